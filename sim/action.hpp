@@ -1,0 +1,45 @@
+#pragma once
+
+#include <coroutine>
+
+namespace hopcast {
+
+/// A call to make later. It owns nothing and allocates nothing, so its objects must outlive it.
+class Action {
+ public:
+  Action() = default;
+
+  /// `(owner->*Method)(subject)`.
+  template <auto Method, class Owner, class Subject>
+  static Action of(Owner* owner, Subject& subject) {
+    return {[](void* o, void* s) { (static_cast<Owner*>(o)->*Method)(*static_cast<Subject*>(s)); }, owner,
+            &subject};
+  }
+  /// `(owner->*Method)()`.
+  template <auto Method, class Owner>
+  static Action of(Owner* owner) {
+    return {[](void* /*unused*/, void* o) { (static_cast<Owner*>(o)->*Method)(); }, nullptr, owner};
+  }
+  static Action resume(std::coroutine_handle<> coroutine) {
+    return {[](void* /*unused*/, void* frame) { std::coroutine_handle<>::from_address(frame).resume(); },
+            nullptr, coroutine.address()};
+  }
+  static Action nothing() {
+    return {[](void* /*unused*/, void* /*unused*/) {}, nullptr, nullptr};
+  }
+
+  void operator()() const { function_(owner_, subject_); }
+  void prefetch() const { __builtin_prefetch(subject_); }
+
+ private:
+  using Function = void (*)(void*, void*);
+  Action(Function function, void* owner, void* subject)
+      : function_(function), owner_(owner), subject_(subject) {}
+
+  // Left uninitialised by default: the event queue makes them by the block.
+  Function function_;
+  void* owner_;
+  void* subject_;
+};
+
+}  // namespace hopcast

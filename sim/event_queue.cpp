@@ -1,0 +1,37 @@
+#include "sim/event_queue.hpp"
+
+#include <span>
+
+namespace hopcast {
+
+Time EventQueue::next_time() const {
+  if (due_.first != nullptr) {
+    return now();
+  }
+  const int level = std::countr_zero(occupied_levels_);
+  return Time(buckets_[level][std::countr_zero(occupied_slots_[level])].earliest);
+}
+
+void EventQueue::advance() {
+  const int level = std::countr_zero(occupied_levels_);
+  std::uint64_t& occupied = occupied_slots_[level];
+  const Bucket bucket = std::exchange(buckets_[level][std::countr_zero(occupied)], {});
+  occupied &= occupied - 1;
+  if (occupied == 0) {
+    occupied_levels_ &= occupied_levels_ - 1;
+  }
+
+  now_ = bucket.earliest;
+  if (bucket.latest == now_) {
+    due_ = bucket;
+    return;
+  }
+  for (Block* block = bucket.first; block != nullptr;) {
+    for (const Event& event : std::span(block->events).first(block->size)) {
+      file(event);
+    }
+    pool_.recycle(*std::exchange(block, block->next));
+  }
+}
+
+}  // namespace hopcast

@@ -1,0 +1,37 @@
+#include "sim/pool.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace hopcast {
+
+void Pool::SlabDeleter::operator()(std::byte* slab) const {
+  ASAN_UNPOISON_MEMORY_REGION(slab, size);
+  std::free(slab);
+}
+
+void Pool::grow(std::size_t needed) {
+  // Slabs double, so that a small run starts at once and a large one gets huge pages.
+  constexpr std::size_t first_slab = std::size_t{32} << 10;
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const std::size_t size =
+      std::max(std::bit_ceil(needed), first_slab << std::min<std::size_t>(slabs_.size(), 10));
+  const bool huge = size >= huge_page;
+  slabs_.emplace_back(static_cast<std::byte*>(std::aligned_alloc(huge ? huge_page : 64, size)),
+                      SlabDeleter{size});
+  if (!slabs_.back()) {
+    throw std::bad_alloc();
+  }
+  unused_ = slabs_.back().get();
+  unused_size_ = size;
+#ifdef MADV_HUGEPAGE
+  if (huge) {
+    madvise(unused_, size, MADV_HUGEPAGE);  // only advice: a refusal costs speed
+  }
+#endif
+}
+
+}  // namespace hopcast

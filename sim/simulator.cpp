@@ -1,0 +1,34 @@
+#include "sim/simulator.hpp"
+
+#include <stdexcept>
+
+namespace hopcast {
+
+void Simulator::spawn(Task task) {
+  const Task::Handle handle = std::exchange(task.handle_, {});
+  Task::promise_type& promise = handle.promise();
+  promise.link = &spawned_;
+  promise.next = std::exchange(spawned_, &promise);
+  if (promise.next != nullptr) {
+    promise.next->link = &promise.next;
+  }
+  at(now(), Action::resume(handle));
+}
+
+void Simulator::run() {
+  const FrameScope frames(pool_);
+  stopped_ = false;
+  while (!stopped_ && !events_.empty()) {
+    events_.pop()();
+  }
+}
+
+void Simulator::destroy_tasks() {
+  while (spawned_ != nullptr) {
+    spawned_->destroy_spawned();
+  }
+}
+
+void Simulator::refuse_the_past() { throw std::logic_error("an event was scheduled in the past"); }
+
+}  // namespace hopcast

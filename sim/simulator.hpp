@@ -1,0 +1,64 @@
+#pragma once
+
+#include <coroutine>
+
+#include "sim/action.hpp"
+#include "sim/event_queue.hpp"
+#include "sim/pool.hpp"
+#include "sim/task.hpp"
+
+namespace hopcast {
+
+/// One simulation's clock, events, tasks and memory. Simulators share nothing, so each can have its own
+/// thread.
+class Simulator {
+ public:
+  Simulator() = default;
+  Simulator(const Simulator&) = delete;
+  Simulator& operator=(const Simulator&) = delete;
+  ~Simulator() { destroy_tasks(); }
+
+  Time now() const { return events_.now(); }
+  Pool& pool() { return pool_; }
+
+  /// Actions for the same time run in the order in which they were scheduled.
+  void at(Time time, Action action) {
+    if (time < now()) [[unlikely]] {
+      refuse_the_past();
+    }
+    events_.push(time, action);
+  }
+  void after(Time delay, Action action) { at(now() + delay, action); }
+
+  /// Starts a task now, behind what is already due, and owns it until it ends.
+  void spawn(Task task);
+
+  auto sleep(Time duration) {
+    struct Sleep : std::suspend_always {
+      Simulator* simulator;
+      Time duration;
+      void await_suspend(std::coroutine_handle<> task) const {
+        simulator->after(duration, Action::resume(task));
+      }
+    };
+    return Sleep{{}, this, duration};
+  }
+
+  /// Runs until no event is left, or until `stop`.
+  void run();
+  void stop() { stopped_ = true; }
+
+  bool has_unfinished_tasks() const { return spawned_ != nullptr; }
+  /// For an owner whose other members the unfinished tasks' destructors use.
+  void destroy_tasks();
+
+ private:
+  [[noreturn]] static void refuse_the_past();
+
+  Pool pool_;
+  EventQueue events_{pool_};
+  Task::promise_type* spawned_ = nullptr;
+  bool stopped_ = false;
+};
+
+}  // namespace hopcast

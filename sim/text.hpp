@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sim/quantities.hpp"
+
+namespace hopcast {
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+
+/// Whether two names are the same but for letter case, hyphens, underscores and spaces.
+bool same_name(std::string_view a, std::string_view b);
+
+/// The candidate that takes the fewest edits to reach from `word`. There must be one.
+std::string_view nearest(std::string_view word, std::span<const std::string> candidates);
+
+/// A user's text for a message: in quotes, cut short, with control characters escaped.
+std::string quote(std::string_view text);
+
+/// "1 rank", "2 ranks".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// A whole file without its byte-order mark. Throws InputError if it is unreadable or longer than `limit`.
+std::string read_text_file(const std::filesystem::path& path, Bytes limit);
+
+}  // namespace hopcast

@@ -1,0 +1,66 @@
+# The one shape that every layer, program and test suite has.
+
+find_program(HOPCAST_CLANG_TIDY NAMES clang-tidy-19 clang-tidy)
+if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND CMAKE_GENERATOR STREQUAL "Ninja")
+  add_custom_target(tidy)
+endif()
+
+# Adds a target's sources to `tidy`. A source is checked again only when its object file changes.
+function(hopcast_tidy target sources)
+  if(NOT TARGET tidy)
+    return()
+  endif()
+  set(stamps)
+  foreach(source IN LISTS sources)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}${CMAKE_CXX_OUTPUT_EXTENSION})
+    add_custom_command(
+      OUTPUT ${object}.tidy
+      COMMAND ${HOPCAST_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --extra-arg=-fno-caret-diagnostics ${ARGN}
+              ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+      COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
+      DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
+      COMMENT "clang-tidy ${source}"
+      VERBATIM)
+    list(APPEND stamps ${object}.tidy)
+  endforeach()
+  add_custom_target(${target}_tidy DEPENDS ${stamps})
+  add_dependencies(tidy ${target}_tidy)
+endfunction()
+
+function(hopcast_warnings target)
+  # Aggregates are built with designated initialisers that leave the defaults out.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                                           -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict) # GCC 12 raises it falsely inside std::string
+  endif()
+  if(HOPCAST_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# hopcast_layer(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries] [TESTS ...]) makes hopcast::NAME.
+function(hopcast_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE;TESTS")
+  set(target hopcast_${name})
+  add_library(${target} STATIC ${arg_SOURCES})
+  add_library(hopcast::${name} ALIAS ${target})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Fused multiply-add would make times depend on the processor.
+  target_compile_options(${target} PUBLIC -ffp-contract=off)
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  hopcast_warnings(${target})
+  hopcast_tidy(${target} "${arg_SOURCES}")
+
+  if(HOPCAST_TESTS AND arg_TESTS)
+    add_executable(${name}_tests ${arg_TESTS})
+    target_link_libraries(${name}_tests PRIVATE ${target} ${arg_PRIVATE} GTest::gmock_main rapidcheck)
+    target_compile_definitions(${name}_tests PRIVATE HOPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_compile_options(${name}_tests PRIVATE -O0) # builds three times as fast
+    hopcast_warnings(${name}_tests)
+    # The path analyser spends minutes inside GoogleTest's macros.
+    hopcast_tidy(${name}_tests "${arg_TESTS}" --checks=-clang-analyzer-*)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  endif()
+endfunction()
