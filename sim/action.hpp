@@ -12,13 +12,14 @@ class Action {
   /// `(owner->*Method)(subject)`.
   template <auto Method, class Owner, class Subject>
   static Action of(Owner* owner, Subject& subject) {
-    return {[](void* o, void* s) { (static_cast<Owner*>(o)->*Method)(*static_cast<Subject*>(s)); }, owner,
-            &subject};
+    return {
+        [](void* self, void* item) { (static_cast<Owner*>(self)->*Method)(*static_cast<Subject*>(item)); },
+        owner, &subject};
   }
   /// `(owner->*Method)()`.
   template <auto Method, class Owner>
   static Action of(Owner* owner) {
-    return {[](void* /*unused*/, void* o) { (static_cast<Owner*>(o)->*Method)(); }, nullptr, owner};
+    return {[](void* /*unused*/, void* self) { (static_cast<Owner*>(self)->*Method)(); }, nullptr, owner};
   }
   static Action resume(std::coroutine_handle<> coroutine) {
     return {[](void* /*unused*/, void* frame) { std::coroutine_handle<>::from_address(frame).resume(); },
