@@ -26,3 +26,5 @@ include(tools/cmake/targets.cmake)
 
 # Each layer uses only those before it.
 add_subdirectory(sim)
+add_subdirectory(models)
+add_subdirectory(protocols)

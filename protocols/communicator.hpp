@@ -1,0 +1,121 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "protocols/group.hpp"
+#include "protocols/request.hpp"
+
+namespace hopcast {
+
+class World;
+
+/// What the members of a communicator share. Messages match only within one context.
+struct Context {
+  Group group;
+  std::uint32_t id;
+};
+
+struct SendOptions {
+  /// MPI_Ssend: the send completes only after its receive has matched.
+  bool synchronous = false;
+  int rail = 0;
+};
+
+/// Awaits a piece of work on a core.
+struct [[nodiscard]] CoreWork : std::suspend_always {
+  Cores* cores;
+  CoreId core;
+  Time duration;
+
+  void await_suspend(std::coroutine_handle<> task) const { cores->run(core, duration, Action::resume(task)); }
+};
+
+/// One rank's handle on a communicator, and through it on the whole MPI library.
+///
+/// Non-blocking calls return at once in simulated time. Their overhead is queued on the core, and delays
+/// whatever the rank does next.
+class Communicator {
+ public:
+  Communicator(World& world, const Context& context, int rank)
+      : world_(&world), context_(&context), id_(context.id), rank_(rank), self_(context.group[rank]) {}
+
+  int rank() const { return rank_; }
+  int size() const { return context_->group.size(); }
+  /// The rank `offset` places on, around the ring. The offset is within one turn either way.
+  int ahead(int offset) const {
+    const int place = rank_ + offset;
+    return place < 0 ? place + size() : place - (place >= size() ? size() : 0);
+  }
+  World& world() const { return *world_; }
+  Time now() const;
+
+  /// This rank's handle on another communicator, of which it must be a member.
+  Communicator in(const Context& context) const;
+  /// The same handle, with its work done on another of the rank's cores.
+  Communicator on_core(int core) const;
+  /// A handle whose messages match only those of the other members' next collective.
+  Communicator next_collective();
+
+  Request isend(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const;
+  Request irecv(const Slice& data, int source, Tag tag = 0) const;
+
+  auto send(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const {
+    return wait_owned(std::array{isend(data, destination, tag, options)});
+  }
+  auto ssend(const Slice& data, int destination, Tag tag = 0) const {
+    return send(data, destination, tag, {.synchronous = true});
+  }
+  auto recv(const Slice& data, int source, Tag tag = 0) const {
+    return wait_owned(std::array{irecv(data, source, tag)});
+  }
+  auto sendrecv(const Slice& sent, int destination, const Slice& received, int source, Tag tag = 0) const {
+    return wait_owned(std::array{isend(sent, destination, tag), irecv(received, source, tag)});
+  }
+
+  auto wait_all(std::span<const Request> requests) const {
+    poll();
+    return WaitAll(requests);
+  }
+  auto wait(const Request& request) const { return wait_all({&request, 1}); }
+  WaitAny wait_any(std::span<const Request> requests) const {
+    poll();
+    return WaitAny(requests);
+  }
+  /// Polls once. It takes no time, so a loop around it must compute.
+  bool test(const Request& request) const {
+    poll();
+    return request.complete();
+  }
+
+  /// The application's own work, during which nothing that arrives is seen.
+  CoreWork compute(Time duration) const;
+  /// Work after which the rank polls again by itself.
+  CoreWork occupy(Time duration) const;
+  /// Runs `action` when the core has done all that was asked of it so far.
+  void when_core_is_free(Action action) const;
+
+  /// Copies between the rank's own buffers.
+  CoreWork copy(const Slice& from, const Slice& to) const;
+  /// Applies the collective's operator: result = left op right.
+  CoreWork reduce(const Slice& left, const Slice& right, const Slice& result) const;
+
+ private:
+  template <std::size_t Count>
+  WaitAll<std::array<Request, Count>> wait_owned(std::array<Request, Count> requests) const {
+    poll();
+    return WaitAll(std::move(requests));
+  }
+  void poll() const;
+  RankId member(int rank) const;
+
+  World* world_;
+  const Context* context_;
+  std::uint32_t id_;
+  int rank_;
+  RankId self_;
+  std::uint16_t collectives_ = 0;
+  std::uint8_t core_ = 0;
+};
+
+}  // namespace hopcast

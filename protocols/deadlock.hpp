@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "sim/quantities.hpp"
+
+namespace hopcast {
+
+struct Mailbox;
+
+/// Ranks wait, and nothing is left that could wake them. The message says who waits for whom.
+class Deadlock : public std::runtime_error {
+ public:
+  explicit Deadlock(std::span<const Mailbox> mailboxes);
+  explicit Deadlock(const std::string& message) : std::runtime_error(message) {}
+
+  /// The longest of the sends that wait because they are above the eager limit.
+  std::optional<Bytes> longest_rendezvous() const { return longest_rendezvous_; }
+
+ private:
+  std::optional<Bytes> longest_rendezvous_;
+};
+
+/// Throws InputError if a finished program has left a message or a receive unmatched.
+void refuse_unmatched(std::span<const Mailbox> mailboxes);
+
+}  // namespace hopcast

@@ -1,0 +1,29 @@
+#include "protocols/group.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/error.hpp"
+
+namespace hopcast {
+
+Group Group::of(std::vector<RankId> members) {
+  Group group(0, static_cast<int>(members.size()), 1);
+  group.members_ = std::move(members);
+  for (int rank = 0; rank < group.size(); ++rank) {
+    if (!group.ranks_.emplace(group[rank], rank).second) {
+      throw InputError(fmt::format("a group lists rank {} twice", group[rank]));
+    }
+  }
+  return group;
+}
+
+std::optional<int> Group::rank_of(RankId member) const {
+  if (!members_.empty()) {
+    const auto found = ranks_.find(member);
+    return found == ranks_.end() ? std::nullopt : std::optional(found->second);
+  }
+  const int rank = (member - first_) / stride_;
+  return rank >= 0 && rank < size_ && (*this)[rank] == member ? std::optional(rank) : std::nullopt;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <coroutine>
+
+#include "models/cores.hpp"
+#include "protocols/envelope.hpp"
+#include "protocols/slice.hpp"
+#include "sim/pool.hpp"
+
+namespace hopcast {
+
+/// A task that waits for `pending` more operations.
+struct Join {
+  std::coroutine_handle<> task;
+  std::size_t pending = 0;
+};
+
+/// A send or a receive, from its posting until its request is gone.
+struct Operation {
+  /// A receive takes its message's envelope and size at the match.
+  Envelope envelope;
+  RankId owner;
+  Slice data;
+  RankId peer;
+  std::uint8_t core = 0;
+  bool complete = false;
+  bool released = false;  ///< Its request is gone, as after MPI_Request_free
+  Join* join = nullptr;
+  Operation* next = nullptr;
+
+  CoreId core_id() const { return {owner, core}; }
+};
+
+/// May resume the waiting task, so a protocol calls it last.
+inline void complete(Operation& operation, Pool& pool) {
+  operation.complete = true;
+  if (operation.released) {
+    pool.recycle(operation);
+  } else if (operation.join != nullptr && --operation.join->pending == 0) {
+    operation.join->task.resume();
+  }
+}
+
+enum class Protocol : std::uint8_t {
+  eager,
+  acknowledged,  ///< Eager, but the send is synchronous and waits for word of the match
+  rendezvous,
+};
+
+/// One message, from its send until both sides are done with it.
+struct Message {
+  Envelope envelope;
+  RankId source;
+  RankId destination;
+  Protocol protocol;
+  std::uint8_t rail = 0;
+  bool arrived = false;
+  bool held = false;  ///< An earlier message between the same ranks is still on its way
+  Bytes size;
+  Operation* send = nullptr;
+  Operation* receive = nullptr;
+  Message* successor = nullptr;
+  Message* next = nullptr;
+};
+
+}  // namespace hopcast
