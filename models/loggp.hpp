@@ -13,7 +13,7 @@ constexpr Bytes after_first_byte(Bytes size) { return std::max(size - Bytes(1), 
 
 /// LogGP (Alexandrov, Ionescu, Schauser and Scheiman, 1995) with a cost per byte on the core.
 struct LogGP {
-  /// The largest size that these values hold for; none in the last range.
+  /// The largest size that these values hold for; the last range may have none.
   std::optional<Bytes> up_to;
   Time latency;           ///< L
   Time send_overhead;     ///< o at the sender
@@ -31,19 +31,24 @@ struct LogGP {
   }
 };
 
-/// Size ranges in rising order. The last has no upper end.
+/// Size ranges in rising order.
 struct LogGPTable {
   std::vector<LogGP> ranges;
 
+  /// Throws InputError past the last range.
   const LogGP& at(Bytes size) const {
-    const LogGP* range = ranges.data();
-    while (range != &ranges.back() && size > *range->up_to) {
-      ++range;
+    for (const LogGP& range : ranges) {
+      if (!range.up_to || size <= *range.up_to) {
+        return range;
+      }
     }
-    return *range;
+    refuse(size);
   }
   /// A control message carries no payload.
   const LogGP& control() const { return ranges.front(); }
+
+ private:
+  [[noreturn]] void refuse(Bytes size) const;
 };
 
 }  // namespace hopcast

@@ -19,8 +19,11 @@ struct Wire {
   Bytes header;
 };
 
+enum class EngineKind : std::uint8_t { native };
+
 /// A description of hardware. It holds no state of a run.
 struct Machine {
+  EngineKind engine = EngineKind::native;
   int nodes = 2;
   int ranks_per_node = 1;
   int cores_per_rank = 1;

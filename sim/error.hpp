@@ -1,6 +1,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace hopcast {
 
@@ -9,5 +11,14 @@ class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Runs `action`, and puts "PLACE: " before the message of an InputError that it throws.
+auto in_context(std::string_view place, const auto& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(std::string(place).append(place.empty() ? "" : ": ").append(error.what()));
+  }
+}
 
 }  // namespace hopcast

@@ -64,3 +64,12 @@ function(hopcast_layer name)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
   endif()
 endfunction()
+
+# hopcast_program(NAME SOURCE libraries...) makes bin/NAME.
+function(hopcast_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  hopcast_warnings(${name})
+  hopcast_tidy(${name} ${source})
+endfunction()

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <utility>
+#include <vector>
+
+#include "scenarios/format/axis.hpp"
+
+namespace hopcast {
+
+/// The user's layers merged into one JSON object, and the sweep over it. Keys are canonical.
+/// A value in a later layer ends an earlier layer's sweep of that key.
+class Document {
+ public:
+  void add_file(const std::filesystem::path& file);
+  void add_text(std::string_view text, const std::string& name, const std::filesystem::path& folder);
+  void set(const std::string& key, const Json& value);
+  void sweep(const std::string& key, const Json& values, const std::filesystem::path& folder);
+
+  const Json& values() const { return values_; }
+  const std::vector<Axis>& axes() const { return axes_; }
+
+  std::size_t points() const;
+  /// Each axis, with the index of its value at a point.
+  std::vector<std::pair<const Axis*, std::size_t>> coordinates(std::size_t point) const;
+  /// The values with a point's laid over them.
+  Json at(std::size_t point) const;
+
+ private:
+  void add_layer(Json& layer, const std::filesystem::path& folder);
+  void add_sweep(const Json& block, const std::filesystem::path& folder);
+
+  Json values_ = Json::object();
+  std::vector<Axis> axes_;
+  int files_ = 0;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,154 @@
+#include "scenarios/format/axis.hpp"
+
+#include <cmath>
+
+#include "scenarios/format/binding.hpp"
+#include "sim/text.hpp"
+
+namespace hopcast {
+namespace {
+
+/// The numbers along which a range of one type runs.
+struct Scale {
+  ValueType type;
+  bool by_cost;  // a rate written in ns/B rises in cost, and one in GB/s in bandwidth
+
+  bool whole() const { return type != ValueType::number && type != ValueType::rate; }
+
+  long double read(std::string_view text) const {
+    switch (type) {
+      case ValueType::count:
+        return static_cast<long double>(parse_count(text));
+      case ValueType::number:
+        return parse_number(text);
+      case ValueType::size:
+        return static_cast<long double>(parse_size(text).count());
+      case ValueType::time:
+        return static_cast<long double>(parse_time(text).count());
+      case ValueType::rate:
+        return by_cost ? parse_rate(text).picoseconds_per_byte() : parse_rate(text).bytes_per_second();
+      default:
+        throw InputError("this key is not a number, so it takes a list and no range");
+    }
+  }
+
+  std::string write(long double x) const {
+    switch (type) {
+      case ValueType::size:
+        return to_string(Bytes(std::llround(x)));
+      case ValueType::time:
+        return to_string(Time(std::llround(x)));
+      case ValueType::count:
+        return std::to_string(std::llround(x));
+      case ValueType::rate:
+        return fmt::format("{:.12g}{}", static_cast<double>(x), by_cost ? "ps/B" : "B/s");
+      default:
+        return fmt::format("{:.12g}", static_cast<double>(x));
+    }
+  }
+};
+
+struct Range {
+  std::string from;
+  std::string to;
+  std::optional<double> factor;
+  std::optional<std::string> step;
+};
+
+Range read_range(const Json& json) {
+  Range range;
+  const auto members = [&]() -> Parameters {
+    return {value("from", range.from, "").required(), value("to", range.to, "").required(),
+            value("factor", range.factor, ""), value("step", range.step, "")};
+  };
+  read_parameter(section("", "", members), json);
+  if (range.factor.has_value() == range.step.has_value()) {
+    throw InputError(R"(a range takes either "factor" or "step")");
+  }
+  return range;
+}
+
+std::vector<Json> expand(const Range& range, ValueType type) {
+  const Scale scale{type, lower_case(range.from).find("/b") != std::string::npos};
+  const long double from = scale.read(range.from);
+  const long double to = scale.read(range.to);
+  const long double step = range.step ? scale.read(*range.step) : 0;
+  if (!(from <= to)) {
+    throw InputError(R"("from" is above "to")");
+  }
+  if (range.factor ? *range.factor <= 1 || from == 0 : step == 0) {
+    throw InputError(
+        R"(the range never rises: a "step" must be above 0, and a "factor" above 1 with "from" above 0)");
+  }
+  const long double steps = range.factor ? std::log(to / from) / std::log(*range.factor) : (to - from) / step;
+  if (!(steps < most_sweep_points)) {
+    throw InputError(fmt::format("the range has more than {} values", most_sweep_points));
+  }
+  std::vector<Json> values;
+  const long double end =
+      scale.whole() ? to + 0.25L : to * (1 + 1e-12L);  // rounding must not lose the last value
+  for (int i = 0; i <= static_cast<int>(steps) + 1; ++i) {
+    const long double x = range.factor ? from * std::pow<long double>(*range.factor, i) : from + i * step;
+    if (x <= end && (values.empty() || plain_text(values.back()) != scale.write(x))) {
+      values.emplace_back(scale.write(x));
+    }
+  }
+  return values;
+}
+
+Cell label(const Parameter::Value& shape, const std::string& text) {
+  switch (shape.type) {
+    case ValueType::count:
+      return {parse_count(text)};
+    case ValueType::number:
+      return {parse_number(text)};
+    case ValueType::flag:
+      return {parse_flag(text)};
+    case ValueType::size:
+      return size_cell(parse_size(text));
+    case ValueType::time:
+      return {to_string(parse_time(text))};
+    case ValueType::rate:
+      return {to_string(parse_rate(text))};
+    default:
+      const auto named =
+          std::ranges::find_if(shape.choices, [&](const Choice& c) { return same_name(c.name, text); });
+      return {named == shape.choices.end() ? text : named->name};
+  }
+}
+
+}  // namespace
+
+Axis make_axis(const Parameter& root, const std::string& key, const Json& values,
+               std::filesystem::path folder) {
+  Parameter::Value shape{.type = ValueType::text};
+  bool scalar = false;
+  visit_key(root, key, [&](const Parameter& parameter) {
+    if (const auto* declared = std::get_if<Parameter::Value>(&parameter.shape)) {
+      scalar = true;
+      shape.type = declared->type;
+      shape.choices.insert(shape.choices.end(), declared->choices.begin(), declared->choices.end());
+    }
+  });
+
+  Axis axis{.key = key, .folder = std::move(folder)};
+  in_context(key, [&] {
+    if (values.is_array()) {
+      axis.values.assign(values.begin(), values.end());
+    } else if (values.is_object() && scalar) {
+      axis.values = expand(read_range(values), shape.type);
+    } else {
+      axis.values.push_back(values);
+    }
+    if (axis.values.empty()) {
+      throw InputError("the list is empty");
+    }
+    for (const Json& item : axis.values) {
+      axis.labels.push_back(item.is_null() || item.is_structured() ? Cell{plain_text(item)}
+                                                                   : label(shape, plain_text(item)));
+    }
+  });
+  return axis;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace hopcast {
+
+/// Keeps keys in the order written, which is the order of a sweep's columns.
+using Json = nlohmann::ordered_json;
+
+/// A key in lower case with underscores. LogGP's one-letter names keep their case, which tells o from O.
+std::string canonical_key(std::string_view key);
+
+/// Parses JSON with comments, and makes its keys canonical. Throws InputError, with `name` and the line, for
+/// broken syntax, a duplicate key or deep nesting.
+Json parse_json(std::string_view text, std::string_view name);
+
+/// A string's contents, or any other value as JSON.
+std::string plain_text(const Json& value);
+
+/// Bytes that are not UTF-8, as in a file's name, are replaced.
+std::string dump_json(const Json& value, int indent = -1);
+
+}  // namespace hopcast

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/error.hpp"
+#include "sim/units.hpp"
+
+namespace hopcast {
+
+enum class ValueType : std::uint8_t { count, number, size, time, rate, flag, choice, text, path };
+
+struct Choice {
+  std::string name;
+  std::string help;
+};
+
+struct Parameter;
+using Parameters = std::vector<Parameter>;
+
+/// Tells a section's check whether the scenario gave one of its keys.
+using Given = std::function<bool(std::string_view key)>;
+
+/// A key of the scenario format, bound to the variable that it sets, whose initial value is its default.
+/// Parsing, checking, printing, the schema and the reference are all walks over a tree of these.
+struct Parameter {
+  struct Value {
+    ValueType type;
+    std::function<void(std::string_view)> parse;
+    /// Nothing where the variable is unset.
+    std::function<std::optional<std::string>()> show;
+    std::vector<Choice> choices;
+    /// Inclusive, and empty where the type's own hold.
+    std::string lowest;
+    std::string highest;
+  };
+  struct Section {
+    /// If the first member is called `type`, the others depend on it, and this is called again once it is
+    /// set.
+    std::function<Parameters()> members;
+    /// Rules that span several members. Throws InputError.
+    std::function<void(const Given&)> check;
+    /// False for an optional section that is absent.
+    std::function<bool()> present;
+  };
+  /// One item alone stands for a list of one.
+  struct List {
+    /// Grows the list to hold the item.
+    std::function<Parameter(std::size_t)> item;
+    std::function<std::size_t()> size;
+    std::function<void()> check;
+  };
+
+  std::string name;
+  std::string help;
+  std::variant<Value, Section, List> shape;
+  bool is_required = false;
+
+  Parameter required() && {
+    is_required = true;
+    return std::move(*this);
+  }
+};
+
+/// Whether a section's members depend on its `type`.
+inline bool is_typed(const Parameters& members) { return !members.empty() && members.front().name == "type"; }
+
+/// Visits a section's members once for each of its types, or once with no type. It changes the bound
+/// variables.
+void for_each_variant(const Parameter::Section& section,
+                      const std::function<void(const Choice* type, const Parameters& members)>& visit);
+
+template <class T>
+struct Limits {
+  T lowest;
+  T highest;
+};
+
+template <class T>
+struct Unwrapped {
+  using Type = T;
+};
+template <class T>
+struct Unwrapped<std::optional<T>> {
+  using Type = T;
+};
+
+// Each builder below binds to `variable`, or to a std::optional of it, which must outlive the parameter.
+
+/// Instantiated for int, std::int64_t, double, bool, Bytes, Time, Rate, std::string and
+/// std::filesystem::path.
+template <class Variable>
+Parameter value(std::string name, Variable& variable, std::string help,
+                std::optional<Limits<typename Unwrapped<Variable>::Type>> limits = {});
+
+/// Gives `set` the index of the choice. Letter case, hyphens and underscores do not matter.
+Parameter choice(std::string name, std::vector<Choice> choices, std::function<void(std::size_t)> set,
+                 std::function<std::optional<std::size_t>()> get, std::string help);
+
+/// Keeps the choice's name, or an empty string.
+Parameter choice(std::string name, std::string& variable, const std::vector<Choice>& choices,
+                 std::string help);
+
+/// The choices are in the order of the enumerators.
+template <class Enum>
+  requires std::is_enum_v<Enum>
+Parameter choice(std::string name, Enum& variable, std::vector<Choice> choices, std::string help) {
+  return choice(
+      std::move(name), std::move(choices),
+      [&variable](std::size_t index) { variable = static_cast<Enum>(index); },
+      [&variable] { return std::optional(static_cast<std::size_t>(variable)); }, std::move(help));
+}
+
+Parameter section(std::string name, std::string help, std::function<Parameters()> members,
+                  std::function<void(const Given&)> check = {});
+
+/// A section that exists only if the scenario gives it.
+template <class T>
+Parameter optional_section(std::string name, std::optional<T>& variable, std::string help,
+                           Parameters (*members)(T&)) {
+  return {std::move(name), std::move(help),
+          Parameter::Section{
+              .members = [&variable, members] { return members(variable ? *variable : variable.emplace()); },
+              .present = [&variable] { return variable.has_value(); }}};
+}
+
+/// `declare` makes the parameter of one item.
+template <class T>
+Parameter list(std::string name, std::vector<T>& items, std::string help,
+               std::type_identity_t<std::function<Parameter(T&)>> declare, std::function<void()> check = {}) {
+  const auto item = [&items, declare](std::size_t index) {
+    items.resize(std::max(items.size(), index + 1));
+    return declare(items[index]);
+  };
+  return {std::move(name), std::move(help),
+          Parameter::List{item, [&items] { return items.size(); }, std::move(check)}};
+}
+
+bool parse_flag(std::string_view text);
+
+}  // namespace hopcast

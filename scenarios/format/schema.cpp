@@ -1,0 +1,162 @@
+#include "scenarios/format/schema.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <array>
+
+#include "scenarios/format/binding.hpp"
+#include "scenarios/scenario.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr std::array type_names{"count",         "number", "size", "time", "rate",
+                                "true or false", "choice", "text", "path"};
+
+/// The keys that build a scenario out of layers, and are gone before it is read.
+const std::array<KeyReference, 3> layer_keys{{
+    {.key = "extends", .value = "path", .help = "A scenario file that this one builds on"},
+    {.key = "sweep",
+     .value = "object",
+     .help = "Keys, each with a list or a range of values; every combination runs"},
+    {.key = "$schema", .value = "text", .help = "For editors"},
+}};
+
+Json schema_of(const Parameter& parameter);
+
+Json value_schema(const Parameter::Value& value) {
+  Json schema;
+  if (value.type == ValueType::choice) {
+    for (const Choice& option : value.choices) {
+      schema["enum"].push_back(option.name);
+    }
+  } else if (value.type == ValueType::flag) {
+    schema["type"] = "boolean";
+  } else if (value.type == ValueType::text || value.type == ValueType::path) {
+    schema["type"] = "string";
+  } else {
+    schema["type"] = {"string", "number"};
+    schema["minimum"] = 0;
+    const bool needs_unit = value.type == ValueType::time || value.type == ValueType::rate;
+    schema["pattern"] = needs_unit ? R"(^\s*(0|\+?[0-9.].*[a-zA-Z])\s*$)" : R"(^\s*\+?[0-9.])";
+    if (needs_unit) {
+      schema["maximum"] = 0;
+    } else if (!value.lowest.empty() && value.type != ValueType::size) {
+      schema["minimum"] = typed_json(value.type, value.lowest);
+      schema["maximum"] = typed_json(value.type, value.highest);
+    }
+  }
+  return schema;
+}
+
+/// No key is required, since another layer may give it.
+Json members_schema(const Parameters& members) {
+  Json properties = Json::object();
+  for (const Parameter& member : members) {
+    properties[member.name] = schema_of(member);
+  }
+  return {{"properties", properties}, {"additionalProperties", false}};
+}
+
+Json section_schema(const Parameter::Section& section) {
+  Json schema = {{"type", "object"}};
+  if (const Parameters members = section.members(); is_typed(members)) {
+    schema["properties"]["type"] = schema_of(members.front());
+  }
+  for_each_variant(section, [&](const Choice* type, const Parameters& members) {
+    if (type == nullptr) {
+      schema.update(members_schema(members));
+      return;
+    }
+    Json rule;
+    rule["if"]["properties"]["type"]["const"] = type->name;
+    rule["if"]["required"] = Json::array({"type"});
+    rule["then"] = members_schema(members);
+    rule["then"]["properties"]["type"] = true;
+    schema["allOf"].push_back(rule);
+  });
+  return schema;
+}
+
+Json schema_of(const Parameter& parameter) {
+  Json schema = {{"description", parameter.help}};
+  if (const auto* value = std::get_if<Parameter::Value>(&parameter.shape)) {
+    schema.update(value_schema(*value));
+    if (value->show() && !parameter.is_required) {
+      schema["default"] = write_parameter(parameter);
+    }
+  } else if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
+    const Json item = schema_of(list->item(0));
+    schema["anyOf"] = Json::array({item, Json{{"type", "array"}, {"items", item}}});
+  } else {
+    schema.update(section_schema(std::get<Parameter::Section>(parameter.shape)));
+  }
+  return schema;
+}
+
+KeyReference reference_of(const Parameter& parameter, const std::string& key) {
+  KeyReference row{
+      .key = key, .default_value = parameter.is_required ? "required" : "", .help = parameter.help};
+  row.value = std::holds_alternative<Parameter::List>(parameter.shape) ? "one or a list" : "object";
+  if (const auto* value = std::get_if<Parameter::Value>(&parameter.shape)) {
+    row.value = type_names.at(static_cast<std::size_t>(value->type));
+    row.value += value->lowest.empty() ? "" : fmt::format(", {} to {}", value->lowest, value->highest);
+    row.default_value = parameter.is_required ? "required" : value->show().value_or("");
+    row.choices = value->choices;
+  }
+  return row;
+}
+
+/// A key that several types declare alike gets one row.
+void add_row(std::vector<KeyReference>& rows, KeyReference row) {
+  const auto same = std::ranges::find_if(rows, [&](const KeyReference& other) {
+    return other.key == row.key && other.help == row.help && other.default_value == row.default_value;
+  });
+  if (same == rows.end()) {
+    rows.push_back(std::move(row));
+  } else if (!row.types.empty() && !same->types.empty() && same->types.back() != row.types.back()) {
+    same->types.push_back(row.types.back());
+  }
+}
+
+void add_members(std::vector<KeyReference>& rows, const Parameter& parent, const std::string& prefix) {
+  if (const auto* list = std::get_if<Parameter::List>(&parent.shape)) {
+    add_members(rows, list->item(0), prefix);
+  } else if (const auto* section = std::get_if<Parameter::Section>(&parent.shape)) {
+    if (const Parameters members = section->members(); is_typed(members)) {
+      add_row(rows, reference_of(members.front(), prefix + "type"));
+    }
+    for_each_variant(*section, [&](const Choice* type, const Parameters& members) {
+      for (const Parameter& member : std::span(members).subspan(type == nullptr ? 0 : 1)) {
+        KeyReference row = reference_of(member, prefix + member.name);
+        if (type != nullptr) {
+          row.types = {type->name};
+        }
+        add_row(rows, std::move(row));
+        add_members(rows, member, prefix + member.name + ".");
+      }
+    });
+  }
+}
+
+}  // namespace
+
+std::vector<KeyReference> scenario_reference() {
+  Scenario scenario;
+  std::vector<KeyReference> rows(layer_keys.begin(), layer_keys.end());
+  add_members(rows, declare_scenario(scenario), "");
+  return rows;
+}
+
+std::string scenario_schema() {
+  Scenario scenario;
+  Json schema = {{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "Hopcast scenario"}};
+  schema.update(schema_of(declare_scenario(scenario)));
+  for (const KeyReference& key : layer_keys) {
+    schema["properties"][key.key] = {{"description", key.help},
+                                     {"type", key.value == "object" ? "object" : "string"}};
+  }
+  return dump_json(schema, 2) + "\n";
+}
+
+}  // namespace hopcast

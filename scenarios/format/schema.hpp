@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scenarios/format/parameter.hpp"
+
+namespace hopcast {
+
+/// One key of the scenario format, for people to read.
+struct KeyReference {
+  std::string key;
+  /// The types of its section that have it; empty if all do.
+  std::vector<std::string> types;
+  std::string value;
+  std::string default_value;
+  std::string help;
+  std::vector<Choice> choices;
+};
+
+std::vector<KeyReference> scenario_reference();
+
+/// JSON Schema, draft 7, for editors. It describes the canonical spelling; the reader also takes other letter
+/// case.
+std::string scenario_schema();
+
+}  // namespace hopcast

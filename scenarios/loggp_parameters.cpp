@@ -1,0 +1,62 @@
+#include "scenarios/loggp_parameters.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Makes a time parameter print only where `wanted` holds.
+Parameter shown_if(Parameter parameter, std::function<bool()> wanted) {
+  auto& shape = std::get<Parameter::Value>(parameter.shape);
+  shape.show = [show = shape.show, wanted = std::move(wanted)] { return wanted() ? show() : std::nullopt; };
+  return parameter;
+}
+
+Parameters range_parameters(LogGP& range) {
+  const auto unequal = [&range] { return range.send_overhead != range.receive_overhead; };
+  Parameter both = value("o", range.send_overhead, "Overhead: a core's time to send or to receive a message");
+  auto& shape = std::get<Parameter::Value>(both.shape);
+  shape.parse = [&range](std::string_view text) {
+    range.send_overhead = range.receive_overhead = parse_time(text);
+  };
+  return {
+      value("up_to", range.up_to, "The largest size of this range; the last may leave it out"),
+      value("L", range.latency, "Latency, from one side's overhead to the other's").required(),
+      shown_if(both, std::not_fn(unequal)),
+      shown_if(value("o_send", range.send_overhead, "The sender's overhead, in place of o"), unequal),
+      shown_if(value("o_receive", range.receive_overhead, "The receiver's overhead, in place of o"), unequal),
+      value("g", range.gap, "Gap: a NIC's time for a message, beside its bytes").required(),
+      value("G", range.gap_per_byte, "Gap for each byte; required unless machine.link.rate sets the pace"),
+      value("O", range.overhead_per_byte, "Overhead for each byte that a core copies, on each side"),
+  };
+}
+
+void check_overheads(const Given& given) {
+  if (!given("o") && !(given("o_send") && given("o_receive"))) {
+    throw InputError(R"(missing key "o", or both "o_send" and "o_receive")");
+  }
+}
+
+void check_order(const LogGPTable& table) {
+  const std::vector<LogGP>& ranges = table.ranges;
+  for (std::size_t i = 0; i + 1 < ranges.size(); ++i) {
+    if (!ranges[i].up_to) {
+      throw InputError(fmt::format("range {} needs \"up_to\", since another follows it", i));
+    }
+    if (ranges[i + 1].up_to && *ranges[i + 1].up_to <= *ranges[i].up_to) {
+      throw InputError(
+          fmt::format("\"up_to\" must rise, but {} follows {}", *ranges[i + 1].up_to, *ranges[i].up_to));
+    }
+  }
+}
+
+}  // namespace
+
+Parameter declare_loggp(LogGPTable& table, std::string help) {
+  const auto declare_range = [](LogGP& range) {
+    return section(
+        "", "LogGP's values for a range of sizes", [&range] { return range_parameters(range); },
+        check_overheads);
+  };
+  return list("loggp", table.ranges, std::move(help), declare_range, [&table] { check_order(table); });
+}
+
+}  // namespace hopcast

@@ -1,0 +1,71 @@
+#include "scenarios/presets.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "scenarios/format/binding.hpp"
+#include "scenarios/format/layers.hpp"
+
+namespace hopcast {
+namespace {
+
+Preset read_preset(const char* name, const char* text) {
+  const Json file = parse_json(text, name);
+  Preset preset{name, file.at("description"), std::make_shared<const Json>(file.at("values"))};
+  for (const Json& entry : file.at("provenance")) {
+    preset.provenance.push_back({entry.at("keys"), entry.at("basis"), entry.at("source")});
+  }
+  return preset;
+}
+
+bool gives_gap_per_byte(const Json& loggp) {
+  const auto gives = [](const Json& range) { return range.contains("G") && !range["G"].is_null(); };
+  return loggp.is_array() ? std::ranges::all_of(loggp, gives) : gives(loggp);
+}
+
+}  // namespace
+
+const Provenance* Preset::provenance_of(std::string_view key) const {
+  const Provenance* best = nullptr;
+  std::size_t longest = 0;
+  for (const Provenance& entry : provenance) {
+    for (const std::string& covered : entry.keys) {
+      if ((key == covered || key.starts_with(covered + ".")) && covered.size() > longest) {
+        best = &entry;
+        longest = covered.size();
+      }
+    }
+  }
+  return best;
+}
+
+std::span<const Preset> presets() {
+  static const std::vector<Preset> all{
+#include "presets.inc"
+  };
+  return all;
+}
+
+Json with_preset(const Json& document) {
+  const Json machine = document.value("machine", Json());
+  if (!machine.contains("preset") || machine["preset"].is_null()) {
+    return document;
+  }
+  std::string name;
+  Parameter key = declare_preset(name);
+  key.name = "machine.preset";
+  read_parameter(key, machine["preset"]);
+
+  Json merged = *std::ranges::find(presets(), name, &Preset::name)->values;
+  // G and the link's rate both say how fast the network is, and the preset's one must not cap the user's
+  // other.
+  const bool gives_rate = machine.contains("link") && machine["link"].contains("rate");
+  if (gives_rate) {
+    overlay_at(merged, "machine.loggp.G", nullptr);
+  } else if (machine.contains("loggp") && gives_gap_per_byte(machine["loggp"])) {
+    merged["machine"].erase("link");
+  }
+  overlay(merged, document);
+  return merged;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "scenarios/format/json.hpp"
+#include "scenarios/format/parameter.hpp"
+
+namespace hopcast {
+
+/// Where the values under some keys come from.
+struct Provenance {
+  std::vector<std::string> keys;
+  /// "fitted", "published" or "assumed".
+  std::string basis;
+  std::string source;
+};
+
+/// A file of scenarios/presets, built into the library.
+struct Preset {
+  std::string name;
+  std::string description;
+  /// The lowest layer of a scenario.
+  std::shared_ptr<const Json> values;
+  std::vector<Provenance> provenance;
+
+  /// The entry with the longest key that covers `key`, or null.
+  const Provenance* provenance_of(std::string_view key) const;
+};
+
+std::span<const Preset> presets();
+
+Parameter declare_preset(std::string& name);
+
+/// `document` laid over the preset that it names, if it names one.
+Json with_preset(const Json& document);
+
+}  // namespace hopcast

@@ -1,0 +1,36 @@
+#include "scenarios/result.hpp"
+
+#include <fmt/format.h>
+
+namespace hopcast {
+
+std::string Cell::exact() const {
+  return std::visit(
+      []<class T>(const T& held) {
+        if constexpr (std::same_as<T, std::monostate>) {
+          return std::string();
+        } else {
+          return fmt::format("{}", held);
+        }
+      },
+      value);
+}
+
+Cell size_cell(Bytes size) {
+  std::string exact = to_string(size);
+  exact.insert(exact.find_first_not_of("0123456789"), " ");
+  return {size.count(), exact};
+}
+
+Cell time_cell(double microseconds) { return {microseconds, readable_time(microseconds)}; }
+
+NamedCells Result::columns() const {
+  const std::optional<double>& bandwidth = bandwidth_megabytes_per_second;
+  return {{"algorithm", algorithm ? Cell{*algorithm} : Cell{}},
+          {"time_us", time_cell(time_us)},
+          {"bandwidth_MBps", bandwidth ? Cell{*bandwidth, readable_bandwidth(*bandwidth * 1e6)} : Cell{}},
+          {"messages", {messages}},
+          {"bytes", {bytes.count(), readable_size(bytes)}}};
+}
+
+}  // namespace hopcast

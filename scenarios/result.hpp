@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "sim/units.hpp"
+
+namespace hopcast {
+
+/// A value for programs, and how people read it where that differs.
+struct Cell {
+  std::variant<std::monostate, std::int64_t, double, bool, std::string> value;
+  std::string readable;
+
+  /// The value in full; empty if there is none.
+  std::string exact() const;
+  std::string shown() const { return readable.empty() ? exact() : readable; }
+};
+
+/// Bytes for programs. People see a unit where that is exact.
+Cell size_cell(Bytes size);
+/// Microseconds for programs.
+Cell time_cell(double microseconds);
+
+using NamedCells = std::vector<std::pair<std::string, Cell>>;
+
+/// What one point of a scenario gave.
+struct Result {
+  /// The swept keys.
+  NamedCells parameters;
+  double time_us = 0;
+  /// The workload's own sends, without control traffic.
+  std::int64_t messages = 0;
+  Bytes bytes;
+  std::optional<std::string> algorithm;
+  std::optional<double> bandwidth_megabytes_per_second;
+  /// What the user should know before trusting the figures.
+  std::vector<std::string> notes;
+
+  /// Every column but the parameters, by its name in CSV and JSON. One that does not apply is empty.
+  NamedCells columns() const;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,125 @@
+#include "scenarios/scenario_set.hpp"
+
+#include "scenarios/document.hpp"
+#include "scenarios/format/binding.hpp"
+#include "scenarios/format/layers.hpp"
+#include "scenarios/presets.hpp"
+#include "scenarios/scenario.hpp"
+#include "sim/text.hpp"
+
+namespace hopcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+Json argument_json(std::string_view key, std::string_view text) {
+  text = trim(text);
+  return text == "null" || text.find_first_of("[{\"") == 0 ? parse_json(text, key) : Json(text);
+}
+
+/// Removes from `common` whatever `other` does not share.
+void intersect(Json& common, const Json& other) {
+  for (auto member = common.begin(); member != common.end();) {
+    const Json counterpart = other.value(member.key(), Json());
+    if (member->is_object() && counterpart.is_object()) {
+      intersect(*member, counterpart);
+    }
+    const bool shared =
+        member->is_object() && counterpart.is_object() ? !member->empty() : *member == counterpart;
+    member = shared ? std::next(member) : common.erase(member);
+  }
+}
+
+}  // namespace
+
+struct ScenarioSet::State {
+  Document document;
+  FileCache files;
+};
+
+ScenarioSet::ScenarioSet() : state_(std::make_unique<State>()) {}
+ScenarioSet::ScenarioSet(ScenarioSet&& other) noexcept = default;
+ScenarioSet& ScenarioSet::operator=(ScenarioSet&& other) noexcept = default;
+ScenarioSet::~ScenarioSet() = default;
+
+ScenarioSet ScenarioSet::load(const fs::path& file) {
+  ScenarioSet set;
+  set.state_->document.add_file(file);
+  return set;
+}
+
+ScenarioSet ScenarioSet::parse(std::string_view text, const fs::path& folder) {
+  ScenarioSet set;
+  set.state_->document.add_text(text, "scenario", folder);
+  return set;
+}
+
+void ScenarioSet::set(std::string_view key, std::string_view value) {
+  const std::string path = canonical_key(key);
+  if (path.starts_with("sweep.")) {
+    sweep(path.substr(path.find('.') + 1), value);
+  } else {
+    state_->document.set(path, argument_json(path, value));
+  }
+}
+
+void ScenarioSet::sweep(std::string_view key, std::string_view values) {
+  Json json = argument_json(key, values);
+  if (json.is_string()) {
+    json = Json::array();
+    for (std::size_t start = 0; start <= values.size();) {
+      const std::size_t end = std::min(values.find(',', start), values.size());
+      json.push_back(argument_json(key, values.substr(start, end - start)));
+      start = end + 1;
+    }
+  }
+  state_->document.sweep(canonical_key(key), json, {});
+}
+
+std::size_t ScenarioSet::size() const { return state_->document.points(); }
+
+Scenario ScenarioSet::scenario(std::size_t point) const {
+  Scenario scenario;
+  read_parameter(declare_scenario(scenario), with_preset(state_->document.at(point)));
+  resolve(scenario, state_->files);
+  return scenario;
+}
+
+NamedCells ScenarioSet::parameters(std::size_t point) const {
+  NamedCells cells;
+  for (const auto& [axis, index] : state_->document.coordinates(point)) {
+    cells.emplace_back(axis->key, axis->labels[index]);
+  }
+  return cells;
+}
+
+std::string ScenarioSet::describe(std::size_t point) const {
+  std::string text;
+  for (const auto& [key, cell] : parameters(point)) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ", ", key, cell.shown());
+  }
+  return text;
+}
+
+std::string ScenarioSet::resolved() const {
+  Json common;
+  for (std::size_t point = 0; point < size(); ++point) {
+    Scenario each = scenario(point);
+    const Json written = write_parameter(declare_scenario(each));
+    common = point == 0 ? written : common;
+    intersect(common, written);
+  }
+  Json document = common;
+  overlay(document, state_->document.values());
+  overlay(document, common);  // twice, for the keys' order and then for their canonical values
+  rebase_paths(document, "", fs::current_path());
+  for (const Axis& axis : state_->document.axes()) {
+    for (Json value : axis.values) {
+      rebase_paths(value, axis.key, fs::current_path() / axis.folder);
+      document["sweep"][axis.key].push_back(std::move(value));
+    }
+  }
+  return dump_json(document, 2) + "\n";
+}
+
+}  // namespace hopcast

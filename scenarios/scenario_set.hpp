@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "scenarios/result.hpp"
+
+namespace hopcast {
+
+struct Scenario;
+
+/// A scenario as the user gave it, with its overrides and its sweep: one Scenario for each point.
+/// Every method throws InputError for bad input. The constant ones may be called from several threads.
+class ScenarioSet {
+ public:
+  static ScenarioSet load(const std::filesystem::path& file);
+  /// Paths in `text` are relative to `folder`.
+  static ScenarioSet parse(std::string_view text, const std::filesystem::path& folder = {});
+
+  ScenarioSet(ScenarioSet&& other) noexcept;
+  ScenarioSet& operator=(ScenarioSet&& other) noexcept;
+  ~ScenarioSet();
+
+  /// Overrides a key, which then is no longer swept. `value` is bare text, or JSON for a list or an object.
+  void set(std::string_view key, std::string_view value);
+  /// Sweeps a key over values between commas, or over a list or range in JSON.
+  void sweep(std::string_view key, std::string_view values);
+
+  /// The number of points. The last key of the sweep varies fastest.
+  std::size_t size() const;
+  Scenario scenario(std::size_t point) const;
+  NamedCells parameters(std::size_t point) const;
+  /// "workload.size=8 B, ..." for messages; empty without a sweep.
+  std::string describe(std::size_t point) const;
+
+  /// JSON that gives the same results, with the preset and the defaults written out. What differs from point
+  /// to point is left as it was given.
+  std::string resolved() const;
+
+ private:
+  struct State;
+  ScenarioSet();
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace hopcast

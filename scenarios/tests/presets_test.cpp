@@ -1,0 +1,41 @@
+#include "scenarios/presets.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "scenarios/tests/support.hpp"
+
+namespace hopcast {
+namespace {
+
+void expect_provenance(const Preset& preset, const Json& value, const std::string& path) {
+  if (!value.is_structured()) {
+    const Provenance* entry = preset.provenance_of(path);
+    ASSERT_NE(entry, nullptr) << preset.name << ": " << path;
+    EXPECT_THAT(entry->basis, testing::AnyOf("fitted", "published", "assumed"));
+    EXPECT_NE(entry->source, "");
+    return;
+  }
+  for (const auto& [key, inner] : value.items()) {
+    const std::string member = path.empty() ? key : fmt::format("{}.{}", path, key);
+    expect_provenance(preset, inner, value.is_array() ? path : member);
+  }
+}
+
+TEST(Presets, EveryValueSaysWhereItComesFrom) {
+  for (const Preset& preset : presets()) {
+    expect_provenance(preset, *preset.values, "");
+  }
+}
+
+TEST(Presets, EdrIsNearTheClusterItWasFittedTo) {
+  // StackHPC's osu_latency on its "alaska" cluster.
+  for (const auto& [size, measured_us] : {std::pair("8", 1.02), {"4K", 3.17}, {"4M", 351.21}}) {
+    const Result result =
+        result_of(R"({"type": "ping-pong"})",
+                  {{"machine", "null"}, {"machine.preset", "infiniband-edr"}, {"workload.size", size}});
+    EXPECT_NEAR(result.time_us / measured_us, 1, 0.1) << size;
+  }
+}
+
+}  // namespace
+}  // namespace hopcast

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "models/tests/support.hpp"
+#include "scenarios/run.hpp"
+
+namespace hopcast {
+
+/// Keys and values, as for --set.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+/// The costs of loggp_machine.
+constexpr const char* loggp_json = R"({"L": "900ns", "o": "200ns", "g": "150ns", "G": "100Gb/s"})";
+
+inline ScenarioSet scenario_of(const std::string& workload, const Settings& settings = {}) {
+  ScenarioSet set = ScenarioSet::parse(
+      fmt::format(R"({{"machine": {{"loggp": {}}}, "workload": {}}})", loggp_json, workload));
+  for (const auto& [key, value] : settings) {
+    set.set(key, value);
+  }
+  return set;
+}
+
+inline Result result_of(const std::string& workload, const Settings& settings = {}) {
+  return run(scenario_of(workload, settings)).at(0);
+}
+
+inline Time time_of(const Result& result) { return Time::rounded(result.time_us * 1e6); }
+inline Time time_of(const std::string& workload, const Settings& settings = {}) {
+  return time_of(result_of(workload, settings));
+}
+
+}  // namespace hopcast

@@ -1,0 +1,93 @@
+#include "scenarios/tests/support.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr const char* ping_pong = R"({"type": "ping-pong"})";
+
+TEST(PingPong, IsHalfARoundTripUnderEitherProtocol) {
+  EXPECT_EQ(time_of(ping_pong, {{"workload.size", "0"}}), 2 * o + L);
+  EXPECT_EQ(time_of(ping_pong, {{"workload.size", "64K"}}), eager_time(kibibytes(64)));
+  EXPECT_EQ(time_of(ping_pong, {{"workload.size", "65537"}}), read_time(Bytes(65537)));
+}
+
+TEST(PingPong, SixteenGibibytesAtEightHundredGigabits) {
+  const Result result = result_of(ping_pong, {{"workload.size", "16GiB"}, {"machine.loggp.G", "800Gb/s"}});
+  EXPECT_EQ(time_of(result), 4 * o + 3 * L + picoseconds(10) * (gibibytes(16).count() - 1));
+  EXPECT_EQ(result.bytes, gibibytes(32));
+}
+
+TEST(PingPong, ControlMessagesTakeTheFirstRangeAndDataItsOwn) {
+  const Settings ranges{
+      {"workload.size", "1M"},
+      {"machine.loggp", R"([{"up_to": "1K", "L": "900ns", "o": "200ns", "g": 0, "G": "1ns/B"},
+                                              {"L": "5us", "o_send": "1us", "o_receive": "2us", "g": 0, "G": "100Gb/s"}])"}};
+  EXPECT_EQ(time_of(ping_pong, ranges), 2 * o + 2 * L + microseconds(1 + 5 + 2) + streaming(mebibytes(1)));
+}
+
+TEST(Stream, IsBoundByTheCoreOrTheNic) {
+  constexpr const char* stream = R"({"type": "stream", "window": 10})";
+  EXPECT_EQ(time_of(stream, {{"workload.size", "1"}}), 9 * o + eager_time(Bytes(1)));
+
+  const Bytes size = kibibytes(8);
+  const Result result = result_of(stream, {{"workload.size", "8K"}});
+  const Time window = 9 * (g + streaming(size)) + eager_time(size);
+  EXPECT_EQ(time_of(result), window);
+  EXPECT_DOUBLE_EQ(*result.bandwidth_megabytes_per_second, 10 * 8192 / window.microseconds());
+
+  const Result both = result_of(stream, {{"workload.size", "8K"},
+                                         {"workload.bidirectional", "true"},
+                                         {"workload.pairs", "2"},
+                                         {"machine.nodes", "4"}});
+  EXPECT_EQ(time_of(both), window);
+  EXPECT_EQ(both.messages, 40);
+}
+
+TEST(Dissemination, TakesTheCeilingOfLogRounds) {
+  for (const auto& [ranks, rounds] : {std::pair(1, 0), {2, 1}, {12, 4}, {16, 4}, {17, 5}}) {
+    const Result result =
+        result_of(R"({"type": "dissemination", "size": 8})", {{"machine.nodes", std::to_string(ranks)}});
+    EXPECT_EQ(time_of(result), rounds * eager_time(Bytes(8)));
+    EXPECT_EQ(result.messages, ranks * rounds);
+  }
+}
+
+TEST(RingShift, TakesAMessageTimeAStepForOverAnHour) {
+  EXPECT_EQ(time_of(R"({"type": "ring-shift", "size": 512})", {{"machine.nodes", "6"}}),
+            6 * eager_time(Bytes(512)));
+  EXPECT_EQ(time_of(R"({"type": "ring-shift", "size": 2, "steps": 3600})", {{"machine.loggp.L", "1s"}}),
+            3600 * (2 * o + seconds(1) + G));
+}
+
+TEST(Collective, OneRankTakesNoTime) {
+  for (const char* operation : {"allreduce", "alltoall", "bcast"}) {
+    const Result result =
+        result_of(R"({"type": "collective"})", {{"workload.operation", operation}, {"machine.nodes", "1"}});
+    EXPECT_EQ(result.time_us, 0);
+    EXPECT_EQ(result.messages, 0);
+  }
+}
+
+TEST(Collective, NamesTheAlgorithmThatRan) {
+  const Result result =
+      result_of(R"({"type": "collective", "operation": "allreduce", "algorithm": "Ring", "size": 0})",
+                {{"machine.nodes", "5"}});
+  EXPECT_EQ(result.algorithm, "ring");
+  EXPECT_EQ(time_of(result), 8 * (2 * o + L));
+}
+
+TEST(Workloads, RefuseWhatCannotRun) {
+  const auto why = [](const char* workload, const char* nodes) {
+    return refusal([&] { result_of(workload, {{"machine.nodes", nodes}}); });
+  };
+  EXPECT_THAT(why(ping_pong, "1"), HasSubstr("needs 2 ranks"));
+  EXPECT_THAT(why(R"({"type": "stream", "pairs": 3})", "4"), HasSubstr("needs 6 ranks"));
+  EXPECT_THAT(why(R"({"type": "collective", "operation": "bcast", "root": 4})", "4"), HasSubstr("0 to 3"));
+  EXPECT_THAT(why(R"({"type": "collective", "operation": "bcast", "algorithm": "pairwise"})", "4"),
+              HasSubstr("binomial"));
+  EXPECT_THAT(why(R"({"type": "collective", "operation": "alltoall", "algorithm": "linear"})", "100000"),
+              HasSubstr("in flight"));
+}
+
+}  // namespace
+}  // namespace hopcast

@@ -1,0 +1,90 @@
+#include "scenarios/traces/replay.hpp"
+
+#include <algorithm>
+
+#include "protocols/world.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Awaiting it starts the steps, and returns when all have ended.
+class Replay {
+ public:
+  Replay(const Schedule::Rank& graph, Communicator& comm)
+      : graph_(graph), comm_(comm), collectives_(comm.next_collective()), left_(graph.steps.size()) {}
+
+  bool await_ready() const { return left_ == 0; }
+  void await_suspend(std::coroutine_handle<> rank) {
+    rank_ = rank;
+    unmet_.reserve(graph_.steps.size());
+    std::vector<std::uint32_t> ready;
+    for (const Schedule::Step& step : graph_.steps) {
+      if (step.prerequisites == 0) {
+        ready.push_back(static_cast<std::uint32_t>(unmet_.size()));
+      }
+      unmet_.push_back(step.prerequisites);
+    }
+    std::ranges::stable_sort(ready, {}, [this](std::uint32_t index) { return graph_.steps[index].kind; });
+    for (const std::uint32_t index : ready) {
+      start(index);
+    }
+  }
+  void await_resume() const {}
+
+ private:
+  void start(std::uint32_t index) { comm_.world().simulator().spawn(run(index)); }
+
+  void release(std::span<const std::uint32_t> dependents) {
+    for (const std::uint32_t index : dependents) {
+      if (--unmet_[index] == 0) {
+        start(index);
+      }
+    }
+  }
+
+  /// An action's subject cannot be constant, so a step is named by its counter.
+  void started(const std::uint32_t& counter) {
+    release(graph_.after_start(graph_.steps[&counter - unmet_.data()]));
+  }
+
+  Task run(std::uint32_t index) {
+    const Schedule::Step& step = graph_.steps[index];
+    const Communicator comm = (step.collective ? collectives_ : comm_).on_core(step.core);
+    if (step.kind == Schedule::Kind::receive) {
+      release(graph_.after_start(step));  // posting takes no time
+    } else if (step.on_start > 0) {
+      comm.when_core_is_free(Action::of<&Replay::started>(this, unmet_[index]));
+    }
+
+    if (step.kind == Schedule::Kind::compute) {
+      co_await comm.occupy(Time(step.amount));
+    } else {
+      const Request request =
+          step.kind == Schedule::Kind::send
+              ? comm.isend(input(Bytes(step.amount)), step.peer, step.tag, {.rail = step.rail})
+              : comm.irecv(output(Bytes(step.amount)), step.peer, step.tag);
+      co_await comm.wait(request);
+    }
+
+    release(graph_.after_end(step));
+    if (--left_ == 0) {
+      comm.world().simulator().after(Time(), Action::resume(rank_));
+    }
+  }
+
+  const Schedule::Rank& graph_;
+  Communicator& comm_;
+  Communicator collectives_;
+  std::vector<std::uint32_t> unmet_;
+  std::size_t left_;
+  std::coroutine_handle<> rank_;
+};
+
+}  // namespace
+
+Task replay(const Schedule& schedule, Communicator& comm) {
+  Replay steps(schedule.ranks[comm.rank()], comm);
+  co_await steps;
+}
+
+}  // namespace hopcast

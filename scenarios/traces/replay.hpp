@@ -1,0 +1,13 @@
+#pragma once
+
+#include "protocols/communicator.hpp"
+#include "scenarios/traces/schedule.hpp"
+#include "sim/task.hpp"
+
+namespace hopcast {
+
+/// Runs one rank of a schedule. Each step is a task from when its prerequisites are met.
+/// A schedule has no waits, so the rank polls whenever a core is free.
+Task replay(const Schedule& schedule, Communicator& comm);
+
+}  // namespace hopcast

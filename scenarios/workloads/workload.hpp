@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocols/world.hpp"
+#include "scenarios/file_cache.hpp"
+#include "scenarios/format/parameter.hpp"
+#include "scenarios/result.hpp"
+
+namespace hopcast {
+
+/// What a trace brings with it. Other workloads take the machine as it is.
+struct Needs {
+  std::optional<int> ranks;
+  int cores_per_rank = 1;
+  int rails = 1;
+  std::vector<std::string> notes;
+};
+
+/// The ranks that a workload runs on.
+struct Job {
+  int ranks;
+  std::int64_t seed;
+};
+
+/// What the ranks do. After `prepare` it is constant, and can run any number of times.
+class Workload {
+ public:
+  Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  /// Its keys beside `type`.
+  virtual Parameters parameters() = 0;
+  virtual Needs load(FileCache& /*files*/) { return {}; }
+  /// Checks the keys against the job. Throws InputError.
+  virtual void prepare(const Job& /*job*/) {}
+
+  virtual Task run(Communicator& comm) const = 0;
+  /// Amends a result whose time is the slowest rank's.
+  virtual void report(const Outcome& /*outcome*/, Result& /*result*/) const {}
+};
+
+/// A workload together with the name of its type.
+struct ChosenWorkload {
+  std::string type;
+  std::shared_ptr<Workload> workload;
+
+  Parameters parameters();
+};
+
+std::unique_ptr<Workload> make_ping_pong();
+std::unique_ptr<Workload> make_stream();
+std::unique_ptr<Workload> make_dissemination();
+std::unique_ptr<Workload> make_ring_shift();
+std::unique_ptr<Workload> make_collective();
+std::unique_ptr<Workload> make_trace();
+
+// For the workloads' own use.
+
+Parameter size_parameter(Bytes& size, std::string help = "Each message's size");
+/// Throws InputError unless `rank` is one of the job's.
+void check_rank(std::string_view key, int rank, const Job& job);
+void check_ranks_at_least(std::string_view what, std::int64_t needed, const Job& job);
+void check_in_flight(std::int64_t messages);
+
+}  // namespace hopcast

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace hopcast {
+
+/// Runs `hopcast` with these arguments, which leave out the program's name, and returns its exit status.
+int run_command_line(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err);
+
+}  // namespace hopcast

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scenarios/scenario_set.hpp"
+#include "tools/cli/table.hpp"
+
+namespace hopcast {
+
+/// What a command has to say: `text` for standard output, and `notes` for standard error.
+struct Reply {
+  std::string text;
+  std::vector<std::string> notes;
+};
+
+Reply run_command(const ScenarioSet& scenarios, int threads, Format format);
+Reply check_command(const ScenarioSet& scenarios, Format format);
+/// `topic` is a key with choices, a short name for one, "algorithms", a preset's name, or empty for all.
+Reply list_command(const std::string& topic, Format format);
+/// As a table, this is docs/reference.md.
+Reply schema_command(Format format);
+
+}  // namespace hopcast

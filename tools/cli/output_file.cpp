@@ -1,0 +1,57 @@
+#include "tools/cli/output_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "sim/error.hpp"
+
+namespace hopcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const fs::path& path, int error) {
+  throw InputError(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(error)));
+}
+
+bool write_directly(const fs::path& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  return file.good();
+}
+
+}  // namespace
+
+void check_writable(const fs::path& path) {
+  if (fs::is_directory(path)) {
+    refuse(path, EISDIR);
+  }
+  if (access((fs::exists(path) ? path : fs::absolute(path).parent_path()).c_str(), W_OK) != 0) {
+    refuse(path, errno);
+  }
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  if (fs::exists(path) && !fs::is_regular_file(path)) {  // a pipe or a device must not be replaced
+    if (!write_directly(path, text)) {
+      refuse(path, errno);
+    }
+    return;
+  }
+  const fs::path target = fs::weakly_canonical(path);
+  const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
+  if (!write_directly(draft, text)) {
+    const int error = errno;
+    fs::remove(draft);
+    refuse(path, error);
+  }
+  if (fs::exists(target)) {
+    fs::permissions(draft, fs::status(target).permissions());
+  }
+  fs::rename(draft, target);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,115 @@
+#include "protocols/collectives/algorithms.hpp"
+#include "scenarios/format/schema.hpp"
+#include "scenarios/presets.hpp"
+#include "sim/text.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace hopcast {
+namespace {
+
+/// "presets" for machine.preset, "workloads" for workload.type.
+std::string topic_of(std::string key) {
+  key.resize(key.size() - (key.ends_with(".type") ? 5 : 0));
+  key.erase(0, key.rfind('.') + 1);
+  if (key.ends_with('y')) {
+    return key.substr(0, key.size() - 1) + "ies";
+  }
+  return key.ends_with('s') || key.ends_with("ing") ? key : key + "s";
+}
+
+/// Algorithms are listed by operation, each with its own summary.
+std::vector<Choice> choices_of(const KeyReference& key) {
+  if (key.key != "workload.algorithm") {
+    return key.choices;
+  }
+  std::vector<Choice> choices{key.choices.front()};
+  for (const Algorithm& algorithm : algorithms()) {
+    choices.push_back(
+        {std::string(algorithm.name), fmt::format("{}: {}", algorithm.operation, algorithm.summary)});
+  }
+  return choices;
+}
+
+Table provenance_table(const Preset& preset) {
+  Table table;
+  for (const Provenance& entry : preset.provenance) {
+    table.push_back({{"keys", {fmt::to_string(fmt::join(entry.keys, " "))}},
+                     {"basis", {entry.basis}},
+                     {"source", {entry.source}}});
+  }
+  return table;
+}
+
+std::string grouped(const Table& choices) {
+  std::string text;
+  for (auto first = choices.begin(); first != choices.end();) {
+    const std::string key = first->front().second.exact();
+    Table group;
+    for (; first != choices.end() && first->front().second.exact() == key; ++first) {
+      group.push_back({{key, {"  " + (*first)[1].second.exact()}}, {"", (*first)[2].second}});
+    }
+    text += (text.empty() ? "" : "\n") + as_text(group);
+  }
+  return text;
+}
+
+NamedCells reference_row(const KeyReference& key, std::string_view mark) {
+  std::vector<std::string> names;
+  for (const Choice& option : key.choices) {
+    names.push_back(fmt::format("{0}{1}{0}", mark, option.name));
+  }
+  return {{"Key", {fmt::format("{0}{1}{0}", mark, key.key)}},
+          {"For type", key.types.empty() ? Cell{} : Cell{fmt::to_string(fmt::join(key.types, ", "))}},
+          {"Value", {names.empty() ? key.value : fmt::to_string(fmt::join(names, ", "))}},
+          {"Default", {key.default_value}},
+          {"Meaning", {key.help}}};
+}
+
+}  // namespace
+
+Reply list_command(const std::string& topic, Format format) {
+  std::vector<std::string> topics;
+  for (const Preset& preset : presets()) {
+    if (same_name(preset.name, topic)) {
+      return {render(provenance_table(preset), format, "provenance")};
+    }
+    topics.push_back(preset.name);
+  }
+  Table table;
+  for (const KeyReference& key : scenario_reference()) {
+    if (key.choices.empty()) {
+      continue;
+    }
+    topics.push_back(topic_of(key.key));
+    if (topic.empty() || same_name(topic, key.key) || same_name(topic_of(lower_case(topic)), topics.back())) {
+      for (const Choice& option : choices_of(key)) {
+        table.push_back({{"key", {key.key}}, {"name", {option.name}}, {"description", {option.help}}});
+      }
+    }
+  }
+  if (table.empty()) {
+    throw InputError(
+        fmt::format("there is no list of {}; the nearest is \"{}\"", quote(topic), nearest(topic, topics)));
+  }
+  return {format == Format::table ? grouped(table) : render(table, format, "choices")};
+}
+
+Reply schema_command(Format format) {
+  if (format == Format::json) {
+    return {scenario_schema()};
+  }
+  Table table;
+  for (const KeyReference& key : scenario_reference()) {
+    table.push_back(reference_row(key, format == Format::table ? "`" : ""));
+  }
+  if (format == Format::csv) {
+    return {as_csv(table)};
+  }
+  return {
+      "# Scenario keys\n\n`hopcast schema --format table` prints this page, and `hopcast list` explains each "
+      "choice.\n"
+      "[Scenarios](scenarios.md) covers units, layers and sweeps.\n\n" +
+      as_markdown(table)};
+}
+
+}  // namespace hopcast
