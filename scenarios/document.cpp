@@ -64,9 +64,11 @@ bool decides(const Json& value, const std::string& path, const std::string& key)
   if (!value.is_object() || path == key) {
     return key == path || key.starts_with(path + ".") || key.starts_with(path + "[");
   }
-  const auto items = value.items();
-  return std::any_of(items.begin(), items.end(),
-                     [&](const auto& item) { return decides(item.value(), joined(path, item.key()), key); });
+  bool decided = false;
+  for (const auto& [name, inner] : value.items()) {
+    decided = decided || decides(inner, joined(path, name), key);
+  }
+  return decided;
 }
 
 }  // namespace

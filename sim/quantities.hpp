@@ -10,8 +10,10 @@ namespace hopcast {
 template <class Derived>
 class Quantity {
  public:
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): the derived classes inherit these
   constexpr Quantity() = default;
   constexpr explicit Quantity(std::int64_t count) : count_(count) {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   static constexpr Derived max() { return Derived(std::numeric_limits<std::int64_t>::max()); }
   constexpr std::int64_t count() const { return count_; }

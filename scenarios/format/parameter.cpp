@@ -87,7 +87,7 @@ Parameter value(std::string name, Variable& variable, std::string help,
       .type = type_of<T>,
       .parse = [&variable, limits](std::string_view text) { variable = parse_within<T>(text, limits); },
       .show = [&variable]() -> std::optional<std::string> {
-        const std::optional<T> held = variable;
+        const std::optional<T>& held = variable;
         return held ? std::optional(text_of(*held)) : std::nullopt;
       }};
   if (limits) {

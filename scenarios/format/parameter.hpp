@@ -134,7 +134,8 @@ Parameter optional_section(std::string name, std::optional<T>& variable, std::st
 /// `declare` makes the parameter of one item.
 template <class T>
 Parameter list(std::string name, std::vector<T>& items, std::string help,
-               std::type_identity_t<std::function<Parameter(T&)>> declare, std::function<void()> check = {}) {
+               const std::type_identity_t<std::function<Parameter(T&)>>& declare,
+               std::function<void()> check = {}) {
   const auto item = [&items, declare](std::size_t index) {
     items.resize(std::max(items.size(), index + 1));
     return declare(items[index]);

@@ -14,7 +14,7 @@ bool is_collective_tag(Tag tag) { return tag != any_tag && (tag & 0xffffff) >= 1
 /// Visits each step with a collective's tag whose receiver also has a wildcard tag.
 void for_each_exposed_step(Schedule& schedule, const std::vector<bool>& has_wildcard, const auto& visit) {
   for (int rank = 0; rank < std::ssize(schedule.ranks); ++rank) {
-    for (Step& step : schedule.ranks[rank].steps) {
+    for (auto& step : schedule.ranks[rank].steps) {
       const int receiver = step.kind == Schedule::Kind::send ? step.peer : rank;
       if (is_collective_tag(step.tag) && has_wildcard[receiver]) {
         visit(step, std::pair(receiver, step.tag));
@@ -27,6 +27,7 @@ void for_each_exposed_step(Schedule& schedule, const std::vector<bool>& has_wild
 
 void mark_collective_steps(Schedule& schedule) {
   std::vector<bool> has_wildcard;
+  has_wildcard.reserve(schedule.ranks.size());
   for (const Schedule::Rank& rank : schedule.ranks) {
     has_wildcard.push_back(std::ranges::count(rank.steps, any_tag, &Step::tag) > 0);
   }

@@ -83,8 +83,7 @@ class Replay {
 }  // namespace
 
 Task replay(const Schedule& schedule, Communicator& comm) {
-  Replay steps(schedule.ranks[comm.rank()], comm);
-  co_await steps;
+  co_await Replay(schedule.ranks[comm.rank()], comm);
 }
 
 }  // namespace hopcast

@@ -55,6 +55,7 @@ std::string grouped(const Table& choices) {
 
 NamedCells reference_row(const KeyReference& key, std::string_view mark) {
   std::vector<std::string> names;
+  names.reserve(key.choices.size());
   for (const Choice& option : key.choices) {
     names.push_back(fmt::format("{0}{1}{0}", mark, option.name));
   }

@@ -5,6 +5,10 @@ if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND CMAKE_GENERATOR STREQUAL "Nin
   add_custom_target(tidy)
 endif()
 
+# Clang knows neither all of GCC's warnings, nor that libstdc++ 12 may use its own deprecated functions.
+set(HOPCAST_TIDY_FLAGS --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
+                       --extra-arg=-Wno-deprecated-declarations)
+
 # Adds a target's sources to `tidy`. A source is checked again only when its object file changes.
 function(hopcast_tidy target sources)
   if(NOT TARGET tidy)
@@ -15,7 +19,7 @@ function(hopcast_tidy target sources)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}${CMAKE_CXX_OUTPUT_EXTENSION})
     add_custom_command(
       OUTPUT ${object}.tidy
-      COMMAND ${HOPCAST_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --extra-arg=-fno-caret-diagnostics ${ARGN}
+      COMMAND ${HOPCAST_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} ${HOPCAST_TIDY_FLAGS} ${ARGN}
               ${CMAKE_CURRENT_SOURCE_DIR}/${source}
       COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
       DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
