@@ -26,6 +26,7 @@ include(tools/cmake/targets.cmake)
 
 # Each layer uses only those before it.
 add_subdirectory(sim)
+add_subdirectory(topologies)
 add_subdirectory(models)
 add_subdirectory(protocols)
 add_subdirectory(scenarios)

@@ -1,4 +1,4 @@
 hopcast_layer(sim
-  SOURCES event_queue.cpp pool.cpp quantities.cpp random.cpp simulator.cpp text.cpp units.cpp
+  SOURCES event_queue.cpp pool.cpp quantities.cpp random.cpp simulator.cpp text.cpp units.cpp worker.cpp
   PUBLIC fmt::fmt
   TESTS tests/kernel_test.cpp tests/random_test.cpp tests/units_test.cpp)

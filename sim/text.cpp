@@ -55,6 +55,14 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t start = 0; start <= text.size(); start += pieces.back().size() + 1) {
+    pieces.push_back(text.substr(start, text.find(separator, start) - start));
+  }
+  return pieces;
+}
+
 bool same_name(std::string_view a, std::string_view b) { return a == b || bare_name(a) == bare_name(b); }
 
 std::string_view nearest(std::string_view word, std::span<const std::string> candidates) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/quantities.hpp"
 
@@ -11,6 +12,9 @@ namespace hopcast {
 
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
+
+/// The pieces between separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// Whether two names are the same but for letter case, hyphens, underscores and spaces.
 bool same_name(std::string_view a, std::string_view b);

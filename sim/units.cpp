@@ -229,6 +229,17 @@ double parse_number(std::string_view text) {
   return static_cast<double>(unit.empty() ? value : value / 100);
 }
 
+bool parse_flag(std::string_view text) {
+  const std::string word = lower_case(trim(text));
+  if (word == "true" || word == "yes" || word == "on" || word == "1") {
+    return true;
+  }
+  if (word == "false" || word == "no" || word == "off" || word == "0") {
+    return false;
+  }
+  throw InputError(fmt::format("{} is neither true nor false", quote(text)));
+}
+
 std::string to_string(Time time) {
   const Unit& unit = fitting_unit(written_times, static_cast<double>(time.count()));
   // Adding the scale keeps the fraction's leading zeros behind a 1.

@@ -22,6 +22,8 @@ Rate parse_rate(std::string_view text);
 std::int64_t parse_count(std::string_view text);
 /// A plain number or a percentage.
 double parse_number(std::string_view text);
+/// True, yes, on or 1, or their opposites.
+bool parse_flag(std::string_view text);
 
 // Exact forms, which the parsers read back to the same value: "1.25us", "64KiB", "100Gb/s".
 std::string to_string(Time time);

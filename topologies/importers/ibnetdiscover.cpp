@@ -1,0 +1,228 @@
+// The formats are those of ibnetdiscover(8) in rdma-core.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units.hpp"
+#include "topologies/importers/importers.hpp"
+#include "topologies/importers/subnet.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+/// A lane's data rate in Gb/s, after its line code.
+constexpr auto lane_rates = std::to_array<std::pair<std::string_view, double>>({{"sdr", 2},
+                                                                                {"ddr", 4},
+                                                                                {"qdr", 8},
+                                                                                {"fdr10", 10},
+                                                                                {"fdr", 14.0625 * 64 / 66},
+                                                                                {"edr", 25},
+                                                                                {"hdr", 50},
+                                                                                {"ndr", 100},
+                                                                                {"xdr", 200}});
+
+/// From a word such as "4xQDR".
+Rate link_rate(std::string_view word) {
+  const std::string lower = lower_case(word);
+  const std::size_t x = lower.find('x');
+  const auto* lane = std::ranges::find(lane_rates, std::string_view(lower).substr(x + 1),
+                                       &decltype(lane_rates)::value_type::first);
+  constexpr std::array<std::string_view, 5> widths{"1", "2", "4", "8", "12"};
+  if (lane == lane_rates.end() || std::ranges::count(widths, lower.substr(0, x)) == 0) {
+    throw InputError(fmt::format("{} is not a link's width and speed, such as 4xEDR", quote(word)));
+  }
+  return Rate::from_bytes_per_second(std::stoi(lower) * lane->second * 1e9 / 8);
+}
+
+/// Takes a line apart from the left.
+class Cursor {
+ public:
+  explicit Cursor(std::string_view line) : rest_(trim(line)) {}
+
+  std::string_view rest() const { return rest_; }
+  std::string_view word() { return take(std::min(rest_.find_first_of(" \t="), rest_.size())); }
+  bool at(char open) const { return rest_.starts_with(open); }
+
+  std::string_view enclosed(char open, char close, std::string_view what) {
+    const std::size_t end = at(open) ? rest_.find(close, 1) : nowhere;
+    if (end == nowhere) {
+      throw InputError(
+          fmt::format("expected {}, found {}", what, rest_.empty() ? "the end of the line" : quote(rest_)));
+    }
+    return take(end + 1).substr(1, end - 1);
+  }
+
+  /// "[1]", and the GUID and external number that may follow it.
+  int port() {
+    const int number = port_number(enclosed('[', ']', "a port such as [1]"));
+    while (at('(') || at('[')) {
+      at('(') ? enclosed('(', ')', "a GUID") : enclosed('[', ']', "an external port");
+    }
+    return number;
+  }
+
+  static int port_number(std::string_view text) {
+    const std::int64_t number = in_context("the port", [&] { return parse_count(text); });
+    if (number > 1024) {
+      throw InputError(fmt::format("{} is too large for a port", number));
+    }
+    return static_cast<int>(number);
+  }
+
+  /// The comment's text in quotes, and what follows that.
+  std::pair<std::string, std::string_view> comment() const {
+    if (!rest_.empty() && !at('#')) {
+      throw InputError(fmt::format("expected a comment or the end of the line, found {}", quote(rest_)));
+    }
+    const std::size_t open = rest_.find('"');
+    const std::size_t close = rest_.rfind('"');
+    if (open == close && open != nowhere) {
+      throw InputError("a quotation is not closed; is the file cut off?");
+    }
+    return {open == nowhere ? "" : std::string(trim(rest_.substr(open + 1, close - open - 1))),
+            rest_.substr(close + 1)};
+  }
+
+ private:
+  std::string_view take(std::size_t length) {
+    const std::string_view taken = rest_.substr(0, length);
+    rest_ = trim(rest_.substr(length));
+    return taken;
+  }
+
+  std::string_view rest_;
+};
+
+class DumpReader {
+ public:
+  Inventory read(std::string_view text) {
+    for (const std::string_view line : split(text, '\n')) {
+      in_context(fmt::format("line {}", ++line_), [&] { read_line(Cursor(line)); });
+    }
+    for (const auto& [id, description] : aggregation_nodes_) {
+      subnet_.add_device(id, {false, description});
+    }
+    Inventory inventory = subnet_.inventory();
+    if (warnings_ > 0) {
+      inventory.notes.push_back(fmt::format("the dump holds {} from ibnetdiscover, so it may lack devices",
+                                            counted(warnings_, "warning")));
+    }
+    return inventory;
+  }
+
+ private:
+  void read_line(Cursor cursor) {
+    if (cursor.rest().empty() || cursor.at('#')) {
+      return;
+    }
+    if (cursor.at('[')) {
+      read_port(cursor);
+      return;
+    }
+    const std::string_view whole = cursor.rest();
+    const std::string word = lower_case(cursor.word());
+    const auto is = [&word](std::initializer_list<std::string_view> words) {
+      return std::ranges::count(words, word) > 0;
+    };
+    if (is({"sw", "ca"}) && whole.find('\'') < whole.find('"')) {
+      read_port_line(Cursor(whole));
+    } else if (is({"switch", "ca", "hca"})) {
+      read_device(word == "switch", cursor);
+    } else if (word == "sysimgguid") {
+      system_ = cursor.rest().substr(0, cursor.rest().find_first_of(" \t#"));
+    } else if (word == "ibwarn:" || word.find(".c:") != nowhere) {
+      ++warnings_;
+    } else if (word == "rt" || word == "rtguid") {
+      throw InputError("a router joins this subnet to others, which Hopcast does not model");
+    } else if (!is({"vendid", "devid", "switchguid", "caguid", "chassis", "non-chassis", "hostname:"})) {
+      throw InputError(fmt::format("{} is no line of ibnetdiscover's output", quote(whole)));
+    }
+  }
+
+  void read_device(bool is_switch, Cursor& cursor) {
+    ports_ = Cursor::port_number(cursor.word());
+    device_ = cursor.enclosed('"', '"', "the device's id in quotes");
+    if (!subnet_.add_device(device_, {is_switch, cursor.comment().first, std::exchange(system_, {})})) {
+      throw InputError(fmt::format("{} has a record already", quote(device_)));
+    }
+  }
+
+  void read_port(Cursor& cursor) {
+    const int port = cursor.port();
+    if (device_.empty() || port > ports_) {
+      throw InputError(device_.empty() ? "a port comes before any Switch or Ca line"
+                                       : fmt::format("port {} is past the {} of {}", port,
+                                                     counted(ports_, "port"), quote(device_)));
+    }
+    const std::string peer(cursor.enclosed('"', '"', "the peer's id in quotes"));
+    const int peer_port = cursor.port();
+    const auto [description, details] = cursor.comment();
+    if (Subnet::is_aggregation_node(description)) {  // some dumps have no record for it
+      aggregation_nodes_.emplace(peer, description);
+    }
+    std::optional<Rate> rate;
+    for (Cursor words(details); !words.rest().empty() && !rate && !words.at('=');) {
+      const std::string_view word = words.word();
+      if (const std::size_t x = word.find_first_of("xX");
+          x > 0 && x < 3 && !word.starts_with("0x") && x == word.find_first_not_of("0123456789?")) {
+        rate = link_rate(word);
+      }
+    }
+    subnet_.add_cable({device_, port}, {peer, peer_port}, rate, line_);
+  }
+
+  /// SW 1719 10 0x7cfe 4x EDR - CA 134 1 0x4bde ( 'leaf' - 'host HCA-1' )
+  void read_port_line(Cursor cursor) {
+    struct End {
+      bool is_switch;
+      Subnet::Port port;
+    };
+    const auto read_end = [&cursor] {
+      const std::string kind = lower_case(cursor.word());
+      if (kind != "sw" && kind != "ca") {
+        throw InputError(fmt::format("expected SW or CA, found {}", quote(kind)));
+      }
+      cursor.word();  // the LID
+      const int number = Cursor::port_number(cursor.word());
+      return End{kind == "sw", {std::string(cursor.word()), number}};
+    };
+    const End near = read_end();
+    std::string speed(cursor.word());
+    speed += cursor.word();
+    if (cursor.at('\'')) {
+      return;  // nothing is plugged in
+    }
+    cursor.word();
+    const End far = read_end();
+    for (const End& end : {near, far}) {
+      cursor.word();  // the bracket, then the dash
+      const std::string description(cursor.enclosed('\'', '\'', "a description in quotes"));
+      // This form shows the GUIDs of ports, so the description has to stand for the card.
+      const bool named =
+          lower_case(description).find("mellanox") == nowhere && !description.starts_with("localhost");
+      subnet_.add_device(end.port.device, {end.is_switch, description, named ? description : ""});
+    }
+    subnet_.add_cable(near.port, far.port, link_rate(speed), line_);
+  }
+
+  Subnet subnet_;
+  std::map<std::string, std::string> aggregation_nodes_;
+  int line_ = 0;
+  int warnings_ = 0;
+  std::string system_;
+  std::string device_;
+  int ports_ = 0;
+};
+
+}  // namespace
+
+Inventory read_ibnetdiscover(std::string_view text) { return DumpReader().read(text); }
+
+}  // namespace hopcast

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "topologies/inventory.hpp"
+
+namespace hopcast {
+
+constexpr Bytes longest_topology_file = mebibytes(256);
+
+enum class TopologyFormat : std::uint8_t { ibnetdiscover, slurm, dot, unknown };
+
+/// By content.
+TopologyFormat recognise_topology(std::string_view text);
+
+// Each throws InputError with the line. Those that take a name put it first.
+Inventory read_topology(std::string_view text, std::string_view name);
+Inventory read_topology_file(const std::filesystem::path& path);
+
+/// The full dump, its one-line-a-port form (`-p`), and ibsim's hand-written form.
+Inventory read_ibnetdiscover(std::string_view text);
+/// The tree plugin's topology.conf.
+Inventory read_slurm_topology(std::string_view text);
+Inventory read_dot(std::string_view text);
+
+}  // namespace hopcast

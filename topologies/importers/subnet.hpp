@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "topologies/inventory.hpp"
+
+namespace hopcast {
+
+/// An InfiniBand subnet as a dump shows it: devices, and the cables seen from their ports.
+class Subnet {
+ public:
+  struct Device {
+    bool is_switch;
+    std::string description;
+    /// Devices of one card share it; may be empty.
+    std::string system;
+  };
+  struct Port {
+    std::string device;
+    int number;
+    auto operator<=>(const Port&) const = default;
+  };
+
+  static bool is_aggregation_node(std::string_view description);
+
+  /// False if the id is taken.
+  bool add_device(const std::string& id, Device device);
+  /// A cable may be listed from both ends. Throws InputError if a port has another cable.
+  void add_cable(const Port& a, const Port& b, std::optional<Rate> rate, int line);
+
+  /// Groups the adapters into hosts, which are in the order of their names. Throws InputError with the line.
+  Inventory inventory() const;
+
+ private:
+  struct Peer {
+    Port port;
+    std::optional<Rate> rate;
+    int line;
+  };
+
+  std::map<std::string, int> list_switches(Inventory& inventory) const;
+  std::map<std::string, std::string> hosts_of_adapters(Inventory& inventory) const;
+  const Device& device_at(const Peer& peer) const;
+
+  std::map<std::string, Device> devices_;
+  std::map<Port, Peer> peers_;
+};
+
+}  // namespace hopcast

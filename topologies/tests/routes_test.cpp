@@ -1,0 +1,171 @@
+#include <map>
+#include <set>
+
+#include "sim/tests/property.hpp"
+#include "sim/tests/support.hpp"
+#include "topologies/analysis.hpp"
+#include "topologies/importers/importers.hpp"
+#include "topologies/router.hpp"
+#include "topologies/shapes.hpp"
+
+namespace hopcast {
+namespace {
+
+std::shared_ptr<const Wiring> as_imported(const std::shared_ptr<const Wiring>& wiring) {
+  return make_listed_wiring(read_dot(draw(Fabric(wiring, 1), {})));
+}
+
+std::shared_ptr<const Wiring> pick_regular_wiring() {
+  const int kind = pick(0, 2);
+  if (kind == 0) {
+    return make_fat_tree({pick(4, 9), pick(1, 8) / 2.0}, pick(1, 30));
+  }
+  const int per_switch = pick(1, 2);
+  if (kind == 1) {
+    const int per_group = pick(1, 3);
+    const int global = pick(1, 2);
+    const int groups = pick(1, per_group * global + 1);
+    return make_dragonfly({per_switch, per_group, global, groups}, pick(1, per_switch * per_group * groups));
+  }
+  const std::vector<int> sizes{pick(1, 5), pick(1, 3), pick(1, 2)};
+  return make_torus({sizes, per_switch}, pick(1, per_switch * sizes[0] * sizes[1] * sizes[2]));
+}
+
+/// Follows a route cable by cable. Nodes are negative here, and each plane has its own switches.
+bool leads(const Fabric& fabric, const std::vector<std::pair<int, int>>& ends, const Route& route, int source,
+           int destination) {
+  int at = -1 - source;
+  std::set<LinkId> used;
+  for (const LinkId link : route) {
+    const auto [from, to] = ends.at(cable_of(link));
+    const bool ahead = link == forward(cable_of(link));
+    if (at != (ahead ? from : to) || fabric.speed(cable_of(link)) == 0 || (at < 0 && !used.empty()) ||
+        !used.insert(link).second) {
+      return false;
+    }
+    at = ahead ? to : from;
+  }
+  return at == -1 - destination;
+}
+
+std::vector<std::pair<int, int>> cable_ends(const Fabric& fabric) {
+  std::vector<std::pair<int, int>> ends;
+  fabric.for_each_cable([&](CableId /*id*/, int plane, const Cable& cable) {
+    const int first = plane * fabric.wiring().switches();
+    ends.emplace_back(cable.at_node ? -1 - cable.from : first + cable.from, first + cable.to);
+  });
+  return ends;
+}
+
+void check_routes_to(int destination, const Fabric& fabric, Router& router, int rail, bool shortest) {
+  const auto ends = cable_ends(fabric);
+  const auto graph = fabric.make_graph(rail);
+  const std::vector<int> distance = graph->distances_to(graph->attachments()[destination]);
+  for (int source = 0; source < fabric.wiring().nodes(); ++source) {
+    const int fewest = distance[graph->attachments()[source]];
+    if (fewest == SwitchGraph::unreachable) {
+      continue;
+    }
+    Route route;
+    router.route({source, destination, rail, static_cast<std::uint64_t>(source * 100 + destination)}, route);
+    RC_ASSERT(leads(fabric, ends, route, source, destination));
+    RC_ASSERT(!shortest || std::ssize(route) == fewest + 2);
+  }
+}
+
+TEST(Routes, EveryOneLeadsToItsNodeOverCablesThatWork) {
+  check_property([] {
+    const bool imported = pick(0, 3) == 0;
+    const auto wiring = imported ? as_imported(pick_regular_wiring()) : pick_regular_wiring();
+    std::vector<Fault> faults;
+    wiring->for_each_cable([&, broken = pick(0, 1) == 1](const Cable& cable) {
+      if (broken && !cable.at_node && faults.size() < 4 && pick(0, 5) == 0) {
+        faults.push_back({wiring->switch_name(cable.from), wiring->switch_name(cable.to), {}, 1});
+      }
+    });
+    const Fabric fabric(wiring, pick(1, 2), faults);
+    RC_ASSERT(cable_ends(fabric).size() == fabric.cables());
+    RandomStream loads(1);
+    Router router(fabric, static_cast<Routing>(pick(0, 2)), 1,
+                  [&](std::span<const LinkId> /*links*/) { return Time(loads.below(100)); });
+    // A dragonfly's minimal route has one global link, which need not make it the shortest.
+    const bool shortest = imported || (faults.empty() && wiring->own_routing() != Routing::minimal);
+    const int rail = pick(0, fabric.rails() - 1);
+    for (int destination = 0; destination < wiring->nodes(); ++destination) {
+      check_routes_to(destination, fabric, router, rail, shortest);
+    }
+  });
+}
+
+TEST(Routes, NoSwitchOfAFatTreeHasMoreCablesThanPorts) {
+  check_property([] {
+    const int radix = pick(4, 13);
+    const auto tree = make_fat_tree({radix, pick(1, 8) / 2.0}, pick(1, 300));
+    std::vector<int> ports(tree->switches());
+    tree->for_each_cable([&](const Cable& cable) {
+      ++ports.at(cable.to);
+      if (!cable.at_node) {
+        ++ports.at(cable.from);
+      }
+    });
+    RC_ASSERT(std::ranges::max(ports) <= radix);
+    RC_ASSERT(std::ranges::min(ports) > 0);
+  });
+}
+
+/// The most routes on one link when every node sends `shift` places on.
+int worst_load(const Fabric& fabric, int shift) {
+  Router router(fabric, Routing::fixed, 1);
+  Route links;
+  for (int node = 0; node < fabric.wiring().nodes(); ++node) {
+    router.route({node, (node + shift) % fabric.wiring().nodes()}, links);
+  }
+  std::map<LinkId, int> loads;
+  int worst = 0;
+  for (const LinkId link : links) {
+    worst = std::max(worst, ++loads[link]);
+  }
+  return worst;
+}
+
+TEST(Routes, DestinationModKLetsEveryShiftPassWithoutSharing) {
+  // Zahavi (2012) proves this of full fat trees.
+  const Fabric fabric(make_fat_tree({.radix = 6}, 54), 1);
+  for (int shift = 1; shift < 54; ++shift) {
+    EXPECT_EQ(worst_load(fabric, shift), 1) << shift;
+  }
+}
+
+TEST(Routes, BalancedOnesSpreadOverParallelCables) {
+  // 8 nodes a leaf share 4 cables up, two to each spine.
+  EXPECT_EQ(worst_load(Fabric(as_imported(make_fat_tree({.radix = 12, .oversubscription = 2}, 48)), 1), 8),
+            2);
+}
+
+TEST(Faults, APartitionNamesItsNodes) {
+  const auto tree = make_fat_tree({.radix = 4}, 8);
+  const std::vector<int> all{0, 1, 2, 3, 4, 5, 6, 7};
+  const std::vector<Fault> leaf{{"Leaf0", "spine0"}, {"spine1", "leaf0"}};
+  EXPECT_THAT(refusal([&] { Fabric(tree, 1, leaf).check_connected(all); }),
+              HasSubstr(R"(no route joins "node2" to "node0", "node1")"));
+  EXPECT_EQ(summarise(Fabric(tree, 1, leaf), Rate()).partitions, 2);
+}
+
+TEST(Faults, AnotherRailStandsInForOneThatIsDown) {
+  const std::vector<Fault> faults{{.from = "node1", .rail = 0}};
+  const Fabric fabric(make_single_switch(3), 2, faults);
+  EXPECT_EQ(fabric.working_rail(0, 1, 0), 1);
+  EXPECT_EQ(fabric.working_rail(0, 2, 0), 0);
+}
+
+TEST(Faults, MustNameCablesThatExist) {
+  const auto why = [](const Fault& fault) {
+    return refusal([&] { Fabric(make_fat_tree({.radix = 4}, 8), 1, {&fault, 1}); });
+  };
+  EXPECT_THAT(why({"laef1"}), HasSubstr("the nearest name is \"leaf1\""));
+  EXPECT_THAT(why({"leaf0", "leaf1"}), HasSubstr("has 0 cables to \"leaf1\""));
+  EXPECT_THAT(why({.from = "leaf0", .rail = 1}), HasSubstr("rails are 0 to 0"));
+}
+
+}  // namespace
+}  // namespace hopcast
