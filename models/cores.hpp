@@ -1,10 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <unordered_map>
 #include <vector>
 
-#include "models/machine.hpp"
-#include "sim/simulator.hpp"
+#include "models/memory_system.hpp"
+#include "sim/fifo.hpp"
 
 namespace hopcast {
 
@@ -13,24 +14,65 @@ struct CoreId {
   int index = 0;
 };
 
-/// The ranks' cores. Each does one piece of work at a time, in the order asked.
+struct Work {
+  /// On an undisturbed core, with the memory to itself.
+  Time duration;
+  /// Read and written.
+  Bytes touched;
+};
+
+/// The ranks' cores. Each does one piece of work at a time, in the order asked. Work that misses the cache
+/// ends when both the core and the memory are done with it.
 class Cores {
  public:
-  Cores(Simulator& simulator, const Machine& machine)
-      : simulator_(simulator),
-        per_rank_(machine.cores_per_rank),
-        free_at_(static_cast<std::size_t>(machine.ranks()) * per_rank_) {}
+  /// Stragglers are drawn from the first `job_ranks`.
+  Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks);
 
-  void run(CoreId core, Time duration, Action done) {
-    Time& free_at = free_at_[core.rank * per_rank_ + core.index];
-    free_at = std::max(free_at, simulator_.now()) + duration;
+  void run(CoreId core, Work work, Action done) {
+    Time& free_at = free_at_[index_of(core)];
+    if (const Bytes traffic = memory_.traffic(core.rank, work.touched);
+        !plain_ || traffic > Bytes() || free_at == streaming) {
+      submit(simulator_.pool().make(Job{core, work.duration, traffic, done}));
+      return;
+    }
+    free_at = std::max(free_at, simulator_.now()) + work.duration;
     simulator_.at(free_at, done);
   }
 
+  /// Counts each rank's busy time from now on.
+  void measure();
+  const std::vector<Time>& busy() const { return busy_; }
+
  private:
+  /// Stands for the time at which a core is free, while the memory has yet to decide it.
+  static constexpr Time streaming = Time::max();
+
+  struct Job {
+    CoreId core;
+    Time duration;
+    Bytes traffic;
+    Action done;
+    Time start;
+    Time end;
+    Job* next = nullptr;
+  };
+
+  std::size_t index_of(CoreId core) const { return core.rank * per_rank_ + core.index; }
+  void submit(Job& job);
+  void begin_stream(Job& job);
+  void end_stream(Job& job);
+  void finish(Job& job);
+
   Simulator& simulator_;
+  MemorySystem& memory_;
+  const Noise& noise_;
   std::size_t per_rank_;
+  bool plain_;
   std::vector<Time> free_at_;
+  std::unordered_map<std::size_t, Fifo<Job>> waiting_;  // behind a stream
+  std::vector<Detours> detours_;
+  std::vector<bool> straggles_;
+  std::vector<Time> busy_;
 };
 
 }  // namespace hopcast

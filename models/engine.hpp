@@ -10,21 +10,32 @@ namespace hopcast {
 /// What one message costs on its way, apart from the links' own rates and latencies.
 struct FlowCosts {
   Bytes wire_size;      ///< What a link carries after the first byte, with headers
-  Time streaming_time;  ///< (s - 1)G, the least that a NIC takes
+  Time streaming_time;  ///< (s - 1)G
   Time gap;             ///< g
   Time latency;         ///< L
 
   Time time_on(const Link& link) const {
-    return std::max(link.rate.time_for(wire_size), link.at_nic ? streaming_time : Time());
+    return std::max(link.rate.time_for(wire_size),
+                    link.pace == 1 ? streaming_time : streaming_time.scaled(link.pace));
   }
 };
 
 /// A message with its route chosen.
 struct Flow {
-  /// Valid only during Engine::start.
+  /// Valid only while the flow is started.
   std::span<const LinkId> route;
   Bytes size;
   FlowCosts costs;
+  /// The links are a multicast tree, and `costs.latency` covers its longest branch.
+  bool is_tree = false;
+};
+
+/// What has crossed one link.
+struct LinkUse {
+  Bytes bytes;  ///< Of payload
+  Time busy;
+  /// The sum of the times that messages and chunks waited for it.
+  Time queueing;
 };
 
 /// Decides how flows share links. Overheads, protocols and routes are decided outside it.
@@ -37,8 +48,22 @@ class Engine {
 
   /// A flow of at most `Machine::chunk`. `delivered` runs when its last byte has arrived.
   virtual void start_short(const Flow& flow, Action delivered) = 0;
-  /// A longer flow. `departed` runs when its last byte has left the sender.
+  /// A flow of any size. `departed` runs when its last byte has left the sender.
   virtual void start_long(const Flow& flow, Action departed, Action delivered) = 0;
+
+  /// From now on, adds to the entry of each link that is crossed.
+  void measure(std::span<LinkUse> uses) { uses_ = uses; }
+
+ protected:
+  bool measures() const { return !uses_.empty(); }
+  void record(LinkId link, const LinkUse& use) const {
+    uses_[link].bytes += use.bytes;
+    uses_[link].busy += use.busy;
+    uses_[link].queueing += use.queueing;
+  }
+
+ private:
+  std::span<LinkUse> uses_;
 };
 
 }  // namespace hopcast

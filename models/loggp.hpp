@@ -26,6 +26,7 @@ struct LogGP {
   Time send_cost(Bytes size) const { return send_overhead + overhead_per_byte.time_for(size); }
   Time receive_cost(Bytes size) const { return receive_overhead + overhead_per_byte.time_for(size); }
   /// (s - 1)G
+
   Time streaming_time(Bytes size) const {
     return gap_per_byte.value_or(Rate()).time_for(after_first_byte(size));
   }

@@ -15,8 +15,10 @@ struct NativeEngine::Position {
 struct NativeEngine::Flight {
   Action delivered;
   FlowCosts costs;
+  Bytes size;
   Position position;
   int hops;
+  bool is_tree;
 
   LinkId link(int hop) const { return reinterpret_cast<const LinkId*>(this + 1)[hop]; }
 };
@@ -44,7 +46,7 @@ NativeEngine::NativeEngine(Simulator& simulator, const Links& links, Bytes chunk
 
 inline NativeEngine::Flight& NativeEngine::make_flight(const Flow& flow, Action delivered) {
   auto* flight = new (simulator_.pool().allocate(sizeof(Flight) + flow.route.size_bytes()))
-      Flight{delivered, flow.costs, {}, static_cast<int>(flow.route.size())};
+      Flight{delivered, flow.costs, flow.size, {}, static_cast<int>(flow.route.size()), flow.is_tree};
   auto* route = reinterpret_cast<LinkId*>(flight + 1);
   for (const LinkId link : flow.route) {
     std::construct_at(route++, link);
@@ -65,7 +67,13 @@ inline Time NativeEngine::cross(const Flight& flight, Position& position, int ch
   const Time start = std::max(simulator_.now(), free_at_[id]);
   free_at_[id] = start + busy + (link.at_nic && chunk == chunks - 1 ? flight.costs.gap : Time());
 
-  const Time latency = link.latency + (position.hop == 1 ? flight.costs.latency : Time());
+  if (measures()) [[unlikely]] {
+    record(id, {flight.size.part(chunk, chunks), busy, start - simulator_.now()});
+  }
+
+  // A tree's links are taken one after another at the same instant, so it moves at its slowest branch's pace.
+  const Time latency =
+      (flight.is_tree ? Time() : link.latency) + (position.hop == 1 ? flight.costs.latency : Time());
   position.tail = std::max(position.tail, start + busy) + latency;
   return start + latency;
 }
@@ -85,7 +93,7 @@ void NativeEngine::advance_whole(Flight& flight) {
 }
 
 void NativeEngine::start_long(const Flow& flow, Action departed, Action delivered) {
-  const std::int64_t chunks = std::min(flow.size.in_whole(chunk_), most_chunks);
+  const std::int64_t chunks = std::clamp<std::int64_t>(flow.size.in_whole(chunk_), 1, most_chunks);
   Time latency = flow.costs.latency;
   Time slowest;
   for (const LinkId id : flow.route) {
@@ -108,7 +116,8 @@ void NativeEngine::launch_chunk(Train& train) {
   const Flight& flight = *train.flight;
   Chunk& chunk = simulator_.pool().make(Chunk{&train, {}, train.launched++});
   const Time head = cross(flight, chunk.position, chunk.index, train.chunks);
-  const Time departure = chunk.position.tail - flight.costs.latency - links_[flight.link(0)].latency;
+  const Time departure =
+      chunk.position.tail - flight.costs.latency - (flight.is_tree ? Time() : links_[flight.link(0)].latency);
   simulator_.at(departure, Action::of<&NativeEngine::chunk_departed>(this, train));
   simulator_.at(head, Action::of<&NativeEngine::advance_chunk>(this, chunk));
 }

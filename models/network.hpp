@@ -1,49 +1,34 @@
 #pragma once
 
 #include <memory>
-#include <unordered_map>
 
-#include "models/engine.hpp"
-#include "sim/fifo.hpp"
-#include "sim/simulator.hpp"
+#include "models/connections.hpp"
 
 namespace hopcast {
 
-/// Bytes to move from one rank's memory to another's. No core takes part.
-struct Transfer {
-  RankId source;
-  RankId destination;
-  Bytes size;
-  int rail = 0;
-};
-
-/// Gives each transfer its route and its LogGP costs, and hands it to the engine.
-///
-/// Long transfers between the same two ranks on one rail leave one after another, as on a reliable
-/// connection. Otherwise transfers may arrive in any order.
+/// Carries transfers between NICs. Those that are long, or sent by TCP, leave in order on their connection;
+/// otherwise transfers may arrive in any order.
 class Network {
  public:
   Network(Simulator& simulator, const Machine& machine);
 
   void send(const Transfer& transfer, Action delivered);
+  /// The switches copy the data to the members' nodes, which all have it when the last does.
+  void multicast(RankId source, std::span<const RankId> members, Bytes size, Action delivered);
+
+  const Routes& routes() const { return routes_; }
+
+  /// Counts each link's use from now on.
+  void measure();
+  const std::vector<LinkUse>& uses() const { return uses_; }
 
  private:
-  struct LongTransfer {
-    Transfer transfer;
-    Action delivered;
-    LongTransfer* next = nullptr;
-  };
-
-  Flow flow_for(const Transfer& transfer);
-  void start_long(LongTransfer& queued);
-  void long_departed(LongTransfer& queued);
-
-  Simulator& simulator_;
   const Machine& machine_;
   Links links_;
+  Routes routes_;
   std::unique_ptr<Engine> engine_;
-  std::array<LinkId, 2> route_{};
-  std::unordered_map<std::uint64_t, Fifo<LongTransfer>> connections_;
+  Connections connections_;
+  std::vector<LinkUse> uses_;
 };
 
 }  // namespace hopcast

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/hardware.hpp"
+#include "sim/worker.hpp"
 
 namespace hopcast {
 
@@ -13,12 +14,25 @@ inline std::vector<Time> deliveries(const Machine& machine, const std::vector<Tr
     Simulator simulator;
     void note(Time& time) const { time = simulator.now(); }
   } clock;
-  Hardware hardware(clock.simulator, machine);
+  Hardware hardware(clock.simulator, machine, machine.ranks());
   std::vector<Time> times(transfers.size(), Time::max());
   for (std::size_t i = 0; i < transfers.size(); ++i) {
     hardware.network.send(transfers[i], Action::of<&Clock::note>(&clock, times[i]));
   }
   clock.simulator.run();
+  return times;
+}
+
+/// The same in a worker process, as the simgrid engine needs.
+inline std::vector<Time> deliveries_under(EngineKind engine, Machine machine,
+                                          const std::vector<Transfer>& transfers) {
+  machine.engine = engine;
+  const std::string bytes = in_worker_process([&] {
+    const std::vector<Time> times = deliveries(machine, transfers);
+    return std::string(reinterpret_cast<const char*>(times.data()), times.size() * sizeof(Time));
+  });
+  std::vector<Time> times(transfers.size());
+  std::ranges::copy(bytes, reinterpret_cast<char*>(times.data()));
   return times;
 }
 

@@ -1,0 +1,74 @@
+#include "models/cores.hpp"
+
+#include <span>
+
+namespace hopcast {
+
+Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks)
+    : simulator_(simulator),
+      memory_(memory),
+      noise_(machine.noise),
+      per_rank_(machine.cores_per_rank),
+      plain_(!noise_.jitter && !noise_.stragglers),
+      free_at_(machine.ranks() * per_rank_) {
+  for (std::size_t core = 0; noise_.jitter && core < free_at_.size(); ++core) {
+    detours_.emplace_back(*noise_.jitter, RandomStream(machine.seed, "jitter", core));
+  }
+  if (noise_.stragglers) {
+    straggles_.resize(machine.ranks());
+    const std::vector<int> order = RandomStream(machine.seed, "stragglers").permutation(job_ranks);
+    for (const int rank : std::span(order).first(std::min(noise_.stragglers->count, job_ranks))) {
+      straggles_[rank] = true;
+    }
+  }
+}
+
+void Cores::measure() {
+  plain_ = false;
+  busy_.resize(free_at_.size() / per_rank_);
+}
+
+void Cores::submit(Job& job) {
+  const std::size_t core = index_of(job.core);
+  if (free_at_[core] == streaming) {
+    waiting_[core].push(job);
+    return;
+  }
+  const bool slow = noise_.stragglers && straggles_[job.core.rank];
+  const Time work = slow ? job.duration.scaled(noise_.stragglers->slowdown) : job.duration;
+  job.start = std::max(free_at_[core], simulator_.now());
+  job.end = noise_.jitter && work > Time() ? detours_[core].finish(*noise_.jitter, job.start, work)
+                                           : job.start + work;
+  if (job.traffic == Bytes()) {
+    finish(job);
+  } else {
+    free_at_[core] = streaming;
+    simulator_.at(job.start, Action::of<&Cores::begin_stream>(this, job));
+  }
+}
+
+void Cores::begin_stream(Job& job) {
+  memory_.stream(job.core.rank, job.traffic, Action::of<&Cores::end_stream>(this, job));
+}
+
+void Cores::end_stream(Job& job) {
+  const std::size_t core = index_of(job.core);
+  job.end = std::max(job.end, simulator_.now());
+  finish(job);
+  if (const auto queue = waiting_.find(core); queue != waiting_.end()) {
+    while (!queue->second.empty() && free_at_[core] != streaming) {
+      submit(queue->second.pop());
+    }
+  }
+}
+
+void Cores::finish(Job& job) {
+  free_at_[index_of(job.core)] = job.end;
+  simulator_.at(job.end, job.done);
+  if (!busy_.empty()) {
+    busy_[job.core.rank] += job.end - job.start;
+  }
+  simulator_.pool().recycle(job);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,99 @@
+#include "models/flow_engine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hopcast {
+namespace {
+
+/// A unit is what the fastest link carries in a picosecond.
+std::vector<double> capacities_of(const Links& links, const FlowCosts& longest) {
+  Time fastest = Time::max();
+  for (LinkId link = 0; link < links.size(); ++link) {
+    const Time time = longest.time_on(links[link]);
+    fastest = time > Time() ? std::min(fastest, time) : fastest;
+  }
+  std::vector<double> capacities(links.size());
+  for (LinkId link = 0; link < links.size(); ++link) {
+    capacities[link] = 1e12 * (fastest / std::max(longest.time_on(links[link]), fastest));
+  }
+  return capacities;
+}
+
+}  // namespace
+
+FlowEngine::FlowEngine(Simulator& simulator, const Links& links, const FlowCosts& longest)
+    : simulator_(simulator),
+      links_(links),
+      capacities_(capacities_of(links, longest)),
+      solver_(simulator, capacities_),
+      nics_(links.size()) {}
+
+FlowEngine::Stream& FlowEngine::make_stream(const Flow& flow, Action delivered) {
+  Stream& stream = streams_.emplace_front(
+      Stream{{flow.route.begin(), flow.route.end()}, flow.size, flow.costs, flow.costs.latency, delivered});
+  stream.place = streams_.begin();
+  const auto at_nic = [this](LinkId link) { return links_[link].at_nic; };
+  stream.sender = *std::ranges::find_if(flow.route, at_nic);
+  for (const LinkId link : flow.route) {
+    stream.latency += flow.is_tree ? Time() : links_[link].latency;
+    stream.receiver = at_nic(link) ? link : stream.receiver;
+  }
+  return stream;
+}
+
+void FlowEngine::start_short(const Flow& flow, Action delivered) {
+  Stream& stream = make_stream(flow, delivered);
+  Fifo<Stream>& queue = nics_[stream.sender].short_ones;
+  queue.push(stream);
+  if (queue.first() == &stream) {
+    begin_when_ready(stream);
+  }
+}
+
+void FlowEngine::start_long(const Flow& flow, Action departed, Action delivered) {
+  Stream& stream = make_stream(flow, delivered);
+  stream.departed = departed;
+  begin_when_ready(stream);
+}
+
+void FlowEngine::begin_when_ready(Stream& stream) {
+  simulator_.at(std::max(simulator_.now(), nics_[stream.sender].ready_at),
+                Action::of<&FlowEngine::begin>(this, stream));
+}
+
+/// The amount is such that the flow alone takes its exact time, whatever its size range.
+void FlowEngine::begin(Stream& stream) {
+  Time alone;
+  double narrowest = 1e12;
+  for (const LinkId link : stream.route) {
+    alone = std::max(alone, stream.costs.time_on(links_[link]));
+    narrowest = std::min(narrowest, capacities_[link]);
+  }
+  const std::int64_t units = std::llround(alone.seconds() * narrowest);
+  units == 0 ? end(stream) : solver_.start(stream.route, units, Action::of<&FlowEngine::end>(this, stream));
+}
+
+void FlowEngine::end(Stream& stream) {
+  for (std::size_t hop = 0; measures() && hop < stream.route.size(); ++hop) {
+    record(stream.route[hop], {stream.size, stream.costs.time_on(links_[stream.route[hop]])});
+  }
+  Nic& sender = nics_[stream.sender];
+  sender.ready_at = std::max(sender.ready_at, simulator_.now() + stream.costs.gap);
+  Nic& receiver = nics_[stream.receiver];
+  const Time handed_over = std::max(simulator_.now(), receiver.ready_at);
+  receiver.ready_at = handed_over + stream.costs.gap;
+
+  if (stream.departed) {
+    simulator_.after(Time(), *stream.departed);
+  } else {
+    sender.short_ones.pop();
+    if (!sender.short_ones.empty()) {
+      begin_when_ready(*sender.short_ones.first());
+    }
+  }
+  simulator_.at(handed_over + stream.latency, stream.delivered);
+  streams_.erase(stream.place);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <list>
+
+#include "models/engine.hpp"
+#include "models/flow_solver.hpp"
+#include "sim/fifo.hpp"
+
+namespace hopcast {
+
+/// Treats messages as fluids that share links fairly, and adds their latency afterwards.
+///
+/// g stays outside the solver. A NIC sends short messages one at a time, starts a message no sooner than g
+/// after the last one ended, and hands over arrivals at least g apart.
+class FlowEngine final : public Engine {
+ public:
+  /// The links' capacities are those that a message with the costs `longest` sees.
+  FlowEngine(Simulator& simulator, const Links& links, const FlowCosts& longest);
+
+  void start_short(const Flow& flow, Action delivered) override;
+  void start_long(const Flow& flow, Action departed, Action delivered) override;
+
+ private:
+  struct Stream {
+    Route route;
+    Bytes size;
+    FlowCosts costs;
+    Time latency;
+    Action delivered;
+    std::optional<Action> departed;  // none for a short one
+    LinkId sender = 0;
+    LinkId receiver = 0;
+    std::list<Stream>::iterator place;
+    Stream* next = nullptr;
+  };
+  struct Nic {
+    Time ready_at;
+    Fifo<Stream> short_ones;  // the first is being sent
+  };
+
+  Stream& make_stream(const Flow& flow, Action delivered);
+  void begin_when_ready(Stream& stream);
+  void begin(Stream& stream);
+  void end(Stream& stream);
+
+  Simulator& simulator_;
+  const Links& links_;
+  std::vector<double> capacities_;
+  FlowSolver solver_;
+  std::list<Stream> streams_;
+  std::vector<Nic> nics_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "models/engine.hpp"
+#include "models/transfer.hpp"
+#include "sim/simulator.hpp"
+#include "topologies/router.hpp"
+
+namespace hopcast {
+
+/// Makes flows of transfers: it gives each its LogGP costs, and its links from memory to memory.
+///
+/// Adaptive routing goes by the time booked on each link by the flows routed so far. That needs no word from
+/// the engine.
+class Routes {
+ public:
+  Routes(const Simulator& simulator, const Machine& machine, const Links& links);
+
+  /// For `part` of a message of `whole` bytes. Only its last part pays the gap.
+  FlowCosts costs(Bytes whole, Bytes part, bool last) const;
+  FlowCosts costs(Bytes size) const { return costs(size, size, true); }
+
+  /// Valid until the next call.
+  Flow flow(const Transfer& transfer, const FlowCosts& costs);
+  /// The union of routes to every member's node.
+  Flow tree(RankId source, std::span<const RankId> members, Bytes size);
+
+  /// Whether a long message gains by being routed in parts.
+  bool spreads(const Transfer& transfer);
+  Time latency(const Flow& flow) const;
+  /// For a long message, at the slower of its two NICs; 0 if the rail does not join them.
+  double bandwidth(RankId source, RankId destination, int rail) const;
+
+ private:
+  bool find(const Transfer& transfer);
+  Time delay(std::span<const LinkId> path) const;
+
+  const Simulator& simulator_;
+  const Machine& machine_;
+  const Links& links_;
+  Router router_;
+  std::vector<Time> booked_until_;
+  FlowCosts routed_;  // of the flow for which the router is at work
+  Route route_;
+  Route tree_;
+};
+
+}  // namespace hopcast
