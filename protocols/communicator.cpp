@@ -39,28 +39,29 @@ Communicator Communicator::on_core(int core) const {
   return moved;
 }
 
-Communicator Communicator::next_collective() {
+Communicator Communicator::next_collective() const {
+  context_->collectives.resize(size());
+  std::uint16_t& begun = context_->collectives[rank_];
   Communicator collective = *this;
-  collective.id_ = context_->id + 1 + collectives_;
-  collectives_ = static_cast<std::uint16_t>((collectives_ + 1) % (World::ids_per_context - 1));
+  collective.id_ = context_->id + 1 + begun;
+  begun = static_cast<std::uint16_t>((begun + 1) % (World::ids_per_context - 1));
   return collective;
 }
 
-inline RankId Communicator::member(int rank) const {
+RankId Communicator::member(int rank) const {
   check_index(self_, "rank", rank, size());
   return context_->group[rank];
 }
 
 Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOptions options) const {
-  check_index(self_, "rail", options.rail, world_->machine_.rails);
+  check_index(self_, "rail", options.rail.value_or(0), world_->machine_.rails);
   if (tag == any_tag) {
     throw InputError(fmt::format("rank {} sends with the wildcard tag", self_));
   }
   Pool& pool = world_->simulator_.pool();
   Operation& send = pool.make(Operation{{id_, rank_, tag}, self_, data, member(destination), core_});
-  ++world_->outcome_.messages;
-  world_->outcome_.bytes += data.size;
-  world_->point_to_point_.start_send(send, options.synchronous, options.rail);
+  world_->count_message(self_, data.size);
+  world_->point_to_point_.start_send(send, options);
   return {send, pool};
 }
 
@@ -72,25 +73,37 @@ Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
   return {receive, pool};
 }
 
-void Communicator::poll() const { world_->progress_.poll(self_); }
+void Communicator::poll() const { world_->services_.progress.poll(self_); }
 
 CoreWork Communicator::compute(Time duration) const {
-  world_->progress_.leave(self_);
+  world_->services_.progress.leave(self_);
   return occupy(duration);
 }
 
 CoreWork Communicator::occupy(Time duration) const {
-  return {{}, &world_->hardware_.cores, {self_, core_}, duration};
+  return {{}, &world_->hardware_.cores, {self_, core_}, {duration}};
 }
 
 void Communicator::when_core_is_free(Action action) const {
-  world_->hardware_.cores.run({self_, core_}, Time(), action);
+  world_->hardware_.cores.run({self_, core_}, {}, action);
 }
 
-CoreWork Communicator::copy(const Slice& /*from*/, const Slice& /*to*/) const { return occupy(Time()); }
+void Communicator::set_working_set(Bytes size) const {
+  world_->hardware_.memory.set_working_set(self_, size);
+}
 
-CoreWork Communicator::reduce(const Slice& /*left*/, const Slice& /*right*/, const Slice& /*result*/) const {
-  return occupy(Time());
+CoreWork Communicator::copy(const Slice& from, const Slice& /*to*/) const {
+  return {{},
+          &world_->hardware_.cores,
+          {self_, core_},
+          {time_for(world_->machine_.node.copy, from.size), 2 * from.size}};
+}
+
+CoreWork Communicator::reduce(const Slice& /*left*/, const Slice& /*right*/, const Slice& result) const {
+  return {{},
+          &world_->hardware_.cores,
+          {self_, core_},
+          {time_for(world_->machine_.node.reduce, result.size), 3 * result.size}};
 }
 
 }  // namespace hopcast

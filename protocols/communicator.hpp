@@ -14,21 +14,17 @@ class World;
 struct Context {
   Group group;
   std::uint32_t id;
-};
-
-struct SendOptions {
-  /// MPI_Ssend: the send completes only after its receive has matched.
-  bool synchronous = false;
-  int rail = 0;
+  /// How many collectives each member has begun, counted here because its handles are copied.
+  mutable std::vector<std::uint16_t> collectives;
 };
 
 /// Awaits a piece of work on a core.
 struct [[nodiscard]] CoreWork : std::suspend_always {
   Cores* cores;
   CoreId core;
-  Time duration;
+  Work work;
 
-  void await_suspend(std::coroutine_handle<> task) const { cores->run(core, duration, Action::resume(task)); }
+  void await_suspend(std::coroutine_handle<> task) const { cores->run(core, work, Action::resume(task)); }
 };
 
 /// One rank's handle on a communicator, and through it on the whole MPI library.
@@ -47,6 +43,8 @@ class Communicator {
     const int place = rank_ + offset;
     return place < 0 ? place + size() : place - (place >= size() ? size() : 0);
   }
+  /// A rank's number across the whole machine.
+  RankId member(int rank) const;
   World& world() const { return *world_; }
   Time now() const;
 
@@ -55,7 +53,7 @@ class Communicator {
   /// The same handle, with its work done on another of the rank's cores.
   Communicator on_core(int core) const;
   /// A handle whose messages match only those of the other members' next collective.
-  Communicator next_collective();
+  Communicator next_collective() const;
 
   Request isend(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const;
   Request irecv(const Slice& data, int source, Tag tag = 0) const;
@@ -95,6 +93,8 @@ class Communicator {
   /// Runs `action` when the core has done all that was asked of it so far.
   void when_core_is_free(Action action) const;
 
+  /// Says how much data the rank goes through in each round of what it now does, for its caches.
+  void set_working_set(Bytes size) const;
   /// Copies between the rank's own buffers.
   CoreWork copy(const Slice& from, const Slice& to) const;
   /// Applies the collective's operator: result = left op right.
@@ -107,14 +107,13 @@ class Communicator {
     return WaitAll(std::move(requests));
   }
   void poll() const;
-  RankId member(int rank) const;
 
   World* world_;
   const Context* context_;
   std::uint32_t id_;
   int rank_;
   RankId self_;
-  std::uint16_t collectives_ = 0;
+
   std::uint8_t core_ = 0;
 };
 

@@ -19,7 +19,10 @@ struct Unmatched {
   const Message* message = nullptr;
 
   RankId rank() const { return receive != nullptr ? receive->owner : message->source; }
-  bool waits() const { return receive != nullptr || message->protocol != Protocol::eager; }
+  bool waits() const {
+    return receive != nullptr || message->protocol == Protocol::acknowledged ||
+           message->protocol == Protocol::rendezvous;
+  }
 };
 
 std::vector<Unmatched> unmatched(std::span<const Mailbox> mailboxes) {
@@ -60,8 +63,9 @@ Deadlock::Deadlock(std::span<const Mailbox> mailboxes)
     : std::runtime_error(describe("deadlock: no rank can go on", unmatched(mailboxes))) {
   for (const Mailbox& mailbox : mailboxes) {
     mailbox.unexpected.for_each([this](const Message& message) {
-      if (message.protocol == Protocol::rendezvous) {
-        longest_rendezvous_ = std::max(longest_rendezvous_.value_or(Bytes()), message.size);
+      if (message.protocol == Protocol::rendezvous &&
+          (!longest_rendezvous_ || message.size > longest_rendezvous_->size)) {
+        longest_rendezvous_ = {message.size, message.local};
       }
     });
   }

@@ -14,14 +14,20 @@ struct Mailbox;
 /// Ranks wait, and nothing is left that could wake them. The message says who waits for whom.
 class Deadlock : public std::runtime_error {
  public:
+  struct Send {
+    Bytes size;
+    bool local;  ///< Through shared memory
+  };
+
   explicit Deadlock(std::span<const Mailbox> mailboxes);
-  explicit Deadlock(const std::string& message) : std::runtime_error(message) {}
+  explicit Deadlock(const std::string& message, std::optional<Send> longest_rendezvous = {})
+      : std::runtime_error(message), longest_rendezvous_(longest_rendezvous) {}
 
   /// The longest of the sends that wait because they are above the eager limit.
-  std::optional<Bytes> longest_rendezvous() const { return longest_rendezvous_; }
+  std::optional<Send> longest_rendezvous() const { return longest_rendezvous_; }
 
  private:
-  std::optional<Bytes> longest_rendezvous_;
+  std::optional<Send> longest_rendezvous_;
 };
 
 /// Throws InputError if a finished program has left a message or a receive unmatched.

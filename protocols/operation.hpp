@@ -3,11 +3,22 @@
 #include <coroutine>
 
 #include "models/cores.hpp"
+#include "models/transfer.hpp"
 #include "protocols/envelope.hpp"
 #include "protocols/slice.hpp"
 #include "sim/pool.hpp"
 
 namespace hopcast {
+
+struct SendOptions {
+  /// MPI_Ssend: the send completes only after its receive has matched.
+  bool synchronous = false;
+  /// An RDMA write to a place that is known and registered already: no handshake and no copy. Within a node,
+  /// and without RDMA, it is an ordinary send.
+  bool direct = false;
+  /// By default the striping policy chooses.
+  std::optional<int> rail;
+};
 
 /// A task that waits for `pending` more operations.
 struct Join {
@@ -45,6 +56,7 @@ enum class Protocol : std::uint8_t {
   eager,
   acknowledged,  ///< Eager, but the send is synchronous and waits for word of the match
   rendezvous,
+  direct,
 };
 
 /// One message, from its send until both sides are done with it.
@@ -52,15 +64,23 @@ struct Message {
   Envelope envelope;
   RankId source;
   RankId destination;
-  Protocol protocol;
+  // Packed, so that a message fills one cache line.
+  Protocol protocol : 2 = Protocol::eager;
+  bool local : 1 = false;  ///< It goes through shared memory
+  bool striped : 1 = false;
+  bool arrived : 1 = false;
+  bool held : 1 = false;  ///< An earlier message between the same ranks is still on its way
   std::uint8_t rail = 0;
-  bool arrived = false;
-  bool held = false;  ///< An earlier message between the same ranks is still on its way
+  std::uint8_t stripes = 1;  ///< That travel with the envelope
+  std::uint8_t stripes_arrived = 0;
   Bytes size;
   Operation* send = nullptr;
   Operation* receive = nullptr;
   Message* successor = nullptr;
   Message* next = nullptr;
+
+  Transfer transfer(Bytes bytes) const { return {source, destination, bytes, rail}; }
 };
+static_assert(sizeof(Message) <= 64);
 
 }  // namespace hopcast

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/copy_rendezvous.hpp"
 #include "protocols/read_rendezvous.hpp"
 #include "sim/error.hpp"
 
@@ -19,45 +20,106 @@ Bytes carried(const Message& message) {
       receive.data.size.count(), message.source, message.envelope.tag, message.size.count()));
 }
 
+std::unique_ptr<Rendezvous> make_rendezvous(Services& services) {
+  if (services.settings.reads_on(services.hardware.machine)) {
+    return std::make_unique<ReadRendezvous>(services);
+  }
+  return std::make_unique<CopyRendezvous>(services);
+}
+
 }  // namespace
 
-PointToPoint::PointToPoint(Hardware& hardware, Progress& progress, const MpiSettings& settings)
-    : hardware_(hardware),
-      pool_(hardware.simulator.pool()),
-      progress_(progress),
-      eager_limit_(settings.eager_limit),
-      sequencer_(hardware.machine.ranks()),
-      mailboxes_(hardware.machine.ranks()),
-      acknowledgements_(hardware, progress),
-      rendezvous_(std::make_unique<ReadRendezvous>(hardware, progress, acknowledgements_)) {}
+PointToPoint::PointToPoint(Services& services)
+    : services_(services),
+      hardware_(services.hardware),
+      pool_(services.pool),
+      sequencer_(hardware_.machine.ranks()),
+      mailboxes_(hardware_.machine.ranks()),
+      rendezvous_(make_rendezvous(services)) {}
 
-void PointToPoint::start_send(Operation& send, bool synchronous, int rail) {
-  const Protocol when_short = synchronous ? Protocol::acknowledged : Protocol::eager;
-  Message& message =
-      pool_.make(Message{.envelope = send.envelope,
-                         .source = send.owner,
-                         .destination = send.peer,
-                         .protocol = send.data.size > eager_limit_ ? Protocol::rendezvous : when_short,
-                         .rail = static_cast<std::uint8_t>(rail),
-                         .size = send.data.size,
-                         .send = &send});
-  sequencer_.sent(message);
+inline Protocol PointToPoint::protocol_for(const Message& message, const SendOptions& options) const {
+  if (options.direct && !message.local && hardware_.machine.transport == Transport::rdma) {
+    return Protocol::direct;
+  }
+  const MpiSettings& settings = services_.settings;
+  if (message.size > (message.local ? settings.shared_memory_eager_limit.value_or(settings.eager_limit)
+                                    : settings.eager_limit)) {
+    return Protocol::rendezvous;
+  }
+  return options.synchronous ? Protocol::acknowledged : Protocol::eager;
+}
+
+/// One side's work for the envelope and what it carries.
+inline Work PointToPoint::work_for(const Message& message, Time LogGP::* overhead) const {
   const Bytes size = carried(message);
-  hardware_.cores.run(send.core_id(), hardware_.loggp(send.owner, send.peer).at(size).send_cost(size),
-                      Action::of<&PointToPoint::inject>(this, message));
+  const LogGP& costs = loggp(message).at(size);
+  const bool copies =
+      message.protocol != Protocol::direct && (message.local || !costs.overhead_per_byte.unlimited());
+  return {costs.*overhead * message.stripes + (copies ? costs.overhead_per_byte.time_for(size) : Time()),
+          copies ? size : Bytes()};
+}
+
+void PointToPoint::start_send(Operation& send, const SendOptions& options) {
+  Message& message = pool_.make(Message{.envelope = send.envelope,
+                                        .source = send.owner,
+                                        .destination = send.peer,
+                                        .local = hardware_.share_memory(send.owner, send.peer),
+                                        .size = send.data.size,
+                                        .send = &send});
+  message.protocol = protocol_for(message, options);
+  services_.striping.assign(message, options.rail);
+  sequencer_.sent(message);
+  if (message.striped && message.protocol != Protocol::rendezvous) {
+    message.stripes = static_cast<std::uint8_t>(services_.striping.split(message).size());
+  }
+  Work work = work_for(message, &LogGP::send_overhead);
+  if (message.protocol == Protocol::rendezvous && !message.local) {
+    work.duration += rendezvous_->prepare(message);
+  }
+  hardware_.cores.run(send.core_id(), work, Action::of<&PointToPoint::inject>(this, message));
 }
 
 void PointToPoint::inject(Message& message) {
-  hardware_.network.send({message.source, message.destination, carried(message), message.rail},
-                         Action::of<&PointToPoint::arrived>(this, message));
+  if (message.stripes > 1 || message.protocol == Protocol::direct) [[unlikely]] {
+    inject_stripes(message);
+  } else {
+    hardware_.send(message.transfer(carried(message)), Action::of<&PointToPoint::arrived>(this, message));
+  }
   if (message.protocol == Protocol::eager) {
     complete(*std::exchange(message.send, nullptr), pool_);
   }
 }
 
+void PointToPoint::inject_stripes(Message& message) {
+  const Action placed = Action::of<&PointToPoint::stripe_arrived>(this, message);
+  Write* write =
+      message.protocol == Protocol::direct ? &pool_.make(Write{message.send, message.stripes}) : nullptr;
+  for (const Stripe& stripe : services_.striping.split(message)) {
+    const Transfer transfer{message.source, message.destination, stripe.size, stripe.rail};
+    write != nullptr
+        ? hardware_.rdma.write(transfer, placed, Action::of<&PointToPoint::stripe_acknowledged>(this, *write))
+        : hardware_.network.send(transfer, placed);
+  }
+}
+
+void PointToPoint::stripe_arrived(Message& message) {
+  if (++message.stripes_arrived == message.stripes) {
+    arrived(message);
+  }
+}
+
+void PointToPoint::stripe_acknowledged(Write& write) {
+  if (--write.stripes == 0) {
+    Operation& send = *write.send;
+    pool_.recycle(write);
+    complete(send, pool_);
+  }
+}
+
 void PointToPoint::arrived(Message& message) {
   sequencer_.arrived(message, [this](Message& in_turn) {
-    progress_.notify(in_turn.destination, Action::of<&PointToPoint::noticed>(this, in_turn));
+    services_.progress.notify(in_turn, in_turn.destination,
+                              Action::of<&PointToPoint::noticed>(this, in_turn));
   });
 }
 
@@ -86,25 +148,28 @@ void PointToPoint::matched(Message& message, Operation& receive) {
   receive.envelope = message.envelope;
   receive.data.size = message.size;
   message.receive = &receive;
+  if (message.protocol == Protocol::rendezvous && !message.local) {
+    rendezvous_->start(message);
+    return;
+  }
 
-  const LogGPTable& loggp = hardware_.loggp(message.source, message.destination);
-  const Time cost = loggp.at(carried(message)).receive_cost(carried(message));
-  switch (message.protocol) {
-    case Protocol::eager:
-      pool_.recycle(message);
-      hardware_.cores.run(receive.core_id(), cost, Action::of<&PointToPoint::received>(this, receive));
-      break;
-    case Protocol::acknowledged:
-      hardware_.cores.run(receive.core_id(), cost + loggp.control().send_overhead,
-                          Action::of<&Acknowledgements::finish>(&acknowledgements_, message));
-      break;
-    case Protocol::rendezvous:
-      hardware_.cores.run(receive.core_id(), cost,
-                          Action::of<&Rendezvous::start>(rendezvous_.get(), message));
-      break;
+  Work work = work_for(message, &LogGP::receive_overhead);
+  if (message.local) {
+    // The receiver copies: from a small shared buffer, or in a rendezvous straight from the sender's memory.
+    work.duration += loggp(message).at(message.size).streaming_time(message.size);
+    work.touched = message.size * (message.protocol == Protocol::rendezvous ? 2 : 1);
+  }
+  if (message.protocol == Protocol::eager || message.protocol == Protocol::direct) {
+    pool_.recycle(message);
+    hardware_.cores.run(receive.core_id(), work, Action::of<&PointToPoint::finish>(this, receive));
+  } else {
+    const bool copied = message.protocol == Protocol::rendezvous;
+    work.duration +=
+        copied ? loggp(message).at(message.size).receive_overhead : loggp(message).control().send_overhead;
+    hardware_.cores.run(receive.core_id(), work, Action::of<&Signals::finish>(&services_.signals, message));
   }
 }
 
-void PointToPoint::received(Operation& receive) { complete(receive, pool_); }
+void PointToPoint::finish(Operation& operation) { complete(operation, pool_); }
 
 }  // namespace hopcast

@@ -3,11 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "protocols/acknowledgements.hpp"
 #include "protocols/match_queue.hpp"
 #include "protocols/rendezvous.hpp"
 #include "protocols/sequencer.hpp"
-#include "protocols/settings.hpp"
 
 namespace hopcast {
 
@@ -19,27 +17,40 @@ struct Mailbox {
 /// Sends and receives for all ranks: it chooses the protocol, carries the envelope, and matches it.
 class PointToPoint {
  public:
-  PointToPoint(Hardware& hardware, Progress& progress, const MpiSettings& settings);
+  explicit PointToPoint(Services& services);
 
-  void start_send(Operation& send, bool synchronous, int rail);
+  void start_send(Operation& send, const SendOptions& options);
   void start_receive(Operation& receive);
 
   const std::vector<Mailbox>& mailboxes() const { return mailboxes_; }
 
  private:
+  /// A direct write, until each of its stripes is acknowledged.
+  struct Write {
+    Operation* send;
+    std::size_t stripes;
+  };
+
+  Protocol protocol_for(const Message& message, const SendOptions& options) const;
+  const LogGPTable& loggp(const Message& message) const {
+    return message.local ? hardware_.loggp(message.source, message.destination) : hardware_.machine.loggp;
+  }
+  Work work_for(const Message& message, Time LogGP::* overhead) const;
+
   void inject(Message& message);
+  void inject_stripes(Message& message);
+  void stripe_arrived(Message& message);
+  void stripe_acknowledged(Write& write);
   void arrived(Message& message);
   void noticed(Message& message);
   void matched(Message& message, Operation& receive);
-  void received(Operation& receive);
+  void finish(Operation& operation);
 
+  Services& services_;
   Hardware& hardware_;
   Pool& pool_;
-  Progress& progress_;
-  Bytes eager_limit_;
   Sequencer sequencer_;
   std::vector<Mailbox> mailboxes_;
-  Acknowledgements acknowledgements_;
   std::unique_ptr<Rendezvous> rendezvous_;
 };
 

@@ -2,26 +2,31 @@
 
 #include <vector>
 
-#include "models/machine.hpp"
-#include "sim/action.hpp"
-#include "sim/fifo.hpp"
-#include "sim/pool.hpp"
+#include "models/hardware.hpp"
+#include "protocols/operation.hpp"
+#include "protocols/settings.hpp"
 
 namespace hopcast {
 
-/// Progress by polling: a rank sees what has arrived only inside a wait or a test.
+/// Who takes a protocol's next step, and when. A rank that polls sees what has arrived only inside a wait or
+/// a test. With offload, the NIC matches messages and takes the steps of a rendezvous at once.
 class Progress {
  public:
-  Progress(Pool& pool, int ranks) : pool_(pool), away_(ranks), inboxes_(ranks) {}
+  Progress(Hardware& hardware, const MpiSettings& settings);
 
-  /// Runs `handler` as soon as the rank polls.
-  void notify(RankId rank, Action handler) {
-    if (away_[rank]) {
+  /// Runs `handler` as soon as `rank` can see a part of `message` that has arrived.
+  void notify(const Message& message, RankId rank, Action handler) {
+    if (away_[rank] && !is_offloaded(message)) {
       inboxes_[rank].push(pool_.make(Notice{handler}));
     } else {
       handler();
     }
   }
+
+  /// A step for `operation`, on its core or its NIC.
+  void perform(const Message& message, const Operation& operation, Work work, Action done);
+  /// The same, once the rank has seen the need.
+  void react(const Message& message, const Operation& operation, Work work, Action done);
 
   /// The rank goes back to the application.
   void leave(RankId rank) { away_[rank] = true; }
@@ -29,12 +34,7 @@ class Progress {
   /// The rank polls, from now until it leaves.
   void poll(RankId rank) {
     if (away_[rank]) {
-      away_[rank] = false;
-      while (!inboxes_[rank].empty()) {
-        Notice& notice = inboxes_[rank].pop();
-        notice.handler();
-        pool_.recycle(notice);
-      }
+      drain(rank);
     }
   }
 
@@ -43,8 +43,19 @@ class Progress {
     Action handler;
     Notice* next = nullptr;
   };
+  struct Step {
+    CoreId core;
+    Work work;
+    Action done;
+  };
 
+  bool is_offloaded(const Message& message) const { return offload_ && !message.local; }
+  void drain(RankId rank);
+  void take(Step& step);
+
+  Hardware& hardware_;
   Pool& pool_;
+  bool offload_;
   std::vector<bool> away_;
   std::vector<Fifo<Notice>> inboxes_;
 };

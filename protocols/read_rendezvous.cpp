@@ -2,32 +2,50 @@
 
 namespace hopcast {
 
-const LogGP& ReadRendezvous::costs(const Message& message) const {
-  return hardware_.loggp(message.source, message.destination).at(message.size);
+Time ReadRendezvous::prepare(const Message& message) {
+  return services_.registrations.pin(message.source, message.send->data);
 }
 
 void ReadRendezvous::start(Message& message) {
-  hardware_.cores.run(message.receive->core_id(), costs(message).send_overhead,
-                      Action::of<&ReadRendezvous::read_posted>(this, message));
+  const std::span<const Stripe> stripes = services_.striping.first_stripes(message);
+  Pull& pull = services_.pool.make(Pull{&message, message.size, stripes.size()});
+  Time before = services_.hardware.machine.loggp.control().receive_overhead +
+                services_.registrations.pin(message.destination, message.receive->data);
+  for (const Stripe& stripe : stripes) {
+    pull.unposted -= stripe.size;
+    services_.progress.perform(
+        message, *message.receive, {std::exchange(before, {}) + costs(message).send_overhead},
+        Action::of<&ReadRendezvous::post>(this, services_.pool.make(Lane{&pull, stripe})));
+  }
 }
 
-void ReadRendezvous::read_posted(Message& message) {
-  hardware_.network.send({message.destination, message.source, Bytes(), message.rail},
-                         Action::of<&ReadRendezvous::read_requested>(this, message));
+void ReadRendezvous::post(Lane& lane) {
+  const Message& message = *lane.pull->message;
+  services_.hardware.rdma.read({message.source, message.destination, lane.stripe.size, lane.stripe.rail},
+                               Action::of<&ReadRendezvous::arrived>(this, lane));
 }
 
-void ReadRendezvous::read_requested(Message& message) {
-  hardware_.network.send({message.source, message.destination, message.size, message.rail},
-                         Action::of<&ReadRendezvous::data_arrived>(this, message));
+void ReadRendezvous::arrived(Lane& lane) {
+  Pull& pull = *lane.pull;
+  const Message& message = *pull.message;
+  lane.stripe.size = std::min(lane.stripe.size, pull.unposted);
+  pull.unposted -= lane.stripe.size;
+  const bool goes_on = lane.stripe.size > Bytes();
+  services_.progress.react(
+      message, *message.receive,
+      {costs(message).receive_overhead + (goes_on ? costs(message).send_overhead : Time())},
+      goes_on ? Action::of<&ReadRendezvous::post>(this, lane)
+              : Action::of<&ReadRendezvous::close>(this, lane));
 }
 
-void ReadRendezvous::data_arrived(Message& message) {
-  progress_.notify(message.destination, Action::of<&ReadRendezvous::data_noticed>(this, message));
-}
-
-void ReadRendezvous::data_noticed(Message& message) {
-  hardware_.cores.run(message.receive->core_id(), costs(message).receive_overhead,
-                      Action::of<&Acknowledgements::finish>(&acknowledgements_, message));
+void ReadRendezvous::close(Lane& lane) {
+  Pull& pull = *lane.pull;
+  services_.pool.recycle(lane);
+  if (--pull.lanes == 0) {
+    Message& message = *pull.message;
+    services_.pool.recycle(pull);
+    services_.signals.finish(message);
+  }
 }
 
 }  // namespace hopcast

@@ -1,31 +1,40 @@
 #pragma once
 
-#include "protocols/acknowledgements.hpp"
 #include "protocols/rendezvous.hpp"
 
 namespace hopcast {
 
-/// The receiver pulls the data with an RDMA read, and answers with a FIN.
+/// The receiver pulls the data with RDMA reads, and answers with a FIN.
 ///
-/// It pays one overhead to post the read, and one to reap the completion and send the FIN. The sender's NIC
-/// serves the read alone. No core touches the bytes, so O does not apply.
+/// For each stripe it pays one overhead to post the read, and one to reap it; the last of those sends the
+/// FIN. The sender's NIC serves the reads alone. No core touches the bytes, so O does not apply.
 class ReadRendezvous final : public Rendezvous {
  public:
-  ReadRendezvous(Hardware& hardware, Progress& progress, Acknowledgements& acknowledgements)
-      : hardware_(hardware), progress_(progress), acknowledgements_(acknowledgements) {}
+  explicit ReadRendezvous(Services& services) : services_(services) {}
 
+  Time prepare(const Message& message) override;
   void start(Message& message) override;
 
  private:
-  const LogGP& costs(const Message& message) const;
-  void read_posted(Message& message);
-  void read_requested(Message& message);
-  void data_arrived(Message& message);
-  void data_noticed(Message& message);
+  struct Pull {
+    Message* message;
+    Bytes unposted;
+    std::size_t lanes;
+  };
+  /// Reads on one rail, one after another.
+  struct Lane {
+    Pull* pull;
+    Stripe stripe;
+  };
 
-  Hardware& hardware_;
-  Progress& progress_;
-  Acknowledgements& acknowledgements_;
+  const LogGP& costs(const Message& message) const {
+    return services_.hardware.machine.loggp.at(message.size);
+  }
+  void post(Lane& lane);
+  void arrived(Lane& lane);
+  void close(Lane& lane);
+
+  Services& services_;
 };
 
 }  // namespace hopcast

@@ -1,10 +1,32 @@
 #pragma once
 
-#include "protocols/operation.hpp"
+#include "protocols/registrations.hpp"
+#include "protocols/signals.hpp"
+#include "protocols/striping.hpp"
 
 namespace hopcast {
 
-/// Moves a long message once its request to send (RTS) has met a receive, and completes both operations.
+/// What the protocols have in common.
+struct Services {
+  Services(Hardware& machine, const MpiSettings& mpi)
+      : hardware(machine),
+        pool(machine.simulator.pool()),
+        settings(mpi),
+        progress(machine, mpi),
+        signals(machine, progress),
+        striping(machine, mpi),
+        registrations(machine) {}
+
+  Hardware& hardware;
+  Pool& pool;
+  const MpiSettings& settings;
+  Progress progress;
+  Signals signals;
+  Striping striping;
+  Registrations registrations;
+};
+
+/// Moves a long message between nodes, and completes both its operations.
 class Rendezvous {
  public:
   Rendezvous() = default;
@@ -12,7 +34,9 @@ class Rendezvous {
   Rendezvous& operator=(const Rendezvous&) = delete;
   virtual ~Rendezvous() = default;
 
-  /// The receiver has paid the overhead of the RTS.
+  /// The sender's work before its request to send (RTS), beside the overhead.
+  virtual Time prepare(const Message& /*message*/) { return {}; }
+  /// The RTS has met a receive. Its overhead is still to pay, so that the answer follows with no break.
   virtual void start(Message& message) = 0;
 };
 

@@ -1,18 +1,34 @@
 #pragma once
 
-#include "sim/quantities.hpp"
+#include <array>
+#include <optional>
+
+#include "models/machine.hpp"
 
 namespace hopcast {
 
-enum class RendezvousKind : std::uint8_t { read };
-enum class ProgressKind : std::uint8_t { polling };
+enum class RendezvousKind : std::uint8_t { read, copy };
+enum class ProgressKind : std::uint8_t { polling, offload };
+enum class StripingKind : std::uint8_t { none, bind, round_robin, even, weighted, adaptive };
+inline constexpr std::array<const char*, 6> striping_names{"none", "bind",     "round-robin",
+                                                           "even", "weighted", "adaptive"};
 
 /// How the MPI library behaves.
 struct MpiSettings {
   /// The longest message that is sent without waiting for its receive.
   Bytes eager_limit = kibibytes(64);
+  std::optional<Bytes> shared_memory_eager_limit;
   RendezvousKind rendezvous = RendezvousKind::read;
+  /// Of a `copy` rendezvous.
+  Bytes fragment = kibibytes(128);
   ProgressKind progress = ProgressKind::polling;
+  StripingKind striping = StripingKind::none;
+  /// The shortest message that is split over the rails.
+  Bytes striping_threshold = kibibytes(32);
+
+  bool reads_on(const Machine& machine) const {
+    return rendezvous == RendezvousKind::read && machine.transport == Transport::rdma;
+  }
 };
 
 }  // namespace hopcast

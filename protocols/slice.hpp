@@ -16,6 +16,7 @@ struct Slice {
   Bytes offset;
   Bytes size;
 
+  Bytes end() const { return offset + size; }
   Slice sub(Bytes start, Bytes length) const { return {buffer, offset + start, length}; }
   /// Block `index` of `blocks`. Where the size does not divide, the first blocks are a byte longer.
   Slice block(int index, int blocks) const {

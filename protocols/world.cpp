@@ -4,14 +4,27 @@
 
 #include "protocols/deadlock.hpp"
 #include "sim/error.hpp"
+#include "sim/units.hpp"
 
 namespace hopcast {
 
-World::World(Machine machine, const MpiSettings& settings)
+World::World(Machine machine, const MpiSettings& settings, std::optional<int> ranks, Detail detail)
     : machine_(std::move(machine)),
-      hardware_(simulator_, machine_),
-      progress_(simulator_.pool(), machine_.ranks()),
-      point_to_point_(hardware_, progress_, settings) {}
+      settings_(settings),
+      ranks_(ranks.value_or(machine_.ranks())),
+      hardware_(simulator_, machine_, ranks_),
+      services_(hardware_, settings_),
+      point_to_point_(services_),
+      running_(ranks_) {
+  outcome_.finished.resize(ranks_);
+  if (detail.links) {
+    hardware_.network.measure();
+  }
+  if (detail.ranks) {
+    hardware_.cores.measure();
+    outcome_.ranks.resize(ranks_);
+  }
+}
 
 const Context& World::create_context(Group group) {
   constexpr std::size_t most_contexts = (std::size_t{1} << 32) / ids_per_context;
@@ -28,24 +41,77 @@ const Context& World::create_context(Group group) {
   return contexts_.emplace_back(Context{std::move(group), id});
 }
 
-Task World::run_rank(const Program& program, Communicator communicator) {
+Task World::run_rank(const Program& program, Communicator communicator, Time delay) {
+  const RankId rank = communicator.rank();
+  if (start_ + delay > Time()) {
+    co_await simulator_.sleep(start_ + delay);
+  }
   co_await program(communicator);
-  outcome_.finished[communicator.rank()] = simulator_.now();
-  progress_.poll(communicator.rank());  // as in MPI_Finalize
+  outcome_.finished[rank] = simulator_.now() - start_ - delay;
+  outcome_.duration = simulator_.now();
+  services_.progress.poll(rank);  // as in MPI_Finalize
+  if (--running_ == 0 && has_background_) {
+    simulator_.stop();
+  }
 }
 
-Outcome World::run(const Program& program, int ranks) {
+Task World::run_background(const Background& job, Communicator communicator) {
+  co_await simulator_.sleep(start_ - job.lead);
+  while (true) {
+    const Time round_start = simulator_.now();
+    co_await job.program(communicator);
+    // A barrier, so that eager senders cannot run ever further ahead of the network.
+    const Communicator barrier = communicator.next_collective();
+    for (int distance = 1; distance < barrier.size(); distance *= 2) {
+      co_await barrier.sendrecv({}, barrier.ahead(distance), {}, barrier.ahead(-distance));
+    }
+    co_await communicator.compute(job.pause);
+    if (simulator_.now() == round_start) {
+      throw InputError("a round of a background job takes no time, so it would never end; give it a pause");
+    }
+  }
+}
+
+Outcome World::run(const Program& program, std::span<const Background> background, Time time_limit) {
   const FrameScope frames(simulator_.pool());
-  const Context& all = create_context(Group::range(0, ranks));
-  outcome_.finished.resize(ranks);
-  for (int rank = 0; rank < ranks; ++rank) {
-    simulator_.spawn(run_rank(program, Communicator(*this, all, rank)));
+  const Context& all = create_context(Group::range(0, ranks_));
+  for (RankId first = ranks_; const Background& job : background) {
+    const Context& context = create_context(Group::range(first, job.ranks));
+    for (int rank = 0; rank < job.ranks; ++rank) {
+      simulator_.spawn(run_background(job, Communicator(*this, context, rank)));
+    }
+    first += job.ranks;
+    start_ = std::max(start_, job.lead);
+    has_background_ = true;
+  }
+  RandomStream arrivals(machine_.seed, "skew");
+  for (RankId rank = 0; rank < ranks_; ++rank) {
+    const Time delay = machine_.noise.skew.scaled(arrivals.uniform());
+    simulator_.spawn(run_rank(program, Communicator(*this, all, rank), delay));
+    if (!outcome_.ranks.empty()) {
+      outcome_.ranks[rank].started = delay;
+    }
+  }
+  if (has_background_) {
+    simulator_.at(start_ + time_limit, Action::of<&Simulator::stop>(&simulator_));
   }
   simulator_.run();
-  if (simulator_.has_unfinished_tasks()) {
-    throw Deadlock(point_to_point_.mailboxes());
+
+  if (has_background_ && running_ > 0) {
+    throw InputError(fmt::format(
+        "the job has not ended after {}; the background jobs starve it, or lead it into a deadlock",
+        time_limit));
   }
-  refuse_unmatched(point_to_point_.mailboxes());
+  if (!has_background_) {
+    if (simulator_.has_unfinished_tasks()) {
+      throw Deadlock(point_to_point_.mailboxes());
+    }
+    refuse_unmatched(point_to_point_.mailboxes());
+  }
+  outcome_.links = hardware_.network.uses();
+  for (std::size_t rank = 0; rank < outcome_.ranks.size(); ++rank) {
+    outcome_.ranks[rank].busy = hardware_.cores.busy()[rank];
+  }
   return std::move(outcome_);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "protocols/communicator.hpp"
+#include "protocols/outcome.hpp"
 #include "protocols/point_to_point.hpp"
 
 namespace hopcast {
@@ -12,14 +13,14 @@ namespace hopcast {
 /// What each rank runs, given its handle on the communicator of all.
 using Program = std::function<Task(Communicator&)>;
 
-struct Outcome {
-  /// When each rank's program ended.
-  std::vector<Time> finished;
-  /// The program's own sends, without control messages.
-  std::int64_t messages = 0;
-  Bytes bytes;
-
-  Time slowest() const { return std::ranges::max(finished); }
+/// Another job on the machine, which runs its program again and again until the timed job ends.
+struct Background {
+  Program program;
+  /// Its ranks follow those of the job before it.
+  int ranks;
+  /// How long before the timed job it starts.
+  Time lead;
+  Time pause;
 };
 
 /// One run of an MPI program on a machine.
@@ -28,33 +29,52 @@ class World {
   /// A context's first id is for its own messages; its collectives take the rest in rotation.
   static constexpr std::uint32_t ids_per_context = 1024;
 
-  World(Machine machine, const MpiSettings& settings);
+  /// The timed job has the first `ranks` ranks; by default all.
+  World(Machine machine, const MpiSettings& settings, std::optional<int> ranks = {}, Detail detail = {});
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World() { simulator_.destroy_tasks(); }
 
   Simulator& simulator() { return simulator_; }
+  const Machine& machine() const { return machine_; }
+  Services& services() { return services_; }
 
   /// Makes a communicator, at no cost in simulated time. Its members join it with Communicator::in.
   const Context& create_context(Group group);
 
-  /// Runs `program` on the first `ranks` ranks. A world runs once.
-  /// Throws Deadlock, or InputError if the program breaks MPI's rules.
-  Outcome run(const Program& program, int ranks);
-  Outcome run(const Program& program) { return run(program, machine_.ranks()); }
+  void count_message(RankId sender, Bytes size) {
+    if (sender < ranks_) {
+      ++outcome_.messages;
+      outcome_.bytes += size;
+      if (!outcome_.ranks.empty()) {
+        ++outcome_.ranks[sender].messages;
+        outcome_.ranks[sender].bytes += size;
+      }
+    }
+  }
+
+  /// A world runs once. Background jobs keep a deadlock from showing, so with them the job has a
+  /// `time_limit`. Throws Deadlock, or InputError if the program breaks MPI's rules.
+  Outcome run(const Program& program, std::span<const Background> background = {}, Time time_limit = {});
 
  private:
   friend class Communicator;
 
-  Task run_rank(const Program& program, Communicator communicator);
+  Task run_rank(const Program& program, Communicator communicator, Time delay);
+  Task run_background(const Background& job, Communicator communicator);
 
   Machine machine_;
+  MpiSettings settings_;
+  int ranks_;
   Simulator simulator_;
   Hardware hardware_;
-  Progress progress_;
+  Services services_;
   PointToPoint point_to_point_;
   std::deque<Context> contexts_;
   Outcome outcome_;
+  Time start_;
+  int running_;
+  bool has_background_ = false;
 };
 
 }  // namespace hopcast

@@ -2,7 +2,9 @@
 
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
+#include "scenarios/format/schema.hpp"
 #include "scenarios/limits.hpp"
+#include "scenarios/machine/presets.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/text.hpp"
 
@@ -39,9 +41,16 @@ void check_top_keys(const Json& layer) {
     valid.push_back(member.name);
   }
   for (const auto& [key, value] : layer.items()) {
-    if (std::ranges::count(valid, key) == 0) {
-      refuse_unknown_key("", key, valid);
+    if (std::ranges::count(valid, key) > 0) {
+      continue;
     }
+    for (const KeyReference& known : scenario_reference()) {
+      if (known.key.ends_with("." + key) && std::ranges::count(known.key, '.') == 1) {
+        throw InputError(
+            fmt::format("unknown key {}; the nearest valid one is \"{}\"", quote(key), known.key));
+      }
+    }
+    refuse_unknown_key("", key, valid);
   }
 }
 
@@ -52,6 +61,8 @@ void check_version(const Json& layer) {
                                  version, scenario_version));
   }
 }
+
+bool names_item(const std::string& key) { return std::ranges::any_of(split_path(key), is_index); }
 
 Json take(Json& object, const char* key) {
   Json value = object.value(key, Json());
@@ -128,8 +139,12 @@ void Document::set(const std::string& key, const Json& value) {
   }
   check_key(key);
   check_null_keys(value, key);
-  overlay_at(values_, key, value);
   std::erase_if(axes_, [&](const Axis& axis) { return decides(value, key, axis.key); });
+  if (names_item(key)) {
+    axes_.push_back({.key = key, .values = std::vector<Json>(1, value), .is_setting = true});
+  } else {
+    overlay_at(values_, key, value);
+  }
 }
 
 void Document::sweep(const std::string& key, const Json& values, const fs::path& folder) {
@@ -166,13 +181,23 @@ std::vector<std::pair<const Axis*, std::size_t>> Document::coordinates(std::size
 Json Document::at(std::size_t point) const {
   Json document = values_;
   auto place = coordinates(point);
-  // Outer keys first, so that a swept object does not replace a swept key within it.
-  std::ranges::stable_sort(place, {}, [](const auto& each) { return split_path(each.first->key).size(); });
-  for (const auto& [axis, index] : place) {
-    Json value = axis->values[index];
-    rebase_paths(value, axis->key, axis->folder);
-    overlay_at(document, axis->key, value);
-  }
+  // Outer keys first, so that a swept object does not replace a swept key within it, nor o the o_send beside
+  // it.
+  std::ranges::stable_sort(place, {}, [](const auto& each) {
+    return std::pair(split_path(each.first->key).size(), !each.first->key.ends_with(".o"));
+  });
+  const auto lay = [&](bool items) {
+    for (const auto& [axis, index] : place) {
+      if (names_item(axis->key) == items) {
+        Json value = axis->values[index];
+        rebase_paths(value, axis->key, axis->folder);
+        overlay_at(document, axis->key, value);
+      }
+    }
+  };
+  lay(false);
+  document = with_preset(document);
+  lay(true);
   return document;
 }
 

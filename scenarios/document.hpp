@@ -23,7 +23,7 @@ class Document {
   std::size_t points() const;
   /// Each axis, with the index of its value at a point.
   std::vector<std::pair<const Axis*, std::size_t>> coordinates(std::size_t point) const;
-  /// The values with a point's laid over them.
+  /// The values with their preset below them, and a point's above.
   Json at(std::size_t point) const;
 
  private:

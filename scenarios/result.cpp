@@ -26,8 +26,18 @@ Cell time_cell(double microseconds) { return {microseconds, readable_time(micros
 
 NamedCells Result::columns() const {
   const std::optional<double>& bandwidth = bandwidth_megabytes_per_second;
+  const auto of_spread = [this](double Spread::* member) {
+    return spread ? time_cell(*spread.*member) : Cell{};
+  };
   return {{"algorithm", algorithm ? Cell{*algorithm} : Cell{}},
+          {"striping", striping ? Cell{*striping} : Cell{}},
           {"time_us", time_cell(time_us)},
+          {"time_min_us", of_spread(&Spread::min)},
+          {"time_p10_us", of_spread(&Spread::p10)},
+          {"time_p90_us", of_spread(&Spread::p90)},
+          {"time_p99_us", of_spread(&Spread::p99)},
+          {"time_max_us", of_spread(&Spread::max)},
+          {"time_alone_us", time_alone_us ? time_cell(*time_alone_us) : Cell{}},
           {"bandwidth_MBps", bandwidth ? Cell{*bandwidth, readable_bandwidth(*bandwidth * 1e6)} : Cell{}},
           {"messages", {messages}},
           {"bytes", {bytes.count(), readable_size(bytes)}}};

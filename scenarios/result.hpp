@@ -28,6 +28,15 @@ Cell time_cell(double microseconds);
 
 using NamedCells = std::vector<std::pair<std::string, Cell>>;
 
+/// Of the times of several repetitions, in microseconds.
+struct Spread {
+  double min;
+  double p10;
+  double p90;
+  double p99;
+  double max;
+};
+
 /// What one point of a scenario gave.
 struct Result {
   /// The swept keys.
@@ -37,9 +46,16 @@ struct Result {
   std::int64_t messages = 0;
   Bytes bytes;
   std::optional<std::string> algorithm;
+  std::optional<std::string> striping;
   std::optional<double> bandwidth_megabytes_per_second;
+  /// Without the background jobs.
+  std::optional<double> time_alone_us;
+  std::optional<Spread> spread;
   /// What the user should know before trusting the figures.
   std::vector<std::string> notes;
+  /// On request.
+  std::vector<NamedCells> links;
+  std::vector<NamedCells> ranks;
 
   /// Every column but the parameters, by its name in CSV and JSON. One that does not apply is empty.
   NamedCells columns() const;

@@ -1,30 +1,52 @@
 #include "scenarios/run.hpp"
 
 #include <atomic>
+#include <cmath>
 #include <thread>
 
 #include "protocols/deadlock.hpp"
 #include "scenarios/scenario.hpp"
+#include "scenarios/simulation.hpp"
 
 namespace hopcast {
 namespace {
 
-Outcome run_once(const Scenario& scenario, const MpiSettings& mpi) {
-  const Workload& workload = *scenario.work.workload;
-  return World(scenario.machine.model, mpi)
-      .run([&](Communicator& comm) { return workload.run(comm); }, scenario.ranks);
+/// Interpolates between the two nearest of the sorted values.
+double percentile(const std::vector<double>& sorted, double fraction) {
+  const double place = fraction * static_cast<double>(sorted.size() - 1);
+  return std::lerp(sorted[static_cast<std::size_t>(place)],
+                   sorted[static_cast<std::size_t>(std::ceil(place))], place - std::floor(place));
 }
 
-/// The eager limit is the cause if the same run gets past its deadlock with every message eager.
-bool eager_limit_is_the_cause(const Scenario& scenario) {
-  MpiSettings all_eager = scenario.mpi;
-  all_eager.eager_limit = Bytes::max();
-  try {
-    run_once(scenario, all_eager);
-    return true;
-  } catch (const std::runtime_error&) {
-    return false;
+/// The times are over all repetitions. The rest is that of the median one, or of the lower of two.
+Result simulate_repetitions(const ScenarioSet& scenarios, std::size_t point, Detail detail) {
+  const Scenario first = scenarios.scenario(point);
+  if (first.repetitions == 1) {
+    return simulate(first, detail);
   }
+  std::vector<std::pair<double, int>> runs;
+  std::vector<double> alone;
+  for (int repetition = 0; repetition < first.repetitions; ++repetition) {
+    const Result result = simulate(scenarios.scenario(point, repetition));
+    runs.emplace_back(result.time_us, repetition);
+    alone.push_back(result.time_alone_us.value_or(0));
+  }
+  std::ranges::sort(runs);
+  std::ranges::sort(alone);
+  std::vector<double> times;
+  std::ranges::transform(runs, std::back_inserter(times), &std::pair<double, int>::first);
+
+  Result result = simulate(scenarios.scenario(point, runs[(runs.size() - 1) / 2].second), detail);
+  result.time_us = percentile(times, 0.5);
+  result.spread = {times.front(), percentile(times, 0.1), percentile(times, 0.9), percentile(times, 0.99),
+                   times.back()};
+  if (result.time_alone_us) {
+    result.time_alone_us = percentile(alone, 0.5);
+  }
+  if (result.bandwidth_megabytes_per_second) {
+    result.bandwidth_megabytes_per_second = static_cast<double>(result.bytes.count()) / result.time_us;
+  }
+  return result;
 }
 
 std::string place_of(const ScenarioSet& scenarios, std::size_t point) {
@@ -32,10 +54,10 @@ std::string place_of(const ScenarioSet& scenarios, std::size_t point) {
   return keys.empty() ? keys : "at " + keys;
 }
 
-Result run_point(const ScenarioSet& scenarios, std::size_t point) {
+Result run_point(const ScenarioSet& scenarios, std::size_t point, Detail detail) {
   const std::string place = place_of(scenarios, point);
   try {
-    Result result = in_context(place, [&] { return simulate(scenarios.scenario(point)); });
+    Result result = in_context(place, [&] { return simulate_repetitions(scenarios, point, detail); });
     result.parameters = scenarios.parameters(point);
     return result;
   } catch (const Deadlock& deadlock) {
@@ -44,26 +66,6 @@ Result run_point(const ScenarioSet& scenarios, std::size_t point) {
 }
 
 }  // namespace
-
-Result simulate(const Scenario& scenario) {
-  try {
-    const Outcome outcome = run_once(scenario, scenario.mpi);
-    Result result{.time_us = outcome.slowest().microseconds(),
-                  .messages = outcome.messages,
-                  .bytes = outcome.bytes,
-                  .notes = scenario.notes};
-    scenario.work.workload->report(outcome, result);
-    return result;
-  } catch (const Deadlock& deadlock) {
-    if (!deadlock.longest_rendezvous() || !eager_limit_is_the_cause(scenario)) {
-      throw;
-    }
-    throw Deadlock(fmt::format(
-        "{}\nThe cause is the eager limit: a send of {} B is above mpi.eager_limit ({} B), so it "
-        "waits for its receive. Post the receive first, or raise the limit.",
-        deadlock.what(), deadlock.longest_rendezvous()->count(), scenario.mpi.eager_limit.count()));
-  }
-}
 
 std::vector<std::string> check(const ScenarioSet& scenarios) {
   std::vector<std::string> notes;
@@ -76,7 +78,7 @@ std::vector<std::string> check(const ScenarioSet& scenarios) {
   return notes;
 }
 
-std::vector<Result> run(const ScenarioSet& scenarios, int threads) {
+std::vector<Result> run(const ScenarioSet& scenarios, int threads, Detail detail) {
   check(scenarios);
   std::vector<Result> results(scenarios.size());
   std::vector<std::exception_ptr> errors(scenarios.size());
@@ -84,7 +86,7 @@ std::vector<Result> run(const ScenarioSet& scenarios, int threads) {
   const auto work = [&] {
     for (std::size_t point = next++; point < results.size(); point = next++) {
       try {
-        results[point] = run_point(scenarios, point);
+        results[point] = run_point(scenarios, point, detail);
       } catch (...) {
         errors[point] = std::current_exception();
         next = results.size();

@@ -3,19 +3,17 @@
 #include <string>
 #include <vector>
 
+#include "protocols/outcome.hpp"
 #include "scenarios/result.hpp"
 #include "scenarios/scenario_set.hpp"
 
 namespace hopcast {
-
-/// Simulates one point. Throws InputError or Deadlock.
-Result simulate(const Scenario& scenario);
 
 /// Resolves every point without running it, and returns their notes. Throws InputError, naming the point.
 std::vector<std::string> check(const ScenarioSet& scenarios);
 
 /// Checks every point, then simulates them on `threads` threads. The results are in point order, and the
 /// error is the first point's that has one, whatever the number of threads.
-std::vector<Result> run(const ScenarioSet& scenarios, int threads = 1);
+std::vector<Result> run(const ScenarioSet& scenarios, int threads = 1, Detail detail = {});
 
 }  // namespace hopcast

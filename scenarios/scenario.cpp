@@ -1,77 +1,84 @@
 #include "scenarios/scenario.hpp"
 
 #include "scenarios/limits.hpp"
+#include "scenarios/machine/assembly.hpp"
 #include "sim/text.hpp"
 
 namespace hopcast {
 namespace {
 
-Parameters mpi_parameters(MpiSettings& mpi) {
-  return {
-      value("eager_limit", mpi.eager_limit,
-            "The longest message that is sent without waiting for its receive"),
-      choice("rendezvous", mpi.rendezvous, {{"read", "RTS, RDMA read, FIN"}},
-             "The protocol of longer messages"),
-      choice("progress", mpi.progress, {{"polling", "Only inside a wait or a test"}},
-             "When a rank sees what arrives"),
+/// Settings that would otherwise have no effect, or a surprising one, without a word.
+void note_surprises(Scenario& scenario, const Needs& needs) {
+  const Machine& machine = scenario.machine.model;
+  const MpiSettings& mpi = scenario.mpi;
+  const auto note_if = [&scenario](bool condition, std::string text) {
+    if (condition) {
+      scenario.notes.push_back(std::move(text));
+    }
   };
-}
-
-void check_count(std::string_view what, std::int64_t count, std::int64_t limit) {
-  if (count > limit) {
-    throw InputError(fmt::format("machine: {} {} are past the limit of {}", count, what, limit));
-  }
-}
-
-void settle_counts(Scenario& scenario, const Needs& needs) {
-  Machine& machine = scenario.machine.model;
-  const int filled = needs.ranks ? (*needs.ranks - 1) / machine.ranks_per_node + 1 : machine.nodes;
-  scenario.machine.nodes = machine.nodes = scenario.machine.nodes.value_or(filled);
-  scenario.machine.rails = machine.rails = scenario.machine.rails.value_or(needs.rails);
-  machine.cores_per_rank = needs.cores_per_rank;
-  check_count("ranks", std::int64_t{machine.nodes} * machine.ranks_per_node, most_ranks);
-  check_count("NICs", std::int64_t{machine.nodes} * machine.rails, most_devices);
-  check_count("cores", std::int64_t{machine.ranks()} * machine.cores_per_rank, most_devices);
-
-  scenario.ranks = needs.ranks.value_or(machine.ranks());
-  if (scenario.ranks > machine.ranks()) {
-    throw InputError(
-        fmt::format("the trace has {} ranks, but the machine holds {}; raise machine.nodes or leave it out",
-                    scenario.ranks, machine.ranks()));
-  }
-  if (needs.rails > machine.rails) {
-    throw InputError(
-        fmt::format("the trace sends on nic {}, but the machine has {}; raise machine.rails or leave it out",
-                    needs.rails - 1, counted(machine.rails, "rail")));
-  }
-  if (machine.rails > needs.rails) {
-    scenario.notes.push_back(
-        fmt::format("messages are not striped, so they use {} of the {} rails", needs.rails, machine.rails));
-  }
+  note_if(
+      machine.rails > needs.rails && mpi.striping == StripingKind::none &&
+          !scenario.work.workload->chooses_rails(),
+      fmt::format("mpi.striping is none, so messages use {} of the {} rails", needs.rails, machine.rails));
+  note_if(needs.rails > 1 && mpi.striping != StripingKind::none,
+          "the trace names each send's nic, so mpi.striping has no effect");
+  note_if(mpi.rendezvous == RendezvousKind::read && !mpi.reads_on(machine),
+          "TCP has no RDMA read, so the rendezvous is copy");
+  note_if(mpi.progress == ProgressKind::offload && !mpi.reads_on(machine),
+          "a NIC cannot run a copy rendezvous, so progress is polling");
+  note_if(machine.ranks_per_node > 1 && !machine.node.shared_memory,
+          "machine.node.shared_memory is not given, so the ranks of a node talk through its NIC");
 }
 
 }  // namespace
 
-Parameter declare_scenario(Scenario& scenario) {
-  const auto members = [&scenario]() -> Parameters {
-    return {
-        value("version", scenario.version, "The version of this format", {{1, scenario_version}}),
-        choice("engine", scenario.machine.model.engine,
-               {{"native", "Queues messages at every link, cut-through"}}, "How messages share links"),
-        value("seed", scenario.seed, "Fixes every random choice"),
-        declare_machine(scenario.machine).required(),
-        section("mpi", "The MPI library", [&scenario] { return mpi_parameters(scenario.mpi); }),
-        section("workload", "What is timed", [&scenario] { return scenario.work.parameters(); }).required(),
-    };
-  };
-  return section("", "A machine, an MPI library and a workload", members);
+Needs resolve_machine(Scenario& scenario, FileCache& files) {
+  Needs needs = scenario.work.workload->load(files);
+  Demand demand{needs.ranks, needs.rails};
+  int cores = needs.cores_per_rank;
+  for (BackgroundJob& job : scenario.background) {
+    const Needs own = job.work.workload->load(files);
+    job.ranks = own.ranks.value_or(0);
+    cores = std::max(cores, own.cores_per_rank);
+    demand.rails = std::max(demand.rails, own.rails);
+    demand.added_nodes += job.tenancy.nodes.value_or(0);
+    check_count("background nodes", demand.added_nodes, most_ranks);
+  }
+  scenario.machine.model.cores_per_rank = cores;
+  scenario.notes = needs.notes;
+  std::ranges::move(assemble(scenario.machine, demand, files), std::back_inserter(scenario.notes));
+  return needs;
 }
 
 void resolve(Scenario& scenario, FileCache& files) {
-  const Needs needs = scenario.work.workload->load(files);
-  scenario.notes = needs.notes;
-  settle_counts(scenario, needs);
-  in_context("workload", [&] { scenario.work.workload->prepare({scenario.ranks, scenario.seed}); });
+  const Needs needs = resolve_machine(scenario, files);
+  std::vector<Tenancy> tenants;
+  std::ranges::transform(scenario.background, std::back_inserter(tenants), &BackgroundJob::tenancy);
+  const std::vector<int> counts = place_ranks(scenario.machine, needs.ranks, tenants);
+
+  const Machine& machine = scenario.machine.model;
+  check_count("cores", std::int64_t{machine.ranks()} * machine.cores_per_rank, most_devices);
+  scenario.ranks = counts.front();
+  if (machine.noise.stragglers && machine.noise.stragglers->count > scenario.ranks) {
+    throw InputError(fmt::format("noise.stragglers.count is {}, but the job has {}",
+                                 machine.noise.stragglers->count, counted(scenario.ranks, "rank")));
+  }
+  in_context("workload",
+             [&] { scenario.work.workload->prepare({0, scenario.ranks, machine, scenario.mpi}); });
+  RankId first = scenario.ranks;
+  for (std::size_t index = 0; index < scenario.background.size(); ++index) {
+    BackgroundJob& job = scenario.background[index];
+    in_context(fmt::format("background[{}]", index), [&] {
+      if (job.ranks > 0 && job.ranks != counts[index + 1]) {
+        throw InputError(fmt::format("the trace has {}, but the job has {}", counted(job.ranks, "rank"),
+                                     counts[index + 1]));
+      }
+      job.ranks = counts[index + 1];
+      job.work.workload->prepare({first, job.ranks, machine, scenario.mpi});
+    });
+    first += job.ranks;
+  }
+  note_surprises(scenario, needs);
 }
 
 }  // namespace hopcast

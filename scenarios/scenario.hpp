@@ -4,27 +4,31 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/machine/placement.hpp"
 #include "scenarios/workloads/workload.hpp"
 
 namespace hopcast {
 
 constexpr int scenario_version = 1;
 
-/// The scenario's `machine`, some of whose counts a trace may decide.
-struct MachineSettings {
-  std::string preset;
-  std::optional<int> nodes;
-  std::optional<int> rails;
-  Machine model;
+struct BackgroundJob {
+  ChosenWorkload work;
+  Tenancy tenancy;
+  Time lead = microseconds(100);
+  Time pause;
+
+  /// Set by `resolve`.
+  int ranks = 0;
 };
 
 /// One run: a machine, an MPI library and a workload.
 struct Scenario {
   int version = scenario_version;
-  std::int64_t seed = 1;
+  int repetitions = 1;
   MachineSettings machine;
   MpiSettings mpi;
   ChosenWorkload work;
+  std::vector<BackgroundJob> background;
 
   // Set by `resolve`.
   int ranks = 0;
@@ -33,9 +37,10 @@ struct Scenario {
 
 /// The whole scenario format, bound to `scenario`.
 Parameter declare_scenario(Scenario& scenario);
-Parameter declare_machine(MachineSettings& machine);
 
-/// Reads the files that the scenario names, settles the counts, and checks the parts against each other.
+/// Reads the files that the scenario names, settles the counts, and builds the fabric.
+Needs resolve_machine(Scenario& scenario, FileCache& files);
+/// The same; then it places the ranks, and checks the parts against each other.
 void resolve(Scenario& scenario, FileCache& files);
 
 }  // namespace hopcast

@@ -3,7 +3,6 @@
 #include "scenarios/document.hpp"
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
-#include "scenarios/presets.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/text.hpp"
 
@@ -16,6 +15,9 @@ Json argument_json(std::string_view key, std::string_view text) {
   text = trim(text);
   return text == "null" || text.find_first_of("[{\"") == 0 ? parse_json(text, key) : Json(text);
 }
+
+/// "/machine/loggp/1/L" for machine.loggp[1].L.
+std::string pointer_to(const std::string& key) { return fmt::format("/{}", fmt::join(split_path(key), "/")); }
 
 /// Removes from `common` whatever `other` does not share.
 void intersect(Json& common, const Json& other) {
@@ -67,10 +69,8 @@ void ScenarioSet::sweep(std::string_view key, std::string_view values) {
   Json json = argument_json(key, values);
   if (json.is_string()) {
     json = Json::array();
-    for (std::size_t start = 0; start <= values.size();) {
-      const std::size_t end = std::min(values.find(',', start), values.size());
-      json.push_back(argument_json(key, values.substr(start, end - start)));
-      start = end + 1;
+    for (const std::string_view value : split(values, ',')) {
+      json.push_back(argument_json(key, value));
     }
   }
   state_->document.sweep(canonical_key(key), json, {});
@@ -78,17 +78,31 @@ void ScenarioSet::sweep(std::string_view key, std::string_view values) {
 
 std::size_t ScenarioSet::size() const { return state_->document.points(); }
 
-Scenario ScenarioSet::scenario(std::size_t point) const {
+Scenario ScenarioSet::scenario(std::size_t point, int repetition) const {
   Scenario scenario;
-  read_parameter(declare_scenario(scenario), with_preset(state_->document.at(point)));
+  read_parameter(declare_scenario(scenario), state_->document.at(point));
+  scenario.machine.model.seed += repetition;
   resolve(scenario, state_->files);
+  return scenario;
+}
+
+Scenario ScenarioSet::machine(std::size_t point) const {
+  Json document = state_->document.at(point);
+  if (!document["workload"].contains("type")) {
+    document["workload"] = {{"type", "dissemination"}};
+  }
+  Scenario scenario;
+  read_parameter(declare_scenario(scenario), document);
+  resolve_machine(scenario, state_->files);
   return scenario;
 }
 
 NamedCells ScenarioSet::parameters(std::size_t point) const {
   NamedCells cells;
   for (const auto& [axis, index] : state_->document.coordinates(point)) {
-    cells.emplace_back(axis->key, axis->labels[index]);
+    if (!axis->is_setting) {
+      cells.emplace_back(axis->key, axis->labels[index]);
+    }
   }
   return cells;
 }
@@ -114,6 +128,9 @@ std::string ScenarioSet::resolved() const {
   overlay(document, common);  // twice, for the keys' order and then for their canonical values
   rebase_paths(document, "", fs::current_path());
   for (const Axis& axis : state_->document.axes()) {
+    if (axis.is_setting && common.flatten().contains(pointer_to(axis.key))) {
+      continue;
+    }
     for (Json value : axis.values) {
       rebase_paths(value, axis.key, fs::current_path() / axis.folder);
       document["sweep"][axis.key].push_back(std::move(value));

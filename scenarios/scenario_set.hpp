@@ -30,7 +30,10 @@ class ScenarioSet {
 
   /// The number of points. The last key of the sweep varies fastest.
   std::size_t size() const;
-  Scenario scenario(std::size_t point) const;
+  /// Each repetition has the next seed.
+  Scenario scenario(std::size_t point, int repetition = 0) const;
+  /// Resolved only as far as the fabric. It needs no workload.
+  Scenario machine(std::size_t point) const;
   NamedCells parameters(std::size_t point) const;
   /// "workload.size=8 B, ..." for messages; empty without a sweep.
   std::string describe(std::size_t point) const;

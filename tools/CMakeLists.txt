@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 hopcast_layer(tools
   SOURCES cli/command_line.cpp cli/output_file.cpp cli/reference_commands.cpp cli/run_commands.cpp cli/table.cpp
+          cli/topology_command.cpp
   PUBLIC hopcast::scenarios
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
   TESTS tests/command_line_test.cpp)

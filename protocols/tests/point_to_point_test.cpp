@@ -63,6 +63,17 @@ TEST(Rendezvous, APollingReceiverSeesTheRequestOnlyWhenItWaits) {
             2 * late + 3 * o + 2 * L + streaming(large));
 }
 
+TEST(Rendezvous, OneTestBetweenComputationsStartsTheRead) {
+  const Program testing_receiver = [](Communicator& comm) -> Task {
+    const Request request = comm.irecv(output(large), 0);
+    co_await comm.compute(late);
+    EXPECT_FALSE(comm.test(request));
+    co_await comm.compute(late);
+    co_await comm.wait(request);
+  };
+  EXPECT_EQ(run_ranks({sender(large), testing_receiver}).finished[1], 2 * late + 3 * o);
+}
+
 TEST(SynchronousSend, CompletesAfterTheMatch) {
   EXPECT_EQ(run_ranks({sender(small, {}, {.synchronous = true}), receiver(small, late)}).finished[0],
             late + o + (o + L + o));

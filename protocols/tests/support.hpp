@@ -10,8 +10,9 @@ inline Outcome run_program(const Machine& machine, const Program& program, const
 }
 
 /// One program for each rank.
-inline Outcome run_ranks(const std::vector<Program>& programs, const Machine& machine) {
-  return run_program(machine, [&](Communicator& comm) { return programs[comm.rank()](comm); });
+inline Outcome run_ranks(const std::vector<Program>& programs, const Machine& machine,
+                         const MpiSettings& settings = {}) {
+  return run_program(machine, [&](Communicator& comm) { return programs[comm.rank()](comm); }, settings);
 }
 inline Outcome run_ranks(const std::vector<Program>& programs) {
   return run_ranks(programs, loggp_machine(static_cast<int>(programs.size())));

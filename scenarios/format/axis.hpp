@@ -22,6 +22,8 @@ struct Axis {
   std::vector<Cell> labels;
   /// What paths among the values are relative to.
   std::filesystem::path folder;
+  /// Set and not swept. It names an item of a list, so it waits for the preset, which may bring that list.
+  bool is_setting = false;
 };
 
 /// `values` is a list, a range {"from", "to", "factor" or "step"}, or one value. `root` declares the key; its

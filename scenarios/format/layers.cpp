@@ -30,7 +30,7 @@ void overlay_range(Json& range, const Json& upper) {
 
 void overlay_member(Json& object, const std::string& key, const Json& upper) {
   Json& lower = object[key];
-  if (key != "loggp" || !upper.is_object()) {
+  if (!key.ends_with("loggp") || !upper.is_object()) {
     overlay(lower, upper);
   } else if (is_whole_loggp(upper)) {
     lower = upper;

@@ -65,17 +65,6 @@ T parse_within(std::string_view text, const std::optional<Limits<T>>& limits) {
 
 }  // namespace
 
-bool parse_flag(std::string_view text) {
-  const std::string word = lower_case(trim(text));
-  if (word == "true" || word == "yes" || word == "on" || word == "1") {
-    return true;
-  }
-  if (word == "false" || word == "no" || word == "off" || word == "0") {
-    return false;
-  }
-  throw InputError(fmt::format("{} is neither true nor false", quote(text)));
-}
-
 template <class Variable>
 Parameter value(std::string name, Variable& variable, std::string help,
                 std::optional<Limits<typename Unwrapped<Variable>::Type>> limits) {

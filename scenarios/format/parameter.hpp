@@ -62,7 +62,13 @@ struct Parameter {
   std::string help;
   std::variant<Value, Section, List> shape;
   bool is_required = false;
+  /// Its keys are those of another, so the reference does not list them again.
+  bool repeats_keys = false;
 
+  Parameter repeating() && {
+    repeats_keys = true;
+    return std::move(*this);
+  }
   Parameter required() && {
     is_required = true;
     return std::move(*this);
@@ -143,7 +149,5 @@ Parameter list(std::string name, std::vector<T>& items, std::string help,
   return {std::move(name), std::move(help),
           Parameter::List{item, [&items] { return items.size(); }, std::move(check)}};
 }
-
-bool parse_flag(std::string_view text);
 
 }  // namespace hopcast

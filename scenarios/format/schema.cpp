@@ -133,7 +133,9 @@ void add_members(std::vector<KeyReference>& rows, const Parameter& parent, const
           row.types = {type->name};
         }
         add_row(rows, std::move(row));
-        add_members(rows, member, prefix + member.name + ".");
+        if (!member.repeats_keys) {
+          add_members(rows, member, prefix + member.name + ".");
+        }
       }
     });
   }

@@ -1,4 +1,4 @@
-#include "scenarios/loggp_parameters.hpp"
+#include "scenarios/machine/loggp_parameters.hpp"
 
 namespace hopcast {
 namespace {
@@ -35,28 +35,16 @@ void check_overheads(const Given& given) {
   }
 }
 
-void check_order(const LogGPTable& table) {
-  const std::vector<LogGP>& ranges = table.ranges;
-  for (std::size_t i = 0; i + 1 < ranges.size(); ++i) {
-    if (!ranges[i].up_to) {
-      throw InputError(fmt::format("range {} needs \"up_to\", since another follows it", i));
-    }
-    if (ranges[i + 1].up_to && *ranges[i + 1].up_to <= *ranges[i].up_to) {
-      throw InputError(
-          fmt::format("\"up_to\" must rise, but {} follows {}", *ranges[i + 1].up_to, *ranges[i].up_to));
-    }
-  }
-}
-
 }  // namespace
 
-Parameter declare_loggp(LogGPTable& table, std::string help) {
+Parameter declare_loggp(std::string name, LogGPTable& table, std::string help) {
   const auto declare_range = [](LogGP& range) {
     return section(
         "", "LogGP's values for a range of sizes", [&range] { return range_parameters(range); },
         check_overheads);
   };
-  return list("loggp", table.ranges, std::move(help), declare_range, [&table] { check_order(table); });
+  return list(std::move(name), table.ranges, std::move(help), declare_range,
+              [&table] { check_rising(table.ranges); });
 }
 
 }  // namespace hopcast

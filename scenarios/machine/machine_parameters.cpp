@@ -1,14 +1,15 @@
 #include "scenarios/limits.hpp"
-#include "scenarios/loggp_parameters.hpp"
-#include "scenarios/presets.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/machine/assembly.hpp"
+#include "scenarios/machine/loggp_parameters.hpp"
+#include "scenarios/machine/presets.hpp"
+#include "scenarios/machine/settings.hpp"
 
 namespace hopcast {
 namespace {
 
 Parameters link_parameters(Wire& link) {
   return {
-      value("rate", link.rate, "A cable's data rate in each direction; by default that of the fastest G"),
+      value("rate", link.rate, "A cable's data rate in each direction; without it, G sets the pace"),
       value("mtu", link.mtu, "The most payload in a packet", {{Bytes(1), mebibytes(1)}}),
       value("header", link.header, "All that a packet carries beside its payload",
             {{Bytes(), kibibytes(64)}}),
@@ -22,6 +23,9 @@ void check_machine(const Machine& machine) {
   if (!machine.link.rate &&
       !std::ranges::all_of(machine.loggp.ranges, [](const LogGP& r) { return r.gap_per_byte.has_value(); })) {
     throw InputError(R"(missing key "G" in "loggp", and no "link.rate" stands in for it)");
+  }
+  if (machine.node.shared_memory && machine.node.shared_memory->loggp.ranges.empty()) {
+    throw InputError("node.shared_memory.loggp is empty");
   }
 }
 
@@ -40,12 +44,41 @@ Parameter declare_machine(MachineSettings& machine) {
   const auto members = [&machine, &model]() -> Parameters {
     return {
         declare_preset(machine.preset),
-        value("nodes", machine.nodes, "Nodes; by default 2, or as many as a trace fills", {{1, most_ranks}}),
+        value("nodes", machine.nodes,
+              "Nodes; by default 2, or as many as a trace fills or a topology of fixed size has",
+              {{1, most_ranks}}),
         value("ranks_per_node", model.ranks_per_node, "Ranks on each node", {{1, most_ranks}}),
-        value("rails", machine.rails, "NICs on each node; by default 1, or as many as a trace uses",
+        value("rails", machine.rails,
+              "NICs on each node; by default 1, or as many as a trace uses or a dump shows",
               {{1, most_rails}}),
-        declare_loggp(model.loggp, "The cost of a message between two nodes on one switch"),
+        list(
+            "rail_speeds", model.rail_speeds, "For unequal rails: a factor on each one's bandwidth",
+            [](double& speed) { return value("", speed, "1 is the machine's own", {{0.001, 1000}}); },
+            [&model] { check_count("rails", std::ssize(model.rail_speeds), most_rails); }),
+        choice("placement", machine.placement,
+               {{"block", "Neighbouring ranks share a node"},
+                {"cyclic", "Ranks go to the nodes in turn"},
+                {"random", "Each rank anywhere"},
+                {"random-nodes", "As block, with the nodes in random order"}},
+               "How ranks lie on the job's nodes"),
+        declare_hosts(
+            machine.hosts,
+            "The job's nodes in order, such as node[0-3],node7; with repeats, one name for each rank"),
+        declare_topology(machine.topology),
+        declare_routing(model.routing),
+        declare_faults(machine.faults),
+        declare_loggp("loggp", model.loggp, "The cost of a message between two nodes on one switch"),
         section("link", "The cables", [&model] { return link_parameters(model.link); }),
+        value("switch_latency", model.switch_latency, "What each switch after the first adds"),
+        value("multicast", model.multicast,
+              "The switches can copy a packet to several ports, for hardware collectives"),
+        choice("transport", model.transport,
+               {{"rdma", "The NIC reads and writes memory itself"},
+                {"tcp", "The cores copy everything, within a window"}},
+               "What the NICs can do"),
+        value("tcp_window", model.tcp_window, "The most that a TCP connection has unacknowledged",
+              {{kibibytes(1), largest_message}}),
+        declare_node(model.node),
         value("chunk", model.chunk, "The longest message that crosses a link whole; longer ones take turns",
               {{Bytes(1), largest_message}}),
     };

@@ -1,4 +1,4 @@
-#include "scenarios/presets.hpp"
+#include "scenarios/machine/presets.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -8,9 +8,26 @@
 namespace hopcast {
 namespace {
 
-Preset read_preset(const char* name, const char* text) {
-  const Json file = parse_json(text, name);
-  Preset preset{name, file.at("description"), std::make_shared<const Json>(file.at("values"))};
+struct PresetFile {
+  const char* name;
+  const char* text;
+};
+
+/// "borrows" names keys whose values are another preset's own.
+Preset read_preset(const PresetFile& source, std::span<const PresetFile> all) {
+  const Json file = parse_json(source.text, source.name);
+  Json values = Json::object();
+  const Json borrows = file.value("borrows", Json::object());
+  for (const auto& [key, lender] : borrows.items()) {
+    const std::string name = lender;
+    Json value = parse_json(std::ranges::find(all, name, &PresetFile::name)->text, name).at("values");
+    for (const std::string& step : split_path(key)) {
+      value = Json(value.at(step));
+    }
+    overlay_at(values, key, value);
+  }
+  overlay(values, file.at("values"));
+  Preset preset{source.name, file.at("description"), std::make_shared<const Json>(values)};
   for (const Json& entry : file.at("provenance")) {
     preset.provenance.push_back({entry.at("keys"), entry.at("basis"), entry.at("source")});
   }
@@ -39,9 +56,15 @@ const Provenance* Preset::provenance_of(std::string_view key) const {
 }
 
 std::span<const Preset> presets() {
-  static const std::vector<Preset> all{
+  static const std::vector<Preset> all = [] {
+    const std::vector<PresetFile> files{
 #include "presets.inc"
-  };
+    };
+    std::vector<Preset> read;
+    std::ranges::transform(files, std::back_inserter(read),
+                           [&](const PresetFile& file) { return read_preset(file, files); });
+    return read;
+  }();
   return all;
 }
 
@@ -58,7 +81,8 @@ Json with_preset(const Json& document) {
   Json merged = *std::ranges::find(presets(), name, &Preset::name)->values;
   // G and the link's rate both say how fast the network is, and the preset's one must not cap the user's
   // other.
-  const bool gives_rate = machine.contains("link") && machine["link"].contains("rate");
+  const bool gives_rate =
+      machine.contains("link") && machine["link"].contains("rate") && !machine["link"]["rate"].is_null();
   if (gives_rate) {
     overlay_at(merged, "machine.loggp.G", nullptr);
   } else if (machine.contains("loggp") && gives_gap_per_byte(machine["loggp"])) {

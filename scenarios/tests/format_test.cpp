@@ -48,9 +48,9 @@ TEST(Format, BrokenJsonIsRefusedWithItsLine) {
 
 TEST(Format, BadKeysAndValuesAreRefusedWithTheirPath) {
   for (const auto& [key, value, message] : std::vector<std::array<std::string, 3>>{
-           {"machine", R"({"node": 4})",
-            R"(unknown key "machine.node"; the nearest valid one is "machine.nodes")"},
-           {"machine", R"({"node": null})", R"(unknown key "machine.node")"},
+           {"machine", R"({"nods": 4})",
+            R"(unknown key "machine.nods"; the nearest valid one is "machine.nodes")"},
+           {"machine", R"({"nods": null})", R"(unknown key "machine.nods")"},
            {"machine.nodes.count", "4", "has no keys within"},
            {"machine.nodes", "0", "machine.nodes: \"0\" is outside"},
            {"machine.nodes", "4294967298", "machine.nodes: \"4294967298\" is outside"},
@@ -72,6 +72,7 @@ TEST(Format, BadKeysAndValuesAreRefusedWithTheirPath) {
     const Settings settings{{key, value}};
     EXPECT_THAT(refusal([&] { result_of(ping_pong, settings); }), HasSubstr(message));
   }
+  EXPECT_THAT(why_refused(R"({"nodes": 2})"), HasSubstr("\"machine.nodes\""));
   EXPECT_THAT(why_refused(R"({"swep": {}})"), HasSubstr("\"sweep\""));
   EXPECT_THAT(why_refused(R"({"version": 2, "novelty": 1})"), HasSubstr("newer Hopcast"));
 }
@@ -109,6 +110,21 @@ TEST(Layers, AKeyChangesEveryRangeOfAPresetAndAWholeSetReplacesThem) {
   EXPECT_GT(patched.loggp.ranges.size(), 1U);
   EXPECT_THAT(patched.loggp.ranges, testing::Each(testing::Field(&LogGP::receive_overhead, microseconds(7))));
   EXPECT_EQ(with(fmt::format(R"("loggp": {})", loggp_json)).loggp.ranges.size(), 1U);
+}
+
+TEST(Layers, AnIndexReachesIntoAPresetsList) {
+  const Settings settings{
+      {"machine", "null"}, {"machine.loggp[1].L", "7us"}, {"machine.preset", "infiniband-edr"}};
+  const ScenarioSet set = scenario_of(ping_pong, settings);
+  for (const Scenario& scenario : {set.scenario(0), ScenarioSet::parse(set.resolved()).scenario(0)}) {
+    EXPECT_EQ(scenario.machine.model.loggp.ranges.at(1).latency, microseconds(7));
+    EXPECT_NE(scenario.machine.model.loggp.ranges.at(0).latency, microseconds(7));
+  }
+}
+
+TEST(Format, ANoteSaysWhenGAndTheLinkDisagree) {
+  EXPECT_THAT(result_of(ping_pong, {{"machine.link.rate", "400Gb/s"}}).notes,
+              ElementsAre(HasSubstr("the slower sets the pace")));
 }
 
 TEST(Layers, APresetDoesNotCapAFasterNetwork) {

@@ -1,4 +1,4 @@
-#include "scenarios/presets.hpp"
+#include "scenarios/machine/presets.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -24,6 +24,21 @@ void expect_provenance(const Preset& preset, const Json& value, const std::strin
 TEST(Presets, EveryValueSaysWhereItComesFrom) {
   for (const Preset& preset : presets()) {
     expect_provenance(preset, *preset.values, "");
+  }
+}
+
+TEST(Presets, AreNearTheFiguresTheyRestOn) {
+  // The provenance of each preset gives the source.
+  for (const auto& [preset, size, measured_us] : {std::tuple("slingshot-10", "8", 2.61),
+                                                  {"slingshot-10", "4M", 368.07},
+                                                  {"ethernet-100g-tcp", "8", 31.82},
+                                                  {"ethernet-25g-roce", "1", 1.526},
+                                                  {"qsnet-ii", "0", 1.22},
+                                                  {"qsnet-ii", "912MB", 1e6}}) {
+    const Result result =
+        result_of(R"({"type": "ping-pong"})",
+                  {{"machine", "null"}, {"machine.preset", preset}, {"workload.size", size}});
+    EXPECT_NEAR(result.time_us / measured_us, 1, 0.05) << preset << " " << size;
   }
 }
 

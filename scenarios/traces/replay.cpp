@@ -10,8 +10,12 @@ namespace {
 /// Awaiting it starts the steps, and returns when all have ended.
 class Replay {
  public:
-  Replay(const Schedule::Rank& graph, Communicator& comm)
-      : graph_(graph), comm_(comm), collectives_(comm.next_collective()), left_(graph.steps.size()) {}
+  Replay(const Schedule::Rank& graph, bool names_rails, Communicator& comm)
+      : graph_(graph),
+        names_rails_(names_rails),
+        comm_(comm),
+        collectives_(comm.next_collective()),
+        left_(graph.steps.size()) {}
 
   bool await_ready() const { return left_ == 0; }
   void await_suspend(std::coroutine_handle<> rank) {
@@ -61,7 +65,8 @@ class Replay {
     } else {
       const Request request =
           step.kind == Schedule::Kind::send
-              ? comm.isend(input(Bytes(step.amount)), step.peer, step.tag, {.rail = step.rail})
+              ? comm.isend(input(Bytes(step.amount)), step.peer, step.tag,
+                           {.rail = names_rails_ ? std::optional<int>(step.rail) : std::nullopt})
               : comm.irecv(output(Bytes(step.amount)), step.peer, step.tag);
       co_await comm.wait(request);
     }
@@ -73,6 +78,7 @@ class Replay {
   }
 
   const Schedule::Rank& graph_;
+  bool names_rails_;
   Communicator& comm_;
   Communicator collectives_;
   std::vector<std::uint32_t> unmet_;
@@ -83,7 +89,7 @@ class Replay {
 }  // namespace
 
 Task replay(const Schedule& schedule, Communicator& comm) {
-  co_await Replay(schedule.ranks[comm.rank()], comm);
+  co_await Replay(schedule.ranks[comm.rank()], schedule.rails > 1, comm);
 }
 
 }  // namespace hopcast

@@ -1,5 +1,6 @@
 // Workloads between pairs of ranks. As in the OSU benchmarks, rank r's partner is r + P/2.
 
+#include "protocols/verbs.hpp"
 #include "scenarios/limits.hpp"
 #include "scenarios/workloads/workload.hpp"
 
@@ -36,6 +37,38 @@ class PingPong final : public Workload {
  private:
   Bytes size_{8};
   std::optional<int> peer_;
+};
+
+class RdmaOperation final : public Workload {
+ public:
+  Parameters parameters() override {
+    return {choice("verb", verb_,
+                   {{"read", "A request, then the data"},
+                    {"write", "The data, then an acknowledgement"},
+                    {"atomic", "Eight bytes each way"}},
+                   "What rank 0 does to rank P/2"),
+            size_parameter(size_)};
+  }
+
+  void prepare(const Job& job) override {
+    check_ranks_at_least("rdma", 2, job);
+    if (job.machine.transport != Transport::rdma) {
+      throw InputError("this machine's transport has no RDMA");
+    }
+    if (verb_ == Verb::atomic && size_ != Bytes(8)) {
+      throw InputError("an atomic's size is 8 B");
+    }
+  }
+
+  Task run(Communicator& comm) const override {
+    if (comm.rank() == 0) {
+      co_await run_verb(comm, verb_, comm.size() / 2, size_);
+    }
+  }
+
+ private:
+  Verb verb_ = Verb::read;
+  Bytes size_{8};
 };
 
 class Stream final : public Workload {
@@ -86,6 +119,7 @@ class Stream final : public Workload {
 }  // namespace
 
 std::unique_ptr<Workload> make_ping_pong() { return std::make_unique<PingPong>(); }
+std::unique_ptr<Workload> make_rdma() { return std::make_unique<RdmaOperation>(); }
 std::unique_ptr<Workload> make_stream() { return std::make_unique<Stream>(); }
 
 }  // namespace hopcast

@@ -20,6 +20,9 @@ constexpr auto types = std::to_array<WorkloadType>({
     {"dissemination", make_dissemination,
      "ceil(log2 P) rounds; round k sends to r + 2^k and receives from r - 2^k"},
     {"ring-shift", make_ring_shift, "Each step sends to r + 1 and receives from r - 1"},
+    {"incast", make_incast, "Many ranks send to one"},
+    {"permutation", make_permutation, "Every rank sends one message and receives one"},
+    {"rdma", make_rdma, "One RDMA read, write or atomic on bare verbs, until its completion is reaped"},
     {"collective", make_collective, "One collective operation over all ranks"},
     {"trace", make_trace, "A schedule in GOAL, the text format of LogGOPSim"},
 });

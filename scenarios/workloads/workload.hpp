@@ -20,10 +20,12 @@ struct Needs {
   std::vector<std::string> notes;
 };
 
-/// The ranks that a workload runs on.
+/// The ranks that a workload runs on. The references last only for the call.
 struct Job {
+  RankId first;
   int ranks;
-  std::int64_t seed;
+  const Machine& machine;
+  const MpiSettings& mpi;
 };
 
 /// What the ranks do. After `prepare` it is constant, and can run any number of times.
@@ -39,6 +41,9 @@ class Workload {
   virtual Needs load(FileCache& /*files*/) { return {}; }
   /// Checks the keys against the job. Throws InputError.
   virtual void prepare(const Job& /*job*/) {}
+
+  /// Whether it uses several rails without a striping policy.
+  virtual bool chooses_rails() const { return false; }
 
   virtual Task run(Communicator& comm) const = 0;
   /// Amends a result whose time is the slowest rank's.
@@ -57,6 +62,9 @@ std::unique_ptr<Workload> make_ping_pong();
 std::unique_ptr<Workload> make_stream();
 std::unique_ptr<Workload> make_dissemination();
 std::unique_ptr<Workload> make_ring_shift();
+std::unique_ptr<Workload> make_incast();
+std::unique_ptr<Workload> make_permutation();
+std::unique_ptr<Workload> make_rdma();
 std::unique_ptr<Workload> make_collective();
 std::unique_ptr<Workload> make_trace();
 

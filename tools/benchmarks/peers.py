@@ -59,7 +59,7 @@ def time_loggopsim(program: Path, schedule: Path) -> tuple[float, int]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--loggopsim", type=Path, required=True, help="the program, or its folder; txt2bin is beside it")
+    parser.add_argument("--loggopsim", type=Path, required=True, help="the program or its folder, with txt2bin")
     parser.add_argument("--hopcast", type=Path, default=Path(__file__).resolve().parents[2] / "build/bin/hopcast")
     parser.add_argument("--ranks", type=int, default=131072)
     parser.add_argument("--repeats", type=int, default=5)

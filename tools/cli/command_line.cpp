@@ -22,6 +22,7 @@ constexpr const char* examples = R"(Examples:
   hopcast run scenario.json --set machine.nodes=64 --set workload.size=1MiB
   hopcast run scenario.json --sweep workload.size=8,4K,1M --format csv -o times.csv
   hopcast check scenario.json
+  hopcast topology fabric.topo
   hopcast list presets
 
 A whole scenario:
@@ -30,6 +31,10 @@ A whole scenario:
 
 Exit status: 0 done, 2 bad input, 3 deadlock.)";
 
+bool may_replace(const std::string& key, const std::string& other) {
+  return other.starts_with(key + ".") || (key.ends_with(".o") && other.starts_with(key + "_"));
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -37,14 +42,26 @@ class CommandLine {
     app_.footer(examples);
     app_.require_subcommand(0, 1);
 
-    CLI::App& run = add_command("run", "Simulate every point of a scenario", "table",
-                                [this](Format format) { return run_command(scenarios(), threads_, format); });
+    CLI::App& run = add_command("run", "Simulate every point of a scenario", "table", [this](Format format) {
+      return run_command(scenarios(), threads_, detail(), format);
+    });
     add_scenario_options(run);
     run.add_option("-j,--jobs", threads_, "Points to run at once")->check(CLI::Range(1, 1024));
+    run.add_option("--by", by_, "Also give results for each link or rank")
+        ->transform(CLI::IsMember({"link", "rank"}, CLI::ignore_case))
+        ->delimiter(',')
+        ->allow_extra_args(false);
 
     add_scenario_options(add_command("check", "Check a scenario, and print it with its preset and defaults",
                                      "json",
                                      [this](Format format) { return check_command(scenarios(), format); }));
+
+    add_scenario_options(
+        add_command(
+            "topology", "Describe or draw the fabric of a scenario or a topology file", "table",
+            [this](Format format) { return topology_command(with_flags(load_fabric(file_)), format); },
+            {"table", "csv", "json", "dot"}),
+        "A scenario, the output of ibnetdiscover, a Slurm topology.conf, or a Graphviz graph");
 
     add_command("list", "Show what can be chosen", "table", [this](Format format) {
       return list_command(topic_, format);
@@ -83,33 +100,33 @@ class CommandLine {
   }
 
  private:
+  /// The `formats` are in the order of their enumerators.
   CLI::App& add_command(const char* name, const char* help, const std::string& usual_format,
-                        const std::function<Reply(Format)>& command) {
+                        const std::function<Reply(Format)>& command,
+                        const std::vector<std::string>& formats = {"table", "csv", "json"}) {
     CLI::App& app = *app_.add_subcommand(name, help);
     app.add_option("--format", format_,
                    fmt::format("By default {}, or as the output file's name ends", usual_format))
-        ->transform(CLI::IsMember({"table", "csv", "json"}, CLI::ignore_case));
+        ->transform(CLI::IsMember(formats, CLI::ignore_case));
     app.add_option("-o,--output", output_, "Write to a file in place of standard output")->type_name("FILE");
-    app.callback([=, this] { chosen_ = [=, this] { return command(format(usual_format)); }; });
+    app.callback([=, this] { chosen_ = [=, this] { return command(format(usual_format, formats)); }; });
     return app;
   }
 
-  void add_scenario_options(CLI::App& app) {
-    app.add_option("SCENARIO", file_, "A JSON file")->required();
+  void add_scenario_options(CLI::App& app, const char* help = "A scenario in JSON") {
+    app.add_option("FILE", file_, help)->required();
     app.add_option("--set", settings_, "Override a key")->type_name("KEY=VALUE")->allow_extra_args(false);
     app.add_option("--sweep", sweeps_, "Run once for each value")
         ->type_name("KEY=A,B")
         ->allow_extra_args(false);
   }
 
-  Format format(const std::string& usual) const {
-    const std::string name = lower_case(output_);
-    for (const auto& [word, format] : {std::pair("csv", Format::csv), {"json", Format::json}}) {
-      if (format_.empty() ? name.ends_with(fmt::format(".{}", word)) : format_ == word) {
-        return format;
-      }
-    }
-    return format_.empty() && usual == "json" ? Format::json : Format::table;
+  Format format(const std::string& usual, const std::vector<std::string>& formats) const {
+    const auto by_ending = std::ranges::find_if(
+        formats, [this](const std::string& name) { return lower_case(output_).ends_with("." + name); });
+    const std::string& otherwise = by_ending == formats.end() ? usual : *by_ending;
+    return static_cast<Format>(std::ranges::find(formats, format_.empty() ? otherwise : format_) -
+                               formats.begin());
   }
 
   void check_output() const {
@@ -119,18 +136,26 @@ class CommandLine {
     check_writable(output_);
   }
 
-  ScenarioSet scenarios() const {
-    ScenarioSet set = ScenarioSet::load(file_);
-    std::set<std::string> named;
+  Detail detail() const { return {std::ranges::count(by_, "link") > 0, std::ranges::count(by_, "rank") > 0}; }
+
+  ScenarioSet scenarios() const { return with_flags(ScenarioSet::load(file_)); }
+
+  ScenarioSet with_flags(ScenarioSet set) const {
+    std::vector<std::pair<std::string, bool>> named;
     const auto apply = [&](const char* flag, const std::string& argument, auto method) {
       const std::size_t equals = argument.find('=');
       if (equals == std::string::npos) {
         throw InputError(fmt::format("{} takes KEY=VALUE, not {}", flag, quote(argument)));
       }
       const std::string key = canonical_key(argument.substr(0, equals));
-      if (!named.insert(key).second && method == &ScenarioSet::sweep) {
-        throw InputError(fmt::format("{} is swept, and also set or swept by another flag", quote(key)));
+      const bool sweeps = method == &ScenarioSet::sweep;
+      for (const auto& [earlier, was_swept] : named) {
+        if (sweeps && (earlier == key || (!was_swept && may_replace(key, earlier)))) {
+          throw InputError(
+              fmt::format("the sweep of {} would override another flag's {}", quote(key), quote(earlier)));
+        }
       }
+      named.emplace_back(key, sweeps);
       in_context(flag, [&] { (set.*method)(key, argument.substr(equals + 1)); });
     };
     for (const std::string& setting : settings_) {
@@ -150,6 +175,7 @@ class CommandLine {
   std::string output_;
   std::vector<std::string> settings_;
   std::vector<std::string> sweeps_;
+  std::vector<std::string> by_;
   int threads_ = 1;
 };
 

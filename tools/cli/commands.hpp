@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/scenario_set.hpp"
+#include "scenarios/run.hpp"
 #include "tools/cli/table.hpp"
 
 namespace hopcast {
@@ -14,8 +14,11 @@ struct Reply {
   std::vector<std::string> notes;
 };
 
-Reply run_command(const ScenarioSet& scenarios, int threads, Format format);
+Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Format format);
 Reply check_command(const ScenarioSet& scenarios, Format format);
+/// A scenario, or one made around a topology file.
+ScenarioSet load_fabric(const std::filesystem::path& file);
+Reply topology_command(const ScenarioSet& scenarios, Format format);
 /// `topic` is a key with choices, a short name for one, "algorithms", a preset's name, or empty for all.
 Reply list_command(const std::string& topic, Format format);
 /// As a table, this is docs/reference.md.

@@ -1,6 +1,6 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "scenarios/format/schema.hpp"
-#include "scenarios/presets.hpp"
+#include "scenarios/machine/presets.hpp"
 #include "sim/text.hpp"
 #include "tools/cli/commands.hpp"
 

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scenarios/run.hpp"
+#include "sim/error.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace hopcast {
@@ -13,15 +14,19 @@ Json json_row(const Result& result) {
   if (!result.notes.empty()) {
     row["notes"] = result.notes;
   }
+  for (const auto& [name, table] : {std::pair("links", &result.links), {"ranks", &result.ranks}}) {
+    for (const NamedCells& cells : *table) {
+      row[name].push_back(as_json(cells));
+    }
+  }
   return row;
 }
 
-NamedCells flat_row(const Result& result) {
-  NamedCells row = result.parameters;
-  for (auto& column : result.columns()) {
-    row.push_back(std::move(column));
+void add_rows(const Result& result, const Table& rows, Table& table) {
+  for (const NamedCells& cells : rows) {
+    NamedCells& row = table.emplace_back(result.parameters);
+    row.insert(row.end(), cells.begin(), cells.end());
   }
-  return row;
 }
 
 void flatten(const Json& value, const std::string& path, Table& table) {
@@ -38,16 +43,33 @@ void flatten(const Json& value, const std::string& path, Table& table) {
 
 }  // namespace
 
-Reply run_command(const ScenarioSet& scenarios, int threads, Format format) {
+Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Format format) {
+  if (detail.links && detail.ranks && format == Format::csv) {
+    throw InputError("a CSV file holds one table, so it takes one --by");
+  }
   Reply reply;
+  Table links;
+  Table ranks;
   Table table;
   Json rows = Json::array();
-  for (const Result& result : run(scenarios, threads)) {
+  for (const Result& result : run(scenarios, threads, detail)) {
     reply.notes.insert(reply.notes.end(), result.notes.begin(), result.notes.end());
-    format == Format::json ? rows.push_back(json_row(result)) : table.push_back(flat_row(result));
+    if (format == Format::json) {
+      rows.push_back(json_row(result));
+    } else {
+      add_rows(result, {result.columns()}, table);
+      add_rows(result, result.links, links);
+      add_rows(result, result.ranks, ranks);
+    }
   }
-  reply.text = format == Format::json ? dump_json({{"version", 1}, {"results", rows}}, 2) + "\n"
-                                      : render(table, format, "");
+  if (format == Format::json) {
+    reply.text = dump_json({{"version", 1}, {"results", rows}}, 2) + "\n";
+  } else if (format == Format::csv) {
+    reply.text = as_csv(detail.links || detail.ranks ? (detail.links ? links : ranks) : table);
+  } else {
+    reply.text = as_text(table) + (links.empty() ? "" : "\n" + as_text(links)) +
+                 (ranks.empty() ? "" : "\n" + as_text(ranks));
+  }
   return reply;
 }
 

@@ -8,7 +8,7 @@
 
 namespace hopcast {
 
-enum class Format : std::uint8_t { table, csv, json };
+enum class Format : std::uint8_t { table, csv, json, dot };
 
 /// Rows that all have the same names in the same order. A column that is empty throughout is left out.
 using Table = std::vector<NamedCells>;

@@ -42,17 +42,18 @@ TEST_F(CommandLineTest, BadInputIsStatusTwoAndLeavesTheOutputWhole) {
 }
 
 TEST_F(CommandLineTest, MisuseIsStatusTwo) {
-  for (const std::vector<std::string>& arguments :
-       std::vector<std::vector<std::string>>{{},
-                                             {"walk"},
-                                             {"run"},
-                                             {"run", folder.path("absent.json")},
-                                             {"run", scenario, "--set", "seed"},
-                                             {"run", scenario, "--format", "xml"},
-                                             {"run", scenario, "-o", scenario},
-                                             {"list", "nothing"},
-                                             {"run", scenario, "-o", folder.path("absent/out")},
-                                             {"run", scenario, "--set", "seed=1", "--sweep", "seed=2,3"}}) {
+  for (const std::vector<std::string>& arguments : std::vector<std::vector<std::string>>{
+           {},
+           {"walk"},
+           {"run"},
+           {"run", folder.path("absent.json")},
+           {"run", scenario, "--set", "seed"},
+           {"run", scenario, "--format", "xml"},
+           {"run", scenario, "-o", scenario},
+           {"list", "nothing"},
+           {"run", scenario, "--set", "machine.loggp.o_send=1us", "--sweep", "machine.loggp.o=1us,2us"},
+           {"run", scenario, "-o", folder.path("absent/out")},
+           {"run", scenario, "--set", "seed=1", "--sweep", "seed=2,3"}}) {
     const Exit exit = hopcast_with(arguments);
     EXPECT_EQ(exit.status, 2) << exit.err;
     EXPECT_EQ(exit.out, "");
@@ -67,6 +68,24 @@ TEST_F(CommandLineTest, ADeadlockIsStatusThreeWithNoTime) {
   EXPECT_EQ(exit.status, 3);
   EXPECT_EQ(exit.out, "");
   EXPECT_THAT(exit.err, HasSubstr("rank 0 waits to receive 8 B from rank 1 with tag 5"));
+}
+
+TEST_F(CommandLineTest, DescribesAFabricAndItsOwnDrawingAlike) {
+  const std::string machine = folder.write(
+      "machine.json",
+      R"({"machine": {"preset": "infiniband-edr", "nodes": 32, "topology": {"type": "fat-tree", "radix": 12, "oversubscription": 2}}})");
+  const Json expected = Json::parse(
+      R"({"version": 1, "nodes": 32, "rails": 1, "switches": 6, "links": 48, "node_links": 32, "switch_links": 16, "diameter": 4, "oversubscription": 2, "partitions": 1})");
+  EXPECT_EQ(Json::parse(hopcast_with({"topology", machine, "--format", "json"}).out), expected);
+  EXPECT_EQ(hopcast_with({"topology", machine, "-o", folder.path("a.dot")}).status, 0);
+  EXPECT_EQ(Json::parse(hopcast_with({"topology", folder.path("a.dot"), "--format", "json"}).out), expected);
+}
+
+TEST_F(CommandLineTest, ResultsByRankHaveARowForEachPointAndRank) {
+  EXPECT_EQ(
+      hopcast_with({"run", scenario, "--by", "rank", "--sweep", "workload.size=1", "--format", "csv"}).out,
+      "workload.size,rank,node,time_us,busy_us,messages,bytes\n1,0,node0,2.6,0.4,1,1\n1,1,node1,1.5,0.4,1,"
+      "1\n");
 }
 
 TEST(CommandLine, DescribesItself) {

@@ -1,0 +1,74 @@
+#include "protocols/copy_rendezvous.hpp"
+
+namespace hopcast {
+
+void CopyRendezvous::start(Message& message) {
+  const LogGP& control = services_.hardware.machine.loggp.control();
+  services_.progress.perform(message, *message.receive, {control.receive_overhead + control.send_overhead},
+                             Action::of<&CopyRendezvous::clear>(this, message));
+}
+
+void CopyRendezvous::clear(Message& message) {
+  services_.signals.to_sender(message, Action::of<&CopyRendezvous::cleared>(this, message));
+}
+
+void CopyRendezvous::cleared(Message& message) {
+  Copy& copy = services_.pool.make(Copy{&message, message.size, message.size});
+  for (const Stripe& stripe : services_.striping.split(message)) {
+    fill(services_.pool.make(Lane{&copy, stripe.rail, stripe.size}));
+  }
+}
+
+void CopyRendezvous::fill(Lane& lane) {
+  const Machine& machine = services_.hardware.machine;
+  const Bytes longest = services_.settings.fragment;
+  while (lane.unposted > Bytes() && lane.outstanding + longest <= std::max(machine.tcp_window, 2 * longest)) {
+    const Bytes size = std::min(lane.unposted, longest);
+    lane.unposted -= size;
+    lane.outstanding += size;
+    services_.hardware.cores.run(
+        lane.copy->message->send->core_id(), {machine.loggp.at(size).send_cost(size), size},
+        Action::of<&CopyRendezvous::sent>(this, services_.pool.make(Fragment{&lane, size})));
+  }
+}
+
+void CopyRendezvous::sent(Fragment& fragment) {
+  Copy& copy = *fragment.lane->copy;
+  const Message& message = *copy.message;
+  services_.hardware.network.send({message.source, message.destination, fragment.size, fragment.lane->rail},
+                                  Action::of<&CopyRendezvous::arrived>(this, fragment));
+  copy.unsent -= fragment.size;
+  if (copy.unsent == Bytes()) {
+    complete(*message.send, services_.pool);
+  }
+}
+
+void CopyRendezvous::arrived(Fragment& fragment) {
+  const Message& message = *fragment.lane->copy->message;
+  services_.progress.react(
+      message, *message.receive,
+      {services_.hardware.machine.loggp.at(fragment.size).receive_cost(fragment.size), fragment.size},
+      Action::of<&CopyRendezvous::received>(this, fragment));
+}
+
+void CopyRendezvous::received(Fragment& fragment) {
+  Lane& lane = *fragment.lane;
+  Copy& copy = *lane.copy;
+  lane.outstanding -= fragment.size;
+  copy.unreceived -= fragment.size;
+  services_.pool.recycle(fragment);
+  if (lane.unposted > Bytes()) {
+    services_.progress.notify(*copy.message, copy.message->source,
+                              Action::of<&CopyRendezvous::fill>(this, lane));
+  } else if (lane.outstanding == Bytes()) {
+    services_.pool.recycle(lane);
+  }
+  if (copy.unreceived == Bytes()) {
+    Operation& receive = *copy.message->receive;
+    services_.pool.recycle(*copy.message);
+    services_.pool.recycle(copy);
+    complete(receive, services_.pool);
+  }
+}
+
+}  // namespace hopcast

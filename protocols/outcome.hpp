@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "models/engine.hpp"
+
+namespace hopcast {
+
+/// What to record beside the times.
+struct Detail {
+  bool links = false;
+  bool ranks = false;
+};
+
+struct RankUse {
+  /// After the job's own start.
+  Time started;
+  Time busy;
+  std::int64_t messages = 0;
+  Bytes bytes;
+};
+
+/// What the timed job did.
+struct Outcome {
+  /// How long each rank's program ran, from its own start.
+  std::vector<Time> finished;
+  /// The program's own sends, without control messages.
+  std::int64_t messages = 0;
+  Bytes bytes;
+
+  /// With Detail::links: by LinkId, for all traffic over `duration`.
+  std::vector<LinkUse> links;
+  Time duration;
+  /// With Detail::ranks.
+  std::vector<RankUse> ranks;
+
+  Time slowest() const { return std::ranges::max(finished); }
+};
+
+}  // namespace hopcast

@@ -1,0 +1,30 @@
+#include "protocols/signals.hpp"
+
+namespace hopcast {
+
+void Signals::to_sender(Message& message, Action handled) {
+  hardware_.send(
+      message.transfer(Bytes()).answer(),
+      Action::of<&Signals::arrived>(this, hardware_.simulator.pool().make(Signal{&message, handled})));
+}
+
+void Signals::arrived(Signal& signal) {
+  const Message& message = *signal.message;
+  progress_.react(message, *message.send,
+                  {hardware_.loggp(message.destination, message.source).control().receive_overhead},
+                  signal.handled);
+  hardware_.simulator.pool().recycle(signal);
+}
+
+void Signals::finish(Message& message) {
+  to_sender(message, Action::of<&Signals::finished>(this, message));
+  complete(*message.receive, hardware_.simulator.pool());
+}
+
+void Signals::finished(Message& message) {
+  Operation& send = *message.send;
+  hardware_.simulator.pool().recycle(message);
+  complete(send, hardware_.simulator.pool());
+}
+
+}  // namespace hopcast

@@ -1,0 +1,39 @@
+#include "protocols/verbs.hpp"
+
+#include "protocols/world.hpp"
+
+namespace hopcast {
+namespace {
+
+struct RoundTrip : std::suspend_always {
+  Rdma* rdma;
+  Verb verb;
+  RankId origin;
+  RankId target;
+  Bytes size;
+
+  void await_suspend(std::coroutine_handle<> task) const {
+    if (verb == Verb::read) {
+      rdma->read({target, origin, size}, Action::resume(task));
+    } else if (verb == Verb::write) {
+      rdma->write({origin, target, size}, Action::nothing(), Action::resume(task));
+    } else {
+      rdma->atomic(origin, target, 0, Action::resume(task));
+    }
+  }
+};
+
+}  // namespace
+
+Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
+  World& world = comm.world();
+  const RankId origin = comm.member(comm.rank());
+  const LogGP& costs = world.machine().loggp.at(size);
+  world.count_message(origin, size);
+  co_await comm.occupy(costs.send_overhead + world.services().registrations.pin(
+                                                 origin, verb == Verb::read ? output(size) : input(size)));
+  co_await RoundTrip{{}, &world.services().hardware.rdma, verb, origin, comm.member(target), size};
+  co_await comm.occupy(costs.receive_overhead);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "protocols/outcome.hpp"
+#include "scenarios/result.hpp"
+
+namespace hopcast {
+
+// Each is empty unless the run recorded that detail.
+
+/// A row for each link that was used, the busiest first.
+std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome);
+std::vector<NamedCells> by_rank(const Machine& machine, const Outcome& outcome);
+
+}  // namespace hopcast

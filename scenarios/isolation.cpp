@@ -1,0 +1,49 @@
+#include "scenarios/isolation.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "protocols/deadlock.hpp"
+#include "sim/worker.hpp"
+
+namespace hopcast {
+
+using Packet = nlohmann::json;
+
+template <class Derived>
+static void to_json(Packet& packet, const Quantity<Derived>& quantity) {
+  packet = quantity.count();
+}
+template <class Derived>
+static void from_json(const Packet& packet, Quantity<Derived>& quantity) {
+  quantity = Quantity<Derived>(packet.get<std::int64_t>());
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkUse, bytes, busy, queueing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankUse, started, busy, messages, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, links, duration, ranks)
+
+Outcome run_isolated(const std::function<Outcome()>& simulation) {
+  const Packet reply = Packet::from_cbor(in_worker_process([&] {
+    Packet packet;
+    try {
+      packet["outcome"] = simulation();
+    } catch (const Deadlock& deadlock) {
+      packet["deadlock"] = deadlock.what();
+      if (const auto send = deadlock.longest_rendezvous()) {
+        packet["size"] = send->size;
+        packet["local"] = send->local;
+      }
+    }
+    std::string bytes;
+    Packet::to_cbor(packet, bytes);
+    return bytes;
+  }));
+  if (reply.contains("deadlock")) {
+    throw Deadlock(reply["deadlock"], reply.contains("size")
+                                          ? std::optional(Deadlock::Send{reply["size"], reply["local"]})
+                                          : std::nullopt);
+  }
+  return reply["outcome"];
+}
+
+}  // namespace hopcast

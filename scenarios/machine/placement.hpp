@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "scenarios/machine/settings.hpp"
+
+namespace hopcast {
+
+/// Where a background job runs: on nodes added for it, on named ones, or else on those of the timed job.
+struct Tenancy {
+  std::optional<int> nodes;
+  std::vector<std::string> hosts;
+  int ranks_per_node = 1;
+};
+
+/// Seats the timed job's ranks and then each tenant's in `machine.model`, whose fabric is built, and returns
+/// how many each has. `ranks` is a trace's. Throws InputError, also where a job's nodes cannot reach each
+/// other.
+std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
+                             std::span<const Tenancy> tenants);
+
+}  // namespace hopcast

@@ -1,0 +1,112 @@
+#include "scenarios/limits.hpp"
+#include "scenarios/machine/settings.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr Limits<int> ports{1, 4096};
+
+Parameters fat_tree_parameters(FatTreeShape& shape) {
+  return {
+      value("radix", shape.radix, "Ports of a switch", {{4, ports.highest}}),
+      value("oversubscription", shape.oversubscription,
+            "A leaf's ports down over its ports up, rounded to whole ports", {{0.01, 4096}}),
+      value("levels", shape.levels, "Levels of switches; by default the fewest that hold the nodes",
+            {{1, 24}}),
+      value("uplink_rate", shape.uplink_rate, "Of the cables between switches, where it is not the nodes'")};
+}
+
+Parameters dragonfly_parameters(DragonflyShape& shape) {
+  return {value("nodes_per_switch", shape.nodes_per_switch,
+                "p; by default that of the smallest balanced dragonfly that holds the nodes", ports),
+          value("switches_per_group", shape.switches_per_group, "a; 2p by default", ports),
+          value("global_links", shape.global_links, "h, each switch's cables to other groups; p by default",
+                ports),
+          value("groups", shape.groups, "By default as many as the nodes fill", {{1, 1 << 16}}),
+          value("local_rate", shape.local_rate, "Of the cables within a group, where it is not the nodes'"),
+          value("global_rate", shape.global_rate, "Of the cables between groups, where it is not the nodes'"),
+          value("global_latency", shape.global_latency, "What a cable between groups adds")};
+}
+
+Parameters torus_parameters(TorusShape& shape) {
+  return {list(
+              "dimensions", shape.dimensions,
+              "Switches along each dimension; by default three that are nearly equal",
+              [](int& size) { return value("", size, "Switches in a ring", {{1, most_ranks}}); },
+              [&shape] {
+                if (shape.dimensions.size() > 32) {
+                  throw InputError("a torus has at most 32 dimensions");
+                }
+              }),
+          value("nodes_per_switch", shape.nodes_per_switch, "Nodes on each switch", ports)};
+}
+
+Parameters shape_parameters(TopologySettings& topology) {
+  switch (topology.type) {
+    case TopologyType::fat_tree:
+      return fat_tree_parameters(topology.fat_tree);
+    case TopologyType::dragonfly:
+      return dragonfly_parameters(topology.dragonfly);
+    case TopologyType::torus:
+      return torus_parameters(topology.torus);
+    case TopologyType::file:
+      return {value("file", topology.file,
+                    "The output of ibnetdiscover, a Slurm topology.conf, or a Graphviz graph")
+                  .required(),
+              value("cables", topology.cables,
+                    "Parallel cables for each link between switches that the file lists", ports)};
+    default:
+      return {};
+  }
+}
+
+Parameters fault_parameters(Fault& fault) {
+  return {
+      value("from", fault.from, "A node or a switch, as `hopcast topology --format dot` names it").required(),
+      value("to", fault.to, "The other end; by default any"),
+      value("rail", fault.rail, "By default every rail"),
+      value("cables", fault.cables, "How many of the cables so named; by default all", {{1, most_ranks}}),
+      value("speed", fault.speed, "The part of its rate that each keeps; 0 is down", {{0, 1}})};
+}
+
+}  // namespace
+
+Parameter declare_topology(TopologySettings& topology) {
+  return section("topology", "How the nodes are joined", [&topology] {
+    Parameters members = shape_parameters(topology);
+    members.insert(members.begin(), choice("type", topology.type,
+                                           {{"switch", "Every node on one switch"},
+                                            {"fat-tree", "Leaves, and as many levels above them as it takes"},
+                                            {"dragonfly", "Groups of switches, each joined to every other"},
+                                            {"torus", "Rings of switches in any number of dimensions"},
+                                            {"file", "A real fabric, from a file"}},
+                                           "The shape"));
+    return members;
+  });
+}
+
+Parameter declare_routing(Routing& routing) {
+  return choice("routing", routing,
+                {{"static", "Whichever of the last four suits the topology"},
+                 {"ecmp", "One of the shortest routes, by a hash of the two ranks"},
+                 {"adaptive", "The least loaded route, for each message and each part of a long one"},
+                 {"ugal", "A dragonfly's adaptive routing, which may go by way of a third group"},
+                 {"destination-mod-k", "A fat tree's static routing"},
+                 {"minimal", "A dragonfly's static routing, over at most one global link"},
+                 {"dimension-order", "A torus's static routing"},
+                 {"balanced", "A file's static routing: shortest paths, spread evenly"}},
+                "How routes are chosen");
+}
+
+Parameter declare_faults(std::vector<Fault>& faults) {
+  return list("faults", faults, "Cables that are slow or down", [](Fault& fault) {
+    return section("", "Some cables", [&fault] { return fault_parameters(fault); });
+  });
+}
+
+Parameter declare_hosts(std::vector<std::string>& hosts, std::string help) {
+  return list("hosts", hosts, std::move(help),
+              [](std::string& names) { return value("", names, "Names, such as node[0-3],node7"); });
+}
+
+}  // namespace hopcast

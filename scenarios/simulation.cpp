@@ -1,0 +1,100 @@
+#include "scenarios/simulation.hpp"
+
+#include "protocols/deadlock.hpp"
+#include "scenarios/breakdown.hpp"
+#include "scenarios/isolation.hpp"
+#include "scenarios/scenario.hpp"
+
+namespace hopcast {
+namespace {
+
+Program program_of(const ChosenWorkload& work) {
+  return [&workload = *work.workload](Communicator& comm) { return workload.run(comm); };
+}
+
+Outcome run_on(const Machine& machine, const std::function<Outcome()>& simulation) {
+  return machine.engine == EngineKind::simgrid ? run_isolated(simulation) : simulation();
+}
+
+Outcome run_job(const Machine& machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
+                Detail detail = {}) {
+  return run_on(machine, [&] { return World(machine, mpi, ranks, detail).run(program_of(work)); });
+}
+
+/// The eager limit is the cause if the same run gets past its deadlock with every message eager.
+bool eager_limit_is_the_cause(const Scenario& scenario) {
+  MpiSettings all_eager = scenario.mpi;
+  all_eager.shared_memory_eager_limit = all_eager.eager_limit = Bytes::max();
+  try {
+    run_job(scenario.machine.model, all_eager, scenario.work, scenario.ranks);
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+Outcome run_alone(const Scenario& scenario, Detail detail) {
+  const MpiSettings& mpi = scenario.mpi;
+  try {
+    return run_job(scenario.machine.model, mpi, scenario.work, scenario.ranks, detail);
+  } catch (const Deadlock& deadlock) {
+    const std::optional<Deadlock::Send> send = deadlock.longest_rendezvous();
+    if (!send || !eager_limit_is_the_cause(scenario)) {
+      throw;
+    }
+    const bool local = send->local && mpi.shared_memory_eager_limit;
+    throw Deadlock(fmt::format(
+        "{}\nThe cause is the eager limit: a send of {} B is above mpi.{}eager_limit ({} B), so it "
+        "waits for its receive. Post the receive first, or raise the limit.",
+        deadlock.what(), send->size.count(), local ? "shared_memory_" : "",
+        (local ? *mpi.shared_memory_eager_limit : mpi.eager_limit).count()));
+  }
+}
+
+Outcome run_with_background(const Scenario& scenario, Time alone, Detail detail) {
+  const Machine& machine = scenario.machine.model;
+  std::vector<Background> jobs;
+  auto first = machine.seats.begin() + scenario.ranks;
+  for (const BackgroundJob& job : scenario.background) {
+    // A round on its own shows a deadlock, which among the others would only leave the fabric quiet.
+    Machine own = machine;
+    own.seats.assign(first, first + job.ranks);
+    own.noise = {};
+    run_job(own, scenario.mpi, job.work, job.ranks);
+    first += job.ranks;
+    jobs.push_back({program_of(job.work), job.ranks, job.lead, job.pause});
+  }
+  const Time time_limit = std::min(alone, seconds(300)) * 10'000 + alone + seconds(1);
+  return run_on(machine, [&] {
+    return World(machine, scenario.mpi, scenario.ranks, detail)
+        .run(program_of(scenario.work), jobs, time_limit);
+  });
+}
+
+Result result_of(const Scenario& scenario, const Outcome& outcome) {
+  Result result{.time_us = outcome.slowest().microseconds(),
+                .messages = outcome.messages,
+                .bytes = outcome.bytes,
+                .notes = scenario.notes,
+                .links = by_link(scenario.machine.model, outcome),
+                .ranks = by_rank(scenario.machine.model, outcome)};
+  if (scenario.machine.model.rails > 1) {
+    result.striping = striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
+  }
+  scenario.work.workload->report(outcome, result);
+  return result;
+}
+
+}  // namespace
+
+Result simulate(const Scenario& scenario, Detail detail) {
+  if (scenario.background.empty()) {
+    return result_of(scenario, run_alone(scenario, detail));
+  }
+  const Outcome alone = run_alone(scenario, {});
+  Result result = result_of(scenario, run_with_background(scenario, alone.duration, detail));
+  result.time_alone_us = result_of(scenario, alone).time_us;
+  return result;
+}
+
+}  // namespace hopcast
