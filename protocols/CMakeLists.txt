@@ -1,6 +1,12 @@
 hopcast_layer(protocols
   SOURCES communicator.cpp copy_rendezvous.cpp deadlock.cpp group.cpp point_to_point.cpp progress.cpp
           read_rendezvous.cpp registrations.cpp sequencer.cpp signals.cpp striping.cpp verbs.cpp world.cpp
-          collectives/algorithms.cpp collectives/allreduce.cpp collectives/alltoall.cpp collectives/bcast.cpp
+          checker/checker.cpp checker/data_flow.cpp checker/symbolic_memory.cpp
+          collectives/algorithms.cpp collectives/allgather.cpp collectives/allreduce.cpp collectives/alltoall.cpp
+          collectives/barrier.cpp collectives/bcast.cpp collectives/chooser.cpp collectives/collective.cpp
+          collectives/exchanges.cpp collectives/gather_scatter.cpp collectives/hardware.cpp collectives/hierarchy.cpp
+          collectives/meetings.cpp collectives/node_aware.cpp collectives/node_aware_blocks.cpp collectives/reduce.cpp
+          collectives/reduce_scatter.cpp collectives/rules.cpp collectives/scan.cpp collectives/trees.cpp
   PUBLIC hopcast::models
-  TESTS tests/collectives_test.cpp tests/matching_test.cpp tests/point_to_point_test.cpp tests/transports_test.cpp)
+  TESTS tests/checker_test.cpp tests/collectives_test.cpp tests/matching_test.cpp tests/point_to_point_test.cpp
+        tests/transports_test.cpp)

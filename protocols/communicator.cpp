@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/collectives/hierarchy.hpp"
 #include "protocols/world.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -18,6 +19,11 @@ inline void check_index(RankId user, std::string_view noun, int index, int count
   if (index < 0 || index >= count) [[unlikely]] {
     refuse_index(user, noun, index, count);
   }
+}
+
+Task run_then_complete(Task task, Operation& operation, Pool& pool) {
+  co_await task;
+  complete(operation, pool);
 }
 
 }  // namespace
@@ -39,13 +45,41 @@ Communicator Communicator::on_core(int core) const {
   return moved;
 }
 
-Communicator Communicator::next_collective() const {
+Communicator Communicator::next_collective(bool nonblocking) const {
   context_->collectives.resize(size());
   std::uint16_t& begun = context_->collectives[rank_];
   Communicator collective = *this;
+  collective.in_collective_ = true;
+  collective.polls_ = polls_ && !nonblocking;
   collective.id_ = context_->id + 1 + begun;
   begun = static_cast<std::uint16_t>((begun + 1) % (World::ids_per_context - 1));
   return collective;
+}
+
+Communicator Communicator::subgroup(const Group& ranks) const {
+  const Context*& context = world_->subgroups_[{context_, &ranks}];
+  if (context == nullptr) {
+    std::vector<RankId> members(ranks.size());
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      members[rank] = member(ranks[rank]);
+    }
+    context = &world_->create_context(Group::of(std::move(members)));
+  }
+  return in(*context);
+}
+
+Communicator Communicator::within(const Context& part, int rank) const {
+  Communicator step = *this;
+  step.context_ = &part;
+  step.rank_ = rank;
+  return step;
+}
+
+const Hierarchy& Communicator::hierarchy() const {
+  if (!context_->hierarchy) {
+    context_->hierarchy = std::make_shared<Hierarchy>(context_->group, world_->machine_);
+  }
+  return *context_->hierarchy;
 }
 
 RankId Communicator::member(int rank) const {
@@ -59,7 +93,8 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOpt
     throw InputError(fmt::format("rank {} sends with the wildcard tag", self_));
   }
   Pool& pool = world_->simulator_.pool();
-  Operation& send = pool.make(Operation{{id_, rank_, tag}, self_, data, member(destination), core_});
+  Operation& send = pool.make(
+      Operation{{id_, in_collective_ ? self_ : rank_, tag}, self_, data, member(destination), core_});
   world_->count_message(self_, data.size);
   world_->point_to_point_.start_send(send, options);
   return {send, pool};
@@ -68,12 +103,42 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOpt
 Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
   Pool& pool = world_->simulator_.pool();
   const RankId peer = source == any_source ? any_source : member(source);
-  Operation& receive = pool.make(Operation{{id_, source, tag}, self_, data, peer, core_});
+  Operation& receive =
+      pool.make(Operation{{id_, in_collective_ ? peer : source, tag}, self_, data, peer, core_});
   world_->point_to_point_.start_receive(receive);
   return {receive, pool};
 }
 
-void Communicator::poll() const { world_->services_.progress.poll(self_); }
+Request Communicator::isend_on_port(const Slice& data, int destination, int port, int ports) const {
+  if (ports == 0) {
+    return isend(data, destination);
+  }
+  const int rails = world_->machine_.rails;
+  const bool striped = ports >= rails && data.size >= world_->settings_.striping_threshold &&
+                       world_->machine_.transport == Transport::rdma;
+  return isend(data, destination, 0,
+               {.direct = true, .rail = striped ? std::nullopt : std::optional(port % ports % rails)});
+}
+
+Request Communicator::start(Task task) const {
+  Pool& pool = world_->simulator_.pool();
+  Operation& operation = pool.make(Operation{{}, self_});
+  world_->simulator_.spawn(run_then_complete(std::move(task), operation, pool));
+  return {operation, pool};
+}
+
+void Communicator::poll(std::span<const Request> awaited) const {
+  if (is_observed()) [[unlikely]] {
+    for (const Request& request : awaited) {
+      if (request) {
+        world_->services_.observer->awaited(*request.operation());
+      }
+    }
+  }
+  if (polls_) {
+    world_->services_.progress.poll(self_);
+  }
+}
 
 CoreWork Communicator::compute(Time duration) const {
   world_->services_.progress.leave(self_);
@@ -81,7 +146,7 @@ CoreWork Communicator::compute(Time duration) const {
 }
 
 CoreWork Communicator::occupy(Time duration) const {
-  return {{}, &world_->hardware_.cores, {self_, core_}, {duration}};
+  return {&world_->hardware_.cores, {self_, core_}, {duration}};
 }
 
 void Communicator::when_core_is_free(Action action) const {
@@ -92,18 +157,41 @@ void Communicator::set_working_set(Bytes size) const {
   world_->hardware_.memory.set_working_set(self_, size);
 }
 
-CoreWork Communicator::copy(const Slice& from, const Slice& /*to*/) const {
-  return {{},
-          &world_->hardware_.cores,
-          {self_, core_},
-          {time_for(world_->machine_.node.copy, from.size), 2 * from.size}};
+bool Communicator::core_is_busy() const { return world_->hardware_.cores.is_busy({self_, core_}); }
+
+bool Communicator::is_observed() const { return world_->services_.observer != nullptr; }
+
+CoreWork Communicator::work_on_memory(Time duration, Bytes touched) const {
+  const bool is_free = duration == Time() && world_->hardware_.memory.traffic(self_, touched) == Bytes();
+  return {is_free ? nullptr : &world_->hardware_.cores, {self_, core_}, {duration, touched}};
 }
 
-CoreWork Communicator::reduce(const Slice& /*left*/, const Slice& /*right*/, const Slice& result) const {
-  return {{},
-          &world_->hardware_.cores,
-          {self_, core_},
-          {time_for(world_->machine_.node.reduce, result.size), 3 * result.size}};
+CoreWork Communicator::copy_work(Bytes size) const {
+  return work_on_memory(time_for(world_->machine_.node.copy, size), 2 * size);
+}
+
+CoreWork Communicator::copy(const Slice& from, const Slice& to) const {
+  if (is_observed()) {
+    world_->services_.observer->moved(self_, from, self_, to);
+  }
+  return copy_work(from.size);
+}
+
+void Communicator::observe_pieces(Bytes size, const std::function<void(const Move&)>& moves) const {
+  moves([&](const Slice& from, const Slice& to) {
+    world_->services_.observer->moved(self_, from, self_, to);
+    size -= from.size;
+  });
+  if (size != Bytes()) {
+    throw WrongResult(fmt::format("rank {} is charged for {} B more than it copies", self_, size.count()));
+  }
+}
+
+CoreWork Communicator::reduce(const Slice& left, const Slice& right, const Slice& result) const {
+  if (is_observed()) {
+    world_->services_.observer->reduced(self_, left, right, result);
+  }
+  return work_on_memory(time_for(world_->machine_.node.reduce, result.size), 3 * result.size);
 }
 
 }  // namespace hopcast

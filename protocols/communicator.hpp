@@ -1,30 +1,38 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <memory>
 #include <span>
 
 #include "protocols/group.hpp"
 #include "protocols/request.hpp"
+#include "sim/task.hpp"
 
 namespace hopcast {
 
 class World;
+struct Hierarchy;
 
 /// What the members of a communicator share. Messages match only within one context.
 struct Context {
   Group group;
-  std::uint32_t id;
+  std::uint32_t id = 0;
   /// How many collectives each member has begun, counted here because its handles are copied.
   mutable std::vector<std::uint16_t> collectives;
+  /// Made when first asked for.
+  mutable std::shared_ptr<const Hierarchy> hierarchy;
 };
 
 /// Awaits a piece of work on a core.
-struct [[nodiscard]] CoreWork : std::suspend_always {
-  Cores* cores;
+struct [[nodiscard]] CoreWork {
+  Cores* cores;  ///< Null if there is nothing to wait for
   CoreId core;
   Work work;
 
+  bool await_ready() const { return cores == nullptr; }
   void await_suspend(std::coroutine_handle<> task) const { cores->run(core, work, Action::resume(task)); }
+  void await_resume() const {}
 };
 
 /// One rank's handle on a communicator, and through it on the whole MPI library.
@@ -52,11 +60,25 @@ class Communicator {
   Communicator in(const Context& context) const;
   /// The same handle, with its work done on another of the rank's cores.
   Communicator on_core(int core) const;
-  /// A handle whose messages match only those of the other members' next collective.
-  Communicator next_collective() const;
+  /// A handle whose messages match only those of the other members' next collective. The waits of a
+  /// `nonblocking` one do not poll.
+  Communicator next_collective(bool nonblocking = false) const;
+  /// This rank's handle on a communicator of some of this one's ranks, which is made when first asked for, at
+  /// no cost. `ranks` must last as long as the run.
+  Communicator subgroup(const Group& ranks) const;
+  /// For a step of this collective among some of its members, as `rank` of those.
+  Communicator within(const Context& part, int rank) const;
+  const Hierarchy& hierarchy() const;
+  std::uint32_t context_id() const { return id_; }
 
   Request isend(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const;
   Request irecv(const Slice& data, int source, Tag tag = 0) const;
+
+  /// One of a step's direct writes, on the rail that its `port` stands for; with no `ports`, an ordinary
+  /// send. A long one is striped if the ports cover every rail.
+  Request isend_on_port(const Slice& data, int destination, int port, int ports) const;
+  /// Runs a task beside this one.
+  Request start(Task task) const;
 
   auto send(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const {
     return wait_owned(std::array{isend(data, destination, tag, options)});
@@ -72,7 +94,7 @@ class Communicator {
   }
 
   auto wait_all(std::span<const Request> requests) const {
-    poll();
+    poll(requests);
     return WaitAll(requests);
   }
   auto wait(const Request& request) const { return wait_all({&request, 1}); }
@@ -92,21 +114,37 @@ class Communicator {
   CoreWork occupy(Time duration) const;
   /// Runs `action` when the core has done all that was asked of it so far.
   void when_core_is_free(Action action) const;
+  bool core_is_busy() const;
 
   /// Says how much data the rank goes through in each round of what it now does, for its caches.
   void set_working_set(Bytes size) const;
   /// Copies between the rank's own buffers.
   CoreWork copy(const Slice& from, const Slice& to) const;
+  /// Many copies, of `size` in all, timed as one. `moves` calls its argument with each one's two slices, but
+  /// only under the checker.
+  CoreWork copy_pieces(Bytes size, const auto& moves) const {
+    if (is_observed()) {
+      observe_pieces(size, moves);
+    }
+    return copy_work(size);
+  }
   /// Applies the collective's operator: result = left op right.
   CoreWork reduce(const Slice& left, const Slice& right, const Slice& result) const;
 
  private:
+  using Move = std::function<void(const Slice&, const Slice&)>;
+
   template <std::size_t Count>
   WaitAll<std::array<Request, Count>> wait_owned(std::array<Request, Count> requests) const {
-    poll();
+    poll(requests);
     return WaitAll(std::move(requests));
   }
-  void poll() const;
+  /// `awaited` are those that the task now waits for.
+  void poll(std::span<const Request> awaited = {}) const;
+  bool is_observed() const;
+  void observe_pieces(Bytes size, const std::function<void(const Move&)>& moves) const;
+  CoreWork work_on_memory(Time duration, Bytes touched) const;
+  CoreWork copy_work(Bytes size) const;
 
   World* world_;
   const Context* context_;
@@ -115,6 +153,9 @@ class Communicator {
   RankId self_;
 
   std::uint8_t core_ = 0;
+  /// Its envelopes name ranks of the whole machine, so that steps among different members cannot be confused.
+  bool in_collective_ = false;
+  bool polls_ = true;
 };
 
 }  // namespace hopcast

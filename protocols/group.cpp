@@ -2,11 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/error.hpp"
 
 namespace hopcast {
 
 Group Group::of(std::vector<RankId> members) {
+  const int stride = members.size() > 1 ? members[1] - members[0] : 1;
+  if (!members.empty() && stride != 0 && std::ranges::adjacent_find(members, [stride](RankId a, RankId b) {
+                                           return b - a != stride;
+                                         }) == members.end()) {
+    return range(members.front(), static_cast<int>(members.size()), stride);
+  }
   Group group(0, static_cast<int>(members.size()), 1);
   group.members_ = std::move(members);
   for (int rank = 0; rank < group.size(); ++rank) {

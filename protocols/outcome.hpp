@@ -21,6 +21,21 @@ struct RankUse {
   Bytes bytes;
 };
 
+/// An algorithm that ran.
+struct AlgorithmUse {
+  std::string operation;
+  std::string algorithm;
+  /// Such as "segment=1KiB radix=4".
+  std::string tuning;
+  /// Why the one that was asked for could not run.
+  std::string fallback;
+  /// Within another collective.
+  bool is_step = false;
+  bool uses_ports = false;
+
+  friend bool operator==(const AlgorithmUse&, const AlgorithmUse&) = default;
+};
+
 /// What the timed job did.
 struct Outcome {
   /// How long each rank's program ran, from its own start.
@@ -28,6 +43,9 @@ struct Outcome {
   /// The program's own sends, without control messages.
   std::int64_t messages = 0;
   Bytes bytes;
+
+  /// Each once, in the order of their first use.
+  std::vector<AlgorithmUse> algorithms;
 
   /// With Detail::links: by LinkId, for all traffic over `duration`.
   std::vector<LinkUse> links;

@@ -69,6 +69,9 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   message.protocol = protocol_for(message, options);
   services_.striping.assign(message, options.rail);
   sequencer_.sent(message);
+  if (services_.observer != nullptr) [[unlikely]] {
+    services_.observer->sent(send, message);
+  }
   if (message.striped && message.protocol != Protocol::rendezvous) {
     message.stripes = static_cast<std::uint8_t>(services_.striping.split(message).size());
   }
@@ -133,6 +136,9 @@ void PointToPoint::noticed(Message& message) {
 }
 
 void PointToPoint::start_receive(Operation& receive) {
+  if (services_.observer != nullptr) [[unlikely]] {
+    services_.observer->posted(receive);
+  }
   Mailbox& mailbox = mailboxes_[receive.owner];
   if (Message* message = mailbox.unexpected.take(receive.envelope)) {
     matched(*message, receive);
@@ -144,6 +150,9 @@ void PointToPoint::start_receive(Operation& receive) {
 void PointToPoint::matched(Message& message, Operation& receive) {
   if (message.size > receive.data.size) {
     refuse_truncation(message, receive);
+  }
+  if (services_.observer != nullptr) [[unlikely]] {
+    services_.observer->matched(message, receive);
   }
   receive.envelope = message.envelope;
   receive.data.size = message.size;

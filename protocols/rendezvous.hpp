@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/observer.hpp"
 #include "protocols/registrations.hpp"
 #include "protocols/signals.hpp"
 #include "protocols/striping.hpp"
@@ -24,6 +25,7 @@ struct Services {
   Signals signals;
   Striping striping;
   Registrations registrations;
+  DataObserver* observer = nullptr;
 };
 
 /// Moves a long message between nodes, and completes both its operations.

@@ -47,6 +47,9 @@ class [[nodiscard]] Request {
                : Status{operation_->envelope.source, operation_->envelope.tag, operation_->data.size};
   }
 
+  /// Null for a null request.
+  const Operation* operation() const { return operation_; }
+
   /// Makes `join` count this request, unless it is complete.
   void join(Join& join) const {
     if (!complete()) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "models/machine.hpp"
+#include "protocols/collectives/rules.hpp"
 
 namespace hopcast {
 
@@ -25,6 +26,8 @@ struct MpiSettings {
   StripingKind striping = StripingKind::none;
   /// The shortest message that is split over the rails.
   Bytes striping_threshold = kibibytes(32);
+
+  CollectiveSettings collectives;
 
   bool reads_on(const Machine& machine) const {
     return rendezvous == RendezvousKind::read && machine.transport == Transport::rdma;

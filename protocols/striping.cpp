@@ -23,7 +23,7 @@ Striping::Striping(const Hardware& hardware, const MpiSettings& settings)
 }
 
 void Striping::choose(Message& message, std::optional<int> rail) {
-  const bool splits = message.protocol == Protocol::direct || (!rail && policy_ >= StripingKind::even);
+  const bool splits = !rail && (message.protocol == Protocol::direct || policy_ >= StripingKind::even);
   message.striped = splits && message.size >= threshold_;
   if (!rail && policy_ == StripingKind::bind) {
     rail = hardware_.machine.slot_of(message.source) % rails_;

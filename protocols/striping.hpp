@@ -19,8 +19,8 @@ class Striping {
  public:
   Striping(const Hardware& hardware, const MpiSettings& settings);
 
-  /// Sets the rail of a message's envelope, and whether its data is split. A direct write is split whatever
-  /// the policy; any other message that has a `rail` keeps to it.
+  /// Sets the rail of a message's envelope, and whether its data is split. A message that has a `rail` keeps
+  /// to it; any other direct write is split whatever the policy.
   void assign(Message& message, std::optional<int> rail) {
     if (rails_ > 1 && !message.local) {
       choose(message, rail);

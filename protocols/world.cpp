@@ -15,6 +15,8 @@ World::World(Machine machine, const MpiSettings& settings, std::optional<int> ra
       hardware_(simulator_, machine_, ranks_),
       services_(hardware_, settings_),
       point_to_point_(services_),
+      chooser_(settings_.collectives, machine_.rails),
+      meetings_(hardware_, services_.observer),
       running_(ranks_) {
   outcome_.finished.resize(ranks_);
   if (detail.links) {
@@ -108,6 +110,7 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
     }
     refuse_unmatched(point_to_point_.mailboxes());
   }
+  outcome_.algorithms = chooser_.uses();
   outcome_.links = hardware_.network.uses();
   for (std::size_t rank = 0; rank < outcome_.ranks.size(); ++rank) {
     outcome_.ranks[rank].busy = hardware_.cores.busy()[rank];

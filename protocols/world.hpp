@@ -4,6 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "protocols/collectives/chooser.hpp"
+#include "protocols/collectives/meetings.hpp"
 #include "protocols/communicator.hpp"
 #include "protocols/outcome.hpp"
 #include "protocols/point_to_point.hpp"
@@ -37,13 +39,20 @@ class World {
 
   Simulator& simulator() { return simulator_; }
   const Machine& machine() const { return machine_; }
+  /// Of the timed job.
+  int ranks() const { return ranks_; }
+  bool is_timed(RankId rank) const { return rank < ranks_; }
   Services& services() { return services_; }
+  Chooser& chooser() { return chooser_; }
+  Meetings& meetings() { return meetings_; }
+  /// Before the run.
+  void observe(DataObserver& observer) { services_.observer = &observer; }
 
   /// Makes a communicator, at no cost in simulated time. Its members join it with Communicator::in.
   const Context& create_context(Group group);
 
   void count_message(RankId sender, Bytes size) {
-    if (sender < ranks_) {
+    if (is_timed(sender)) {
       ++outcome_.messages;
       outcome_.bytes += size;
       if (!outcome_.ranks.empty()) {
@@ -70,7 +79,10 @@ class World {
   Hardware hardware_;
   Services services_;
   PointToPoint point_to_point_;
+  Chooser chooser_;
+  Meetings meetings_;
   std::deque<Context> contexts_;
+  std::map<std::pair<const Context*, const Group*>, const Context*> subgroups_;
   Outcome outcome_;
   Time start_;
   int running_;

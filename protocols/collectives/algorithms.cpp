@@ -1,35 +1,214 @@
-#include "protocols/collectives/algorithms.hpp"
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
+
+#include "protocols/collectives/catalogue.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
 
 namespace hopcast {
 namespace {
 
+using enum Collective;
+
+constexpr Precondition commutative(std::string_view fallback) {
+  return {[](const Situation& s, const Tuning&) { return s.commutative; }, "a commutative operator",
+          fallback};
+}
+constexpr Precondition two_ranks(std::string_view fallback) {
+  return {[](const Situation& s, const Tuning&) { return s.ranks == 2; }, "two ranks", fallback};
+}
+constexpr bool is_power(int count, int base) {
+  return count == 1 || (count % base == 0 && is_power(count / base, base));
+}
+
+constexpr Precondition power_of_two{[](const Situation& s, const Tuning&) { return is_power(s.ranks, 2); },
+                                    "a power of two of ranks", "bruck"};
+constexpr Precondition power_of_ports{
+    [](const Situation& s, const Tuning& t) { return is_power(s.ranks, t.ports + 1); },
+    "a power of ports + 1 of ranks", "bruck"};
+constexpr Precondition even_ranks{[](const Situation& s, const Tuning&) { return s.ranks % 2 == 0; },
+                                  "an even number of ranks", "ring"};
+constexpr Precondition regular{
+    [](const Situation& s, const Tuning&) { return is_power(s.ranks, 2) && s.equal_blocks; },
+    "a power of two of ranks, and equal blocks", "recursive-doubling"};
+constexpr Precondition multicast{[](const Situation& s, const Tuning&) { return s.multicast; },
+                                 "machine.multicast", "default"};
+constexpr Precondition two_levels{[](const Situation& s, const Tuning&) { return s.two_levels; },
+                                  "several nodes, some with several ranks", "default"};
+constexpr Precondition levels_in_order{
+    [](const Situation& s, const Tuning&) { return s.two_levels && s.consecutive; },
+    "several nodes, some with several ranks, and each node's ranks consecutive", "default"};
+constexpr Precondition levels_keep_order{
+    [](const Situation& s, const Tuning&) { return s.two_levels && (s.consecutive || s.commutative); },
+    "several nodes, some with several ranks, and consecutive ranks or a commutative operator", "default"};
+
+constexpr Defaults segmented{.segment = Bytes()};
+constexpr Defaults pipelined{.segment = kibibytes(64)};
+constexpr Defaults multi_port{.ports = Defaults::all_rails};
+constexpr Defaults radix_or_ports{.radix = 2, .ports = 0};
+
+// clang-format off
 constexpr auto table = std::to_array<Algorithm>({
-    {"allreduce", "recursive-doubling", recursive_doubling_allreduce, "log2 P exchanges of the whole vector"},
-    {"allreduce", "ring", ring_allreduce, "Reduce-scatter, then allgather: 2(P - 1) steps of one block"},
-    {"alltoall", "linear", linear_alltoall, "Posts every receive and send, then waits for all", true},
-    {"alltoall", "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
-    {"bcast", "binomial", binomial_bcast, "A binomial tree, largest subtree first"},
+  {barrier, "dissemination", dissemination_barrier, "Round k signals the ranks j radix^k ahead", {.radix = 2}},
+  {barrier, "bruck", dissemination_barrier, "Open MPI's name for dissemination"},
+  {barrier, "linear", linear_barrier, "All signal rank 0, which releases them"},
+  {barrier, "double-ring", double_ring_barrier, "A token goes twice around the ring"},
+  {barrier, "recursive-doubling", recursive_doubling_barrier, "log2 P exchanges"},
+  {barrier, "tree", tree_barrier, "Up a binomial tree and down again"},
+  {barrier, "two-ranks", dissemination_barrier, "One exchange", {}, two_ranks("dissemination")},
+  {barrier, "hardware", hardware_barrier, "The switches combine the arrivals and multicast the release", {}, multicast},
+  {barrier, "node-aware", node_aware_barrier, "Within each node, among the leaders, then a bcast", {}, two_levels},
+
+  {bcast, "binomial", binomial_bcast, "A binomial tree, largest subtree first", segmented},
+  {bcast, "linear", linear_bcast, "The root sends to all at once"},
+  {bcast, "pipeline", chain_bcast, "One chain of all ranks; it gains only with a segment size", segmented},
+  {bcast, "chain", chain_bcast, "radix chains that start at the root", {Bytes(), 4}},
+  {bcast, "binary-tree", binary_tree_bcast, "A tree with radix children at each rank", {Bytes(), 2}},
+  {bcast, "split-binary-tree", split_binary_tree_bcast, "A half down each subtree; then pairs swap", segmented},
+  {bcast, "knomial", knomial_bcast, "A k-nomial tree", {Bytes(), 4}},
+  {bcast, "double-binary-tree", double_binary_tree_bcast, "A half down each of two interlocking trees", pipelined},
+  {bcast, "scatter-allgather", scatter_allgather_bcast, "A binomial scatter, then recursive doubling"},
+  {bcast, "scatter-ring-allgather", scatter_ring_allgather_bcast, "A binomial scatter, then a ring"},
+  {bcast, "hardware", hardware_bcast, "When all are ready, the switches multicast the data", {}, multicast},
+  {bcast, "node-aware", node_aware_bcast, "Among the leaders, then within each node", {}, two_levels},
+
+  {reduce, "binomial", knomial_reduce, "A binomial tree", segmented},
+  {reduce, "linear", linear_reduce, "The root receives from each in turn"},
+  {reduce, "pipeline", chain_reduce, "One chain of all ranks; it gains only with a segment size", segmented},
+  {reduce, "chain", chain_reduce, "radix chains that end at the root", {Bytes(), 4}},
+  {reduce, "binary-tree", binary_tree_reduce, "A tree with radix children at each rank", {Bytes(), 2}, commutative("in-order-binary-tree")},
+  {reduce, "in-order-binary-tree", in_order_binary_tree_reduce, "A binary tree that keeps rank order", segmented},
+  {reduce, "knomial", knomial_reduce, "A k-nomial tree", {Bytes(), 4}},
+  {reduce, "double-binary-tree", double_binary_tree_reduce, "A half up each of two interlocking trees", pipelined, commutative("in-order-binary-tree")},
+  {reduce, "rabenseifner", rabenseifner_reduce, "Recursive halving, then a binomial gather"},
+  {reduce, "node-aware", node_aware_reduce, "Within each node, then among the leaders", {}, levels_keep_order},
+
+  {allreduce, "recursive-doubling", recursive_doubling_allreduce, "log2 P exchanges of the whole vector"},
+  {allreduce, "linear", linear_allreduce, "A linear reduce, then a linear bcast"},
+  {allreduce, "reduce-bcast", reduce_bcast_allreduce, "A reduce, then a bcast; Open MPI's nonoverlapping"},
+  {allreduce, "ring", ring_allreduce, "Reduce-scatter, then allgather: 2(P - 1) steps of one block", {}, commutative("recursive-doubling")},
+  {allreduce, "segmented-ring", ring_allreduce, "A ring that reduces one segment of each block at a time", {.segment = mebibytes(1)}, commutative("recursive-doubling")},
+  {allreduce, "rabenseifner", rabenseifner_allreduce, "Recursive halving, then recursive doubling"},
+  {allreduce, "double-binary-tree", double_binary_tree_allreduce, "A half up and down each of two interlocking trees", pipelined, commutative("recursive-doubling")},
+  {allreduce, "node-aware", node_aware_allreduce, "A reduce in each node, an allreduce among the leaders, a bcast", {}, levels_keep_order},
+
+  {scan, "recursive-doubling", recursive_doubling_scan, "log2 P exchanges"},
+  {scan, "linear", linear_scan, "From each rank to the next"},
+  {scan, "node-aware", node_aware_scan, "Within each node, among the leaders, then a bcast", {}, levels_in_order},
+
+  {reduce_scatter, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
+  {reduce_scatter, "recursive-halving", recursive_halving_reduce_scatter, "Halving with the farthest rank first", {}, commutative("butterfly")},
+  {reduce_scatter, "recursive-doubling", recursive_doubling_reduce_scatter, "log2 P exchanges of nearly the whole vector"},
+  {reduce_scatter, "noncommutative", noncommutative_reduce_scatter, "A local shuffle, then halving", {}, regular},
+  {reduce_scatter, "ring", ring_reduce_scatter, "P - 1 steps of one block", {}, commutative("butterfly")},
+  {reduce_scatter, "pairwise", pairwise_reduce_scatter, "Each block goes straight to its owner", {}, commutative("butterfly")},
+  {reduce_scatter, "linear", linear_reduce_scatter, "A reduce, then a linear scatter; Open MPI's non-overlapping"},
+  {reduce_scatter, "node-aware", node_aware_reduce_scatter, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
+
+  {reduce_scatter_block, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
+  {reduce_scatter_block, "recursive-halving", recursive_halving_reduce_scatter, "Halving with the farthest rank first", {}, commutative("butterfly")},
+  {reduce_scatter_block, "recursive-doubling", recursive_doubling_reduce_scatter, "log2 P exchanges of nearly the whole vector"},
+  {reduce_scatter_block, "noncommutative", noncommutative_reduce_scatter, "A local shuffle, then halving", {}, regular},
+  {reduce_scatter_block, "ring", ring_reduce_scatter, "P - 1 steps of one block", {}, commutative("butterfly")},
+  {reduce_scatter_block, "pairwise", pairwise_reduce_scatter, "Each block goes straight to its owner", {}, commutative("butterfly")},
+  {reduce_scatter_block, "linear", linear_reduce_scatter, "A reduce, then a linear scatter"},
+  {reduce_scatter_block, "node-aware", node_aware_reduce_scatter, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
+
+  {gather, "binomial", knomial_gather, "A binomial tree"},
+  {gather, "linear", linear_gather, "The root receives from each in turn"},
+  {gather, "linear-nonblocking", nonblocking_gather, "The root posts every receive, then waits for all"},
+  {gather, "linear-sync", linear_sync_gather, "The root calls on each in turn, and waits for its first segment", segmented},
+  {gather, "knomial", knomial_gather, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = Defaults::all_rails}},
+  {gather, "direct", nonblocking_gather, "Each rank writes to the root by RDMA, over its ports", multi_port},
+  {gather, "node-aware", node_aware_gather, "Within each node, then among the leaders", {}, two_levels},
+
+  {gatherv, "linear", linear_gather, "The root receives from each in turn"},
+  {gatherv, "linear-nonblocking", nonblocking_gather, "The root posts every receive, then waits for all"},
+
+  {scatter, "binomial", knomial_scatter, "A binomial tree"},
+  {scatter, "linear", linear_scatter, "The root sends to each in turn"},
+  {scatter, "linear-nonblocking", nonblocking_scatter, "The root posts a window of sends at a time; by default all", {.window = 0}},
+  {scatter, "knomial", knomial_scatter, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = Defaults::all_rails}},
+  {scatter, "direct", nonblocking_scatter, "The root writes by RDMA to as many ranks at once as it has ports", multi_port},
+  {scatter, "node-aware", node_aware_scatter, "Among the leaders, then within each node", {}, two_levels},
+
+  {scatterv, "linear", linear_scatter, "The root sends to each in turn"},
+  {scatterv, "linear-nonblocking", nonblocking_scatter, "The root posts a window of sends at a time; by default all", {.window = 0}},
+
+  {allgather, "ring", ring_allgather, "P - 1 steps of one block", segmented},
+  {allgather, "bruck", bruck_allgather, "Distances grow by the radix, or by RDMA by ports + 1; then a rotation", radix_or_ports},
+  {allgather, "recursive-doubling", recursive_doubling_allgather, "log2 P exchanges that double in size", {}, power_of_two},
+  {allgather, "neighbour-exchange", neighbour_exchange_allgather, "P/2 exchanges of two blocks", {}, even_ranks},
+  {allgather, "two-ranks", ring_allgather, "One exchange", {}, two_ranks("ring")},
+  {allgather, "linear", linear_allgather, "A linear gather, then a linear bcast"},
+  {allgather, "direct", direct_allgather, "Each rank writes to every other by RDMA, over its ports", multi_port},
+  {allgather, "standard-exchange", standard_exchange_allgather, "Exchanges by RDMA in groups of ports + 1", multi_port, power_of_ports},
+  {allgather, "node-aware", node_aware_allgather, "A gather in each node, an allgather among the leaders, a bcast", {}, two_levels},
+  {allgather, "smp-direct", smp_direct_allgather, "node-aware, with direct among the leaders", multi_port},
+  {allgather, "smp-bruck", smp_bruck_allgather, "node-aware, with multi-port bruck among the leaders", multi_port},
+
+  {allgatherv, "ring", ring_allgather, "P - 1 steps of one block", segmented},
+  {allgatherv, "bruck", bruck_allgather, "Distances grow by the radix, or by RDMA by ports + 1; then a rotation", radix_or_ports},
+  {allgatherv, "recursive-doubling", recursive_doubling_allgather, "log2 P exchanges that double in size", {}, power_of_two},
+  {allgatherv, "neighbour-exchange", neighbour_exchange_allgather, "P/2 exchanges of two blocks", {}, even_ranks},
+  {allgatherv, "two-ranks", ring_allgather, "One exchange", {}, two_ranks("ring")},
+  {allgatherv, "gather-bcast", gather_bcast_allgather, "A gatherv, then a bcast; Open MPI's default"},
+  {allgatherv, "direct", direct_allgather, "Each rank writes to every other by RDMA, over its ports", multi_port},
+
+  {alltoall, "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
+  {alltoall, "linear", batched_alltoall, "Posts every receive and send, then waits for all"},
+  {alltoall, "scattered", batched_alltoall, "Posts a window of receives and sends, waits, and goes on", {.window = 32}},
+  {alltoall, "linear-sync", linear_sync_alltoall, "Keeps a window of receives and sends outstanding; by default all", {.window = 0}},
+  {alltoall, "bruck", bruck_alltoall, "A step for each digit in the radix, or by RDMA in ports + 1", radix_or_ports},
+  {alltoall, "two-ranks", pairwise_alltoall, "One exchange", {}, two_ranks("pairwise")},
+  {alltoall, "direct", batched_alltoall, "Each rank writes to every other by RDMA, over its ports", multi_port},
+  {alltoall, "node-aware", node_aware_alltoall, "A gather in each node, an alltoall among the leaders, a scatter", {}, two_levels},
+
+  {alltoallv, "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
+  {alltoallv, "linear", batched_alltoall, "Posts every receive and send, then waits for all"},
+  {alltoallv, "scattered", batched_alltoall, "Posts a window of receives and sends, waits, and goes on", {.window = 32}},
 });
+// clang-format on
+
+static_assert(std::ranges::is_sorted(table, {}, &Algorithm::operation));
 
 }  // namespace
 
-std::span<const Algorithm> algorithms() { return table; }
-
-const Algorithm* find_algorithm(std::string_view operation, std::string_view name) {
-  const auto* found = std::ranges::find_if(
-      table, [&](const Algorithm& a) { return a.operation == operation && a.name == name; });
-  return found == table.end() ? nullptr : found;
+std::vector<std::string_view> Defaults::not_among(const Defaults& other) const {
+  std::vector<std::string_view> names;
+  for (const auto& [name, only_here] : {std::pair("segment", segment && !other.segment),
+                                        {"radix", radix && !other.radix},
+                                        {"window", window && !other.window},
+                                        {"ports", ports && !other.ports}}) {
+    if (only_here) {
+      names.emplace_back(name);
+    }
+  }
+  return names;
 }
 
-const Algorithm& default_algorithm(std::string_view operation, const Call& call, int ranks) {
-  // A rule of thumb, and no library's: the ring pays once its blocks take longer than a message's latency.
-  if (operation == "allreduce") {
-    return *find_algorithm(operation, call.size / ranks < kibibytes(4) ? "recursive-doubling" : "ring");
+std::span<const Algorithm> algorithms() { return table; }
+
+std::span<const Algorithm> algorithms(Collective operation) {
+  return std::ranges::equal_range(table, operation, {}, &Algorithm::operation);
+}
+
+const Algorithm& find_algorithm(Collective operation, std::string_view name) {
+  const std::span<const Algorithm> all = algorithms(operation);
+  auto found = std::ranges::find(all, name, &Algorithm::name);
+  found = found != all.end()
+              ? found
+              : std::ranges::find_if(all, [name](const Algorithm& a) { return same_name(a.name, name); });
+  if (found == all.end()) {
+    std::vector<std::string_view> names;
+    std::ranges::transform(all, std::back_inserter(names), &Algorithm::name);
+    throw InputError(fmt::format("{} has no algorithm {}; it has {}", name_of(operation), quote(name),
+                                 fmt::join(names, ", ")));
   }
-  return *find_algorithm(operation, operation == "alltoall" ? "pairwise" : "binomial");
+  return *found;
 }
 
 }  // namespace hopcast

@@ -2,46 +2,87 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
+#include "protocols/collectives/call.hpp"
 #include "protocols/communicator.hpp"
 #include "sim/task.hpp"
 
 namespace hopcast {
 
-/// A collective's arguments, the same on every rank.
-struct Call {
-  /// As the OSU benchmarks count it: the vector of a bcast or allreduce, and one peer's block of an alltoall.
+/// All that the choice of an algorithm may depend on. It is the same on every rank.
+struct Situation {
+  Collective operation;
+  int ranks;
+  /// The vector, or the mean block if the operation is sized by block.
   Bytes size;
-  int root = 0;
+  /// The vector, or all the blocks.
+  Bytes total;
+  Bytes element;
+  bool equal_blocks;
+  bool commutative;
+  bool built_in;
+  bool nonblocking;
+  /// The ranks span several nodes, and some share one.
+  bool two_levels;
+  /// Each node's ranks are consecutive.
+  bool consecutive;
+  bool multicast;
+
+  friend bool operator==(const Situation&, const Situation&) = default;
 };
 
-/// An algorithm reads Buffer::input and leaves its result in Buffer::output; a bcast works on the output
-/// alone.
+struct Precondition {
+  bool (*holds)(const Situation&, const Tuning&) = nullptr;
+  /// Completes "it needs".
+  std::string_view text;
+  /// The algorithm that runs otherwise; "default" for the library's choice.
+  std::string_view fallback;
+};
+
+/// An algorithm takes the parameters that have a default here.
+struct Defaults {
+  std::optional<Bytes> segment;
+  std::optional<int> radix;
+  std::optional<int> window;
+  /// `all_rails`, or zero for ordinary messages.
+  std::optional<int> ports;
+
+  static constexpr int all_rails = -1;
+
+  /// The names of the parameters that are set here, and not in `other`.
+  std::vector<std::string_view> not_among(const Defaults& other) const;
+
+  friend bool operator==(const Defaults&, const Defaults&) = default;
+};
+
 struct Algorithm {
-  std::string_view operation;
+  Collective operation;
   std::string_view name;
   Task (*run)(Communicator comm, Call call);
   std::string_view summary;
-  /// Each rank has a message in flight to every other at once.
-  bool floods = false;
+  Defaults takes;
+  Precondition needs;
 };
 
+/// By operation. The first of each has no precondition.
 std::span<const Algorithm> algorithms();
+std::span<const Algorithm> algorithms(Collective operation);
 
-/// Null if there is none of that name for the operation.
-const Algorithm* find_algorithm(std::string_view operation, std::string_view name);
+/// Throws InputError if the operation has none of that name.
+const Algorithm& find_algorithm(Collective operation, std::string_view name);
 
-/// The choice where the user makes none.
-const Algorithm& default_algorithm(std::string_view operation, const Call& call, int ranks);
+/// A user's wish for an algorithm and its parameters. With neither field, `mpi.algorithms` decides, or else
+/// the library.
+struct Wish {
+  const Algorithm* algorithm = nullptr;
+  bool library = false;
+  Defaults tuning;
 
-inline Task run_collective(const Algorithm& algorithm, Communicator& comm, const Call& call) {
-  return algorithm.run(comm.next_collective(), call);
-}
+  friend bool operator==(const Wish&, const Wish&) = default;
+};
 
-Task binomial_bcast(Communicator comm, Call call);
-Task recursive_doubling_allreduce(Communicator comm, Call call);
-Task ring_allreduce(Communicator comm, Call call);
-Task linear_alltoall(Communicator comm, Call call);
-Task pairwise_alltoall(Communicator comm, Call call);
+/// Chooses an algorithm and runs it. `comm` is a collective's handle; see Communicator::next_collective.
+Task perform(const Communicator& comm, Call call, const Wish& wish = {});
 
 }  // namespace hopcast

@@ -1,55 +1,78 @@
-#include <bit>
-
-#include "protocols/collectives/algorithms.hpp"
+#include "protocols/collectives/catalogue.hpp"
+#include "protocols/collectives/exchanges.hpp"
+#include "protocols/collectives/trees.hpp"
 
 namespace hopcast {
+namespace {
 
-// Thakur, Rabenseifner and Gropp (2005). Ranks beyond a power of two are folded in first: among the first
-// 2 * extra, each even rank hands its vector to the next, and gets the result back at the end.
-Task recursive_doubling_allreduce(Communicator comm, Call call) {
-  const int rank = comm.rank();
-  const auto core = static_cast<int>(std::bit_floor(static_cast<unsigned>(comm.size())));
-  const int extra = comm.size() - core;
-  const Slice result = output(call.size);
-  const Slice incoming = scratch(call.size);
-
-  const bool paired = rank < 2 * extra;
-  if (paired && rank % 2 == 0) {
-    co_await comm.send(input(call.size), rank + 1);
-    co_await comm.recv(result, rank + 1);
-    co_return;
+/// Hands the result to the rank that sat out.
+Request unfold(const Communicator& comm, const Fold& fold, const Slice& result) {
+  if (!fold.is_paired()) {
+    return {};
   }
-  co_await comm.copy(input(call.size), result);
-  if (paired) {
-    co_await comm.recv(incoming, rank - 1);
-    co_await comm.reduce(incoming, result, result);
-  }
-  const int place = paired ? rank / 2 : rank - extra;
-  for (int distance = 1; distance < core; distance *= 2) {
-    const int other = place ^ distance;
-    const int peer = other < extra ? 2 * other + 1 : other + extra;
-    co_await comm.sendrecv(result, peer, incoming, peer);
-    co_await (peer < rank ? comm.reduce(incoming, result, result) : comm.reduce(result, incoming, result));
-  }
-  if (paired) {
-    co_await comm.send(result, rank - 1);
-  }
+  return fold.sits_out() ? comm.irecv(result, fold.twin()) : comm.isend(result, fold.twin());
 }
 
-// Patarasuk and Yuan (2009).
-Task ring_allreduce(Communicator comm, Call call) {
-  const int ranks = comm.size();
-  const auto block = [&](int behind) { return output(call.size).block(comm.ahead(-behind), ranks); };
+Task up_and_down(Communicator comm, Call call, Tree tree, Tag tag) {
+  co_await reduce_up(comm, call, tree, tag);
+  co_await send_down(comm, call, tree, false, tag);
+}
 
-  co_await comm.copy(input(call.size), output(call.size));
-  for (int step = 0; step < ranks - 1; ++step) {
-    const Slice partial = block(step + 1);
-    co_await comm.sendrecv(block(step), comm.ahead(1), scratch(partial.size), comm.ahead(-1));
-    co_await comm.reduce(scratch(partial.size), partial, partial);
+}  // namespace
+
+Task recursive_doubling_allreduce(Communicator comm, Call call) {
+  const Fold fold(comm);
+  const Slice incoming = call.scratch(0, call.out.size);
+  co_await fold_in(comm, call, fold, call.out);
+  for (int distance = 1; distance < fold.places && !fold.sits_out(); distance *= 2) {
+    const int peer = fold.rank_at(fold.place ^ distance);
+    co_await comm.sendrecv(call.out, peer, incoming, peer);
+    co_await combine(comm, call.out, incoming, peer);
   }
-  for (int step = 0; step < ranks - 1; ++step) {
-    co_await comm.sendrecv(block(step - 1), comm.ahead(1), block(step), comm.ahead(-1));
+  const Request last = unfold(comm, fold, call.out);
+  co_await comm.wait(last);
+}
+
+// Rabenseifner (2004).
+Task rabenseifner_allreduce(Communicator comm, Call call) {
+  const Fold fold(comm);
+  const Shares shares{Blocks::even(call.out.size, fold.places, call.element)};
+  co_await fold_in(comm, call, fold, call.out);
+  if (!fold.sits_out()) {
+    co_await halve(comm, call, fold, call.out, shares, Order::nearest_first);
+    for (int span = 1; span < fold.places; span *= 2) {
+      const int peer = fold.rank_at(fold.place ^ (fold.places / 2 / span));
+      const int own = fold.mirrored(fold.place) / span * span;
+      co_await comm.sendrecv(shares.of(call.out, own, own + span), peer,
+                             shares.of(call.out, own ^ span, (own ^ span) + span), peer);
+    }
   }
+  const Request last = unfold(comm, fold, call.out);
+  co_await comm.wait(last);
+}
+
+Task ring_allreduce(Communicator comm, Call call) {
+  call.blocks = Blocks::even(call.out.size, comm.size(), call.element);
+  const Segments segments(call.blocks.size(0), std::exchange(call.tuning.segment, {}), call.element);
+  co_await comm.copy(call.in, call.out);
+  for (std::int64_t index = 0; index < segments.count(); ++index) {
+    co_await reduce_around_ring(comm, call, call.out, segments, index);
+  }
+  co_await spread_around_ring(comm, call);
+}
+
+Task linear_allreduce(Communicator comm, Call call) {
+  co_await linear_reduce(comm, call);
+  co_await linear_bcast(comm, call);
+}
+
+Task reduce_bcast_allreduce(Communicator comm, Call call) {
+  co_await perform(comm, call.step(Collective::reduce, call.in, call.out));
+  co_await perform(comm, call.step(Collective::bcast, {}, call.out));
+}
+
+Task double_binary_tree_allreduce(Communicator comm, Call call) {
+  return on_both_trees(comm, call, up_and_down);
 }
 
 }  // namespace hopcast

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "protocols/collectives/blocks.hpp"
+
+namespace hopcast {
+
+enum class Collective : std::uint8_t {
+  barrier,
+  bcast,
+  reduce,
+  allreduce,
+  scan,
+  reduce_scatter,
+  reduce_scatter_block,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  allgather,
+  allgatherv,
+  alltoall,
+  alltoallv,
+};
+inline constexpr std::array<std::string_view, 15> collective_names{
+    "barrier",  "bcast",   "reduce",  "allreduce", "scan",      "reduce-scatter", "reduce-scatter-block",
+    "gather",   "gatherv", "scatter", "scatterv",  "allgather", "allgatherv",     "alltoall",
+    "alltoallv"};
+
+constexpr std::string_view name_of(Collective operation) {
+  return collective_names.at(static_cast<std::size_t>(operation));
+}
+constexpr bool is_reduction(Collective operation) {
+  return operation >= Collective::reduce && operation <= Collective::reduce_scatter_block;
+}
+/// Its size is that of one rank's block, and not of the whole vector.
+constexpr bool is_sized_by_block(Collective operation) {
+  return operation >= Collective::reduce_scatter_block;
+}
+constexpr bool has_root(Collective operation) {
+  return operation == Collective::bcast || operation == Collective::reduce ||
+         (operation >= Collective::gather && operation <= Collective::scatterv);
+}
+constexpr bool has_variable_counts(Collective operation) {
+  return operation == Collective::reduce_scatter || name_of(operation).ends_with('v');
+}
+
+/// An algorithm's parameters. Zero stands for none.
+struct Tuning {
+  Bytes segment;
+  int radix = 0;
+  /// Messages outstanding at once.
+  int window = 0;
+  /// Direct RDMA writes at once, each on the next rail.
+  int ports = 0;
+
+  friend bool operator==(const Tuning&, const Tuning&) = default;
+};
+
+/// One rank's arguments to a collective. An algorithm reads `in` and leaves its result in `out`; a bcast
+/// works on `out` alone.
+struct Call {
+  Slice in;
+  Slice out;
+  /// Of whichever buffer has one for each rank; in an alltoall, of `in`.
+  Blocks blocks;
+  /// Of an alltoall's `out`.
+  Blocks received;
+  Bytes element{1};
+  Tuning tuning;
+  int root = 0;
+  /// The first of three scratch buffers that the algorithm has to itself.
+  Buffer first_scratch = Buffer::scratch;
+  Collective operation = Collective::barrier;
+  bool commutative = true;
+  bool built_in = true;  ///< The operator is one of MPI's
+  bool nonblocking = false;
+  bool is_step = false;  ///< Of another collective
+
+  Slice scratch(int index, Bytes size) const {
+    return {static_cast<Buffer>(static_cast<int>(first_scratch) + index), Bytes(), size};
+  }
+
+  /// For a collective that this one is made of.
+  Call step(Collective step_operation, const Slice& step_in, const Slice& step_out, Blocks step_blocks = {},
+            int step_root = 0) const {
+    return {step_in,
+            step_out,
+            step_blocks,
+            step_blocks,
+            element,
+            {},
+            step_root,
+            scratch(3, Bytes()).buffer,
+            step_operation,
+            commutative,
+            built_in,
+            nonblocking,
+            true};
+  }
+};
+
+}  // namespace hopcast

@@ -1,0 +1,151 @@
+#include "protocols/collectives/chooser.hpp"
+
+#include <fmt/format.h>
+
+#include "protocols/collectives/hierarchy.hpp"
+#include "protocols/world.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units.hpp"
+
+namespace hopcast {
+namespace {
+
+template <class T>
+T first_given(const std::optional<T>& taken, const std::optional<T>& wished, const std::optional<T>& ruled) {
+  return taken ? wished.value_or(ruled.value_or(*taken)) : T();
+}
+
+bool can_run(const Algorithm& algorithm, const Situation& situation, const Tuning& tuning) {
+  return algorithm.needs.holds == nullptr || algorithm.needs.holds(situation, tuning);
+}
+
+std::string describe(const Tuning& tuning) {
+  std::vector<std::string> parts;
+  if (tuning.segment > Bytes()) {
+    parts.push_back(fmt::format("segment={}", tuning.segment));
+  }
+  for (const auto& [name, value] : {std::pair("radix", tuning.ports > 0 ? 0 : tuning.radix),
+                                    {"window", tuning.window},
+                                    {"ports", tuning.ports}}) {
+    if (value > 0) {
+      parts.push_back(fmt::format("{}={}", name, value));
+    }
+  }
+  return fmt::to_string(fmt::join(parts, " "));
+}
+
+Situation situation_of(const Communicator& comm, const Call& call) {
+  const bool by_block = is_sized_by_block(call.operation);
+  const Bytes vector = call.operation == Collective::bcast ? call.out.size : call.in.size;
+  // An alltoallv's blocks differ from rank to rank, so no choice may depend on them.
+  const Bytes total = call.operation == Collective::alltoallv ? Bytes() : call.blocks.total();
+  const Hierarchy& levels = comm.hierarchy();
+  return {call.operation,
+          comm.size(),
+          by_block ? total / comm.size() : vector,
+          by_block ? total : vector,
+          call.element,
+          call.blocks.are_equal(),
+          call.commutative,
+          call.built_in,
+          call.nonblocking,
+          levels.has_two_levels(),
+          levels.consecutive,
+          comm.world().machine().multicast};
+}
+
+}  // namespace
+
+std::pair<const Algorithm*, Defaults> Chooser::by_rules(const Situation& situation, bool own_rules) const {
+  const auto operation = static_cast<std::size_t>(situation.operation);
+  for (const RuleTable* table :
+       {own_rules ? &settings_.rules : nullptr, settings_.library ? &settings_.library->rules : nullptr}) {
+    const Rule* chosen = nullptr;
+    for (const Rule& rule : table != nullptr ? std::span((*table)[operation]) : std::span<const Rule>()) {
+      const bool applies = chosen == nullptr
+                               ? !rule.instead_of
+                               : rule.instead_of && same_name(*rule.instead_of, chosen->algorithm);
+      chosen = applies && rule.holds(situation) ? &rule : chosen;
+    }
+    if (chosen != nullptr && !same_name(chosen->algorithm, "default")) {
+      return {&find_algorithm(situation.operation, chosen->algorithm), chosen->tuning};
+    }
+  }
+  return {&algorithms(situation.operation).front(), {}};
+}
+
+Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const Defaults& ruled) const {
+  const Defaults& takes = algorithm.takes;
+  Tuning tuning{first_given(takes.segment, wished.segment, ruled.segment),
+                first_given(takes.radix, wished.radix, ruled.radix),
+                first_given(takes.window, wished.window, ruled.window),
+                first_given(takes.ports, wished.ports, ruled.ports)};
+  if (tuning.ports == Defaults::all_rails) {
+    tuning.ports = tuning.radix > 0 ? 0 : rails_;
+  }
+  if (tuning.ports > 0) {
+    tuning.radix = tuning.ports + 1;
+  }
+  if (tuning.radix == 1 && algorithm.name != "chain") {
+    throw InputError(fmt::format("the radix of {} must be at least 2", algorithm.name));
+  }
+  return tuning;
+}
+
+Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish) const {
+  const std::string& forced = settings_.algorithms[static_cast<std::size_t>(situation.operation)];
+  const Algorithm* asked = wish.algorithm;
+  if (asked == nullptr && !wish.library && !forced.empty() && forced != "default") {
+    asked = &find_algorithm(situation.operation, forced);
+  }
+  auto [algorithm, ruled] = asked != nullptr ? std::pair(asked, Defaults()) : by_rules(situation, true);
+  Decision decision{algorithm, tune(*algorithm, wish.tuning, ruled)};
+  // The user's rules, the library's, and at last an algorithm that needs nothing.
+  for (int defaults = asked != nullptr ? 0 : 1; !can_run(*decision.algorithm, situation, decision.tuning);) {
+    const std::string_view fallback = algorithm->needs.fallback;
+    if (fallback != "default") {
+      algorithm = &find_algorithm(situation.operation, fallback);
+      ruled = {.ports = decision.tuning.ports};
+    } else if (++defaults <= 2) {
+      std::tie(algorithm, ruled) = by_rules(situation, defaults == 1);
+    } else {
+      algorithm = &algorithms(situation.operation).front();
+    }
+    decision = {algorithm, tune(*algorithm, wish.tuning, ruled)};
+  }
+  if (asked != nullptr && asked != algorithm) {
+    decision.fallback = fmt::format("{} needs {}", asked->name, asked->needs.text);
+  }
+  return decision;
+}
+
+const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish& wish, bool is_step,
+                                         bool is_timed) {
+  std::optional<Memo>& memo = memos_[static_cast<std::size_t>(situation.operation)];
+  if (!memo || memo->situation != situation || memo->wish != wish || memo->is_step != is_step ||
+      memo->is_timed != is_timed) {
+    memo = {situation, wish, is_step, is_timed, decide(situation, wish)};
+    const Decision& decision = memo->decision;
+    AlgorithmUse use{std::string(name_of(situation.operation)),
+                     std::string(decision.algorithm->name),
+                     describe(decision.tuning),
+                     is_step && decision.fallback.starts_with("node-aware") ? "" : decision.fallback,
+                     is_step,
+                     decision.tuning.ports > 0};
+    if (is_timed && (!is_step || situation.ranks > 1) && std::ranges::count(uses_, use) == 0) {
+      uses_.push_back(std::move(use));
+    }
+  }
+  return memo->decision;
+}
+
+Task perform(const Communicator& comm, Call call, const Wish& wish) {
+  World& world = comm.world();
+  const Chooser::Decision& decision =
+      world.chooser().choose(situation_of(comm, call), wish, call.is_step, world.is_timed(comm.member(0)));
+  call.tuning = decision.tuning;
+  return decision.algorithm->run(comm, call);
+}
+
+}  // namespace hopcast

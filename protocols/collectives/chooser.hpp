@@ -1,0 +1,47 @@
+#pragma once
+
+#include "protocols/collectives/rules.hpp"
+#include "protocols/outcome.hpp"
+
+namespace hopcast {
+
+/// Decides each collective of a run, and keeps a list of what it decided.
+class Chooser {
+ public:
+  struct Decision {
+    const Algorithm* algorithm = nullptr;
+    Tuning tuning;
+    /// Why a forced algorithm could not run.
+    std::string fallback;
+  };
+
+  Chooser(const CollectiveSettings& settings, int rails) : settings_(settings), rails_(rails) {}
+
+  /// Throws InputError for a parameter that the algorithm cannot work with.
+  Decision decide(const Situation& situation, const Wish& wish) const;
+  /// The same, remembered. It is listed in `uses` if `is_timed`.
+  const Decision& choose(const Situation& situation, const Wish& wish, bool is_step, bool is_timed);
+
+  const std::vector<AlgorithmUse>& uses() const { return uses_; }
+  bool nearest_first() const { return settings_.library && settings_.library->nearest_first; }
+
+ private:
+  struct Memo {
+    Situation situation;
+    Wish wish;
+    bool is_step;
+    bool is_timed;
+    Decision decision;
+  };
+
+  std::pair<const Algorithm*, Defaults> by_rules(const Situation& situation, bool own_rules) const;
+  Tuning tune(const Algorithm& algorithm, const Defaults& wished, const Defaults& ruled) const;
+
+  const CollectiveSettings& settings_;
+  int rails_;
+  /// The last decision for each operation. Ranks mostly ask in a row.
+  std::array<std::optional<Memo>, collective_names.size()> memos_;
+  std::vector<AlgorithmUse> uses_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "protocols/collectives/algorithms.hpp"
+
+namespace hopcast {
+
+/// A collective as a program calls it; the same for every member.
+struct CollectiveSpec {
+  Collective operation = Collective::barrier;
+  /// The vector, or each rank's block; see is_sized_by_block.
+  Bytes size;
+  /// For variable counts, in place of `size`: rank r's block is entry r, and the list repeats. In an
+  /// alltoallv the block from r to r + d is entry d, unless there is an entry for each pair, source by
+  /// source.
+  std::vector<Bytes> sizes;
+  int root = 0;
+  Bytes element{1};
+  bool commutative = true;
+  bool built_in = true;
+  Wish wish;
+
+  /// In an alltoall or alltoallv.
+  Bytes pair_size(int source, int destination, int ranks) const;
+};
+
+/// A collective laid out for a number of ranks. It must outlive its runs.
+class Layout {
+ public:
+  Layout(CollectiveSpec spec, int ranks);
+
+  const CollectiveSpec& spec() const { return spec_; }
+  int ranks() const { return ranks_; }
+  /// Of the buffer that has a block for each rank, but not in an alltoallv.
+  Blocks blocks() const;
+  /// A rank's arguments. Collectives that it runs at the same time take different slots, and so different
+  /// buffers. An alltoallv's blocks are left out.
+  Call call(int rank, int slot) const;
+
+ private:
+  CollectiveSpec spec_;
+  int ranks_;
+  std::vector<std::int64_t> starts_;
+};
+
+constexpr int most_collective_slots = 1000;
+
+Task run_collective(const Communicator& comm, const Layout& layout, int slot = 0);
+
+/// MPI_Iallreduce and its kin. It returns once the first messages are posted; later steps wait until the rank
+/// polls.
+Task start_collective(Communicator comm, const Layout& layout, Request& request, int slot = 0,
+                      bool by_nonblocking_rules = true);
+
+}  // namespace hopcast

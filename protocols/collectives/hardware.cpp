@@ -1,0 +1,46 @@
+#include "protocols/collectives/catalogue.hpp"
+#include "protocols/collectives/levels.hpp"
+#include "protocols/world.hpp"
+
+namespace hopcast {
+namespace {
+
+struct Attendance : std::suspend_always {
+  const Communicator* comm;
+  const Call* call;
+
+  void await_suspend(std::coroutine_handle<> task) const {
+    comm->world().meetings().attend(*comm, call->root, call->out, Action::resume(task));
+  }
+};
+
+Task meet(Communicator comm, Call call) {
+  if (comm.size() == 1) {
+    co_return;
+  }
+  const LogGP& costs = comm.world().machine().loggp.at(call.out.size);
+  co_await comm.occupy(costs.send_overhead);
+  if (comm.rank() == call.root) {
+    comm.world().count_message(comm.member(call.root), call.out.size);
+  }
+  co_await Attendance{{}, &comm, &call};
+  co_await comm.occupy(costs.receive_overhead);
+}
+
+}  // namespace
+
+// A NIC takes part for its whole node.
+
+Task hardware_bcast(Communicator comm, Call call) {
+  return comm.hierarchy().has_two_levels()
+             ? bcast_by_levels(comm, call, {&find_algorithm(Collective::bcast, "hardware")})
+             : meet(comm, call);
+}
+
+Task hardware_barrier(Communicator comm, Call call) {
+  return comm.hierarchy().has_two_levels()
+             ? barrier_by_levels(comm, call, {&find_algorithm(Collective::barrier, "hardware")})
+             : meet(comm, call);
+}
+
+}  // namespace hopcast

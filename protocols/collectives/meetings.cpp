@@ -1,0 +1,45 @@
+#include "protocols/collectives/meetings.hpp"
+
+namespace hopcast {
+
+void Meetings::attend(const Communicator& comm, int root, const Slice& data, Action done) {
+  const Key key{comm.context_id(), comm.member(root)};
+  Meeting& meeting = meetings_.try_emplace(key, Meeting{key}).first->second;
+  meeting.waiting.push_back(done);
+  if (comm.rank() == root) {
+    meeting.data = data;
+    ready(meeting);
+    return;
+  }
+  meeting.members.push_back(comm.member(comm.rank()));
+  meeting.buffers.push_back(data);
+  if (std::ssize(meeting.members) == comm.size() - 1) {
+    hardware_.network.send({meeting.members.back(), key.second, Bytes()},
+                           Action::of<&Meetings::ready>(this, meeting));
+  }
+}
+
+void Meetings::ready(Meeting& meeting) {
+  if (--meeting.missing == 0) {
+    hardware_.network.multicast(meeting.key.second, meeting.members, meeting.data.size,
+                                Action::of<&Meetings::end>(this, meeting));
+  }
+}
+
+void Meetings::end(Meeting& meeting) {
+  const RankId root = meeting.key.second;
+  if (observer_ != nullptr) {
+    for (const RankId member : meeting.members) {
+      observer_->moved(member, {}, root, {});
+    }
+    for (std::size_t index = 0; index < meeting.members.size(); ++index) {
+      observer_->moved(root, meeting.data, meeting.members[index], meeting.buffers[index]);
+    }
+  }
+  for (const Action& done : meeting.waiting) {
+    hardware_.simulator.after(Time(), done);
+  }
+  meetings_.erase(Key(meeting.key));
+}
+
+}  // namespace hopcast

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "models/hardware.hpp"
+#include "protocols/communicator.hpp"
+#include "protocols/observer.hpp"
+
+namespace hopcast {
+
+/// QsNet's hardware broadcast and barrier. The switches combine the members' word that they are ready, so one
+/// control message reaches the root, from the last of them. Then the root's NIC multicasts.
+class Meetings {
+ public:
+  Meetings(Hardware& hardware, DataObserver* const& observer) : hardware_(hardware), observer_(observer) {}
+
+  /// `done` runs when every member has the root's `data`.
+  void attend(const Communicator& comm, int root, const Slice& data, Action done);
+
+ private:
+  using Key = std::pair<std::uint32_t, RankId>;
+  struct Meeting {
+    Key key;
+    Slice data;
+    std::vector<RankId> members;  // without the root
+    std::vector<Slice> buffers;
+    std::vector<Action> waiting;
+    int missing = 2;  // the root, and word of the others
+  };
+
+  void ready(Meeting& meeting);
+  void end(Meeting& meeting);
+
+  Hardware& hardware_;
+  DataObserver* const& observer_;
+  std::map<Key, Meeting> meetings_;
+};
+
+}  // namespace hopcast

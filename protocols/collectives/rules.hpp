@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocols/collectives/algorithms.hpp"
+
+namespace hopcast {
+
+/// An algorithm, and the situations in which to choose it. A condition that is left out holds.
+struct Rule {
+  std::string algorithm;
+  Defaults tuning;
+  /// With it, the rule is a fallback: it revises an earlier rule's choice of this algorithm.
+  std::optional<std::string> instead_of;
+
+  std::optional<double> ranks_below;
+  std::optional<double> ranks_above;
+  /// Both bounds on the ranks rise by this much for each byte of the size.
+  std::optional<double> ranks_per_byte;
+  std::optional<Bytes> size_below;
+  std::optional<Bytes> total_below;
+  std::optional<Bytes> share_below;  ///< The total over the ranks, rounded up
+  std::optional<std::int64_t> elements_below;
+  std::optional<double> elements_per_rank_below;
+  /// There are fewer elements than the largest power of two within the ranks.
+  std::optional<bool> few_elements;
+  std::optional<bool> power_of_two;
+  std::optional<bool> commutative;
+  std::optional<bool> built_in;
+  std::optional<bool> nonblocking;
+  std::optional<bool> two_levels;
+  std::optional<bool> consecutive;
+
+  bool holds(const Situation& situation) const;
+};
+
+/// For each operation, rules of which the first that holds decides.
+using RuleTable = std::array<std::vector<Rule>, collective_names.size()>;
+
+struct Library {
+  RuleTable rules;
+  /// Open MPI's binomial bcast starts with the nearest rank, and sends to all its children at once.
+  bool nearest_first = false;
+};
+
+/// How the library chooses among algorithms, and how the user overrides it.
+struct CollectiveSettings {
+  /// Without it, each operation's first algorithm.
+  std::shared_ptr<const Library> library;
+  /// Tried before the library's.
+  RuleTable rules;
+  /// Forced, by operation; empty or "default" for none.
+  std::array<std::string, collective_names.size()> algorithms;
+};
+
+}  // namespace hopcast
