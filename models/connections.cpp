@@ -55,9 +55,10 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
   ++connection.parts;
   Transfer transfer = queued.transfer;
   transfer.size = size;
-  const Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer.size, size, queued.all_sent()));
-  Part& part =
-      simulator_.pool().make(Part{&connection, &queued, size, window_ ? routes_.latency(flow) : Time()});
+  Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer.size, size, queued.all_sent()));
+  flow.lanes = queued.lanes;
+  const Time way_back = window_ ? routes_.latency({flow.route, Bytes(), routes_.costs(Bytes())}) : Time();
+  Part& part = simulator_.pool().make(Part{&connection, &queued, size, way_back});
   engine_.start_long(flow, Action::of<&Connections::departed>(this, connection),
                      Action::of<&Connections::arrived>(this, part));
 }

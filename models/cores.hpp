@@ -39,6 +39,8 @@ class Cores {
     simulator_.at(free_at, done);
   }
 
+  bool is_busy(CoreId core) const { return free_at_[index_of(core)] > simulator_.now(); }
+
   /// Counts each rank's busy time from now on.
   void measure();
   const std::vector<Time>& busy() const { return busy_; }

@@ -28,6 +28,8 @@ struct Flow {
   FlowCosts costs;
   /// The links are a multicast tree, and `costs.latency` covers its longest branch.
   bool is_tree = false;
+  /// It is one of this many parts of a message that travel at once, and together take one turn.
+  int lanes = 1;
 };
 
 /// What has crossed one link.

@@ -27,7 +27,7 @@ FlowEngine::FlowEngine(Simulator& simulator, const Links& links, const FlowCosts
       links_(links),
       capacities_(capacities_of(links, longest)),
       solver_(simulator, capacities_),
-      nics_(links.size()) {}
+      ready_at_(links.size()) {}
 
 FlowEngine::Stream& FlowEngine::make_stream(const Flow& flow, Action delivered) {
   Stream& stream = streams_.emplace_front(
@@ -44,11 +44,10 @@ FlowEngine::Stream& FlowEngine::make_stream(const Flow& flow, Action delivered) 
 
 void FlowEngine::start_short(const Flow& flow, Action delivered) {
   Stream& stream = make_stream(flow, delivered);
-  Fifo<Stream>& queue = nics_[stream.sender].short_ones;
-  queue.push(stream);
-  if (queue.first() == &stream) {
-    begin_when_ready(stream);
-  }
+  Time& ready_at = ready_at_[stream.sender];
+  begin_when_ready(stream);
+  ready_at =
+      std::max(ready_at, simulator_.now()) + flow.costs.time_on(links_[stream.sender]) + flow.costs.gap;
 }
 
 void FlowEngine::start_long(const Flow& flow, Action departed, Action delivered) {
@@ -58,7 +57,7 @@ void FlowEngine::start_long(const Flow& flow, Action departed, Action delivered)
 }
 
 void FlowEngine::begin_when_ready(Stream& stream) {
-  simulator_.at(std::max(simulator_.now(), nics_[stream.sender].ready_at),
+  simulator_.at(std::max(simulator_.now(), ready_at_[stream.sender]),
                 Action::of<&FlowEngine::begin>(this, stream));
 }
 
@@ -78,19 +77,11 @@ void FlowEngine::end(Stream& stream) {
   for (std::size_t hop = 0; measures() && hop < stream.route.size(); ++hop) {
     record(stream.route[hop], {stream.size, stream.costs.time_on(links_[stream.route[hop]])});
   }
-  Nic& sender = nics_[stream.sender];
-  sender.ready_at = std::max(sender.ready_at, simulator_.now() + stream.costs.gap);
-  Nic& receiver = nics_[stream.receiver];
-  const Time handed_over = std::max(simulator_.now(), receiver.ready_at);
-  receiver.ready_at = handed_over + stream.costs.gap;
-
+  const Time handed_over = std::max(simulator_.now(), ready_at_[stream.receiver]);
+  ready_at_[stream.receiver] = handed_over + stream.costs.gap;
   if (stream.departed) {
+    ready_at_[stream.sender] = std::max(ready_at_[stream.sender], simulator_.now() + stream.costs.gap);
     simulator_.after(Time(), *stream.departed);
-  } else {
-    sender.short_ones.pop();
-    if (!sender.short_ones.empty()) {
-      begin_when_ready(*sender.short_ones.first());
-    }
   }
   simulator_.at(handed_over + stream.latency, stream.delivered);
   streams_.erase(stream.place);

@@ -4,14 +4,13 @@
 
 #include "models/engine.hpp"
 #include "models/flow_solver.hpp"
-#include "sim/fifo.hpp"
 
 namespace hopcast {
 
 /// Treats messages as fluids that share links fairly, and adds their latency afterwards.
 ///
-/// g stays outside the solver. A NIC sends short messages one at a time, starts a message no sooner than g
-/// after the last one ended, and hands over arrivals at least g apart.
+/// g stays outside the solver. A NIC starts a message no sooner than g after a long one has ended, or after a
+/// short one would have on an idle network. It hands over arrivals at least g apart.
 class FlowEngine final : public Engine {
  public:
   /// The links' capacities are those that a message with the costs `longest` sees.
@@ -31,11 +30,6 @@ class FlowEngine final : public Engine {
     LinkId sender = 0;
     LinkId receiver = 0;
     std::list<Stream>::iterator place;
-    Stream* next = nullptr;
-  };
-  struct Nic {
-    Time ready_at;
-    Fifo<Stream> short_ones;  // the first is being sent
   };
 
   Stream& make_stream(const Flow& flow, Action delivered);
@@ -48,7 +42,7 @@ class FlowEngine final : public Engine {
   std::vector<double> capacities_;
   FlowSolver solver_;
   std::list<Stream> streams_;
-  std::vector<Nic> nics_;
+  std::vector<Time> ready_at_;  // for the NICs' links
 };
 
 }  // namespace hopcast

@@ -1,6 +1,8 @@
 #include "models/noise.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace hopcast {
 
@@ -13,11 +15,21 @@ void Detours::restart(const Jitter& jitter, Time now) {
 }
 
 Time Detours::finish(const Jitter& jitter, Time start, Time work) {
+  constexpr double many_detours = 1000;
   constexpr int forgotten_after = 16;  // periods; a long wait need not draw every detour in it
   if ((start - next_) / forgotten_after > jitter.interval + jitter.duration) {
     restart(jitter, start);
   }
   Time now = start;
+  if (const double detours = work / jitter.interval; detours > many_detours) {
+    // Their count is Poisson, and by now as good as normal. Twelve uniform draws have a variance of one.
+    double normal = -6;
+    for (int draw = 0; draw < 12; ++draw) {
+      normal += random_.uniform();
+    }
+    now += std::exchange(work, {}) + jitter.duration.scaled(detours + normal * std::sqrt(detours));
+    next_ = now + draw_interval(jitter);
+  }
   while (next_ < now + work) {
     work -= std::max(next_ - now, Time());
     now = std::max(now, next_ + jitter.duration);

@@ -78,6 +78,15 @@ class FlowSolver::SimGrid {
     });
   }
 
+  SimGrid(const SimGrid&) = delete;
+  SimGrid& operator=(const SimGrid&) = delete;
+  /// SimGrid prints a backtrace for each flow that is freed unfinished, so those stay until the process ends.
+  ~SimGrid() {
+    for (auto& [activity, running] : flows_) {
+      static_cast<void>(running.flow.detach());
+    }
+  }
+
   void start(std::span<const LinkId> route, std::uint64_t units, Action done) {
     if (flows_.empty()) {  // SimGrid's clock stands still in between, which saves its digits
       epoch_ = simulator_.now();

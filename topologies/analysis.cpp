@@ -79,7 +79,7 @@ FabricSummary summarise(const Fabric& fabric, Rate usual_rate) {
     }
   }
   summary.oversubscription =
-      fabric.wiring().oversubscription().value_or(leaf_oversubscription(fabric, usual_rate));
+      fabric.wiring().oversubscription(usual_rate).value_or(leaf_oversubscription(fabric, usual_rate));
   return summary;
 }
 

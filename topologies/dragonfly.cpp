@@ -45,9 +45,12 @@ class Dragonfly final : public Wiring {
   std::string switch_name(int index) const override {
     return fmt::format("group{}-switch{}", index / per_group_, index % per_group_);
   }
-  std::optional<double> oversubscription() const override {
-    return groups_ == 1 ? std::nullopt
-                        : std::optional(1.0 * per_switch_ * per_group_ / (parallel_ * (groups_ - 1)));
+  std::optional<double> oversubscription(Rate usual_rate) const override {
+    const double slowness = usual_rate.unlimited()
+                                ? 1
+                                : shape_.global_rate.value_or(usual_rate).picoseconds_per_byte() /
+                                      usual_rate.picoseconds_per_byte();
+    return groups_ == 1 ? 1 : slowness * per_switch_ * per_group_ / (parallel_ * (groups_ - 1));
   }
 
   void for_each_cable(const std::function<void(const Cable&)>& visit) const override {

@@ -44,6 +44,13 @@ Fabric::Fabric(std::shared_ptr<const Wiring> wiring, int rails, std::span<const 
     }
   }
   checked_cables(1.0 * cables_in_plane_ * planes_);
+  if (wiring_->own_routing() == Routing::balanced) {
+    for_each_cable([this](CableId id, int /*plane*/, const Cable& cable) {
+      if (cable.down) {
+        speeds_[id] = 0;
+      }
+    });
+  }
   if (!faults.empty()) {
     const Directory directory(*wiring_);
     for (std::size_t index = 0; index < faults.size(); ++index) {

@@ -53,7 +53,7 @@ class Torus final : public Wiring {
   }
 
   /// Half the nodes over the cables that a cut across the longest dimension severs.
-  std::optional<double> oversubscription() const override {
+  std::optional<double> oversubscription(Rate /*usual_rate*/) const override {
     const int longest = std::ranges::max(dimensions_, {}, &Dimension::size).size;
     return longest == 1 ? std::nullopt
                         : std::optional(nodes_ / 2.0 / (std::min(longest - 1.0, 2.0) * switches_ / longest));

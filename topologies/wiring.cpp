@@ -24,10 +24,11 @@ Directory::Entry Directory::find(const std::string& name) const {
     }
   }
   if (!found) {
-    throw InputError(fmt::format(
-        "the fabric has no {}; the nearest name is {}. It has {}, from {} to {}, and switches such as {}",
-        quote(name), quote(nearest(name, names_)), counted(nodes_, "node"), quote(names_.front()),
-        quote(names_[nodes_ - 1]), quote(names_.back())));
+    throw InputError(
+        fmt::format("the fabric has no {}; the nearest name is {}. It has {} (see machine.nodes), from {} to "
+                    "{}, and switches such as {}",
+                    quote(name), quote(nearest(name, names_)), counted(nodes_, "node"), quote(names_.front()),
+                    quote(names_[nodes_ - 1]), quote(names_.back())));
   }
   return *found < nodes_ ? Entry{*found, true} : Entry{*found - nodes_, false};
 }

@@ -31,6 +31,8 @@ struct Cable {
   std::optional<Rate> rate;
   /// Beyond that of a short cable.
   Time latency;
+  /// So marked in a file.
+  bool down = false;
 };
 
 /// One number that makes every choice on a path: each choice takes its next digit, in the base of the
@@ -96,7 +98,7 @@ class Wiring {
   }
 
   /// For a shape whose narrowest point is not at the leaves.
-  virtual std::optional<double> oversubscription() const { return std::nullopt; }
+  virtual std::optional<double> oversubscription(Rate /*usual_rate*/) const { return std::nullopt; }
 };
 
 /// Finds nodes and switches by the names that users give them.

@@ -53,6 +53,8 @@ TEST(Noise, JitterTakesItsShareOfLongWork) {
   const std::vector<Time> times = ends(machine, {{0, {seconds(1)}}, {1, {seconds(1)}}});
   EXPECT_NEAR(times[0].seconds(), 1.25, 0.01);  // 10,000 detours, give or take 100
   EXPECT_NE(times[0], times[1]);
+  const std::vector<std::pair<RankId, Work>> pieces(1000, {0, {microseconds(1000)}});
+  EXPECT_NEAR(ends(machine, pieces).back().seconds(), 1.25, 0.01);
 }
 
 TEST(Noise, JitterStrikesAnIdleCoreToo) {

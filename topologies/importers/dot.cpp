@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <map>
 #include <mutex>
@@ -16,6 +17,8 @@ namespace hopcast {
 namespace {
 
 using Attributes = std::map<std::string, std::string>;
+
+constexpr std::array edge_keys{"rate", "bandwidth", "latency", "cables", "down"};
 
 struct Vertex {
   std::string name;
@@ -39,6 +42,12 @@ Attributes attributes_of(Agraph_t* graph, void* object, int kind) {
        symbol = agnxtattr(graph, kind, symbol)) {
     if (const std::string value = agxget(object, symbol); !value.empty()) {
       attributes[lower_case(symbol->name)] = value;
+    }
+  }
+  for (const char* name : edge_keys) {
+    if (kind != AGEDGE && attributes.contains(name)) {
+      throw InputError(fmt::format("{} is set on {}, but only edges have it", name,
+                                   kind == AGNODE ? quote(agnameof(object)) : "the graph"));
     }
   }
   return attributes;
@@ -73,6 +82,7 @@ Drawing parse(std::string_view text) {
                                  reason.substr(std::min(reason.find(' ') + 1, reason.size()))));
   }
 
+  attributes_of(graph.get(), graph.get(), AGRAPH);
   Drawing drawing{agisdirected(graph.get()) != 0};
   std::map<Agnode_t*, int> indices;
   std::map<std::uint64_t, Agedge_t*> edges;  // in the order written
@@ -150,7 +160,7 @@ void drop_answers(Drawing& drawing) {
       unanswered.emplace(std::pair(edge.tail, edge.head), edge.attributes);
       return false;
     }
-    for (const char* name : {"rate", "bandwidth", "latency", "cables", "down"}) {
+    for (const char* name : edge_keys) {
       if (Attributes own = edge.attributes; own[name] != earlier->second[name]) {
         throw InputError(fmt::format("the two directions between {} and {} differ in {}",
                                      quote(drawing.vertices[edge.tail].name),
@@ -162,19 +172,31 @@ void drop_answers(Drawing& drawing) {
   });
 }
 
-void add_cables(Edge& edge, Cable cable, Inventory& inventory) {
+/// Graphviz keeps no lines, so a bad value is looked for in the text.
+auto parse_attribute(std::string_view text, const std::string& value, const auto& parse) {
+  try {
+    return parse(value);
+  } catch (const InputError& error) {
+    const std::size_t quoted = std::min(text.find('"' + value + '"'), text.find('=' + value));
+    throw InputError(fmt::format(
+        "line {}: {}", 1 + std::ranges::count(text.substr(0, std::min(quoted, text.rfind(value))), '\n'),
+        error.what()));
+  }
+}
+
+void add_cables(std::string_view text, Edge& edge, Cable cable, Inventory& inventory) {
   if (const auto rate = take(edge.attributes, {"rate", "bandwidth"})) {
-    cable.rate = parse_rate(*rate);
+    cable.rate = parse_attribute(text, *rate, parse_rate);
     if (cable.rate->unlimited()) {
       throw InputError("its rate is zero; mark it down=true, or leave it out");
     }
   }
-  cable.latency = parse_time(take(edge.attributes, {"latency"}).value_or("0"));
-  const std::int64_t count = parse_count(take(edge.attributes, {"cables"}).value_or("1"));
+  cable.latency = parse_attribute(text, take(edge.attributes, {"latency"}).value_or("0"), parse_time);
+  cable.down = parse_attribute(text, take(edge.attributes, {"down"}).value_or("false"), parse_flag);
+  const std::int64_t count =
+      parse_attribute(text, take(edge.attributes, {"cables"}).value_or("1"), parse_count);
   checked_cables(static_cast<double>(inventory.cables.size()) + static_cast<double>(count));
-  if (!parse_flag(take(edge.attributes, {"down"}).value_or("false"))) {
-    inventory.cables.insert(inventory.cables.end(), count, cable);
-  }
+  inventory.cables.insert(inventory.cables.end(), count, cable);
 }
 
 void note_unread(const Drawing& drawing, std::vector<std::string>& notes) {
@@ -220,7 +242,7 @@ Inventory read_dot(std::string_view text) {
             throw InputError(
                 "a cable joins a switch to a host or to another switch; mark switches with type=switch");
           }
-          add_cables(edge, {indices[from], indices[to], hosts[from]}, inventory);
+          add_cables(text, edge, {indices[from], indices[to], hosts[from]}, inventory);
         });
   }
   note_unread(drawing, inventory.notes);

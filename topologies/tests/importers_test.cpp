@@ -131,7 +131,8 @@ TEST(Dot, AMalformedGraphIsRefused) {
   EXPECT_THAT(why_refused("graph { a -- s } graph { }"), HasSubstr("more than one"));
   EXPECT_THAT(why_refused("graph {\na -> s }"), HasSubstr("line 2"));
   EXPECT_THAT(why_refused("graph { a -- s [rate=100]; b -- s }"),
-              HasSubstr("from \"a\" to \"s\": \"100\" has no unit"));
+              HasSubstr("from \"a\" to \"s\": line 1: \"100\" has no unit"));
+  EXPECT_THAT(why_refused("graph { a -- s; b -- s; s [down=true] }"), HasSubstr("only edges have it"));
   EXPECT_THAT(why_refused("graph { a -- s; b -- s; c }"), HasSubstr("\"c\" has no cable"));
   EXPECT_THAT(why_refused("graph { a -- b -- c -- a }"), HasSubstr("type=host"));
 }
