@@ -37,6 +37,7 @@ std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome) 
     rows.push_back({{"from", {name.from}},
                     {"to", {name.to}},
                     {"rail", name.rail && machine.rails > 1 ? count_cell(*name.rail) : Cell{}},
+                    {"cable", count_cell(cable_of(used[index]))},
                     {"bytes", {use.bytes.count(), readable_size(use.bytes)}},
                     {"utilisation", {utilisation, fmt::format("{:.1f}%", 100 * utilisation)}},
                     {"queueing_us", machine.engine == EngineKind::native ? cell_of(use.queueing) : Cell{}}});

@@ -11,7 +11,7 @@ constexpr int most_repetitions = 1'000'000;
 constexpr int most_cores_per_rank = 256;
 /// Of NICs, and of cores.
 constexpr std::int64_t most_devices = 1 << 24;
-constexpr std::int64_t most_messages_in_flight = 1 << 25;
+
 constexpr Bytes largest_message = gibibytes(1024);
 constexpr Bytes longest_scenario_file = mebibytes(16);
 constexpr Bytes longest_trace_file = gibibytes(4);

@@ -26,11 +26,12 @@ Cell time_cell(double microseconds) { return {microseconds, readable_time(micros
 
 NamedCells Result::columns() const {
   const std::optional<double>& bandwidth = bandwidth_megabytes_per_second;
+  const auto text = [](const std::optional<std::string>& value) { return value ? Cell{*value} : Cell{}; };
   const auto of_spread = [this](double Spread::* member) {
     return spread ? time_cell(*spread.*member) : Cell{};
   };
-  return {{"algorithm", algorithm ? Cell{*algorithm} : Cell{}},
-          {"striping", striping ? Cell{*striping} : Cell{}},
+  return {{"algorithm", text(algorithm)},
+          {"striping", {striping}},
           {"time_us", time_cell(time_us)},
           {"time_min_us", of_spread(&Spread::min)},
           {"time_p10_us", of_spread(&Spread::p10)},
@@ -40,7 +41,10 @@ NamedCells Result::columns() const {
           {"time_alone_us", time_alone_us ? time_cell(*time_alone_us) : Cell{}},
           {"bandwidth_MBps", bandwidth ? Cell{*bandwidth, readable_bandwidth(*bandwidth * 1e6)} : Cell{}},
           {"messages", {messages}},
-          {"bytes", {bytes.count(), readable_size(bytes)}}};
+          {"bytes", {bytes.count(), readable_size(bytes)}},
+          {"tuning", text(tuning)},
+          {"steps", text(steps)},
+          {"fallback", text(fallback)}};
 }
 
 }  // namespace hopcast

@@ -46,7 +46,14 @@ struct Result {
   std::int64_t messages = 0;
   Bytes bytes;
   std::optional<std::string> algorithm;
-  std::optional<std::string> striping;
+  std::optional<std::string> tuning;
+  /// The collectives that the algorithm is made of.
+  std::optional<std::string> steps;
+  /// Why the algorithm that was asked for did not run.
+  std::optional<std::string> fallback;
+  std::string striping = "none";
+  /// There is one rail and no policy, so a table leaves the column out.
+  bool is_striping_moot = true;
   std::optional<double> bandwidth_megabytes_per_second;
   /// Without the background jobs.
   std::optional<double> time_alone_us;

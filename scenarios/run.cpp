@@ -78,6 +78,26 @@ std::vector<std::string> check(const ScenarioSet& scenarios) {
   return notes;
 }
 
+std::vector<Result> verify(const ScenarioSet& scenarios) {
+  std::vector<Result> results;
+  for (std::size_t point = 0; point < scenarios.size(); ++point) {
+    const std::string place = place_of(scenarios, point);
+    try {
+      if (std::optional<Result> result =
+              in_context(place, [&] { return verify(scenarios.scenario(point)); })) {
+        result->parameters = scenarios.parameters(point);
+        results.push_back(std::move(*result));
+      }
+    } catch (const WrongResult& wrong) {
+      throw WrongResult(place + (place.empty() ? "" : ": ") + wrong.what());
+    }
+  }
+  if (results.empty()) {
+    throw InputError("only a collective workload can be verified");
+  }
+  return results;
+}
+
 std::vector<Result> run(const ScenarioSet& scenarios, int threads, Detail detail) {
   check(scenarios);
   std::vector<Result> results(scenarios.size());

@@ -12,6 +12,10 @@ namespace hopcast {
 /// Resolves every point without running it, and returns their notes. Throws InputError, naming the point.
 std::vector<std::string> check(const ScenarioSet& scenarios);
 
+/// Proves the collective of each point correct, and gives a row for each. Throws WrongResult, naming the
+/// point, or InputError if no point is a collective.
+std::vector<Result> verify(const ScenarioSet& scenarios);
+
 /// Checks every point, then simulates them on `threads` threads. The results are in point order, and the
 /// error is the first point's that has one, whatever the number of threads.
 std::vector<Result> run(const ScenarioSet& scenarios, int threads = 1, Detail detail = {});

@@ -2,6 +2,7 @@
 
 #include "scenarios/limits.hpp"
 #include "scenarios/machine/assembly.hpp"
+#include "scenarios/mpi/parameters.hpp"
 #include "sim/text.hpp"
 
 namespace hopcast {
@@ -16,10 +17,14 @@ void note_surprises(Scenario& scenario, const Needs& needs) {
       scenario.notes.push_back(std::move(text));
     }
   };
-  note_if(
-      machine.rails > needs.rails && mpi.striping == StripingKind::none &&
-          !scenario.work.workload->chooses_rails(),
-      fmt::format("mpi.striping is none, so messages use {} of the {} rails", needs.rails, machine.rails));
+  note_if(machine.transport == Transport::rdma && mpi.reads_on(machine) &&
+              (machine.tcp_window != Machine().tcp_window || mpi.fragment != MpiSettings().fragment),
+          "machine.tcp_window and mpi.fragment have no effect on a read rendezvous");
+  const std::optional<Registration>& registration = machine.node.registration;
+  note_if(registration && !mpi.reads_on(machine),
+          "only RDMA registers memory, so machine.node.registration has no effect");
+  note_if(registration && registration->warm && !registration->cache,
+          "machine.node.registration costs nothing unless warm is false or its cache is limited");
   note_if(needs.rails > 1 && mpi.striping != StripingKind::none,
           "the trace names each send's nic, so mpi.striping has no effect");
   note_if(mpi.rendezvous == RendezvousKind::read && !mpi.reads_on(machine),
@@ -52,6 +57,7 @@ Needs resolve_machine(Scenario& scenario, FileCache& files) {
 
 void resolve(Scenario& scenario, FileCache& files) {
   const Needs needs = resolve_machine(scenario, files);
+  scenario.mpi.collectives.library = library_named(scenario.library);
   std::vector<Tenancy> tenants;
   std::ranges::transform(scenario.background, std::back_inserter(tenants), &BackgroundJob::tenancy);
   const std::vector<int> counts = place_ranks(scenario.machine, needs.ranks, tenants);
@@ -59,6 +65,7 @@ void resolve(Scenario& scenario, FileCache& files) {
   const Machine& machine = scenario.machine.model;
   check_count("cores", std::int64_t{machine.ranks()} * machine.cores_per_rank, most_devices);
   scenario.ranks = counts.front();
+  scenario.named_rails = needs.rails;
   if (machine.noise.stragglers && machine.noise.stragglers->count > scenario.ranks) {
     throw InputError(fmt::format("noise.stragglers.count is {}, but the job has {}",
                                  machine.noise.stragglers->count, counted(scenario.ranks, "rank")));

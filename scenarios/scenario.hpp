@@ -27,11 +27,14 @@ struct Scenario {
   int repetitions = 1;
   MachineSettings machine;
   MpiSettings mpi;
+  std::string library = "mpich";
   ChosenWorkload work;
   std::vector<BackgroundJob> background;
 
   // Set by `resolve`.
   int ranks = 0;
+  /// Those that a trace sends on.
+  int named_rails = 1;
   std::vector<std::string> notes;
 };
 

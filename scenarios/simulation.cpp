@@ -71,6 +71,47 @@ Outcome run_with_background(const Scenario& scenario, Time alone, Detail detail)
   });
 }
 
+/// Lists `text` once.
+void add_to(std::optional<std::string>& list, const std::string& text) {
+  if (!text.empty() &&
+      fmt::format("; {}; ", list.value_or("")).find(fmt::format("; {}; ", text)) == std::string::npos) {
+    list = list ? *list + "; " + text : text;
+  }
+}
+
+void name_algorithms(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  for (const AlgorithmUse& use : outcome.algorithms) {
+    add_to(result.fallback, use.fallback);
+    if (use.is_step) {
+      add_to(result.steps, fmt::format("{}:{}{}{}", use.operation, use.algorithm,
+                                       use.tuning.empty() ? "" : " ", use.tuning));
+    } else {
+      add_to(result.algorithm, use.algorithm);
+      add_to(result.tuning, use.tuning);
+    }
+  }
+  if (outcome.algorithms.empty() && scenario.background.empty() &&
+      std::ranges::any_of(scenario.mpi.collectives.algorithms,
+                          [](const std::string& name) { return !name.empty(); })) {
+    result.notes.emplace_back("the workload calls no collective, so mpi.algorithms has no effect");
+  }
+}
+
+void name_striping(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const int rails = scenario.machine.model.rails;
+  const bool by_ports = std::ranges::any_of(outcome.algorithms, &AlgorithmUse::uses_ports);
+  const char* by_policy =
+      scenario.named_rails > 1 ? "trace" : striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
+  result.striping = by_ports ? "ports" : by_policy;
+  result.is_striping_moot = rails == 1 && scenario.mpi.striping == StripingKind::none;
+  if (rails == 1 && !result.is_striping_moot) {
+    result.notes.emplace_back("the machine has one rail, so mpi.striping has no effect");
+  } else if (rails > 1 && result.striping == "none") {
+    result.notes.push_back(
+        fmt::format("mpi.striping is none, so ordinary messages use 1 of the {} rails", rails));
+  }
+}
+
 Result result_of(const Scenario& scenario, const Outcome& outcome) {
   Result result{.time_us = outcome.slowest().microseconds(),
                 .messages = outcome.messages,
@@ -78,14 +119,26 @@ Result result_of(const Scenario& scenario, const Outcome& outcome) {
                 .notes = scenario.notes,
                 .links = by_link(scenario.machine.model, outcome),
                 .ranks = by_rank(scenario.machine.model, outcome)};
-  if (scenario.machine.model.rails > 1) {
-    result.striping = striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
-  }
+  name_algorithms(scenario, outcome, result);
+  name_striping(scenario, outcome, result);
   scenario.work.workload->report(outcome, result);
   return result;
 }
 
 }  // namespace
+
+std::optional<Result> verify(const Scenario& scenario) {
+  Machine machine = scenario.machine.model;
+  machine.engine = EngineKind::native;
+  MpiSettings by_rendezvous = scenario.mpi;
+  by_rendezvous.shared_memory_eager_limit = by_rendezvous.eager_limit = Bytes(-1);
+  std::optional<Outcome> outcome;
+  for (const MpiSettings& mpi : {by_rendezvous, scenario.mpi}) {
+    World world(machine, mpi, scenario.ranks);
+    outcome = scenario.work.workload->verify(world);
+  }
+  return outcome ? std::optional(result_of(scenario, *outcome)) : std::nullopt;
+}
 
 Result simulate(const Scenario& scenario, Detail detail) {
   if (scenario.background.empty()) {

@@ -33,7 +33,7 @@ Json value_schema(const Parameter::Value& value) {
   } else if (value.type == ValueType::flag) {
     schema["type"] = "boolean";
   } else if (value.type == ValueType::text || value.type == ValueType::path) {
-    schema["type"] = "string";
+    schema["type"] = value.type == ValueType::text ? Json{"string", "number"} : Json("string");
   } else {
     schema["type"] = {"string", "number"};
     schema["minimum"] = 0;

@@ -82,6 +82,15 @@ std::shared_ptr<const Wiring> listed(const Inventory& inventory, const MachineSe
     notes.push_back(fmt::format("the file's adapters run at {}, but G holds each to {}",
                                 readable(*adapter->rate), readable(*pace)));
   }
+  const std::optional<Rate>& usual = machine.model.link.rate;
+  if (adapter != inventory.cables.end() && usual && differ(*usual, *adapter->rate)) {
+    notes.push_back(fmt::format("the file's rates, such as {}, stand in place of machine.link.rate ({})",
+                                readable(*adapter->rate), readable(*usual)));
+  }
+  if (inventory.counts_cables && machine.topology.cables.value_or(1) > 1) {
+    notes.emplace_back(
+        "the file lists every cable, and machine.topology.cables multiplies those between switches");
+  }
   return make_listed_wiring(inventory, machine.topology.cables.value_or(1));
 }
 

@@ -38,13 +38,15 @@ Nodes shuffled(const Nodes& items, std::int64_t seed) {
   return result;
 }
 
-/// Takes `count` of `nodes` out, evenly spaced.
-Nodes take_spread(Nodes& nodes, int count) {
+/// Takes `count` of `nodes` out at random. An even spread would give each job its own uplinks under static
+/// routing.
+Nodes take_some(Nodes& nodes, int count, std::int64_t seed) {
+  const std::vector<int> lots =
+      RandomStream(seed, "background nodes").permutation(count > 0 ? static_cast<int>(nodes.size()) : 0);
   Nodes taken;
   Nodes left;
-  for (std::int64_t index = 0; index < std::ssize(nodes); ++index) {
-    const bool takes = (index + 1) * count / std::ssize(nodes) > index * count / std::ssize(nodes);
-    (takes ? taken : left).push_back(nodes[index]);
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    (count > 0 && lots[index] < count ? taken : left).push_back(nodes[index]);
   }
   nodes = std::move(left);
   return taken;
@@ -102,8 +104,8 @@ std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
   Nodes homes;
   if (machine.hosts.empty()) {
     own = first_nodes(*machine.nodes + added_nodes(tenants));
-    own = machine.placement == Placement::random_nodes && !tenants.empty() ? shuffled(own, ~model.seed) : own;
-    spare = take_spread(own, added_nodes(tenants));
+
+    spare = take_some(own, added_nodes(tenants), model.seed);
     homes = distribute(own, model.ranks_per_node, machine.placement, model.seed);
   } else {
     const Nodes listed = in_context("machine.hosts", [&] { return named_nodes(wiring, machine.hosts); });
@@ -126,7 +128,7 @@ std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
   for (const Tenancy& tenant : tenants) {
     in_context(fmt::format("background[{}]", counts.size() - 1), [&] {
       const Nodes named = tenant.hosts.empty() ? own : named_nodes(wiring, tenant.hosts);
-      const Nodes nodes = tenant.nodes ? take_spread(spare, *tenant.nodes) : named;
+      const Nodes nodes = tenant.nodes ? take_some(spare, *tenant.nodes, model.seed) : named;
       model.fabric->check_connected(nodes);
       std::ranges::copy(distribute(nodes, tenant.ranks_per_node, Placement::block, 0),
                         std::back_inserter(homes));

@@ -2,25 +2,21 @@
 
 #include <nlohmann/json.hpp>
 
+#include "scenarios/embedded.hpp"
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
 
 namespace hopcast {
 namespace {
 
-struct PresetFile {
-  const char* name;
-  const char* text;
-};
-
 /// "borrows" names keys whose values are another preset's own.
-Preset read_preset(const PresetFile& source, std::span<const PresetFile> all) {
+Preset read_preset(const EmbeddedFile& source, std::span<const EmbeddedFile> all) {
   const Json file = parse_json(source.text, source.name);
   Json values = Json::object();
   const Json borrows = file.value("borrows", Json::object());
   for (const auto& [key, lender] : borrows.items()) {
     const std::string name = lender;
-    Json value = parse_json(std::ranges::find(all, name, &PresetFile::name)->text, name).at("values");
+    Json value = parse_json(std::ranges::find(all, name, &EmbeddedFile::name)->text, name).at("values");
     for (const std::string& step : split_path(key)) {
       value = Json(value.at(step));
     }
@@ -57,12 +53,12 @@ const Provenance* Preset::provenance_of(std::string_view key) const {
 
 std::span<const Preset> presets() {
   static const std::vector<Preset> all = [] {
-    const std::vector<PresetFile> files{
+    const std::vector<EmbeddedFile> files{
 #include "presets.inc"
     };
     std::vector<Preset> read;
     std::ranges::transform(files, std::back_inserter(read),
-                           [&](const PresetFile& file) { return read_preset(file, files); });
+                           [&](const EmbeddedFile& file) { return read_preset(file, files); });
     return read;
   }();
   return all;

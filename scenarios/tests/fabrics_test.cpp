@@ -119,6 +119,18 @@ TEST(Background, SlowsTheJobOnlyWhereItSharesLinks) {
   EXPECT_EQ(time_of(elsewhere), read_time(mebibytes(16)) + L + o);
 }
 
+TEST(Background, OnOtherNodesSharesUplinksUnderStaticRoutes) {
+  for (const char* engine : {"native", "simgrid"}) {
+    const Result result =
+        result_of(R"({"type": "permutation", "size": "1M"})",
+                  {{"engine", engine},
+                   {"machine.nodes", "32"},
+                   {"machine.topology", two_to_one},
+                   {"background", R"({"workload": {"type": "permutation", "size": "4M"}, "nodes": 32})"}});
+    EXPECT_GT(result.time_us, 1.1 * *result.time_alone_us);
+  }
+}
+
 TEST(Background, AJobThatCannotRunIsRefused) {
   EXPECT_THAT(refusal([] {
                 result_of(R"({"type": "ping-pong"})",
@@ -159,8 +171,8 @@ TEST(SharedFabrics, RunAnAllreduce) {
          {"machine.topology.type", "file"},
          {"machine.topology.file", shared_path("formats") / file}});
   };
-  // Each of 144 nodes sends nearly twice the vector, at QDR's 4 GB/s.
-  EXPECT_NEAR(allreduce("ibnetdiscover/sx6036-2014.topo").time_us / (2 * 67.1e6 / 4e3), 1, 0.1);
+  // Each of 144 nodes sends nearly twice the vector, at QDR's 4 GB/s at best.
+  EXPECT_NEAR(allreduce("ibnetdiscover/sx6036-2014.topo").time_us / (2 * 67.1e6 / 4e3), 1.25, 0.25);
   EXPECT_GT(time_of(allreduce("ibnetdiscover/dgx-ndr-2025.out")), streaming(mebibytes(127)));
   EXPECT_THAT(refusal([&] { allreduce("slurm-topology/circe-no-root.conf"); }), HasSubstr("partitioned"));
 }

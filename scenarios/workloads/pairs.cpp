@@ -1,5 +1,6 @@
 // Workloads between pairs of ranks. As in the OSU benchmarks, rank r's partner is r + P/2.
 
+#include "protocols/limits.hpp"
 #include "protocols/verbs.hpp"
 #include "scenarios/limits.hpp"
 #include "scenarios/workloads/workload.hpp"

@@ -23,7 +23,7 @@ constexpr auto types = std::to_array<WorkloadType>({
     {"incast", make_incast, "Many ranks send to one"},
     {"permutation", make_permutation, "Every rank sends one message and receives one"},
     {"rdma", make_rdma, "One RDMA read, write or atomic on bare verbs, until its completion is reaped"},
-    {"collective", make_collective, "One collective operation over all ranks"},
+    {"collective", make_collective, "One collective, such as allreduce, named by its operation"},
     {"trace", make_trace, "A schedule in GOAL, the text format of LogGOPSim"},
 });
 
@@ -64,13 +64,6 @@ void check_ranks_at_least(std::string_view what, std::int64_t needed, const Job&
     throw InputError(
         fmt::format("{} needs {} ranks, but there are {}; raise machine.nodes or machine.ranks_per_node",
                     what, needed, job.ranks));
-  }
-}
-
-void check_in_flight(std::int64_t messages) {
-  if (messages > most_messages_in_flight) {
-    throw InputError(fmt::format("it would have {} messages in flight at once, past the limit of {}",
-                                 messages, most_messages_in_flight));
   }
 }
 

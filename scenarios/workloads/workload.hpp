@@ -42,10 +42,9 @@ class Workload {
   /// Checks the keys against the job. Throws InputError.
   virtual void prepare(const Job& /*job*/) {}
 
-  /// Whether it uses several rails without a striping policy.
-  virtual bool chooses_rails() const { return false; }
-
   virtual Task run(Communicator& comm) const = 0;
+  /// Runs under the checker, if it is a collective. Throws WrongResult.
+  virtual std::optional<Outcome> verify(World& /*world*/) const { return std::nullopt; }
   /// Amends a result whose time is the slowest rank's.
   virtual void report(const Outcome& /*outcome*/, Result& /*result*/) const {}
 };
@@ -74,6 +73,5 @@ Parameter size_parameter(Bytes& size, std::string help = "Each message's size");
 /// Throws InputError unless `rank` is one of the job's.
 void check_rank(std::string_view key, int rank, const Job& job);
 void check_ranks_at_least(std::string_view what, std::int64_t needed, const Job& job);
-void check_in_flight(std::int64_t messages);
 
 }  // namespace hopcast

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "protocols/deadlock.hpp"
+#include "protocols/observer.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "tools/cli/commands.hpp"
@@ -14,6 +15,7 @@
 namespace hopcast {
 namespace {
 
+constexpr int exit_not_verified = 1;
 constexpr int exit_bad_input = 2;
 constexpr int exit_deadlock = 3;
 
@@ -21,7 +23,7 @@ constexpr const char* examples = R"(Examples:
   hopcast run scenarios/examples/allreduce.json
   hopcast run scenario.json --set machine.nodes=64 --set workload.size=1MiB
   hopcast run scenario.json --sweep workload.size=8,4K,1M --format csv -o times.csv
-  hopcast check scenario.json
+  hopcast check scenario.json --verify
   hopcast topology fabric.topo
   hopcast list presets
 
@@ -29,7 +31,7 @@ A whole scenario:
   {"machine": {"preset": "infiniband-edr", "nodes": 16},
    "workload": {"type": "collective", "operation": "allreduce", "size": "1MiB"}}
 
-Exit status: 0 done, 2 bad input, 3 deadlock.)";
+Exit status: 0 done, 1 not verified, 2 bad input, 3 deadlock.)";
 
 bool may_replace(const std::string& key, const std::string& other) {
   return other.starts_with(key + ".") || (key.ends_with(".o") && other.starts_with(key + "_"));
@@ -52,9 +54,11 @@ class CommandLine {
         ->delimiter(',')
         ->allow_extra_args(false);
 
-    add_scenario_options(add_command("check", "Check a scenario, and print it with its preset and defaults",
-                                     "json",
-                                     [this](Format format) { return check_command(scenarios(), format); }));
+    CLI::App& check =
+        add_command("check", "Check a scenario, and print it with its preset and defaults", "json",
+                    [this](Format format) { return check_command(scenarios(), verifies_, format); });
+    add_scenario_options(check);
+    check.add_flag("--verify", verifies_, "Also prove on symbolic data that its collectives are correct");
 
     add_scenario_options(
         add_command(
@@ -177,6 +181,7 @@ class CommandLine {
   std::vector<std::string> sweeps_;
   std::vector<std::string> by_;
   int threads_ = 1;
+  bool verifies_ = false;
 };
 
 }  // namespace
@@ -190,6 +195,8 @@ int run_command_line(const std::vector<std::string>& arguments, std::ostream& ou
     return CommandLine().run(arguments, out, err);
   } catch (const Deadlock& deadlock) {
     return fail(deadlock.what(), exit_deadlock);
+  } catch (const WrongResult& wrong) {
+    return fail(wrong.what(), exit_not_verified);
   } catch (const InputError& error) {
     return fail(error.what(), exit_bad_input);
   } catch (const std::filesystem::filesystem_error& error) {

@@ -15,7 +15,7 @@ struct Reply {
 };
 
 Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Format format);
-Reply check_command(const ScenarioSet& scenarios, Format format);
+Reply check_command(const ScenarioSet& scenarios, bool verifies, Format format);
 /// A scenario, or one made around a topology file.
 ScenarioSet load_fabric(const std::filesystem::path& file);
 Reply topology_command(const ScenarioSet& scenarios, Format format);

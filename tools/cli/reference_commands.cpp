@@ -1,4 +1,4 @@
-#include "protocols/collectives/algorithms.hpp"
+
 #include "scenarios/format/schema.hpp"
 #include "scenarios/machine/presets.hpp"
 #include "sim/text.hpp"
@@ -15,19 +15,6 @@ std::string topic_of(std::string key) {
     return key.substr(0, key.size() - 1) + "ies";
   }
   return key.ends_with('s') || key.ends_with("ing") ? key : key + "s";
-}
-
-/// Algorithms are listed by operation, each with its own summary.
-std::vector<Choice> choices_of(const KeyReference& key) {
-  if (key.key != "workload.algorithm") {
-    return key.choices;
-  }
-  std::vector<Choice> choices{key.choices.front()};
-  for (const Algorithm& algorithm : algorithms()) {
-    choices.push_back(
-        {std::string(algorithm.name), fmt::format("{}: {}", algorithm.operation, algorithm.summary)});
-  }
-  return choices;
 }
 
 Table provenance_table(const Preset& preset) {
@@ -76,14 +63,18 @@ Reply list_command(const std::string& topic, Format format) {
     }
     topics.push_back(preset.name);
   }
+  topics.emplace_back("algorithms");
   Table table;
   for (const KeyReference& key : scenario_reference()) {
-    if (key.choices.empty()) {
+    if (key.choices.empty() || key.key == "workload.algorithm") {  // algorithms are listed by operation
       continue;
     }
     topics.push_back(topic_of(key.key));
-    if (topic.empty() || same_name(topic, key.key) || same_name(topic_of(lower_case(topic)), topics.back())) {
-      for (const Choice& option : choices_of(key)) {
+    const bool are_algorithms =
+        key.key.starts_with("mpi.algorithms.") && lower_case(topic).find("algorithm") != std::string::npos;
+    if (topic.empty() || same_name(topic, key.key) || are_algorithms ||
+        same_name(topic_of(lower_case(topic)), topics.back())) {
+      for (const Choice& option : key.choices) {
         table.push_back({{"key", {key.key}}, {"name", {option.name}}, {"description", {option.help}}});
       }
     }

@@ -50,6 +50,7 @@ Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Form
   Reply reply;
   Table links;
   Table ranks;
+  bool has_rails = false;
   Table table;
   Json rows = Json::array();
   for (const Result& result : run(scenarios, threads, detail)) {
@@ -58,9 +59,13 @@ Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Form
       rows.push_back(json_row(result));
     } else {
       add_rows(result, {result.columns()}, table);
+      has_rails = has_rails || !result.is_striping_moot;
       add_rows(result, result.links, links);
       add_rows(result, result.ranks, ranks);
     }
+  }
+  for (NamedCells& row : table) {
+    std::erase_if(row, [&](const auto& cell) { return cell.first == "striping" && !has_rails; });
   }
   if (format == Format::json) {
     reply.text = dump_json({{"version", 1}, {"results", rows}}, 2) + "\n";
@@ -73,8 +78,15 @@ Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Form
   return reply;
 }
 
-Reply check_command(const ScenarioSet& scenarios, Format format) {
+Reply check_command(const ScenarioSet& scenarios, bool verifies, Format format) {
   Reply reply{.notes = check(scenarios)};
+  for (const Result& result : verifies ? verify(scenarios) : std::vector<Result>()) {
+    std::string place;
+    for (const auto& [key, cell] : result.parameters) {
+      place += fmt::format("{}{}={}", place.empty() ? " at " : ", ", key, cell.shown());
+    }
+    reply.notes.push_back(fmt::format("verified: {} is correct{}", *result.algorithm, place));
+  }
   reply.text = scenarios.resolved();
   if (format != Format::json) {
     Table table;

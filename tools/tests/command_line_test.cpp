@@ -29,7 +29,7 @@ TEST_F(CommandLineTest, CsvAndJsonHaveExactNumbers) {
   EXPECT_EQ(
       Json::parse(hopcast_with({"run", "--sweep", "workload.size=1K", scenario, "--format", "json"}).out),
       Json::parse(R"({"version": 1, "results": [
-              {"parameters": {"workload.size": 1024}, "time_us": 2.323, "messages": 2, "bytes": 2048}]})"));
+              {"parameters": {"workload.size": 1024}, "striping": "none", "time_us": 2.323, "messages": 2, "bytes": 2048}]})"));
 }
 
 TEST_F(CommandLineTest, BadInputIsStatusTwoAndLeavesTheOutputWhole) {
@@ -86,6 +86,14 @@ TEST_F(CommandLineTest, ResultsByRankHaveARowForEachPointAndRank) {
       hopcast_with({"run", scenario, "--by", "rank", "--sweep", "workload.size=1", "--format", "csv"}).out,
       "workload.size,rank,node,time_us,busy_us,messages,bytes\n1,0,node0,2.6,0.4,1,1\n1,1,node1,1.5,0.4,1,"
       "1\n");
+}
+
+TEST_F(CommandLineTest, VerifiesACollectiveAndNothingElse) {
+  const Exit exit = hopcast_with(
+      {"check", scenario, "--verify", "--set", R"(workload={"type": "collective", "operation": "scan"})"});
+  EXPECT_EQ(exit.status, 0);
+  EXPECT_THAT(exit.err, HasSubstr("verified: recursive-doubling is correct"));
+  EXPECT_EQ(hopcast_with({"check", scenario, "--verify"}).status, 2);
 }
 
 TEST(CommandLine, DescribesItself) {

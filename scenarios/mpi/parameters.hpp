@@ -1,0 +1,22 @@
+#pragma once
+
+#include "protocols/settings.hpp"
+#include "scenarios/format/parameter.hpp"
+
+namespace hopcast {
+
+/// `library` keeps the name of the one chosen.
+Parameter declare_mpi(MpiSettings& mpi, std::string& library);
+
+/// The keys segment, radix, window and ports.
+Parameters tuning_parameters(Defaults& tuning);
+Parameter declare_rules(RuleTable& table);
+
+/// An operation's algorithms, after `default`.
+std::vector<Choice> algorithm_choices(Collective operation);
+
+/// The files of scenarios/libraries.
+const std::vector<Choice>& library_choices();
+std::shared_ptr<const Library> library_named(const std::string& name);
+
+}  // namespace hopcast

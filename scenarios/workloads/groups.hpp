@@ -1,0 +1,38 @@
+#pragma once
+
+#include "protocols/group.hpp"
+#include "scenarios/workloads/workload.hpp"
+
+namespace hopcast {
+
+/// The groups of a job's ranks on which a collective runs at once.
+class Groups {
+ public:
+  Parameters parameters();
+  /// Throws InputError.
+  void prepare(const Job& job);
+
+  const std::vector<Group>& all() const { return groups_; }
+  /// All ranks, in order.
+  bool is_whole() const { return count_ == 1 && listed_.empty() && grouping_ != Grouping::random; }
+  /// The groups that a rank is in, unless it is whole.
+  const std::vector<int>& of(int rank) const { return memberships_[rank]; }
+  /// Two groups that share a rank have different slots.
+  int slot(int group) const { return listed_.empty() ? 0 : group; }
+
+ private:
+  enum class Grouping : std::uint8_t { block, cyclic, random };
+  struct Listed {
+    std::vector<std::string> ranks;
+  };
+
+  void divide(const Job& job);
+
+  int count_ = 1;
+  Grouping grouping_ = Grouping::block;
+  std::vector<Listed> listed_;
+  std::vector<Group> groups_;
+  std::vector<std::vector<int>> memberships_;
+};
+
+}  // namespace hopcast
