@@ -91,7 +91,9 @@ double Routes::bandwidth(RankId source, RankId destination, int rail) const {
     return 0;
   }
   const Bytes size = std::min(mebibytes(1), machine_.loggp.ranges.back().up_to.value_or(Bytes::max()));
-  const Time time = std::max({costs(size).time_on(links_[links_.leaving(from, rail)]),
+  const bool own_bus = links_.has_buses() && !machine_.node.bus->shared;
+  const Time time = std::max({own_bus ? costs(size).time_on(links_[links_.bus_to_nic(from, rail)]) : Time(),
+                              costs(size).time_on(links_[links_.leaving(from, rail)]),
                               costs(size).time_on(links_[links_.leaving(to, rail)]), Time(1)});
   return 1 / time.seconds();
 }

@@ -27,7 +27,8 @@ class Routes {
   /// Whether a long message gains by being routed in parts.
   bool spreads(const Transfer& transfer);
   Time latency(const Flow& flow) const;
-  /// For a long message, at the slower of its two NICs; 0 if the rail does not join them.
+  /// For a long message, at the slowest of its two NICs and their own buses; 0 if the rail does not join
+  /// them.
   double bandwidth(RankId source, RankId destination, int rail) const;
 
  private:

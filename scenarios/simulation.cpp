@@ -102,6 +102,10 @@ void name_striping(const Scenario& scenario, const Outcome& outcome, Result& res
   const bool by_ports = std::ranges::any_of(outcome.algorithms, &AlgorithmUse::uses_ports);
   const char* by_policy =
       scenario.named_rails > 1 ? "trace" : striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
+  if (by_ports && scenario.machine.model.transport == Transport::tcp) {
+    result.notes.emplace_back(
+        "TCP has no RDMA, so a multi-port algorithm sends ordinary messages on its ports");
+  }
   result.striping = by_ports ? "ports" : by_policy;
   result.is_striping_moot = rails == 1 && scenario.mpi.striping == StripingKind::none;
   if (rails == 1 && !result.is_striping_moot) {
@@ -133,7 +137,9 @@ std::optional<Result> verify(const Scenario& scenario) {
   MpiSettings by_rendezvous = scenario.mpi;
   by_rendezvous.shared_memory_eager_limit = by_rendezvous.eager_limit = Bytes(-1);
   std::optional<Outcome> outcome;
-  for (const MpiSettings& mpi : {by_rendezvous, scenario.mpi}) {
+  for (const auto& [mpi, skew] :
+       {std::pair(by_rendezvous, Time()), {scenario.mpi, seconds(1)}, {scenario.mpi, Time()}}) {
+    machine.noise.skew = skew;
     World world(machine, mpi, scenario.ranks);
     outcome = scenario.work.workload->verify(world);
   }

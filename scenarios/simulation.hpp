@@ -10,8 +10,8 @@ struct Scenario;
 /// Simulates one repetition of one point. Throws InputError or Deadlock.
 Result simulate(const Scenario& scenario, Detail detail = {});
 
-/// Runs a collective under the checker, with its own eager limit and with every send by rendezvous. Gives
-/// nothing for another workload. Throws WrongResult too.
+/// Runs a collective under the checker: by rendezvous, with skewed arrival, and as it is. Gives nothing for
+/// another workload. Throws WrongResult too.
 std::optional<Result> verify(const Scenario& scenario);
 
 }  // namespace hopcast

@@ -64,6 +64,13 @@ void check_rank(DataFlow& flow, const Instance& instance, int rank, int group) {
   const Call call = instance.layout->call(rank, instance.slot);
   const Group& members = *instance.members;
   flow.check_idle(members[rank]);
+  for (const Slice& buffer : {call.in, call.out}) {
+    if (const Contents beyond =
+            flow.memory(members[rank]).read(buffer.sub(buffer.size, Bytes::max() - buffer.size));
+        beyond.size() > 1 || !beyond[0].ranks.empty()) {
+      throw WrongResult(fmt::format("rank {} writes past the end of a buffer", members[rank]));
+    }
+  }
   check_buffer(flow, members[rank], "input", call.in, own_input(call.in, rank, group));
   if (call.out.size > Bytes()) {
     check_buffer(flow, members[rank], "output", call.out,
@@ -82,7 +89,11 @@ void check_rank(DataFlow& flow, const Instance& instance, int rank, int group) {
 Outcome verify(World& world, const Program& program, std::span<const Instance> instances) {
   const CollectiveSpec& spec = instances.front().layout->spec();
   const int most_ranks = spec.operation >= allgather ? 1024 : 16384;
-  if (world.ranks() > most_ranks) {
+  const auto too_large = [most_ranks](const Instance& instance) {
+    return instance.members->size() > most_ranks;
+  };
+  if (std::ranges::any_of(instances, too_large) ||
+      (spec.operation == barrier && world.ranks() > most_ranks)) {
     throw InputError(
         fmt::format("the checker takes at most {} ranks for {}", most_ranks, name_of(spec.operation)));
   }

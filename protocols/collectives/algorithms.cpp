@@ -35,7 +35,7 @@ constexpr Precondition regular{
     [](const Situation& s, const Tuning&) { return is_power(s.ranks, 2) && s.equal_blocks; },
     "a power of two of ranks, and equal blocks", "recursive-doubling"};
 constexpr Precondition multicast{[](const Situation& s, const Tuning&) { return s.multicast; },
-                                 "machine.multicast", "default"};
+                                 "several nodes, and machine.multicast", "default"};
 constexpr Precondition two_levels{[](const Situation& s, const Tuning&) { return s.two_levels; },
                                   "several nodes, some with several ranks", "default"};
 constexpr Precondition levels_in_order{

@@ -27,6 +27,7 @@ struct Situation {
   bool two_levels;
   /// Each node's ranks are consecutive.
   bool consecutive;
+  /// The ranks span several nodes, to which the switches can multicast.
   bool multicast;
 
   friend bool operator==(const Situation&, const Situation&) = default;
@@ -76,6 +77,7 @@ const Algorithm& find_algorithm(Collective operation, std::string_view name);
 /// the library.
 struct Wish {
   const Algorithm* algorithm = nullptr;
+  /// The library alone chooses, here and in every step.
   bool library = false;
   Defaults tuning;
 

@@ -14,7 +14,7 @@ Request unfold(const Communicator& comm, const Fold& fold, const Slice& result) 
 }
 
 Task up_and_down(Communicator comm, Call call, Tree tree, Tag tag) {
-  co_await reduce_up(comm, call, tree, tag);
+  co_await reduce_up(comm, call, tree, true, tag);
   co_await send_down(comm, call, tree, false, tag);
 }
 

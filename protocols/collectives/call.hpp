@@ -77,7 +77,8 @@ struct Call {
   bool commutative = true;
   bool built_in = true;  ///< The operator is one of MPI's
   bool nonblocking = false;
-  bool is_step = false;  ///< Of another collective
+  bool by_library = false;  ///< Whatever the user has forced
+  bool is_step = false;     ///< Of another collective
 
   Slice scratch(int index, Bytes size) const {
     return {static_cast<Buffer>(static_cast<int>(first_scratch) + index), Bytes(), size};
@@ -86,19 +87,10 @@ struct Call {
   /// For a collective that this one is made of.
   Call step(Collective step_operation, const Slice& step_in, const Slice& step_out, Blocks step_blocks = {},
             int step_root = 0) const {
-    return {step_in,
-            step_out,
-            step_blocks,
-            step_blocks,
-            element,
-            {},
-            step_root,
-            scratch(3, Bytes()).buffer,
-            step_operation,
-            commutative,
-            built_in,
-            nonblocking,
-            true};
+    return {step_in,        step_out,    step_blocks, step_blocks,
+            element,        {},          step_root,   scratch(3, Bytes()).buffer,
+            step_operation, commutative, built_in,    nonblocking,
+            by_library,     true};
   }
 };
 

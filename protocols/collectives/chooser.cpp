@@ -16,6 +16,17 @@ T first_given(const std::optional<T>& taken, const std::optional<T>& wished, con
   return taken ? wished.value_or(ruled.value_or(*taken)) : T();
 }
 
+/// The first rule that holds, unless one is `chosen` already, and then each revision of it.
+const Rule* follow(std::span<const Rule> rules, const Situation& situation, const Rule* chosen) {
+  for (const Rule& rule : rules) {
+    const bool applies = chosen == nullptr
+                             ? !rule.instead_of
+                             : rule.instead_of && same_name(*rule.instead_of, chosen->algorithm);
+    chosen = applies && rule.holds(situation) ? &rule : chosen;
+  }
+  return chosen;
+}
+
 bool can_run(const Algorithm& algorithm, const Situation& situation, const Tuning& tuning) {
   return algorithm.needs.holds == nullptr || algorithm.needs.holds(situation, tuning);
 }
@@ -52,27 +63,28 @@ Situation situation_of(const Communicator& comm, const Call& call) {
           call.nonblocking,
           levels.has_two_levels(),
           levels.consecutive,
-          comm.world().machine().multicast};
+          comm.world().machine().multicast && !levels.one_node};
 }
 
 }  // namespace
 
-std::pair<const Algorithm*, Defaults> Chooser::by_rules(const Situation& situation, bool own_rules) const {
+Chooser::Pick Chooser::by_rules(const Situation& situation, bool own_rules) const {
   const auto operation = static_cast<std::size_t>(situation.operation);
-  for (const RuleTable* table :
-       {own_rules ? &settings_.rules : nullptr, settings_.library ? &settings_.library->rules : nullptr}) {
-    const Rule* chosen = nullptr;
-    for (const Rule& rule : table != nullptr ? std::span((*table)[operation]) : std::span<const Rule>()) {
-      const bool applies = chosen == nullptr
-                               ? !rule.instead_of
-                               : rule.instead_of && same_name(*rule.instead_of, chosen->algorithm);
-      chosen = applies && rule.holds(situation) ? &rule : chosen;
-    }
-    if (chosen != nullptr && !same_name(chosen->algorithm, "default")) {
-      return {&find_algorithm(situation.operation, chosen->algorithm), chosen->tuning};
-    }
+  const std::span<const Rule> own =
+      own_rules ? std::span(settings_.rules[operation]) : std::span<const Rule>();
+  const Rule* chosen = follow(own, situation, nullptr);
+  bool is_users = chosen != nullptr && !same_name(chosen->algorithm, "default");
+  if (!is_users) {
+    const Rule* library =
+        settings_.library ? follow(settings_.library->rules[operation], situation, nullptr) : nullptr;
+    chosen = library == nullptr ? nullptr : follow(own, situation, library);
+    is_users = chosen != library && !same_name(chosen->algorithm, "default");
+    chosen = is_users ? chosen : library;
   }
-  return {&algorithms(situation.operation).front(), {}};
+  if (chosen == nullptr) {
+    return {&algorithms(situation.operation).front()};
+  }
+  return {&find_algorithm(situation.operation, chosen->algorithm), chosen->tuning, is_users};
 }
 
 Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const Defaults& ruled) const {
@@ -81,6 +93,13 @@ Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const D
                 first_given(takes.radix, wished.radix, ruled.radix),
                 first_given(takes.window, wished.window, ruled.window),
                 first_given(takes.ports, wished.ports, ruled.ports)};
+  if (takes.radix && wished.radix) {
+    if (takes.ports && wished.ports && *wished.radix != *wished.ports + 1) {
+      throw InputError(
+          fmt::format("with ports, the radix of {} is ports + 1; give one of the two", algorithm.name));
+    }
+    tuning.ports = takes.ports ? wished.ports.value_or(0) : 0;
+  }
   if (tuning.ports == Defaults::all_rails) {
     tuning.ports = tuning.radix > 0 ? 0 : rails_;
   }
@@ -99,23 +118,22 @@ Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish) 
   if (asked == nullptr && !wish.library && !forced.empty() && forced != "default") {
     asked = &find_algorithm(situation.operation, forced);
   }
-  auto [algorithm, ruled] = asked != nullptr ? std::pair(asked, Defaults()) : by_rules(situation, true);
-  Decision decision{algorithm, tune(*algorithm, wish.tuning, ruled)};
-  // The user's rules, the library's, and at last an algorithm that needs nothing.
-  for (int defaults = asked != nullptr ? 0 : 1; !can_run(*decision.algorithm, situation, decision.tuning);) {
-    const std::string_view fallback = algorithm->needs.fallback;
+  const Pick first = asked != nullptr ? Pick{asked, {}, true} : by_rules(situation, !wish.library);
+  Decision decision{first.algorithm, tune(*first.algorithm, wish.tuning, first.tuning)};
+  // "default" leads to the user's rules, then the library's, and at last to an algorithm that needs nothing.
+  for (int defaults = asked != nullptr && !wish.library ? 0 : 1;
+       !can_run(*decision.algorithm, situation, decision.tuning);) {
+    const std::string_view fallback = decision.algorithm->needs.fallback;
+    Pick next{&algorithms(situation.operation).front()};
     if (fallback != "default") {
-      algorithm = &find_algorithm(situation.operation, fallback);
-      ruled = {.ports = decision.tuning.ports};
+      next = {&find_algorithm(situation.operation, fallback), {.ports = decision.tuning.ports}};
     } else if (++defaults <= 2) {
-      std::tie(algorithm, ruled) = by_rules(situation, defaults == 1);
-    } else {
-      algorithm = &algorithms(situation.operation).front();
+      next = by_rules(situation, defaults == 1);
     }
-    decision = {algorithm, tune(*algorithm, wish.tuning, ruled)};
+    decision = {next.algorithm, tune(*next.algorithm, wish.tuning, next.tuning)};
   }
-  if (asked != nullptr && asked != algorithm) {
-    decision.fallback = fmt::format("{} needs {}", asked->name, asked->needs.text);
+  if (first.is_users && first.algorithm != decision.algorithm) {
+    decision.fallback = fmt::format("{} needs {}", first.algorithm->name, first.algorithm->needs.text);
   }
   return decision;
 }
@@ -127,12 +145,13 @@ const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish&
       memo->is_timed != is_timed) {
     memo = {situation, wish, is_step, is_timed, decide(situation, wish)};
     const Decision& decision = memo->decision;
-    AlgorithmUse use{std::string(name_of(situation.operation)),
-                     std::string(decision.algorithm->name),
-                     describe(decision.tuning),
-                     is_step && decision.fallback.starts_with("node-aware") ? "" : decision.fallback,
-                     is_step,
-                     decision.tuning.ports > 0};
+    AlgorithmUse use{
+        std::string(name_of(situation.operation)),
+        std::string(decision.algorithm->name),
+        describe(decision.tuning),
+        is_step && decision.fallback.find("several nodes") != std::string::npos ? "" : decision.fallback,
+        is_step,
+        decision.tuning.ports > 0};
     if (is_timed && (!is_step || situation.ranks > 1) && std::ranges::count(uses_, use) == 0) {
       uses_.push_back(std::move(use));
     }
@@ -142,8 +161,10 @@ const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish&
 
 Task perform(const Communicator& comm, Call call, const Wish& wish) {
   World& world = comm.world();
+  Wish own = wish;
+  own.library = call.by_library = wish.library || call.by_library;
   const Chooser::Decision& decision =
-      world.chooser().choose(situation_of(comm, call), wish, call.is_step, world.is_timed(comm.member(0)));
+      world.chooser().choose(situation_of(comm, call), own, call.is_step, world.is_timed(comm.member(0)));
   call.tuning = decision.tuning;
   return decision.algorithm->run(comm, call);
 }

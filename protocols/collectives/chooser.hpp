@@ -34,7 +34,13 @@ class Chooser {
     Decision decision;
   };
 
-  std::pair<const Algorithm*, Defaults> by_rules(const Situation& situation, bool own_rules) const;
+  struct Pick {
+    const Algorithm* algorithm;
+    Defaults tuning;
+    bool is_users = false;
+  };
+
+  Pick by_rules(const Situation& situation, bool own_rules) const;
   Tuning tune(const Algorithm& algorithm, const Defaults& wished, const Defaults& ruled) const;
 
   const CollectiveSettings& settings_;

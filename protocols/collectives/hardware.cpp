@@ -15,9 +15,6 @@ struct Attendance : std::suspend_always {
 };
 
 Task meet(Communicator comm, Call call) {
-  if (comm.size() == 1) {
-    co_return;
-  }
   const LogGP& costs = comm.world().machine().loggp.at(call.out.size);
   co_await comm.occupy(costs.send_overhead);
   if (comm.rank() == call.root) {

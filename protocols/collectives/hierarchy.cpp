@@ -6,6 +6,7 @@ namespace hopcast {
 
 Hierarchy::Hierarchy(const Group& group, const Machine& machine) {
   if (machine.seats.empty() && machine.ranks_per_node == 1) {
+    one_node = group.size() == 1;
     return;
   }
   std::unordered_map<int, int> numbers;
@@ -19,7 +20,8 @@ Hierarchy::Hierarchy(const Group& group, const Machine& machine) {
     consecutive = consecutive && number->second + 1 == std::ssize(ranks);
     ranks[number->second].push_back(rank);
   }
-  if (ranks.size() == 1 || std::ssize(ranks) == group.size()) {
+  one_node = ranks.size() == 1;
+  if (one_node || std::ssize(ranks) == group.size()) {
     return;
   }
 

@@ -14,6 +14,7 @@ struct Hierarchy {
 
   bool has_two_levels() const { return !nodes.empty(); }
 
+  bool one_node = false;
   /// Each node's ranks are consecutive.
   bool consecutive = true;
   /// Every node has as many.

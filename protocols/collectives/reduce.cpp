@@ -45,7 +45,11 @@ Task in_order_binary_tree_reduce(Communicator comm, Call call) {
   return by_way_of_rank_zero(comm, call, in_order_tree(comm.rank(), comm.size()));
 }
 
-Task double_binary_tree_reduce(Communicator comm, Call call) { return on_both_trees(comm, call, reduce_up); }
+Task double_binary_tree_reduce(Communicator comm, Call call) {
+  return on_both_trees(comm, call, [](Communicator own, Call half, Tree tree, Tag tag) {
+    return reduce_up(own, half, std::move(tree), true, tag);
+  });
+}
 
 Task linear_reduce(Communicator comm, Call call) {
   if (comm.rank() != call.root) {

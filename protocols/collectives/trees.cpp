@@ -152,7 +152,7 @@ Task send_down(Communicator comm, Call call, Tree tree, bool in_turn, Tag tag) {
   }
 }
 
-Task reduce_up(Communicator comm, Call call, Tree tree, Tag tag) {
+Task reduce_up(Communicator comm, Call call, Tree tree, bool paced, Tag tag) {
   const Places places{call.root, comm.size()};
   const Segments segments(call.in.size, call.tuning.segment, call.element);
   const Slice sum = tree.parent == Tree::none ? call.out : call.scratch(2, call.in.size);
@@ -179,7 +179,8 @@ Task reduce_up(Communicator comm, Call call, Tree tree, Tag tag) {
     }
     if (tree.parent != Tree::none) {
       co_await comm.wait(sent);
-      sent = comm.isend(partial, places.rank_at(tree.parent), tag);
+      sent = comm.isend(partial, places.rank_at(tree.parent), tag,
+                        {.synchronous = paced && index + 1 < segments.count()});
     } else if (children == 0) {
       co_await comm.copy(partial, segments.of(sum, index));
     }

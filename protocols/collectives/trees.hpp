@@ -46,7 +46,9 @@ Tree double_binary_tree(int place, int count, bool second);
 /// With `in_turn`, each child's send ends before the next starts.
 Task send_down(Communicator comm, Call call, Tree tree, bool in_turn = false, Tag tag = 0);
 /// Children are combined nearest first, so rank order is kept if the root is rank 0 and subtrees are runs.
-Task reduce_up(Communicator comm, Call call, Tree tree, Tag tag = 0);
+/// If `paced`, sends are synchronous, so that a leaf's eager segments do not fill a NIC that another tree
+/// needs.
+Task reduce_up(Communicator comm, Call call, Tree tree, bool paced = false, Tag tag = 0);
 
 /// Runs `half` on both halves of the vector at once, each with its tree and tag.
 Task on_both_trees(Communicator comm, Call call, Task (*half)(Communicator, Call, Tree, Tag));

@@ -63,7 +63,10 @@ CollectiveSpec vary(const Algorithm& algorithm, int elements, int root, RandomSt
   spec.wish.algorithm = &algorithm;
   if (random.below(2) == 0) {
     spec.wish.tuning = {element * (5 + random.below(20)), 2 + random.below(4), 1 + random.below(5)};
-    spec.wish.tuning.ports = random.below(2) == 0 ? std::optional(1 + random.below(3)) : std::nullopt;
+    if (random.below(2) == 0) {
+      spec.wish.tuning.ports = 1 + random.below(3);
+      spec.wish.tuning.radix = *spec.wish.tuning.ports + 1;
+    }
   }
   for (int count = random.below(6); has_variable_counts(algorithm.operation) && count > 0; --count) {
     spec.sizes.push_back(element * random.below(elements + 1));
@@ -186,6 +189,14 @@ TEST(Checker, CatchesADroppedADoubledAndAMisplacedBlock) {
   EXPECT_THAT(verdict(Collective::reduce, reduce_from<2>), HasSubstr("ends with byte 0 of ranks 0, 2 at"));
   EXPECT_THAT(verdict(Collective::reduce, reduce_from<1, 2, 2>),
               HasSubstr("ends with byte 0 of ranks 0 to 2, 2 at"));
+}
+
+TEST(Checker, CatchesAWritePastTheEnd) {
+  const auto overruns = [](Communicator comm, Call call) -> Task {
+    co_await find_algorithm(Collective::bcast, "binomial").run(comm, call);
+    co_await comm.copy(call.out, call.out.sub(call.out.size, call.out.size));
+  };
+  EXPECT_THAT(verdict(Collective::bcast, overruns), HasSubstr("writes past the end"));
 }
 
 TEST(Checker, MindsOrderOnlyIfTheOperatorDoes) {

@@ -11,32 +11,37 @@ Parameters rule_parameters(Rule& rule) {
                  value("algorithm", rule.algorithm,
                        "What runs if every condition holds; default hands over to the library")
                      .required());
-  for (Parameter& condition :
-       Parameters{value("ranks_below", rule.ranks_below, "P is less"),
-                  value("ranks_above", rule.ranks_above, "P is greater"),
-                  value("ranks_per_byte", rule.ranks_per_byte,
-                        "Both bounds on P rise by this for each byte of the size"),
-                  value("size_below", rule.size_below, "The size, as the workload counts it, is less"),
-                  value("total_below", rule.total_below, "The vector, or all the blocks together, is less"),
-                  value("share_below", rule.share_below, "That total over P is less"),
-                  value("elements_below", rule.elements_below, "The size in elements is less"),
-                  value("elements_per_rank_below", rule.elements_per_rank_below, "That count over P is less"),
-                  value("few_elements", rule.few_elements,
-                        "That count is less than the largest power of two within P"),
-                  value("power_of_two", rule.power_of_two, "P is one"),
-                  value("commutative", rule.commutative, "The operator commutes"),
-                  value("built_in", rule.built_in, "The operator is one of MPI's"),
-                  value("nonblocking", rule.nonblocking, "The call is non-blocking"),
-                  value("two_levels", rule.two_levels, "The ranks span several nodes, and some share one"),
-                  value("consecutive", rule.consecutive, "Each node's ranks are consecutive"),
-                  value("instead_of", rule.instead_of,
-                        "An earlier rule has chosen this algorithm, and this one revises that")}) {
+  for (Parameter& condition : Parameters{
+           value("ranks_below", rule.ranks_below, "P is less"),
+           value("ranks_above", rule.ranks_above, "P is greater"),
+           value("ranks_per_byte", rule.ranks_per_byte,
+                 "Both bounds on P rise by this for each byte of the size"),
+           value("size_below", rule.size_below, "The size, as the workload counts it, is less"),
+           value("total_below", rule.total_below, "The vector, or all the blocks together, is less"),
+           value("share_below", rule.share_below, "That total over P is less"),
+           value("elements_below", rule.elements_below, "The size in elements is less"),
+           value("elements_per_rank_below", rule.elements_per_rank_below, "That count over P is less"),
+           value("few_elements", rule.few_elements,
+                 "That count is less than the largest power of two within P"),
+           value("power_of_two", rule.power_of_two, "P is one"),
+           value("commutative", rule.commutative, "The operator commutes"),
+           value("built_in", rule.built_in, "The operator is one of MPI's"),
+           value("nonblocking", rule.nonblocking, "The call is non-blocking"),
+           value("two_levels", rule.two_levels, "The ranks span several nodes, and some share one"),
+           value("consecutive", rule.consecutive, "Each node's ranks are consecutive"),
+           value("instead_of", rule.instead_of,
+                 "An earlier rule or the library has chosen this algorithm, and this one revises that")}) {
     members.push_back(std::move(condition));
   }
   return members;
 }
 
 void check_rule(Collective operation, const Rule& rule) {
+  const bool by_size = rule.size_below || rule.total_below || rule.share_below || rule.ranks_per_byte ||
+                       rule.elements_below || rule.elements_per_rank_below || rule.few_elements;
+  if (operation == Collective::alltoallv && by_size) {
+    throw InputError("each rank of an alltoallv knows only its own sizes, so no rule can depend on them");
+  }
   if (rule.instead_of) {
     find_algorithm(operation, *rule.instead_of);
   }
@@ -71,7 +76,7 @@ Parameter declare_rules(RuleTable& table) {
                      "", "An algorithm and its conditions", [&rule] { return rule_parameters(rule); },
                      [operation, &rule](const Given& /*given*/) { check_rule(operation, rule); });
                }));
-      operations.back().repeats_keys = index + 1 < table.size();
+      operations.back().repeats_keys = operation != Collective::allreduce;
     }
     return operations;
   });

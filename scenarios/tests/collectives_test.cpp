@@ -100,7 +100,7 @@ TEST(Choice, TheWorkloadComesBeforeForcedAlgorithmsThoseBeforeRulesAndThoseBefor
   EXPECT_EQ(after("mpi.rules.allreduce.ranks_below", "9"), "linear");
   EXPECT_EQ(after("mpi.algorithms.allreduce", "ring"), "ring");
   EXPECT_EQ(after("workload.algorithm", "rabenseifner"), "rabenseifner");
-  EXPECT_EQ(after("workload.algorithm", "default"), "linear");
+  EXPECT_EQ(after("workload.algorithm", "default"), "recursive-doubling");
   EXPECT_THAT(refusal([&] { after("mpi.rules.allreduce.algorithm", "bruck"); }),
               HasSubstr("mpi.rules.allreduce: allreduce has no algorithm \"bruck\""));
 }
@@ -110,6 +110,25 @@ TEST(Choice, AForcedAlgorithmHoldsInsideAnother) {
                                                {"workload.algorithm", "node-aware"},
                                                {"mpi.algorithms.allreduce", "ring"}});
   EXPECT_THAT(*result.steps, HasSubstr("allreduce:ring"));
+}
+
+TEST(Choice, ARuleCanReviseTheLibrarysChoiceAndItsFallbackIsNamed) {
+  const Result result = result_of(
+      collective, {{"workload.operator", "non-commutative"},
+                   {"mpi.rules.allreduce", R"({"instead_of": "recursive-doubling", "algorithm": "ring"})"}});
+  EXPECT_EQ(result.fallback, "ring needs a commutative operator");
+}
+
+TEST(Choice, ForcedHardwareRunsOnlyAmongTheLeaders) {
+  for (const std::string operation : {"barrier", "bcast"}) {
+    const ScenarioSet set = scenario_of(collective, {{"machine.ranks_per_node", "3"},
+                                                     {"machine.multicast", "true"},
+                                                     {"workload.operation", operation},
+                                                     {"mpi.algorithms." + operation, "hardware"}});
+    const Result result = verify(set).at(0);
+    EXPECT_THAT(*result.steps, AllOf(HasSubstr(operation + ":hardware"), HasSubstr("bcast:binomial")));
+    EXPECT_EQ(result.fallback, std::nullopt);
+  }
 }
 
 TEST(Choice, TheResultNamesAFallbackAndAKeyWithoutEffect) {
@@ -160,6 +179,10 @@ TEST(QsNet, TwoRailsDoubleAStreamUnlessTheyShareOneBus) {
   EXPECT_GT(one_rail / qsnet_time(stream, {{"machine.rails", "2"}}), 1.9);
   EXPECT_NEAR(one_rail / qsnet_time(stream, {{"machine.rails", "2"}, {"machine.node.bus.shared", "true"}}), 1,
               0.01);
+  // A rail that is slower, but still as fast as its bus, carries as much.
+  EXPECT_GT(
+      one_rail / qsnet_time(stream, {{"machine.rail_speeds", "[1, 0.75]"}, {"mpi.striping", "weighted"}}),
+      1.9);
   EXPECT_EQ(qsnet_time(R"({"type": "ping-pong"})", {{"machine.rails", "2"}}),
             qsnet_time(R"({"type": "ping-pong"})", {}));
   EXPECT_LT(qsnet_time(stream, {{"machine.rail_speeds", "[1, 0.25]"}, {"mpi.striping", "weighted"}}),
