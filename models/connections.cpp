@@ -55,7 +55,7 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
   ++connection.parts;
   Transfer transfer = queued.transfer;
   transfer.size = size;
-  Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer.size, size, queued.all_sent()));
+  Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer, size, queued.all_sent()));
   flow.lanes = queued.lanes;
   const Time way_back = window_ ? routes_.latency({flow.route, Bytes(), routes_.costs(Bytes())}) : Time();
   Part& part = simulator_.pool().make(Part{&connection, &queued, size, way_back});

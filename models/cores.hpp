@@ -19,6 +19,8 @@ struct Work {
   Time duration;
   /// Read and written.
   Bytes touched;
+  /// Written to or read from a buffer that another core uses, which no cache can keep.
+  Bytes passing;
 };
 
 /// The ranks' cores. Each does one piece of work at a time, in the order asked. Work that misses the cache
@@ -30,7 +32,7 @@ class Cores {
 
   void run(CoreId core, Work work, Action done) {
     Time& free_at = free_at_[index_of(core)];
-    if (const Bytes traffic = memory_.traffic(core.rank, work.touched);
+    if (const Bytes traffic = memory_.traffic(core.rank, work.touched) + work.passing;
         !plain_ || traffic > Bytes() || free_at == streaming) {
       submit(simulator_.pool().make(Job{core, work.duration, traffic, done}));
       return;

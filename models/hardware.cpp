@@ -22,7 +22,7 @@ void Hardware::send_within_node(const Transfer& transfer, Action delivered) {
   const LogGP& costs = memory_costs(transfer.source, transfer.destination).at(transfer.size);
   const Time start = std::max(simulator.now(), next_local_send_[transfer.source]);
   next_local_send_[transfer.source] = start + costs.gap;
-  simulator.at(start + costs.latency, delivered);
+  simulator.at(start + costs.latency_for(transfer.size), delivered);
 }
 
 void Hardware::run_on_nic(RankId rank, int rail, Time duration, Action done) {

@@ -22,17 +22,24 @@ struct LogGP {
   /// G. Without it the link's rate alone sets the pace.
   std::optional<Rate> gap_per_byte;
   Rate overhead_per_byte;  ///< O
+  /// Adds to L and occupies nothing, as where a message is stored and forwarded.
+  Rate latency_per_byte;
+  /// The range is for the data of a rendezvous alone.
+  bool rendezvous = false;
+
+  Time latency_for(Bytes size) const {
+    return latency_per_byte.unlimited() ? latency : latency + latency_per_byte.time_for(size);
+  }
 
   Time send_cost(Bytes size) const { return send_overhead + overhead_per_byte.time_for(size); }
   Time receive_cost(Bytes size) const { return receive_overhead + overhead_per_byte.time_for(size); }
   /// (s - 1)G
-
   Time streaming_time(Bytes size) const {
     return gap_per_byte.value_or(Rate()).time_for(after_first_byte(size));
   }
 };
 
-/// Size ranges in rising order.
+/// Size ranges in rising order; then, if a rendezvous has its own, those in rising order.
 struct LogGPTable {
   std::vector<LogGP> ranges;
 
@@ -44,6 +51,15 @@ struct LogGPTable {
       }
     }
     refuse(size);
+  }
+  /// For `size` bytes of a message that has `rendezvous` bytes in all, or none if it is eager.
+  const LogGP& at(Bytes size, Bytes rendezvous) const {
+    if (rendezvous == Bytes() || !ranges.back().rendezvous) {
+      return at(size);
+    }
+    return *std::ranges::find_if(ranges, [rendezvous](const LogGP& range) {
+      return range.rendezvous && (!range.up_to || rendezvous <= *range.up_to);
+    });
   }
   /// A control message carries no payload.
   const LogGP& control() const { return ranges.front(); }

@@ -24,6 +24,13 @@ class MemorySystem {
     return machine_.node.memory_bandwidth ? misses(rank, touched) : Bytes();
   }
 
+  /// The traffic of `size` bytes on their way between two cores. It is none if the memory would keep up with
+  /// all the socket's cores doing the same in `duration`, which spares short messages its events.
+  Bytes passing(Bytes size, Time duration) const {
+    const std::optional<Rate>& bandwidth = machine_.node.memory_bandwidth;
+    return bandwidth && bandwidth->time_for(size) * machine_.ranks_per_socket() > duration ? size : Bytes();
+  }
+
   void stream(RankId rank, Bytes traffic, Action done);
 
  private:

@@ -26,7 +26,7 @@ Network::Network(Simulator& simulator, const Machine& machine)
 
 void Network::send(const Transfer& transfer, Action delivered) {
   if (transfer.size <= machine_.chunk && machine_.transport != Transport::tcp) {
-    engine_->start_short(routes_.flow(transfer, routes_.costs(transfer.size)), delivered);
+    engine_->start_short(routes_.flow(transfer, routes_.costs(transfer)), delivered);
   } else {
     connections_.send(transfer, delivered);
   }

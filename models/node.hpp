@@ -59,6 +59,8 @@ struct Node {
   Bytes cache;                           ///< Of a socket
   std::vector<CoreRate> copy;
   std::vector<CoreRate> reduce;
+  /// For each block that a collective packs, unpacks or puts in place by itself.
+  Time block_overhead;
   std::optional<Bus> bus;
   std::optional<Registration> registration;
 };

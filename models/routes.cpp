@@ -12,13 +12,14 @@ Routes::Routes(const Simulator& simulator, const Machine& machine, const Links& 
               [this](std::span<const LinkId> path) { return delay(path); }),
       booked_until_(router_.adapts() ? links.size() : 0) {}
 
-FlowCosts Routes::costs(Bytes whole, Bytes part, bool last) const {
+FlowCosts Routes::costs(const Transfer& whole, Bytes part, bool last) const {
   const Wire& wire = machine_.link;
-  const LogGP& loggp = machine_.loggp.at(whole);
+  const LogGP& loggp = machine_.loggp.at(std::max(whole.size, whole.eager), whole.rendezvous);
   const Bytes payload = last ? after_first_byte(part) : part;
   const Bytes wire_size = payload + wire.header * (part <= wire.mtu ? 1 : part.in_whole(wire.mtu));
   return {wire_size, loggp.gap_per_byte.value_or(Rate()).time_for(wire.rate ? payload : wire_size),
-          last ? loggp.gap : Time(), loggp.latency};
+          last ? loggp.gap : Time(),
+          loggp.latency_for(std::max({whole.size, whole.eager, whole.rendezvous}))};
 }
 
 Time Routes::delay(std::span<const LinkId> path) const {
@@ -59,7 +60,7 @@ Flow Routes::flow(const Transfer& transfer, const FlowCosts& costs) {
 bool Routes::spreads(const Transfer& transfer) { return router_.adapts() && find(transfer); }
 
 Flow Routes::tree(RankId source, std::span<const RankId> members, Bytes size) {
-  Flow flow{{}, size, costs(size), true};
+  Flow flow{{}, size, costs(Transfer{.size = size}), true};
   Time longest;
   tree_.clear();
   std::unordered_set<LinkId> used;

@@ -15,9 +15,11 @@ class Routes {
  public:
   Routes(const Simulator& simulator, const Machine& machine, const Links& links);
 
-  /// For `part` of a message of `whole` bytes. Only its last part pays the gap.
-  FlowCosts costs(Bytes whole, Bytes part, bool last) const;
-  FlowCosts costs(Bytes size) const { return costs(size, size, true); }
+  /// For `part` of a transfer. Only its last part pays the gap.
+  FlowCosts costs(const Transfer& whole, Bytes part, bool last) const;
+  FlowCosts costs(const Transfer& transfer) const { return costs(transfer, transfer.size, true); }
+  /// Of a message that no core copies.
+  FlowCosts costs(Bytes size) const { return costs(Transfer{.size = size, .rendezvous = size}); }
 
   /// Valid until the next call.
   Flow flow(const Transfer& transfer, const FlowCosts& costs);

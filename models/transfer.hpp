@@ -10,6 +10,10 @@ struct Transfer {
   RankId destination;
   Bytes size;
   int rail = 0;
+  /// The size of the message above the eager limit that it is part of, if it is.
+  Bytes rendezvous;
+  /// The size of the eager message that it is a fragment of, if it is.
+  Bytes eager;
 
   /// The same for all transfers between two ranks in one direction on one rail.
   std::uint64_t connection() const {

@@ -1,6 +1,6 @@
 hopcast_layer(protocols
-  SOURCES communicator.cpp copy_rendezvous.cpp deadlock.cpp group.cpp point_to_point.cpp progress.cpp
-          read_rendezvous.cpp registrations.cpp sequencer.cpp signals.cpp striping.cpp verbs.cpp world.cpp
+  SOURCES communicator.cpp copy_rendezvous.cpp deadlock.cpp eager_fragments.cpp group.cpp point_to_point.cpp
+          progress.cpp read_rendezvous.cpp registrations.cpp sequencer.cpp signals.cpp striping.cpp verbs.cpp world.cpp
           checker/checker.cpp checker/data_flow.cpp checker/symbolic_memory.cpp
           collectives/algorithms.cpp collectives/allgather.cpp collectives/allreduce.cpp collectives/alltoall.cpp
           collectives/barrier.cpp collectives/bcast.cpp collectives/chooser.cpp collectives/collective.cpp

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "protocols/collectives/hierarchy.hpp"
 #include "protocols/world.hpp"
 #include "sim/error.hpp"
@@ -43,6 +45,12 @@ Communicator Communicator::on_core(int core) const {
   Communicator moved = *this;
   moved.core_ = static_cast<std::uint8_t>(core);
   return moved;
+}
+
+Communicator Communicator::with_copies(double copies) const {
+  Communicator staging = *this;
+  staging.quarter_copies_ = static_cast<std::uint8_t>(std::lround(4 * copies));
+  return staging;
 }
 
 Communicator Communicator::next_collective(bool nonblocking) const {
@@ -103,8 +111,8 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOpt
 Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
   Pool& pool = world_->simulator_.pool();
   const RankId peer = source == any_source ? any_source : member(source);
-  Operation& receive =
-      pool.make(Operation{{id_, in_collective_ ? peer : source, tag}, self_, data, peer, core_});
+  Operation& receive = pool.make(
+      Operation{{id_, in_collective_ ? peer : source, tag}, self_, data, peer, core_, quarter_copies_});
   world_->point_to_point_.start_receive(receive);
   return {receive, pool};
 }
@@ -166,8 +174,9 @@ CoreWork Communicator::work_on_memory(Time duration, Bytes touched) const {
   return {is_free ? nullptr : &world_->hardware_.cores, {self_, core_}, {duration, touched}};
 }
 
-CoreWork Communicator::copy_work(Bytes size) const {
-  return work_on_memory(time_for(world_->machine_.node.copy, size), 2 * size);
+CoreWork Communicator::copy_work(Bytes size, std::int64_t blocks) const {
+  const Node& node = world_->machine_.node;
+  return work_on_memory(time_for(node.copy, size) + node.block_overhead * blocks, 2 * size);
 }
 
 CoreWork Communicator::copy(const Slice& from, const Slice& to) const {

@@ -60,6 +60,8 @@ class Communicator {
   Communicator in(const Context& context) const;
   /// The same handle, with its work done on another of the rank's cores.
   Communicator on_core(int core) const;
+  /// The same handle, whose receives within a node copy their data this many more times, to a quarter.
+  Communicator with_copies(double copies) const;
   /// A handle whose messages match only those of the other members' next collective. The waits of a
   /// `nonblocking` one do not poll.
   Communicator next_collective(bool nonblocking = false) const;
@@ -121,12 +123,12 @@ class Communicator {
   /// Copies between the rank's own buffers.
   CoreWork copy(const Slice& from, const Slice& to) const;
   /// Many copies, of `size` in all, timed as one. `moves` calls its argument with each one's two slices, but
-  /// only under the checker.
-  CoreWork copy_pieces(Bytes size, const auto& moves) const {
+  /// only under the checker. `blocks` counts those that a library handles one by one.
+  CoreWork copy_pieces(Bytes size, const auto& moves, std::int64_t blocks = 0) const {
     if (is_observed()) {
       observe_pieces(size, moves);
     }
-    return copy_work(size);
+    return copy_work(size, blocks);
   }
   /// Applies the collective's operator: result = left op right.
   CoreWork reduce(const Slice& left, const Slice& right, const Slice& result) const;
@@ -144,7 +146,7 @@ class Communicator {
   bool is_observed() const;
   void observe_pieces(Bytes size, const std::function<void(const Move&)>& moves) const;
   CoreWork work_on_memory(Time duration, Bytes touched) const;
-  CoreWork copy_work(Bytes size) const;
+  CoreWork copy_work(Bytes size, std::int64_t blocks = 0) const;
 
   World* world_;
   const Context* context_;
@@ -153,6 +155,7 @@ class Communicator {
   RankId self_;
 
   std::uint8_t core_ = 0;
+  std::uint8_t quarter_copies_ = 0;
   /// Its envelopes name ranks of the whole machine, so that steps among different members cannot be confused.
   bool in_collective_ = false;
   bool polls_ = true;

@@ -27,7 +27,8 @@ void CopyRendezvous::fill(Lane& lane) {
     lane.unposted -= size;
     lane.outstanding += size;
     services_.hardware.cores.run(
-        lane.copy->message->send->core_id(), {machine.loggp.at(size).send_cost(size), size},
+        lane.copy->message->send->core_id(),
+        {machine.loggp.at(size, lane.copy->message->size).send_cost(size), size},
         Action::of<&CopyRendezvous::sent>(this, services_.pool.make(Fragment{&lane, size})));
   }
 }
@@ -35,8 +36,9 @@ void CopyRendezvous::fill(Lane& lane) {
 void CopyRendezvous::sent(Fragment& fragment) {
   Copy& copy = *fragment.lane->copy;
   const Message& message = *copy.message;
-  services_.hardware.network.send({message.source, message.destination, fragment.size, fragment.lane->rail},
-                                  Action::of<&CopyRendezvous::arrived>(this, fragment));
+  services_.hardware.network.send(
+      {message.source, message.destination, fragment.size, fragment.lane->rail, message.size},
+      Action::of<&CopyRendezvous::arrived>(this, fragment));
   copy.unsent -= fragment.size;
   if (copy.unsent == Bytes()) {
     complete(*message.send, services_.pool);
@@ -47,7 +49,8 @@ void CopyRendezvous::arrived(Fragment& fragment) {
   const Message& message = *fragment.lane->copy->message;
   services_.progress.react(
       message, *message.receive,
-      {services_.hardware.machine.loggp.at(fragment.size).receive_cost(fragment.size), fragment.size},
+      {services_.hardware.machine.loggp.at(fragment.size, message.size).receive_cost(fragment.size),
+       fragment.size},
       Action::of<&CopyRendezvous::received>(this, fragment));
 }
 

@@ -34,6 +34,8 @@ struct Operation {
   Slice data;
   RankId peer;
   std::uint8_t core = 0;
+  /// Of a receive within a node: see Rule::copies.
+  std::uint8_t quarter_copies = 0;
   bool complete = false;
   bool released = false;  ///< Its request is gone, as after MPI_Request_free
   Join* join = nullptr;

@@ -43,7 +43,7 @@ struct Outcome {
   /// The program's own sends, without control messages.
   std::int64_t messages = 0;
   Bytes bytes;
-
+  Bytes longest;
   /// Each once, in the order of their first use.
   std::vector<AlgorithmUse> algorithms;
 

@@ -35,6 +35,7 @@ PointToPoint::PointToPoint(Services& services)
       pool_(services.pool),
       sequencer_(hardware_.machine.ranks()),
       mailboxes_(hardware_.machine.ranks()),
+      fragments_(services),
       rendezvous_(make_rendezvous(services)) {}
 
 inline Protocol PointToPoint::protocol_for(const Message& message, const SendOptions& options) const {
@@ -52,11 +53,15 @@ inline Protocol PointToPoint::protocol_for(const Message& message, const SendOpt
 /// One side's work for the envelope and what it carries.
 inline Work PointToPoint::work_for(const Message& message, Time LogGP::* overhead) const {
   const Bytes size = carried(message);
-  const LogGP& costs = loggp(message).at(size);
+  const LogGP& costs = message.protocol == Protocol::direct
+                           ? loggp(message).at(size, services_.settings.above_eager_limit(size))
+                           : loggp(message).at(size);
   const bool copies =
       message.protocol != Protocol::direct && (message.local || !costs.overhead_per_byte.unlimited());
-  return {costs.*overhead * message.stripes + (copies ? costs.overhead_per_byte.time_for(size) : Time()),
-          copies ? size : Bytes()};
+  const Time duration =
+      costs.*overhead * message.stripes + (copies ? costs.overhead_per_byte.time_for(size) : Time());
+  return {duration, copies ? size : Bytes(),
+          message.local ? hardware_.memory.passing(size, duration) : Bytes()};
 }
 
 void PointToPoint::start_send(Operation& send, const SendOptions& options) {
@@ -74,6 +79,10 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   }
   if (message.striped && message.protocol != Protocol::rendezvous) {
     message.stripes = static_cast<std::uint8_t>(services_.striping.split(message).size());
+  }
+  if (fragments_.applies_to(message)) [[unlikely]] {
+    fragments_.send(message, Action::of<&PointToPoint::arrived>(this, message));
+    return;
   }
   Work work = work_for(message, &LogGP::send_overhead);
   if (message.protocol == Protocol::rendezvous && !message.local) {
@@ -98,7 +107,8 @@ void PointToPoint::inject_stripes(Message& message) {
   Write* write =
       message.protocol == Protocol::direct ? &pool_.make(Write{message.send, message.stripes}) : nullptr;
   for (const Stripe& stripe : services_.striping.split(message)) {
-    const Transfer transfer{message.source, message.destination, stripe.size, stripe.rail};
+    const Transfer transfer{message.source, message.destination, stripe.size, stripe.rail,
+                            write != nullptr ? services_.settings.above_eager_limit(message.size) : Bytes()};
     write != nullptr
         ? hardware_.rdma.write(transfer, placed, Action::of<&PointToPoint::stripe_acknowledged>(this, *write))
         : hardware_.network.send(transfer, placed);
@@ -147,6 +157,21 @@ void PointToPoint::start_receive(Operation& receive) {
   }
 }
 
+/// The receiver copies: from a small shared buffer, or in a rendezvous straight from the sender's memory.
+void PointToPoint::add_copies(const Message& message, const Operation& receive, Work& work) const {
+  const bool pulls = message.protocol == Protocol::rendezvous;
+  const LogGP& costs = loggp(message).at(message.size, pulls ? message.size : Bytes());
+
+  work.duration += costs.streaming_time(message.size) + (pulls ? costs.receive_overhead : Time()) +
+                   time_for(hardware_.machine.node.copy, message.size) * receive.quarter_copies / 4;
+  work.touched = message.size * (pulls ? 2 : 1);
+  if (receive.quarter_copies > 0) {  // every copy is then to or from a shared buffer
+    work.passing =
+        hardware_.memory.passing(work.touched + message.size * receive.quarter_copies / 2, work.duration);
+    work.touched = Bytes();
+  }
+}
+
 void PointToPoint::matched(Message& message, Operation& receive) {
   if (message.size > receive.data.size) {
     refuse_truncation(message, receive);
@@ -162,19 +187,26 @@ void PointToPoint::matched(Message& message, Operation& receive) {
     return;
   }
 
+  if (fragments_.applies_to(message)) [[unlikely]] {
+    fragments_.receive(message, Action::of<&PointToPoint::fragments_received>(this, message));
+    return;
+  }
   Work work = work_for(message, &LogGP::receive_overhead);
   if (message.local) {
-    // The receiver copies: from a small shared buffer, or in a rendezvous straight from the sender's memory.
-    work.duration += loggp(message).at(message.size).streaming_time(message.size);
-    work.touched = message.size * (message.protocol == Protocol::rendezvous ? 2 : 1);
+    add_copies(message, receive, work);
   }
+  deliver(message, work);
+}
+
+/// The receiver's last work, with the answer that its sender may wait for.
+inline void PointToPoint::deliver(Message& message, Work work) {
+  Operation& receive = *message.receive;
   if (message.protocol == Protocol::eager || message.protocol == Protocol::direct) {
     pool_.recycle(message);
     hardware_.cores.run(receive.core_id(), work, Action::of<&PointToPoint::finish>(this, receive));
   } else {
-    const bool copied = message.protocol == Protocol::rendezvous;
     work.duration +=
-        copied ? loggp(message).at(message.size).receive_overhead : loggp(message).control().send_overhead;
+        message.protocol == Protocol::acknowledged ? loggp(message).control().send_overhead : Time();
     hardware_.cores.run(receive.core_id(), work, Action::of<&Signals::finish>(&services_.signals, message));
   }
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "protocols/eager_fragments.hpp"
 #include "protocols/match_queue.hpp"
 #include "protocols/rendezvous.hpp"
 #include "protocols/sequencer.hpp"
@@ -43,7 +44,10 @@ class PointToPoint {
   void stripe_acknowledged(Write& write);
   void arrived(Message& message);
   void noticed(Message& message);
+  void add_copies(const Message& message, const Operation& receive, Work& work) const;
   void matched(Message& message, Operation& receive);
+  void deliver(Message& message, Work work);
+  void fragments_received(Message& message) { deliver(message, {}); }
   void finish(Operation& operation);
 
   Services& services_;
@@ -51,6 +55,7 @@ class PointToPoint {
   Pool& pool_;
   Sequencer sequencer_;
   std::vector<Mailbox> mailboxes_;
+  EagerFragments fragments_;
   std::unique_ptr<Rendezvous> rendezvous_;
 };
 

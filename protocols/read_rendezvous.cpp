@@ -21,8 +21,9 @@ void ReadRendezvous::start(Message& message) {
 
 void ReadRendezvous::post(Lane& lane) {
   const Message& message = *lane.pull->message;
-  services_.hardware.rdma.read({message.source, message.destination, lane.stripe.size, lane.stripe.rail},
-                               Action::of<&ReadRendezvous::arrived>(this, lane));
+  services_.hardware.rdma.read(
+      {message.source, message.destination, lane.stripe.size, lane.stripe.rail, message.size},
+      Action::of<&ReadRendezvous::arrived>(this, lane));
 }
 
 void ReadRendezvous::arrived(Lane& lane) {

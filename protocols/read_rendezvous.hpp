@@ -28,7 +28,7 @@ class ReadRendezvous final : public Rendezvous {
   };
 
   const LogGP& costs(const Message& message) const {
-    return services_.hardware.machine.loggp.at(message.size);
+    return services_.hardware.machine.loggp.at(message.size, message.size);
   }
   void post(Lane& lane);
   void arrived(Lane& lane);

@@ -19,6 +19,8 @@ struct MpiSettings {
   /// The longest message that is sent without waiting for its receive.
   Bytes eager_limit = kibibytes(64);
   std::optional<Bytes> shared_memory_eager_limit;
+  /// A longer eager message between nodes goes in fragments of this size.
+  std::optional<Bytes> eager_fragment;
   RendezvousKind rendezvous = RendezvousKind::read;
   /// Of a `copy` rendezvous.
   Bytes fragment = kibibytes(128);
@@ -29,6 +31,9 @@ struct MpiSettings {
 
   CollectiveSettings collectives;
 
+  /// The size if it is, and otherwise zero. A bare RDMA transfer that long costs what a rendezvous's data
+  /// does.
+  Bytes above_eager_limit(Bytes size) const { return size > eager_limit ? size : Bytes(); }
   bool reads_on(const Machine& machine) const {
     return rendezvous == RendezvousKind::read && machine.transport == Transport::rdma;
   }

@@ -8,7 +8,7 @@
 namespace hopcast {
 
 /// One of a rank's buffers. Collectives number further ones of their own.
-enum class Buffer : std::uint16_t { input, output, scratch };
+enum class Buffer : std::uint16_t { input, output, scratch };  // NOLINT(performance-enum-size)
 
 /// Bytes of a buffer. A timed run ignores what they hold.
 struct Slice {

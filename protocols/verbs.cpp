@@ -11,12 +11,13 @@ struct RoundTrip : std::suspend_always {
   RankId origin;
   RankId target;
   Bytes size;
+  Bytes rendezvous;
 
   void await_suspend(std::coroutine_handle<> task) const {
     if (verb == Verb::read) {
-      rdma->read({target, origin, size}, Action::resume(task));
+      rdma->read({target, origin, size, 0, rendezvous}, Action::resume(task));
     } else if (verb == Verb::write) {
-      rdma->write({origin, target, size}, Action::nothing(), Action::resume(task));
+      rdma->write({origin, target, size, 0, rendezvous}, Action::nothing(), Action::resume(task));
     } else {
       rdma->atomic(origin, target, 0, Action::resume(task));
     }
@@ -28,11 +29,13 @@ struct RoundTrip : std::suspend_always {
 Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
   World& world = comm.world();
   const RankId origin = comm.member(comm.rank());
-  const LogGP& costs = world.machine().loggp.at(size);
+  const Bytes rendezvous = world.services().settings.above_eager_limit(size);
+  const LogGP& costs = world.machine().loggp.at(size, rendezvous);
   world.count_message(origin, size);
   co_await comm.occupy(costs.send_overhead + world.services().registrations.pin(
                                                  origin, verb == Verb::read ? output(size) : input(size)));
-  co_await RoundTrip{{}, &world.services().hardware.rdma, verb, origin, comm.member(target), size};
+  co_await RoundTrip{{},        &world.services().hardware.rdma, verb, origin, comm.member(target), size,
+                     rendezvous};
   co_await comm.occupy(costs.receive_overhead);
 }
 

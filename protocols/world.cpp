@@ -8,9 +8,9 @@
 
 namespace hopcast {
 
-World::World(Machine machine, const MpiSettings& settings, std::optional<int> ranks, Detail detail)
+World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, Detail detail)
     : machine_(std::move(machine)),
-      settings_(settings),
+      settings_(std::move(settings)),
       ranks_(ranks.value_or(machine_.ranks())),
       hardware_(simulator_, machine_, ranks_),
       services_(hardware_, settings_),

@@ -32,7 +32,7 @@ class World {
   static constexpr std::uint32_t ids_per_context = 1024;
 
   /// The timed job has the first `ranks` ranks; by default all.
-  World(Machine machine, const MpiSettings& settings, std::optional<int> ranks = {}, Detail detail = {});
+  World(Machine machine, MpiSettings settings, std::optional<int> ranks = {}, Detail detail = {});
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World() { simulator_.destroy_tasks(); }
@@ -55,6 +55,7 @@ class World {
     if (is_timed(sender)) {
       ++outcome_.messages;
       outcome_.bytes += size;
+      outcome_.longest = std::max(outcome_.longest, size);
       if (!outcome_.ranks.empty()) {
         ++outcome_.ranks[sender].messages;
         outcome_.ranks[sender].bytes += size;

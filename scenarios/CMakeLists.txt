@@ -14,7 +14,7 @@ foreach(folder presets libraries)
 endforeach()
 
 hopcast_layer(scenarios
-  SOURCES breakdown.cpp document.cpp isolation.cpp result.cpp run.cpp scenario.cpp scenario_parameters.cpp
+  SOURCES breakdown.cpp calibration_record.cpp document.cpp isolation.cpp result.cpp run.cpp scenario.cpp scenario_parameters.cpp
           scenario_set.cpp simulation.cpp
           machine/assembly.cpp machine/loggp_parameters.cpp machine/machine_parameters.cpp machine/node_parameters.cpp
           machine/placement.cpp machine/presets.cpp machine/topology_parameters.cpp
@@ -22,9 +22,9 @@ hopcast_layer(scenarios
           format/axis.cpp format/binding.cpp format/json.cpp format/layers.cpp format/parameter.cpp format/schema.cpp
           traces/goal_block.cpp traces/goal_collectives.cpp traces/goal_reader.cpp traces/replay.cpp
           workloads/collective.cpp workloads/groups.cpp workloads/pairs.cpp workloads/patterns.cpp workloads/shifts.cpp
-          workloads/trace.cpp workloads/workload.cpp
+          workloads/local.cpp workloads/trace.cpp workloads/workload.cpp
   PUBLIC hopcast::protocols
-  PRIVATE nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json
   TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/presets_test.cpp
         tests/workloads_test.cpp)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -9,6 +9,7 @@ namespace hopcast {
 
 using Packet = nlohmann::json;
 
+// NOLINTBEGIN(misc-use-anonymous-namespace): argument-dependent lookup must find them
 template <class Derived>
 static void to_json(Packet& packet, const Quantity<Derived>& quantity) {
   packet = quantity.count();
@@ -17,11 +18,13 @@ template <class Derived>
 static void from_json(const Packet& packet, Quantity<Derived>& quantity) {
   quantity = Quantity<Derived>(packet.get<std::int64_t>());
 }
+// NOLINTEND(misc-use-anonymous-namespace)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkUse, bytes, busy, queueing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankUse, started, busy, messages, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, operation, algorithm, tuning, fallback, is_step, uses_ports)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, algorithms, links, duration, ranks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, algorithms, links, duration,
+                                   ranks)
 
 Outcome run_isolated(const std::function<Outcome()>& simulation) {
   const Packet reply = Packet::from_cbor(in_worker_process([&] {

@@ -1,22 +1,13 @@
 #include "scenarios/run.hpp"
 
-#include <atomic>
-#include <cmath>
-#include <thread>
-
 #include "protocols/deadlock.hpp"
 #include "scenarios/scenario.hpp"
 #include "scenarios/simulation.hpp"
+#include "sim/parallel.hpp"
+#include "sim/percentile.hpp"
 
 namespace hopcast {
 namespace {
-
-/// Interpolates between the two nearest of the sorted values.
-double percentile(const std::vector<double>& sorted, double fraction) {
-  const double place = fraction * static_cast<double>(sorted.size() - 1);
-  return std::lerp(sorted[static_cast<std::size_t>(place)],
-                   sorted[static_cast<std::size_t>(std::ceil(place))], place - std::floor(place));
-}
 
 /// The times are over all repetitions. The rest is that of the median one, or of the lower of two.
 Result simulate_repetitions(const ScenarioSet& scenarios, std::size_t point, Detail detail) {
@@ -32,7 +23,6 @@ Result simulate_repetitions(const ScenarioSet& scenarios, std::size_t point, Det
     alone.push_back(result.time_alone_us.value_or(0));
   }
   std::ranges::sort(runs);
-  std::ranges::sort(alone);
   std::vector<double> times;
   std::ranges::transform(runs, std::back_inserter(times), &std::pair<double, int>::first);
 
@@ -101,28 +91,8 @@ std::vector<Result> verify(const ScenarioSet& scenarios) {
 std::vector<Result> run(const ScenarioSet& scenarios, int threads, Detail detail) {
   check(scenarios);
   std::vector<Result> results(scenarios.size());
-  std::vector<std::exception_ptr> errors(scenarios.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t point = next++; point < results.size(); point = next++) {
-      try {
-        results[point] = run_point(scenarios, point, detail);
-      } catch (...) {
-        errors[point] = std::current_exception();
-        next = results.size();
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers(std::min<std::size_t>(std::max(threads, 1), results.size()) - 1);
-    std::ranges::generate(helpers, [&] { return std::jthread(work); });
-    work();
-  }
-  for (const std::exception_ptr& error : errors) {
-    if (error) {
-      std::rethrow_exception(error);
-    }
-  }
+  in_parallel(results.size(), threads,
+              [&](std::size_t point) { results[point] = run_point(scenarios, point, detail); });
   return results;
 }
 

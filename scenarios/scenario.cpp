@@ -55,12 +55,12 @@ Needs resolve_machine(Scenario& scenario, FileCache& files) {
   return needs;
 }
 
-void resolve(Scenario& scenario, FileCache& files) {
+void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks) {
   const Needs needs = resolve_machine(scenario, files);
   scenario.mpi.collectives.library = library_named(scenario.library);
   std::vector<Tenancy> tenants;
   std::ranges::transform(scenario.background, std::back_inserter(tenants), &BackgroundJob::tenancy);
-  const std::vector<int> counts = place_ranks(scenario.machine, needs.ranks, tenants);
+  const std::vector<int> counts = place_ranks(scenario.machine, ranks ? ranks : needs.ranks, tenants);
 
   const Machine& machine = scenario.machine.model;
   check_count("cores", std::int64_t{machine.ranks()} * machine.cores_per_rank, most_devices);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/calibration_record.hpp"
 #include "scenarios/machine/placement.hpp"
 #include "scenarios/workloads/workload.hpp"
 
@@ -30,6 +31,7 @@ struct Scenario {
   std::string library = "mpich";
   ChosenWorkload work;
   std::vector<BackgroundJob> background;
+  std::optional<CalibrationRecord> calibration;
 
   // Set by `resolve`.
   int ranks = 0;
@@ -44,6 +46,7 @@ Parameter declare_scenario(Scenario& scenario);
 /// Reads the files that the scenario names, settles the counts, and builds the fabric.
 Needs resolve_machine(Scenario& scenario, FileCache& files);
 /// The same; then it places the ranks, and checks the parts against each other.
-void resolve(Scenario& scenario, FileCache& files);
+/// The job takes only the first `ranks`, if that is given.
+void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks = {});
 
 }  // namespace hopcast

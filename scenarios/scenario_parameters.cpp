@@ -48,6 +48,7 @@ Parameter declare_scenario(Scenario& scenario) {
         list("background", scenario.background, "Jobs that share the fabric with the timed one",
              declare_background_job),
         declare_noise(model.noise),
+        declare_calibration(scenario.calibration),
     };
   };
   return section("", "A machine, an MPI library and a workload", members);

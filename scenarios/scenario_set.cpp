@@ -11,11 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Json argument_json(std::string_view key, std::string_view text) {
-  text = trim(text);
-  return text == "null" || text.find_first_of("[{\"") == 0 ? parse_json(text, key) : Json(text);
-}
-
 /// "/machine/loggp/1/L" for machine.loggp[1].L.
 std::string pointer_to(const std::string& key) { return fmt::format("/{}", fmt::join(split_path(key), "/")); }
 

@@ -117,12 +117,18 @@ void name_striping(const Scenario& scenario, const Outcome& outcome, Result& res
 }
 
 Result result_of(const Scenario& scenario, const Outcome& outcome) {
-  Result result{.time_us = outcome.slowest().microseconds(),
-                .messages = outcome.messages,
+  Result result{.messages = outcome.messages,
                 .bytes = outcome.bytes,
                 .notes = scenario.notes,
                 .links = by_link(scenario.machine.model, outcome),
                 .ranks = by_rank(scenario.machine.model, outcome)};
+  for (int rank = 0; rank < scenario.ranks; ++rank) {
+    result.time_us =
+        std::max(result.time_us, scenario.work.workload->reported_time(rank, outcome).value_or(0));
+  }
+  if (std::optional<std::string> caveat = calibration_caveat(scenario, outcome)) {
+    result.notes.push_back(std::move(*caveat));
+  }
   name_algorithms(scenario, outcome, result);
   name_striping(scenario, outcome, result);
   scenario.work.workload->report(outcome, result);

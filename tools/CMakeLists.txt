@@ -3,13 +3,22 @@ find_package(nlohmann_json REQUIRED)
 
 hopcast_layer(tools
   SOURCES cli/command_line.cpp cli/output_file.cpp cli/reference_commands.cpp cli/run_commands.cpp cli/table.cpp
-          cli/topology_command.cpp
-  PUBLIC hopcast::scenarios
+          cli/topology_command.cpp cli/validation_commands.cpp cli/validation_tables.cpp
+  PUBLIC hopcast::validation
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
   TESTS tests/command_line_test.cpp)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS HOPCAST_VERSION="${PROJECT_VERSION}")
 
 hopcast_program(hopcast cli/main.cpp hopcast::tools)
+
+# Needs nothing of Hopcast's, so that it builds on a cluster with mpicxx alone.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX QUIET)
+if(MPI_FOUND)
+  hopcast_program(hopcast-measure "measure/benchmarks.cpp;measure/main.cpp;measure/stopwatch.cpp;measure/team.cpp"
+                  MPI::MPI_CXX)
+  target_include_directories(hopcast-measure PRIVATE ${PROJECT_SOURCE_DIR})
+endif()
 
 if(HOPCAST_TESTS)
   find_package(benchmark REQUIRED)

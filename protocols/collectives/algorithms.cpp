@@ -45,6 +45,10 @@ constexpr Precondition levels_keep_order{
     [](const Situation& s, const Tuning&) { return s.two_levels && (s.consecutive || s.commutative); },
     "several nodes, some with several ranks, and consecutive ranks or a commutative operator", "default"};
 
+constexpr Precondition shared_in_order{
+    [](const Situation& s, const Tuning&) { return s.shares_nodes && (s.consecutive || s.commutative); },
+    "ranks that share a node, and consecutive ranks or a commutative operator", "default"};
+
 constexpr Defaults segmented{.segment = Bytes()};
 constexpr Defaults pipelined{.segment = kibibytes(64)};
 constexpr Defaults multi_port{.ports = Defaults::all_rails};
@@ -94,6 +98,7 @@ constexpr auto table = std::to_array<Algorithm>({
   {allreduce, "rabenseifner", rabenseifner_allreduce, "Recursive halving, then recursive doubling"},
   {allreduce, "double-binary-tree", double_binary_tree_allreduce, "A half up and down each of two interlocking trees", pipelined, commutative("recursive-doubling")},
   {allreduce, "node-aware", node_aware_allreduce, "A reduce in each node, an allreduce among the leaders, a bcast", {}, levels_keep_order},
+  {allreduce, "node-trees", node_trees_allreduce, "node-aware, with k-nomial trees in each node; on one node too", {.radix = 2}, shared_in_order},
 
   {scan, "recursive-doubling", recursive_doubling_scan, "log2 P exchanges"},
   {scan, "linear", linear_scan, "From each rank to the next"},
@@ -147,6 +152,7 @@ constexpr auto table = std::to_array<Algorithm>({
   {allgather, "direct", direct_allgather, "Each rank writes to every other by RDMA, over its ports", multi_port},
   {allgather, "standard-exchange", standard_exchange_allgather, "Exchanges by RDMA in groups of ports + 1", multi_port, power_of_ports},
   {allgather, "node-aware", node_aware_allgather, "A gather in each node, an allgather among the leaders, a bcast", {}, two_levels},
+  {allgather, "node-trees", node_trees_allgather, "node-aware, with k-nomial trees in each node; on one node too", {.radix = 2}, shared_in_order},
   {allgather, "smp-direct", smp_direct_allgather, "node-aware, with direct among the leaders", multi_port},
   {allgather, "smp-bruck", smp_bruck_allgather, "node-aware, with multi-port bruck among the leaders", multi_port},
 

@@ -29,6 +29,8 @@ struct Situation {
   bool consecutive;
   /// The ranks span several nodes, to which the switches can multicast.
   bool multicast;
+  /// Some ranks share a node.
+  bool shares_nodes;
 
   friend bool operator==(const Situation&, const Situation&) = default;
 };

@@ -115,33 +115,41 @@ Task bruck_alltoall(Communicator comm, Call call) {
   std::vector<std::pair<DigitBlocks, Slice>> landings;
   for (std::int64_t distance = 1; distance < ranks; distance *= call.tuning.radix) {
     Bytes offset;
+    std::int64_t landed = 0;
     for (DigitBlocks moved{ranks, distance, call.tuning.radix, 1};
          moved.digit < moved.radix && moved.first() < ranks; ++moved.digit) {
       const Bytes size = blocks.size(0) * moved.count();
       const Slice packed = call.scratch(1, work.size).sub(offset, size);
       landings.emplace_back(moved, call.scratch(2, work.size).sub(offset, size));
       offset += size;
-      co_await comm.copy_pieces(size,
-                                [&](const auto& move) { moved.for_each_run(blocks, work, packed, move); });
+      landed += moved.count();
+      co_await comm.copy_pieces(
+          size, [&](const auto& move) { moved.for_each_run(blocks, work, packed, move); }, moved.count());
       requests.push_back(
           comm.isend_on_port(packed, comm.ahead(moved.first()), moved.digit - 1, call.tuning.ports));
       requests.push_back(comm.irecv(landings.back().second, comm.ahead(-moved.first())));
     }
     co_await comm.wait_all(requests);
-    co_await comm.copy_pieces(offset, [&](const auto& move) {
-      for (const auto& [moved, landing] : landings) {
-        moved.for_each_run(blocks, work, landing,
-                           [&](const Slice& to, const Slice& from) { move(from, to); });
-      }
-    });
+    co_await comm.copy_pieces(
+        offset,
+        [&](const auto& move) {
+          for (const auto& [moved, landing] : landings) {
+            moved.for_each_run(blocks, work, landing,
+                               [&](const Slice& to, const Slice& from) { move(from, to); });
+          }
+        },
+        landed);
     requests.clear();
     landings.clear();
   }
-  co_await comm.copy_pieces(work.size, [&](const auto& move) {
-    for (int behind = 0; behind < ranks; ++behind) {
-      move(blocks.of(work, behind), block_from(comm.ahead(-behind), call));
-    }
-  });
+  co_await comm.copy_pieces(
+      work.size,
+      [&](const auto& move) {
+        for (int behind = 0; behind < ranks; ++behind) {
+          move(blocks.of(work, behind), block_from(comm.ahead(-behind), call));
+        }
+      },
+      ranks);
 }
 
 }  // namespace hopcast

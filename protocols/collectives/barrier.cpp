@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/trees.hpp"
 
@@ -6,8 +8,8 @@ namespace {
 
 /// Each rank hears from its children, tells its parent, and passes the answer down.
 Task up_and_down(Communicator comm, Tree tree) {
-  for (auto child = tree.children.rbegin(); child != tree.children.rend(); ++child) {
-    co_await comm.recv({}, *child);
+  for (const int child : std::views::reverse(tree.children)) {
+    co_await comm.recv({}, child);
   }
   if (tree.parent != Tree::none) {
     co_await comm.send({}, tree.parent);

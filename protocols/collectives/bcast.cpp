@@ -1,7 +1,6 @@
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/exchanges.hpp"
 #include "protocols/collectives/trees.hpp"
-#include "protocols/world.hpp"
 
 namespace hopcast {
 namespace {
@@ -26,7 +25,7 @@ Task scatter_then(Communicator comm, Call call, Task (*spread)(Communicator, Cal
 }  // namespace
 
 Task binomial_bcast(Communicator comm, Call call) {
-  if (comm.world().chooser().nearest_first()) {
+  if (call.tuning.nearest_first) {
     return send_down(comm, call, nearest_first_tree(place_in(comm, call), comm.size()));
   }
   return send_down(comm, call, knomial_tree(place_in(comm, call), comm.size(), 2), true);

@@ -55,6 +55,8 @@ struct Tuning {
   int window = 0;
   /// Direct RDMA writes at once, each on the next rail.
   int ports = 0;
+  /// Of a binomial bcast: see Library::nearest_first.
+  bool nearest_first = false;
 
   friend bool operator==(const Tuning&, const Tuning&) = default;
 };

@@ -42,6 +42,7 @@ Task ring_allreduce(Communicator comm, Call call);
 Task rabenseifner_allreduce(Communicator comm, Call call);
 Task double_binary_tree_allreduce(Communicator comm, Call call);
 Task node_aware_allreduce(Communicator comm, Call call);
+Task node_trees_allreduce(Communicator comm, Call call);
 
 Task recursive_doubling_scan(Communicator comm, Call call);
 Task linear_scan(Communicator comm, Call call);
@@ -76,6 +77,7 @@ Task direct_allgather(Communicator comm, Call call);
 Task linear_allgather(Communicator comm, Call call);
 Task gather_bcast_allgather(Communicator comm, Call call);
 Task node_aware_allgather(Communicator comm, Call call);
+Task node_trees_allgather(Communicator comm, Call call);
 Task smp_direct_allgather(Communicator comm, Call call);
 Task smp_bruck_allgather(Communicator comm, Call call);
 

@@ -31,7 +31,7 @@ bool can_run(const Algorithm& algorithm, const Situation& situation, const Tunin
   return algorithm.needs.holds == nullptr || algorithm.needs.holds(situation, tuning);
 }
 
-std::string describe(const Tuning& tuning) {
+std::string describe(const Tuning& tuning, double copies) {
   std::vector<std::string> parts;
   if (tuning.segment > Bytes()) {
     parts.push_back(fmt::format("segment={}", tuning.segment));
@@ -42,6 +42,12 @@ std::string describe(const Tuning& tuning) {
     if (value > 0) {
       parts.push_back(fmt::format("{}={}", name, value));
     }
+  }
+  if (tuning.nearest_first) {
+    parts.emplace_back("nearest-first");
+  }
+  if (copies > 0) {
+    parts.push_back(fmt::format("copies={}", copies));
   }
   return fmt::to_string(fmt::join(parts, " "));
 }
@@ -63,7 +69,8 @@ Situation situation_of(const Communicator& comm, const Call& call) {
           call.nonblocking,
           levels.has_two_levels(),
           levels.consecutive,
-          comm.world().machine().multicast && !levels.one_node};
+          comm.world().machine().multicast && !levels.one_node,
+          levels.has_two_levels() || (levels.one_node && comm.size() > 1)};
 }
 
 }  // namespace
@@ -73,6 +80,7 @@ Chooser::Pick Chooser::by_rules(const Situation& situation, bool own_rules) cons
   const std::span<const Rule> own =
       own_rules ? std::span(settings_.rules[operation]) : std::span<const Rule>();
   const Rule* chosen = follow(own, situation, nullptr);
+  const double copies = chosen == nullptr ? 0 : chosen->copies.value_or(0);
   bool is_users = chosen != nullptr && !same_name(chosen->algorithm, "default");
   if (!is_users) {
     const Rule* library =
@@ -82,9 +90,10 @@ Chooser::Pick Chooser::by_rules(const Situation& situation, bool own_rules) cons
     chosen = is_users ? chosen : library;
   }
   if (chosen == nullptr) {
-    return {&algorithms(situation.operation).front()};
+    return {&algorithms(situation.operation).front(), {}, false, copies};
   }
-  return {&find_algorithm(situation.operation, chosen->algorithm), chosen->tuning, is_users};
+  return {&find_algorithm(situation.operation, chosen->algorithm), chosen->tuning, is_users,
+          chosen->copies.value_or(copies)};
 }
 
 Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const Defaults& ruled) const {
@@ -132,6 +141,10 @@ Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish) 
     }
     decision = {next.algorithm, tune(*next.algorithm, wish.tuning, next.tuning)};
   }
+  decision.copies = first.copies;
+  decision.tuning.nearest_first = settings_.library && settings_.library->nearest_first &&
+                                  wish.algorithm == nullptr && situation.operation == Collective::bcast &&
+                                  decision.algorithm->name == "binomial";
   if (first.is_users && first.algorithm != decision.algorithm) {
     decision.fallback = fmt::format("{} needs {}", first.algorithm->name, first.algorithm->needs.text);
   }
@@ -148,7 +161,7 @@ const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish&
     AlgorithmUse use{
         std::string(name_of(situation.operation)),
         std::string(decision.algorithm->name),
-        describe(decision.tuning),
+        describe(decision.tuning, decision.copies),
         is_step && decision.fallback.find("several nodes") != std::string::npos ? "" : decision.fallback,
         is_step,
         decision.tuning.ports > 0};
@@ -166,7 +179,7 @@ Task perform(const Communicator& comm, Call call, const Wish& wish) {
   const Chooser::Decision& decision =
       world.chooser().choose(situation_of(comm, call), own, call.is_step, world.is_timed(comm.member(0)));
   call.tuning = decision.tuning;
-  return decision.algorithm->run(comm, call);
+  return decision.algorithm->run(decision.copies > 0 ? comm.with_copies(decision.copies) : comm, call);
 }
 
 }  // namespace hopcast

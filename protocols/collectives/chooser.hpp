@@ -13,6 +13,7 @@ class Chooser {
     Tuning tuning;
     /// Why a forced algorithm could not run.
     std::string fallback;
+    double copies = 0;
   };
 
   Chooser(const CollectiveSettings& settings, int rails) : settings_(settings), rails_(rails) {}
@@ -23,7 +24,6 @@ class Chooser {
   const Decision& choose(const Situation& situation, const Wish& wish, bool is_step, bool is_timed);
 
   const std::vector<AlgorithmUse>& uses() const { return uses_; }
-  bool nearest_first() const { return settings_.library && settings_.library->nearest_first; }
 
  private:
   struct Memo {
@@ -38,6 +38,7 @@ class Chooser {
     const Algorithm* algorithm;
     Defaults tuning;
     bool is_users = false;
+    double copies = 0;
   };
 
   Pick by_rules(const Situation& situation, bool own_rules) const;

@@ -40,6 +40,13 @@ inline Request relay(const Communicator& comm, const Slice& sent, int source, co
   return comm.rank() == source ? comm.isend(sent, destination) : comm.irecv(received, source);
 }
 
+/// For a step within a node: a k-nomial tree if the call has a radix, and otherwise the usual choice.
+inline Wish tree_for(Collective step, const Call& call) {
+  return call.tuning.radix > 0 && call.tuning.ports == 0
+             ? Wish{&find_algorithm(step, "knomial"), false, {.radix = call.tuning.radix}}
+             : Wish();
+}
+
 /// A bcast with the given algorithm among the leaders.
 Task bcast_by_levels(Communicator comm, Call call, Wish among_leaders);
 Task barrier_by_levels(Communicator comm, Call call, Wish among_leaders);

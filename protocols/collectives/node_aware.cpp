@@ -46,11 +46,23 @@ Task node_aware_reduce(Communicator comm, Call call) {
 Task node_aware_allreduce(Communicator comm, Call call) {
   const Levels levels(comm);
   const Slice of_node = call.scratch(0, call.in.size);
-  co_await perform(levels.node, call.step(Collective::reduce, call.in, of_node));
+  co_await perform(levels.node, call.step(Collective::reduce, call.in, of_node),
+                   tree_for(Collective::reduce, call));
   if (levels.leads()) {
     co_await perform(levels.leaders, call.step(Collective::allreduce, of_node, call.out));
   }
-  co_await perform(levels.node, call.step(Collective::bcast, {}, call.out));
+  co_await perform(levels.node, call.step(Collective::bcast, {}, call.out),
+                   tree_for(Collective::bcast, call));
+}
+
+Task node_trees_allreduce(Communicator comm, Call call) {
+  if (comm.hierarchy().has_two_levels()) {
+    co_await node_aware_allreduce(comm, call);
+    co_return;
+  }
+  co_await perform(comm, call.step(Collective::reduce, call.in, call.out),
+                   tree_for(Collective::reduce, call));
+  co_await perform(comm, call.step(Collective::bcast, {}, call.out), tree_for(Collective::bcast, call));
 }
 
 Task node_aware_scan(Communicator comm, Call call) {

@@ -20,8 +20,10 @@ CoreWork reorder(const Communicator& comm, const Levels& levels, const Blocks& b
 }
 
 Task gather_in_node(const Levels& levels, const Call& call, const Slice& gathered) {
-  return perform(levels.node, call.step(Collective::gather, call.in, gathered,
-                                        Blocks::equal(call.in.size, levels.node.size())));
+  return perform(
+      levels.node,
+      call.step(Collective::gather, call.in, gathered, Blocks::equal(call.in.size, levels.node.size())),
+      tree_for(Collective::gather, call));
 }
 
 Task scatter_in_node(const Levels& levels, const Call& call, const Slice& gathered) {
@@ -44,7 +46,8 @@ Task allgather_by_levels(Communicator comm, Call call, std::string_view name) {
       co_await reorder(comm, levels, call.blocks, of_all, call.out, Into::rank_order);
     }
   }
-  co_await perform(levels.node, call.step(Collective::bcast, {}, call.out));
+  co_await perform(levels.node, call.step(Collective::bcast, {}, call.out),
+                   tree_for(Collective::bcast, call));
 }
 
 /// Where each pair of ranks' block lies in what a leader exchanges: node by node, then by source, then by
@@ -110,6 +113,16 @@ Task node_aware_scatter(Communicator comm, Call call) {
 }
 
 Task node_aware_allgather(Communicator comm, Call call) { return allgather_by_levels(comm, call, ""); }
+
+Task node_trees_allgather(Communicator comm, Call call) {
+  if (comm.hierarchy().has_two_levels()) {
+    co_await node_aware_allgather(comm, call);
+    co_return;
+  }
+  co_await perform(comm, call.step(Collective::gather, call.in, call.out, call.blocks),
+                   tree_for(Collective::gather, call));
+  co_await perform(comm, call.step(Collective::bcast, {}, call.out), tree_for(Collective::bcast, call));
+}
 
 Task smp_direct_allgather(Communicator comm, Call call) {
   return comm.hierarchy().has_two_levels() ? allgather_by_levels(comm, call, "direct")

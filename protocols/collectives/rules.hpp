@@ -14,6 +14,8 @@ namespace hopcast {
 struct Rule {
   std::string algorithm;
   Defaults tuning;
+  /// The library passes each message within a node through buffers of its own, in this many more copies.
+  std::optional<double> copies;
   /// With it, the rule is a fallback: it revises an earlier rule's choice of this algorithm.
   std::optional<std::string> instead_of;
 
@@ -34,6 +36,7 @@ struct Rule {
   std::optional<bool> nonblocking;
   std::optional<bool> two_levels;
   std::optional<bool> consecutive;
+  std::optional<bool> shares_nodes;
 
   bool holds(const Situation& situation) const;
 };

@@ -18,14 +18,17 @@ Group pick_group(int ranks, bool shuffled, RandomStream& random) {
 }
 
 /// Returns what ran.
-AlgorithmUse check(const CollectiveSpec& spec, const Group& members, bool rendezvous,
-                   bool nearest_first = false) {
+AlgorithmUse check(CollectiveSpec spec, const Group& members, bool rendezvous, bool nearest_first = false) {
   Machine machine = loggp_machine((members.size() + 4) / 3 + 1);
   machine.ranks_per_node = 3;
   machine.rails = 2;
   machine.multicast = true;
   MpiSettings settings{.eager_limit = rendezvous ? Bytes(-1) : Bytes::max(), .striping_threshold = Bytes(8)};
   settings.collectives.library = std::make_shared<Library>(Library{.nearest_first = nearest_first});
+  if (nearest_first) {  // the library's variant runs only if the workload names none
+    settings.collectives.algorithms.at(static_cast<std::size_t>(spec.operation)) =
+        std::exchange(spec.wish.algorithm, nullptr)->name;
+  }
   World world(machine, settings);
   const Layout layout(spec, members.size());
   const Instance instance{&layout, &members};
@@ -43,6 +46,9 @@ std::optional<bool> must_run(const Algorithm& algorithm, const CollectiveSpec& s
   const std::string_view needs = algorithm.needs.text;
   if (needs.starts_with("several nodes")) {
     return shuffled ? std::nullopt : std::optional(ranks > 3);
+  }
+  if (needs.starts_with("ranks that share a node")) {
+    return shuffled ? std::nullopt : std::optional(ranks > 1);
   }
   if (needs.starts_with("a power of two")) {
     const bool equal = spec.sizes.empty() && (spec.operation != Collective::reduce_scatter ||

@@ -111,8 +111,8 @@ TEST(Offload, TheNicMatchesAndReadsWhileTheReceiverComputes) {
 TEST(Verbs, TakeARoundTripAndNoCoreAtTheTarget) {
   for (const auto& [verb, size] :
        {std::pair(Verb::read, large), {Verb::write, large}, {Verb::atomic, Bytes(8)}}) {
-    const Program origin = [verb = verb, size = size](Communicator& comm) {
-      return run_verb(comm, verb, 1, size);
+    const Program origin = [what = verb, bytes = size](Communicator& comm) {
+      return run_verb(comm, what, 1, bytes);
     };
     const Program target = [](Communicator& comm) -> Task { co_await comm.compute(late); };
     EXPECT_THAT(run_ranks({origin, target}).finished,

@@ -131,6 +131,11 @@ std::string canonical_key(std::string_view key) {
 
 Json parse_json(std::string_view text, std::string_view name) { return Builder(text, name).build(); }
 
+Json argument_json(std::string_view key, std::string_view text) {
+  text = trim(text);
+  return text == "null" || text.find_first_of("[{\"") == 0 ? parse_json(text, key) : Json(text);
+}
+
 std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : dump_json(value);
 }

@@ -17,6 +17,9 @@ std::string canonical_key(std::string_view key);
 /// broken syntax, a duplicate key or deep nesting.
 Json parse_json(std::string_view text, std::string_view name);
 
+/// A value from the command line: bare text, or JSON for a list, an object or null.
+Json argument_json(std::string_view key, std::string_view text);
+
 /// A string's contents, or any other value as JSON.
 std::string plain_text(const Json& value);
 

@@ -76,8 +76,11 @@ Parameter value(std::string name, Variable& variable, std::string help,
       .type = type_of<T>,
       .parse = [&variable, limits](std::string_view text) { variable = parse_within<T>(text, limits); },
       .show = [&variable]() -> std::optional<std::string> {
-        const std::optional<T>& held = variable;
-        return held ? std::optional(text_of(*held)) : std::nullopt;
+        if constexpr (std::same_as<Variable, T>) {
+          return text_of(variable);
+        } else {
+          return variable ? std::optional(text_of(*variable)) : std::nullopt;
+        }
       }};
   if (limits) {
     shape.lowest = text_of(limits->lowest);

@@ -1,9 +1,12 @@
 #include "scenarios/machine/loggp_parameters.hpp"
 
+#include <functional>
+#include <span>
+
 namespace hopcast {
 namespace {
 
-/// Makes a time parameter print only where `wanted` holds.
+/// Makes a parameter print only where `wanted` holds.
 Parameter shown_if(Parameter parameter, std::function<bool()> wanted) {
   auto& shape = std::get<Parameter::Value>(parameter.shape);
   shape.show = [show = shape.show, wanted = std::move(wanted)] { return wanted() ? show() : std::nullopt; };
@@ -26,7 +29,29 @@ Parameters range_parameters(LogGP& range) {
       value("g", range.gap, "Gap: a NIC's time for a message, beside its bytes").required(),
       value("G", range.gap_per_byte, "Gap for each byte; required unless machine.link.rate sets the pace"),
       value("O", range.overhead_per_byte, "Overhead for each byte that a core copies, on each side"),
+      shown_if(value("latency_per_byte", range.latency_per_byte,
+                     "Adds to L and occupies nothing, as where a message is stored and forwarded"),
+               [&range] { return !range.latency_per_byte.unlimited(); }),
+      shown_if(value("rendezvous", range.rendezvous,
+                     "The range is for the data of a rendezvous alone; such ranges come last, and rise anew"),
+               [&range] { return range.rendezvous; }),
   };
+}
+
+void check_ranges(const std::vector<LogGP>& ranges) {
+  const auto first = std::ranges::find_if(ranges, &LogGP::rendezvous);
+  check_rising(std::span(ranges.begin(), first));
+  if (first == ranges.end()) {
+    return;
+  }
+  if (first == ranges.begin() || !std::all_of(first, ranges.end(), std::mem_fn(&LogGP::rendezvous))) {
+    throw InputError("the ranges for a rendezvous must follow those for other messages");
+  }
+  if (std::prev(first)->up_to || ranges.back().up_to) {
+    throw InputError(
+        R"(the eager limit may be anywhere, so the last range of each protocol takes no "up_to")");
+  }
+  in_context("the ranges for a rendezvous", [&] { check_rising(std::span(first, ranges.end())); });
 }
 
 void check_overheads(const Given& given) {
@@ -44,7 +69,7 @@ Parameter declare_loggp(std::string name, LogGPTable& table, std::string help) {
         check_overheads);
   };
   return list(std::move(name), table.ranges, std::move(help), declare_range,
-              [&table] { check_rising(table.ranges); });
+              [&table] { check_ranges(table.ranges); });
 }
 
 }  // namespace hopcast

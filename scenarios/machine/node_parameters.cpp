@@ -70,6 +70,8 @@ Parameter declare_node(Node& node) {
             value("cache", node.cache, "A socket's; data that fits uses no memory bandwidth"),
             declare_core_rates("copy", node.copy, "How fast one core copies"),
             declare_core_rates("reduce", node.reduce, "How fast one core combines two buffers"),
+            value("block_overhead", node.block_overhead,
+                  "For each block that Bruck's alltoall packs, unpacks or places"),
             optional_section("bus", node.bus, "Between memory and the NICs", bus_parameters),
             optional_section("registration", node.registration, "Pinning memory for RDMA",
                              registration_parameters)};

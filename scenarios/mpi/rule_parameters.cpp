@@ -12,6 +12,9 @@ Parameters rule_parameters(Rule& rule) {
                        "What runs if every condition holds; default hands over to the library")
                      .required());
   for (Parameter& condition : Parameters{
+           value("copies", rule.copies,
+                 "How many more times the receiver copies each message within a node, to a quarter",
+                 {{0, 16}}),
            value("ranks_below", rule.ranks_below, "P is less"),
            value("ranks_above", rule.ranks_above, "P is greater"),
            value("ranks_per_byte", rule.ranks_per_byte,
@@ -29,6 +32,7 @@ Parameters rule_parameters(Rule& rule) {
            value("nonblocking", rule.nonblocking, "The call is non-blocking"),
            value("two_levels", rule.two_levels, "The ranks span several nodes, and some share one"),
            value("consecutive", rule.consecutive, "Each node's ranks are consecutive"),
+           value("shares_nodes", rule.shares_nodes, "Some ranks share a node"),
            value("instead_of", rule.instead_of,
                  "An earlier rule or the library has chosen this algorithm, and this one revises that")}) {
     members.push_back(std::move(condition));

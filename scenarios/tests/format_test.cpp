@@ -66,7 +66,7 @@ TEST(Format, BadKeysAndValuesAreRefusedWithTheirPath) {
            {"machine.loggp", "null", "preset"},
            {"machine.preset", "infiniband-erd", "nearest choice is \"infiniband-"},
            {"workload.size", "-1", "workload.size: \"-1\" is negative"},
-           {"workload.window", "4", "belongs to type stream"},
+           {"workload.window", "4", "belongs to type round-trip, stream"},
            {"workload.type", "null", "missing key \"workload.type\""},
            {"mpi", "fast", "mpi: expected an object"}}) {
     const Settings settings{{key, value}};

@@ -181,7 +181,7 @@ class CollectiveWorkload final : public Workload {
     }
     const std::int64_t pairs = std::int64_t{ranks} * ranks;
     const bool by_pair = spec_.operation == Collective::alltoallv && !spec_.sizes.empty();
-    if (std::ssize(spec_.sizes) > ranks && !(by_pair && std::ssize(spec_.sizes) == pairs)) {
+    if (std::ssize(spec_.sizes) > ranks && (!by_pair || std::ssize(spec_.sizes) != pairs)) {
       throw InputError(fmt::format("sizes has {} entries for {} ranks", spec_.sizes.size(), ranks));
     }
     check_in_flight(by_pair ? pairs : 0);

@@ -60,7 +60,7 @@ void Groups::prepare(const Job& job) {
     divide(job);
   } else if (count_ != 1 || grouping_ != Grouping::block || std::ssize(listed_) > most_collective_slots) {
     throw InputError(
-        fmt::format("subgroups takes at most {} groups, and neither \"groups\" nor \"grouping\" beside it",
+        fmt::format(R"(subgroups takes at most {} groups, and neither "groups" nor "grouping" beside it)",
                     most_collective_slots));
   }
   for (const Listed& group : listed_) {

@@ -15,6 +15,8 @@ struct WorkloadType {
 
 constexpr auto types = std::to_array<WorkloadType>({
     {"ping-pong", make_ping_pong, "One message there and back; the time is half the round trip"},
+    {"round-trip", make_round_trip,
+     "Some messages with computation between them, then one answer; the time is the whole"},
     {"stream", make_stream,
      "A window of non-blocking messages between pairs of ranks; gives the bandwidth too"},
     {"dissemination", make_dissemination,
@@ -23,11 +25,16 @@ constexpr auto types = std::to_array<WorkloadType>({
     {"incast", make_incast, "Many ranks send to one"},
     {"permutation", make_permutation, "Every rank sends one message and receives one"},
     {"rdma", make_rdma, "One RDMA read, write or atomic on bare verbs, until its completion is reaped"},
+    {"local", make_local, "Every rank copies or reduces in its own memory"},
     {"collective", make_collective, "One collective, such as allreduce, named by its operation"},
     {"trace", make_trace, "A schedule in GOAL, the text format of LogGOPSim"},
 });
 
 }  // namespace
+
+bool is_workload_type(std::string_view name) {
+  return std::ranges::count(types, name, &WorkloadType::name) > 0;
+}
 
 Parameters ChosenWorkload::parameters() {
   std::vector<Choice> choices;

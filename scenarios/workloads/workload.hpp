@@ -45,7 +45,11 @@ class Workload {
   virtual Task run(Communicator& comm) const = 0;
   /// Runs under the checker, if it is a collective. Throws WrongResult.
   virtual std::optional<Outcome> verify(World& /*world*/) const { return std::nullopt; }
-  /// Amends a result whose time is the slowest rank's.
+  /// The time that a benchmark would print for the rank, in microseconds. Some rank has one.
+  virtual std::optional<double> reported_time(int rank, const Outcome& outcome) const {
+    return outcome.finished[rank].microseconds();
+  }
+  /// Amends a result whose time is the longest of those.
   virtual void report(const Outcome& /*outcome*/, Result& /*result*/) const {}
 };
 
@@ -57,8 +61,12 @@ struct ChosenWorkload {
   Parameters parameters();
 };
 
+bool is_workload_type(std::string_view name);
+
 std::unique_ptr<Workload> make_ping_pong();
+std::unique_ptr<Workload> make_round_trip();
 std::unique_ptr<Workload> make_stream();
+std::unique_ptr<Workload> make_local();
 std::unique_ptr<Workload> make_dissemination();
 std::unique_ptr<Workload> make_ring_shift();
 std::unique_ptr<Workload> make_incast();

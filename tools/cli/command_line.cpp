@@ -2,15 +2,21 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <iostream>
 #include <set>
+#include <thread>
 
 #include "protocols/deadlock.hpp"
 #include "protocols/observer.hpp"
+#include "scenarios/limits.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
+#include "sim/units.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/cli/validation_commands.hpp"
 
 namespace hopcast {
 namespace {
@@ -25,16 +31,28 @@ constexpr const char* examples = R"(Examples:
   hopcast run scenario.json --sweep workload.size=8,4K,1M --format csv -o times.csv
   hopcast check scenario.json --verify
   hopcast topology fabric.topo
+  hopcast import osu_allreduce.log --nodes 4 --ranks-per-node 32
+  hopcast calibrate measurements.csv --preset infiniband-hdr -o machine.json
+  hopcast validate study.json --max-error 0.2
+  hopcast validate osu_bw.log --against machine.json
   hopcast list presets
 
 A whole scenario:
   {"machine": {"preset": "infiniband-edr", "nodes": 16},
    "workload": {"type": "collective", "operation": "allreduce", "size": "1MiB"}}
 
-Exit status: 0 done, 1 not verified, 2 bad input, 3 deadlock.)";
+Exit status: 0 done, 1 not verified or above --max-error, 2 bad input, 3 deadlock.)";
 
 bool may_replace(const std::string& key, const std::string& other) {
   return other.starts_with(key + ".") || (key.ends_with(".o") && other.starts_with(key + "_"));
+}
+
+std::pair<std::string, std::string> key_and_value(const char* flag, const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  if (equals == std::string::npos) {
+    throw InputError(fmt::format("{} takes KEY=VALUE, not {}", flag, quote(argument)));
+  }
+  return {canonical_key(argument.substr(0, equals)), argument.substr(equals + 1)};
 }
 
 class CommandLine {
@@ -67,6 +85,7 @@ class CommandLine {
             {"table", "csv", "json", "dot"}),
         "A scenario, the output of ibnetdiscover, a Slurm topology.conf, or a Graphviz graph");
 
+    add_validation_commands();
     add_command("list", "Show what can be chosen", "table", [this](Format format) {
       return list_command(topic_, format);
     }).add_option("TOPIC", topic_, "presets, workloads, algorithms, ..., or a preset's name for its sources");
@@ -95,10 +114,21 @@ class CommandLine {
         err << "note: " << note << "\n";
       }
     }
+    const std::string& main = reply.product.empty() ? reply.text : reply.product;
     if (!output_.empty()) {
-      write_file(output_, reply.text);
-    } else if (!(out << reply.text << std::flush)) {
+      write_file(output_, main);
+    } else {
+      out << main;
+    }
+    if (!reply.product.empty()) {
+      (output_.empty() ? err : out) << reply.text;
+    }
+    if (!(out << std::flush)) {
       throw InputError("cannot write to standard output");
+    }
+    if (!reply.failure.empty()) {
+      err << "hopcast: " << reply.failure << "\n";
+      return exit_not_verified;
     }
     return 0;
   }
@@ -115,6 +145,92 @@ class CommandLine {
     app.add_option("-o,--output", output_, "Write to a file in place of standard output")->type_name("FILE");
     app.callback([=, this] { chosen_ = [=, this] { return command(format(usual_format, formats)); }; });
     return app;
+  }
+
+  void add_validation_commands() {
+    add_log_options(add_command("import", "Print benchmark logs as measurement CSV", "csv",
+                                [this](Format format) { return import_command(log_options(), format); }),
+                    false);
+    CLI::App& calibrate = add_command(
+        "calibrate", "Fit a machine file to benchmark logs, or to a study", "table", [this](Format format) {
+          return calibrate_command(log_options(), format_.empty() ? Format::table : format);
+        });
+    add_log_options(calibrate, true);
+    calibrate.get_option("--format")->description("Of the report on the fit; by default table");
+    calibrate.get_option("--output")->description("The machine file; without it, standard output");
+    CLI::App& validate =
+        add_command("validate", "Compare predictions with a study's measurements, or with logs", "table",
+                    [this](Format format) { return validate_command(log_options(), validation_, format); });
+    add_log_options(validate, true);
+    validate.add_option("--against", validation_.against, "Fit nothing, and use this machine file or preset")
+        ->type_name("MACHINE");
+    const auto add_fraction = [&validate](const char* flag, auto& target, const char* help) {
+      return validate
+          .add_option_function<std::string>(
+              flag,
+              [flag, &target](const std::string& text) {
+                target = in_context(flag, [&] { return parse_number(text); });
+              },
+              help)
+          ->type_name("FRACTION");
+    };
+    add_fraction("--tolerance", validation_.tolerance,
+                 "Beyond this a point is slower or faster than it should be; 25% by default")
+        ->needs("--against");
+    add_fraction("--max-error", validation_.max_error,
+                 "Exit with status 1 above this error, such as 0.2 or 20%");
+    validate
+        .add_option("--gate", validation_.gate,
+                    "The error that --max-error limits: median for a study, p90 with --against")
+        ->transform(CLI::IsMember({"median", "p90", "worst"}, CLI::ignore_case))
+        ->needs("--max-error");
+  }
+
+  void add_log_options(CLI::App& app, bool simulates) {
+    Source& source = logs_.source;
+    app.add_option(
+           "FILE", logs_.files,
+           "Output of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest; measurement CSV; or a study")
+        ->required();
+    app.add_option("--nodes", source.nodes, "Of the job that wrote the logs")
+        ->check(CLI::Range(1, most_ranks));
+    app.add_option("--ranks-per-node", source.ranks_per_node, "Of that job")
+        ->check(CLI::Range(1, most_ranks));
+    app.add_option_function<std::string>(
+        "--placement",
+        [&source](const std::string& name) {
+          source.seating = static_cast<Seating>(
+              in_context("--placement", [&] { return index_among(seating_names, name); }));
+        },
+        "Of its ranks: block or cyclic; for a pair within a node, same-socket or cross-socket");
+    for (CLI::Option* selection :
+         {app.add_option("--benchmark", source.benchmarks,
+                         "Only these benchmarks; it also names that of nccl-tests"),
+          app.add_option("--ranks", source.ranks, "Only the tables of these rank counts"),
+          app.add_option("--table", source.tables, "Only these tables of each file, counted from 1")}) {
+      selection->delimiter(',')->allow_extra_args(false);
+    }
+    if (simulates) {
+      app.add_option("--preset", logs_.preset,
+                     "The kind of machine, for all that the measurements leave open");
+      app.add_option("--set", settings_, "A key that you know, and that is not fitted")
+          ->type_name("KEY=VALUE")
+          ->allow_extra_args(false);
+      logs_.effort.threads = static_cast<int>(std::thread::hardware_concurrency());
+      app.add_option("-j,--jobs", logs_.effort.threads, "Simulations at once; by default one for each core")
+          ->check(CLI::Range(1, 1024));
+    }
+  }
+
+  LogOptions log_options() const {
+    LogOptions options = logs_;
+    for (const std::string& setting : settings_) {
+      options.settings.push_back(key_and_value("--set", setting));
+    }
+    if (isatty(STDERR_FILENO) != 0) {
+      options.effort.on_stage = [](const std::string& stage) { std::cerr << stage << "\n"; };
+    }
+    return options;
   }
 
   void add_scenario_options(CLI::App& app, const char* help = "A scenario in JSON") {
@@ -134,8 +250,12 @@ class CommandLine {
   }
 
   void check_output() const {
-    if (std::error_code absent; std::filesystem::equivalent(output_, file_, absent)) {
-      throw InputError(fmt::format("the output would overwrite {}", file_));
+    std::vector<std::string> inputs = logs_.files;
+    inputs.insert(inputs.end(), {file_, validation_.against});
+    for (const std::string& input : inputs) {
+      if (std::error_code absent; std::filesystem::equivalent(output_, input, absent)) {
+        throw InputError(fmt::format("the output would overwrite {}", input));
+      }
     }
     check_writable(output_);
   }
@@ -147,11 +267,8 @@ class CommandLine {
   ScenarioSet with_flags(ScenarioSet set) const {
     std::vector<std::pair<std::string, bool>> named;
     const auto apply = [&](const char* flag, const std::string& argument, auto method) {
-      const std::size_t equals = argument.find('=');
-      if (equals == std::string::npos) {
-        throw InputError(fmt::format("{} takes KEY=VALUE, not {}", flag, quote(argument)));
-      }
-      const std::string key = canonical_key(argument.substr(0, equals));
+      const auto setting = key_and_value(flag, argument);
+      const std::string& key = setting.first;
       const bool sweeps = method == &ScenarioSet::sweep;
       for (const auto& [earlier, was_swept] : named) {
         if (sweeps && (earlier == key || (!was_swept && may_replace(key, earlier)))) {
@@ -160,7 +277,7 @@ class CommandLine {
         }
       }
       named.emplace_back(key, sweeps);
-      in_context(flag, [&] { (set.*method)(key, argument.substr(equals + 1)); });
+      in_context(flag, [&] { (set.*method)(key, setting.second); });
     };
     for (const std::string& setting : settings_) {
       apply("--set", setting, &ScenarioSet::set);
@@ -180,6 +297,8 @@ class CommandLine {
   std::vector<std::string> settings_;
   std::vector<std::string> sweeps_;
   std::vector<std::string> by_;
+  LogOptions logs_;
+  ValidateOptions validation_;
   int threads_ = 1;
   bool verifies_ = false;
 };

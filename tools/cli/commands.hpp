@@ -12,6 +12,10 @@ namespace hopcast {
 struct Reply {
   std::string text;
   std::vector<std::string> notes;
+  /// What the command makes for -o, where `text` is only a report on it.
+  std::string product;
+  /// The threshold that was missed.
+  std::string failure;
 };
 
 Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Format format);

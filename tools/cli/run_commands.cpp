@@ -70,7 +70,8 @@ Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Form
   if (format == Format::json) {
     reply.text = dump_json({{"version", 1}, {"results", rows}}, 2) + "\n";
   } else if (format == Format::csv) {
-    reply.text = as_csv(detail.links || detail.ranks ? (detail.links ? links : ranks) : table);
+    const Table& detailed = detail.links ? links : ranks;
+    reply.text = as_csv(detail.links || detail.ranks ? detailed : table);
   } else {
     reply.text = as_text(table) + (links.empty() ? "" : "\n" + as_text(links)) +
                  (ranks.empty() ? "" : "\n" + as_text(ranks));

@@ -120,15 +120,19 @@ Json as_json(const NamedCells& row) {
   return object;
 }
 
-std::string render(const Table& table, Format format, const std::string& name) {
-  if (format != Format::json) {
-    return format == Format::csv ? as_csv(table) : as_text(table);
-  }
+Json as_json(const Table& table) {
   Json rows = Json::array();
   for (const NamedCells& row : table) {
     rows.push_back(as_json(row));
   }
-  return dump_json({{"version", 1}, {name, rows}}, 2) + "\n";
+  return rows;
+}
+
+std::string render(const Table& table, Format format, const std::string& name) {
+  if (format != Format::json) {
+    return format == Format::csv ? as_csv(table) : as_text(table);
+  }
+  return dump_json({{"version", 1}, {name, as_json(table)}}, 2) + "\n";
 }
 
 }  // namespace hopcast

@@ -20,6 +20,7 @@ std::string as_csv(const Table& table);
 std::string as_markdown(const Table& table);
 /// An object of the cells that are not empty.
 Json as_json(const NamedCells& row);
+Json as_json(const Table& table);
 
 /// JSON is {"version": 1, NAME: [rows]}.
 std::string render(const Table& table, Format format, const std::string& name);

@@ -69,11 +69,11 @@ function(hopcast_layer name)
   endif()
 endfunction()
 
-# hopcast_program(NAME SOURCE libraries...) makes bin/NAME.
-function(hopcast_program name source)
-  add_executable(${name} ${source})
+# hopcast_program(NAME "SOURCES" libraries...) makes bin/NAME.
+function(hopcast_program name sources)
+  add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   hopcast_warnings(${name})
-  hopcast_tidy(${name} ${source})
+  hopcast_tidy(${name} "${sources}")
 endfunction()

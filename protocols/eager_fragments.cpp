@@ -1,0 +1,77 @@
+#include "protocols/eager_fragments.hpp"
+
+namespace hopcast {
+namespace {
+
+/// More would hide hardly any more of the copies.
+constexpr std::int64_t most_fragments = 32;
+
+}  // namespace
+
+void EagerFragments::send(Message& message, Action envelope_arrived) {
+  const Bytes longest = std::max(*services_.settings.eager_fragment, message.size.part(0, most_fragments));
+  Train& train = trains_.emplace(&message, Train{&message, longest, envelope_arrived}).first->second;
+  for (Bytes offset; offset < message.size; offset += longest) {
+    const Bytes size = std::min(longest, message.size - offset);
+    const Time copy = costs(train).overhead_per_byte.time_for(size);
+    services_.hardware.cores.run(
+        message.send->core_id(),
+        {copy + (offset == Bytes() ? costs(train).send_overhead : Time()), copy > Time() ? size : Bytes()},
+        Action::of<&EagerFragments::inject>(this, services_.pool.make(Fragment{&train, size})));
+  }
+}
+
+void EagerFragments::inject(Fragment& fragment) {
+  Train& train = *fragment.train;
+  Message& message = *train.message;
+  Transfer transfer = message.transfer(fragment.size);
+  transfer.eager = message.size;
+  const bool is_first = train.sent == Bytes();
+  train.sent += fragment.size;
+  if (is_first) {
+    services_.hardware.network.send(transfer, train.envelope_arrived);
+    services_.pool.recycle(fragment);
+    return;
+  }
+  services_.hardware.network.send(transfer, Action::of<&EagerFragments::arrived>(this, fragment));
+  if (train.sent == message.size && message.protocol == Protocol::eager) {
+    complete(*std::exchange(message.send, nullptr), services_.pool);
+  }
+}
+
+void EagerFragments::arrived(Fragment& fragment) {
+  if (Train& train = *fragment.train; train.message->receive == nullptr) {
+    train.waiting += fragment.size;
+    services_.pool.recycle(fragment);
+  } else {
+    copy_out(fragment, Time());
+  }
+}
+
+void EagerFragments::receive(Message& message, Action received) {
+  Train& train = trains_.at(&message);
+  train.received = received;
+  copy_out(services_.pool.make(Fragment{&train, train.fragment + train.waiting}),
+           costs(train).receive_overhead);
+}
+
+void EagerFragments::copy_out(Fragment& fragment, Time overhead) {
+  const Message& message = *fragment.train->message;
+  const Time copy = costs(*fragment.train).overhead_per_byte.time_for(fragment.size);
+  services_.progress.react(message, *message.receive,
+                           {overhead + copy, copy > Time() ? fragment.size : Bytes()},
+                           Action::of<&EagerFragments::copied>(this, fragment));
+}
+
+void EagerFragments::copied(Fragment& fragment) {
+  Train& train = *fragment.train;
+  train.copied += fragment.size;
+  services_.pool.recycle(fragment);
+  if (train.copied == train.message->size) {
+    const Action received = train.received;
+    trains_.erase(std::exchange(train.message, nullptr));
+    received();
+  }
+}
+
+}  // namespace hopcast

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "protocols/rendezvous.hpp"
+
+namespace hopcast {
+
+/// Carries an eager message in fragments, so that the sender's copy, the wire and the receiver's copy
+/// overlap. The first fragment has the envelope, and pays the overheads.
+class EagerFragments {
+ public:
+  explicit EagerFragments(Services& services) : services_(services) {}
+
+  bool applies_to(const Message& message) const {
+    return message.size > services_.settings.eager_fragment.value_or(Bytes::max()) && !message.local &&
+           message.stripes == 1 && message.protocol <= Protocol::acknowledged;
+  }
+
+  /// Completes an eager send when its last fragment leaves.
+  void send(Message& message, Action envelope_arrived);
+  /// The message has met its receive. `received` runs once all of it is copied out.
+  void receive(Message& message, Action received);
+
+ private:
+  struct Train {
+    Message* message;
+    Bytes fragment;
+    Action envelope_arrived;
+    Action received = Action::nothing();
+    Bytes sent;
+    /// It has arrived, and no receive has matched.
+    Bytes waiting;
+    Bytes copied;
+  };
+  struct Fragment {
+    Train* train;
+    Bytes size;
+  };
+
+  const LogGP& costs(const Train& train) const {
+    return services_.hardware.machine.loggp.at(train.message->size);
+  }
+  void inject(Fragment& fragment);
+  void arrived(Fragment& fragment);
+  void copy_out(Fragment& fragment, Time overhead);
+  void copied(Fragment& fragment);
+
+  Services& services_;
+  std::unordered_map<const Message*, Train> trains_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace hopcast {
+
+/// Calls `work` with each index below `count`, on up to `threads` threads. If calls throw, it starts no more
+/// and rethrows the error of the lowest index, whatever the number of threads.
+void in_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& work);
+
+}  // namespace hopcast

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/cli/commands.hpp"
+#include "validation/comparison.hpp"
+#include "validation/import.hpp"
+
+namespace hopcast {
+
+/// The files and flags that import, calibrate and validate have in common.
+struct LogOptions {
+  std::vector<std::string> files;
+  /// Holds for each of the files.
+  Source source;
+  std::string preset;
+  std::vector<std::pair<std::string, std::string>> settings;
+  Effort effort;
+};
+
+struct ValidateOptions {
+  /// A machine file or a preset, in place of a calibration.
+  std::string against;
+  /// Beyond this, a point is called slower or faster than it should be.
+  double tolerance = 0.25;
+  std::optional<double> max_error;
+  /// "median", "p90" or "worst"; empty for the usual one.
+  std::string gate;
+};
+
+Reply import_command(const LogOptions& options, Format format);
+/// The reply's product is the machine file.
+Reply calibrate_command(const LogOptions& options, Format format);
+Reply validate_command(const LogOptions& options, const ValidateOptions& own, Format format);
+
+}  // namespace hopcast

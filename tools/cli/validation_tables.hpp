@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "tools/cli/table.hpp"
+#include "validation/calibration.hpp"
+#include "validation/comparison.hpp"
+
+namespace hopcast {
+
+Table findings_table(std::span<const Finding> findings);
+/// Each aspect's groups, and then all points together.
+Table errors_table(std::span<const Point> points, const std::vector<Aspect>& aspects);
+
+// With a `tolerance`, each point has a verdict on the measurement: slower, faster or ok.
+
+Table points_table(std::span<const Point> points, std::optional<double> tolerance);
+Json comparison_json(std::span<const Point> points, std::optional<double> tolerance);
+std::string comparison_text(std::span<const Point> points, std::optional<double> tolerance);
+
+}  // namespace hopcast

@@ -1,0 +1,12 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(nlohmann_json REQUIRED)
+find_library(HOPCAST_LIBCSV csv REQUIRED)
+
+hopcast_layer(validation
+  SOURCES calibration.cpp comparison.cpp harness.cpp import.cpp measurement.cpp setup.cpp study.cpp
+          calibration/algorithms.cpp calibration/evidence.cpp calibration/fit.cpp calibration/loggp_knobs.cpp
+          calibration/machine_file.cpp calibration/node.cpp calibration/paths.cpp calibration/segments.cpp
+          readers/imb.cpp readers/log.cpp readers/measurement_csv.cpp readers/nccl_tests.cpp readers/netgauge.cpp
+          readers/netpipe.cpp readers/osu.cpp readers/perftest.cpp readers/spreadsheet.cpp
+  PUBLIC hopcast::scenarios
+  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ${HOPCAST_LIBCSV})

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "validation/calibration/model.hpp"
+#include "validation/harness.hpp"
+#include "validation/setup.hpp"
+
+namespace hopcast {
+
+/// An experiment that is ready to simulate, with the medians of its repeated measurements.
+struct Case {
+  struct Observation {
+    Statistic statistic;
+    double time_us;
+    /// The relative error to expect of the model, which sets the observation's weight.
+    double tolerance;
+  };
+
+  Experiment experiment;
+  Scenario scenario;
+  /// The slowest rank's last.
+  std::vector<Observation> observations;
+  /// Where its pairs talk, if nothing else happens in it.
+  std::optional<Path> path;
+  /// The part of its time that the benchmark spends waiting on purpose.
+  double idle_us = 0;
+
+  double time_us() const { return observations.back().time_us; }
+  bool is_lone_ping_pong() const {
+    return experiment.benchmark == "ping-pong" && experiment.count("pairs", 1) == 1;
+  }
+
+  Prediction simulate(const Model& model) const;
+  /// For each observation, in tolerances; above zero if the prediction is too slow.
+  std::vector<double> residuals(const Prediction& prediction) const;
+};
+
+using Cases = std::vector<const Case*>;
+
+/// Throws InputError for a measurement that the setup cannot run.
+std::deque<Case> make_cases(const Setup& setup, std::span<const Measurement> measurements);
+
+Cases cases_where(const Cases& cases, const std::function<bool(const Case&)>& wanted);
+
+/// Thins out the sizes of the costliest series until one pass over all simulates about `most_messages`.
+Cases within_budget(const Cases& cases, const Model& model, std::int64_t most_messages, int threads);
+
+}  // namespace hopcast

@@ -1,0 +1,206 @@
+#include "validation/calibration/fit.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <cmath>
+
+#include "sim/parallel.hpp"
+#include "sim/percentile.hpp"
+
+namespace hopcast {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// In tolerances. Residuals beyond it count ever less.
+constexpr double usual_knee = 2;
+// In the logarithm of a knob.
+constexpr double slope_step = 0.03;
+constexpr double longest_step = 1;
+constexpr double expected_spread = 1;
+constexpr double sticking_spread = 0.05;
+
+double loss_at(double residual, double knee) {
+  return knee * knee * std::log1p(residual * residual / (knee * knee));
+}
+
+class Problem {
+ public:
+  Problem(Model model, const std::vector<Knob>& knobs, const Cases& cases, int threads)
+      : start_(std::move(model)),
+        knobs_(knobs),
+        cases_(cases),
+        threads_(threads),
+        lowest_(knobs.size()),
+        x_(knobs.size()) {
+    for (Index k = 0; k < x_.size(); ++k) {
+      lowest_[k] = std::log(knobs_[k].negligible);
+      x_[k] = std::log(knobs_[k].get(start_) + knobs_[k].negligible);
+    }
+    for (const Case* each : cases_) {
+      first_rows_.push_back(first_rows_.back() + std::ssize(each->observations));
+    }
+    residuals_ = residuals_at(x_);
+  }
+
+  /// Whether another step may gain anything.
+  bool step() {
+    std::vector<double> sizes(residuals_.begin(), residuals_.end());
+    std::ranges::for_each(sizes, [](double& size) { size = std::abs(size); });
+    // While the fit is poor everywhere, no point is an outlier.
+    const double knee = std::max(usual_knee, 2 * median(sizes));
+    const VectorXd weights = (1 + residuals_.array().square() / (knee * knee)).inverse();
+    const MatrixXd slopes = slopes_at();
+    information_ = slopes.transpose() * weights.asDiagonal() * slopes;
+    MatrixXd curvature = information_;
+    VectorXd gradient = slopes.transpose() * weights.cwiseProduct(residuals_);
+    add_expectations(curvature, gradient);
+    for (Index k = 0; k < x_.size(); ++k) {
+      curvature(k, k) += x_[k] <= lowest_[k] && gradient[k] > 0 ? 1e12 : 0;  // held at zero
+    }
+    const double before = cost(x_, residuals_, knee);
+    for (int attempt = 0; attempt < 5; ++attempt, damping_ *= 6) {
+      MatrixXd damped = curvature;
+      damped.diagonal().array() += damping_;
+      const VectorXd next =
+          (x_ - damped.ldlt().solve(gradient).cwiseMax(-longest_step).cwiseMin(longest_step))
+              .cwiseMax(lowest_);
+      const VectorXd residuals = residuals_at(next);
+      if (const double after = cost(next, residuals, knee); after < before) {
+        x_ = next;
+        residuals_ = residuals;
+        damping_ /= 4;
+        return before - after > 0.02 + 1e-3 * after || attempt > 0;
+      }
+    }
+    return false;
+  }
+
+  Fitted result() const {
+    Fitted fitted{model_at(x_), cost(x_, residuals_, usual_knee)};
+    MatrixXd known = information_;
+    for (Index k = 0; k < x_.size(); ++k) {
+      known(k, k) += 1e-2;
+      if (const Knob& knob = knobs_[k]; knob.like && std::abs(departure(x_, k)) < sticking_spread) {
+        join(known, k, 1 / (sticking_spread * sticking_spread));  // the two are one
+      }
+    }
+    const VectorXd variances = known.ldlt().solve(MatrixXd::Identity(x_.size(), x_.size())).diagonal();
+    std::ranges::transform(variances, std::back_inserter(fitted.uncertainties),
+                           [](double v) { return std::sqrt(v); });
+    return fitted;
+  }
+
+ private:
+  Model model_at(const VectorXd& x) const {
+    Model model = start_;
+    for (Index k = 0; k < x.size(); ++k) {
+      knobs_[k].set(model, x[k] <= lowest_[k] ? 0 : std::exp(x[k]) - knobs_[k].negligible);
+    }
+    return model;
+  }
+
+  VectorXd residuals_of(std::size_t index, const Model& model) const {
+    const std::vector<double> own = cases_[index]->residuals(cases_[index]->simulate(model));
+    return Eigen::Map<const VectorXd>(own.data(), std::ssize(own));
+  }
+
+  VectorXd residuals_at(const VectorXd& x) const {
+    const Model model = model_at(x);
+    VectorXd all(first_rows_.back());
+    in_parallel(cases_.size(), threads_, [&](std::size_t index) {
+      const VectorXd own = residuals_of(index, model);
+      all.segment(first_rows_[index], own.size()) = own;
+    });
+    return all;
+  }
+
+  MatrixXd slopes_at() const {
+    std::vector<Model> models;
+    for (Index k = 0; k < x_.size(); ++k) {
+      models.push_back(model_at(x_ + slope_step * VectorXd::Unit(x_.size(), k)));
+    }
+    MatrixXd slopes = MatrixXd::Zero(residuals_.size(), x_.size());
+    in_parallel(cases_.size() * knobs_.size(), threads_, [&](std::size_t task) {
+      const std::size_t index = task / knobs_.size();
+      const std::size_t k = task % knobs_.size();
+      if (knobs_[k].reaches(*cases_[index])) {
+        const VectorXd own = residuals_of(index, models[k]);
+        slopes.col(static_cast<Index>(k)).segment(first_rows_[index], own.size()) =
+            (own - residuals_.segment(first_rows_[index], own.size())) / slope_step;
+      }
+    });
+    return slopes;
+  }
+
+  double departure(const VectorXd& x, Index k) const {
+    const Knob& knob = knobs_[k];
+    return x[k] - (knob.like ? x[static_cast<Index>(*knob.like)] : std::log(knob.expected + knob.negligible));
+  }
+
+  void join(MatrixXd& curvature, Index k, double weight) const {
+    curvature(k, k) += weight;
+    if (knobs_[k].like) {
+      const auto other = static_cast<Index>(*knobs_[k].like);
+      curvature(other, other) += weight;
+      curvature(k, other) -= weight;
+      curvature(other, k) -= weight;
+    }
+  }
+
+  void add_expectations(MatrixXd& curvature, VectorXd& gradient) const {
+    for (Index k = 0; k < x_.size(); ++k) {
+      const double off = departure(x_, k);
+      const double weight = 1 / (expected_spread * expected_spread) +
+                            (knobs_[k].sticks ? 1 / (sticking_spread * sticking_spread + off * off) : 0);
+      join(curvature, k, weight);
+      gradient[k] += weight * off;
+      if (knobs_[k].like) {
+        gradient[static_cast<Index>(*knobs_[k].like)] -= weight * off;
+      }
+    }
+  }
+
+  double cost(const VectorXd& x, const VectorXd& residuals, double knee) const {
+    double sum = 0;
+    for (const double residual : residuals) {
+      sum += loss_at(residual, knee);
+    }
+    for (Index k = 0; k < x.size(); ++k) {
+      const double off = departure(x, k);
+      sum += std::pow(off / expected_spread, 2) + (knobs_[k].sticks ? loss_at(off / sticking_spread, 1) : 0);
+    }
+    return sum;
+  }
+
+  Model start_;
+  const std::vector<Knob>& knobs_;
+  const Cases& cases_;
+  int threads_;
+  std::vector<Index> first_rows_{0};  // of each case's residuals
+  VectorXd lowest_;
+  VectorXd x_;
+  VectorXd residuals_;
+  MatrixXd information_;
+  double damping_ = 4;
+};
+
+}  // namespace
+
+double loss(double residual) { return loss_at(residual, usual_knee); }
+
+double loss(const Model& model, const Cases& cases, int threads) {
+  return fit(model, {}, cases, 0, threads).cost;
+}
+
+Fitted fit(Model model, const std::vector<Knob>& knobs, const Cases& cases, int iterations, int threads) {
+  Problem problem(std::move(model), knobs, cases, threads);
+  for (int iteration = 0; !knobs.empty() && iteration < std::max(iterations, 1) && problem.step();
+       ++iteration) {
+  }
+  return problem.result();
+}
+
+}  // namespace hopcast

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "validation/calibration/workbench.hpp"
+
+namespace hopcast {
+
+// Knobs count in picoseconds, and in picoseconds for each byte.
+
+double picoseconds_in(Time time);
+
+/// Each cost of each range of the path's table, unless the user has given it. A range's costs stick to those
+/// of the range before it.
+std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bool sides_differ);
+
+/// Moves time between L and o in all ranges at once, so that a ping-pong takes as long as before.
+Knob overhead_knob(Model model, Path path, bool copies);
+
+/// g of all ranges at once.
+Knob gap_knob(Model model);
+
+/// Puts the user's own values into each range.
+void keep_known(const Workbench& bench, Model& model, Path path);
+
+}  // namespace hopcast

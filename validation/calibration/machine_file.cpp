@@ -1,0 +1,188 @@
+#include "validation/calibration/machine_file.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "scenarios/format/binding.hpp"
+#include "scenarios/format/layers.hpp"
+#include "sim/units.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Each key that a calibration can determine, and the benchmark that does.
+constexpr auto remedies = std::to_array<std::pair<const char*, const char*>>({
+    {"machine.loggp.L", "a ping-pong between two nodes (osu_latency, IMB PingPong)"},
+    {"machine.loggp.o",
+     "a stream of one pair and of many (osu_mbw_mr), or delayed round trips (Netgauge loggp)"},
+    {"machine.loggp.g", "a stream of many pairs between two nodes (osu_mbw_mr, IMB Uniband)"},
+    {"machine.loggp.G", "a ping-pong or a stream of 1 MiB and more between two nodes (osu_bw)"},
+    {"machine.loggp.O", "a stream (osu_bw), or delayed round trips (Netgauge loggp)"},
+    {"mpi.eager_limit", "a ping-pong to well past it, and delayed round trips (Netgauge loggp)"},
+    {"mpi.striping", "a stream of one pair and of many (osu_mbw_mr)"},
+    {"machine.node.bus", "a stream in both directions (osu_bibw)"},
+    {"machine.node.shared_memory.loggp", "a ping-pong within a socket"},
+    {"machine.node.shared_memory.cross_socket_loggp",
+     "ping-pongs within a socket and between two, each with its placement"},
+    {"mpi.shared_memory_eager_limit", "a ping-pong within a node, to well past it"},
+    {"machine.node.memory_bandwidth", "an alltoall or allreduce of 1 MiB and more on a full node"},
+    {"machine.node.cache", "an alltoall or allreduce of 1 KiB to 4 MiB on a full node"},
+    {"machine.node.copy", "hopcast-measure on one node"},
+    {"machine.node.reduce", "an allreduce of 1 MiB and more, or hopcast-measure on one node"},
+    {"machine.node.block_overhead", "an alltoall of a few bytes on 32 ranks or more"},
+    {"machine.switch_latency", "a ping-pong across several switches, set by hand"},
+});
+
+double four_figures(double value) { return std::stod(fmt::format("{:.4g}", value)); }
+
+void round_off(LogGPTable& table) {
+  for (LogGP& range : table.ranges) {
+    for (Time* time : {&range.latency, &range.send_overhead, &range.receive_overhead, &range.gap}) {
+      *time = Time::rounded(four_figures(static_cast<double>(time->count())));
+    }
+    for (Rate* rate : {&range.overhead_per_byte, &range.latency_per_byte,
+                       range.gap_per_byte ? &*range.gap_per_byte : nullptr}) {
+      if (rate != nullptr) {
+        *rate = Rate::from_picoseconds_per_byte(four_figures(rate->picoseconds_per_byte()));
+      }
+    }
+  }
+}
+
+void round_off(Rate& rate) {
+  rate = rate.unlimited() ? rate : parse_rate(fmt::format("{:.4g}GB/s", rate.bytes_per_second() / 1e9));
+}
+
+void round_off(Model& model) {
+  Node& node = model.node;
+  round_off(model.loggp);
+  if (node.shared_memory) {
+    round_off(node.shared_memory->loggp);
+    round_off(node.shared_memory->cross_socket);
+  }
+  for (std::vector<CoreRate>* ranges : {&node.copy, &node.reduce}) {
+    std::ranges::for_each(*ranges, [](CoreRate& range) { round_off(range.rate); });
+  }
+  if (node.memory_bandwidth) {
+    round_off(*node.memory_bandwidth);
+  }
+  if (node.bus) {
+    round_off(node.bus->rate);
+  }
+  node.cache = kibibytes(node.cache.in_whole(kibibytes(1)));
+}
+
+/// The value at a key, with a list's ranges cut down to the first and the last.
+std::string shown(const Json& value, std::span<const std::string> steps) {
+  if (value.is_array()) {
+    const std::string first = shown(value.front(), steps);
+    const std::string last = shown(value.back(), steps);
+    return first == last || last.empty() ? first : fmt::format("{} ... {}", first, last);
+  }
+  if (steps.empty() && value.is_object()) {
+    const char* main = value.contains("rate") ? "rate" : "L";
+    return fmt::format("{}{}", value.contains("L") ? "L " : "", plain_text(value.value(main, Json(""))));
+  }
+  if (steps.empty()) {
+    return plain_text(value);
+  }
+  if (steps.front() == "o" && value.contains("o_send")) {
+    return fmt::format("{}/{}", plain_text(value["o_send"]), plain_text(value["o_receive"]));
+  }
+  return value.contains(steps.front()) ? shown(value[steps.front()], steps.subspan(1)) : "";
+}
+
+bool was_measured(const Workbench& bench, const std::string& key) {
+  const auto any = [&](const auto& holds) {
+    return std::ranges::any_of(bench.cases, [&](const Case* each) { return holds(each->experiment); });
+  };
+  if (key == "mpi.striping") {
+    return any([](const Experiment& e) { return e.nodes > 1 && e.ranks_per_node > 1; });
+  }
+  if (key == "machine.node.bus") {
+    return any([](const Experiment& e) { return e.nodes > 1 && e.flag("bidirectional"); });
+  }
+  return key.ends_with("loggp") ? bench.is_determined(key + ".L") || bench.is_determined(key + ".o")
+                                : bench.is_determined(key);
+}
+
+std::string describe(const Rule& rule) {
+  return fmt::format("{}{}{}{}", rule.algorithm,
+                     rule.tuning.radix ? fmt::format(" radix {}", *rule.tuning.radix) : "",
+                     rule.copies ? fmt::format(" +{} copies", *rule.copies) : "",
+                     rule.size_below ? fmt::format(" to {}", *rule.size_below - Bytes(1)) : "");
+}
+
+std::vector<Finding> findings_of(const Workbench& bench, const Json& file) {
+  std::vector<Finding> findings;
+  for (const auto& [name, remedy] : remedies) {
+    const std::string key = name;
+    if ((key == "mpi.striping" && bench.rails == 1) ||
+        (key.ends_with("cross_socket_loggp") && bench.model.node.sockets == 1)) {
+      continue;
+    }
+    const std::string value = shown(file, split_path(key));
+    const Basis own = was_measured(bench, key) ? Basis::fitted : Basis::assumed;
+    const Basis basis = bench.known.gives(key) ? Basis::given : own;
+    findings.push_back({key, value.empty() ? "none" : value, basis, basis == Basis::assumed ? remedy : ""});
+  }
+  for (std::size_t index = 0; index < collective_names.size(); ++index) {
+    std::vector<std::string> rules;
+    std::ranges::transform(bench.model.mpi.collectives.rules.at(index), std::back_inserter(rules), describe);
+    if (!rules.empty() && bench.prior.mpi.collectives.rules.at(index).empty()) {
+      findings.push_back({"mpi.rules." + canonical_key(collective_names.at(index)),
+                          fmt::to_string(fmt::join(rules, "; ")), Basis::fitted});
+    }
+  }
+  return findings;
+}
+
+CalibrationRecord record_of(const Workbench& bench, const std::vector<Finding>& findings) {
+  CalibrationRecord record{.eager_limit = bench.model.eager_limit(Path::network),
+                           .shared_memory_eager_limit = bench.model.eager_limit(Path::socket)};
+  for (const Case* each : bench.cases) {
+    record.nodes = std::max(record.nodes, each->experiment.nodes);
+    record.ranks_per_node = std::max(record.ranks_per_node, each->experiment.ranks_per_node);
+    record.largest_size = std::max(record.largest_size, each->experiment.size);
+  }
+  for (const Finding& finding : findings) {
+    if (finding.basis == Basis::assumed) {
+      record.assumed.push_back(finding.key);
+    }
+  }
+  return record;
+}
+
+Json file_of(Scenario& scenario, const Setup& known) {
+  Json file = write_parameter(declare_scenario(scenario));
+  file.erase("workload");
+  for (const char* key : {"engine", "seed", "repetitions", "noise"}) {
+    if (!known.gives(key)) {
+      file.erase(key);
+    }
+  }
+  for (const char* key : {"preset", "ranks_per_node", "placement", "chunk"}) {
+    if (!known.gives(fmt::format("machine.{}", key)) || key == std::string_view("preset")) {
+      file["machine"].erase(key);
+    }
+  }
+  rebase_paths(file, "", std::filesystem::current_path());
+  return file;
+}
+
+}  // namespace
+
+Calibration write_up(const Workbench& bench, Scenario scenario) {
+  Model model = bench.model;
+  round_off(model);
+  scenario.machine.model.loggp = model.loggp;
+  scenario.machine.model.node = model.node;
+  scenario.mpi = model.mpi;
+  Calibration calibration{.findings = findings_of(bench, file_of(scenario, bench.known)),
+                          .notes = bench.notes};
+  scenario.calibration = record_of(bench, calibration.findings);
+  calibration.text = dump_json(file_of(scenario, bench.known), 2) + "\n";
+  return calibration;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,296 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "sim/percentile.hpp"
+#include "sim/units.hpp"
+#include "validation/calibration/loggp_knobs.hpp"
+#include "validation/calibration/segments.hpp"
+
+namespace hopcast {
+namespace {
+
+/// No library shakes hands for less.
+constexpr Bytes least_eager_limit{256};
+/// UCX's segment on InfiniBand and TCP (UCX 1.13).
+constexpr Bytes usual_fragment = kibibytes(8);
+/// In the units of `loss`: what a mechanism must gain to be preferred to the usual one.
+constexpr double clear_gain = 12;
+constexpr int rough_iterations = 12;
+constexpr int fine_iterations = 30;
+
+Rate per_byte(double picoseconds) { return Rate::from_picoseconds_per_byte(std::max(picoseconds, 0.0)); }
+Time at_least_zero(double picoseconds) { return Time::rounded(std::max(picoseconds, 0.0)); }
+
+/// The choices that no slope can lead to.
+struct Shape {
+  Bytes eager_limit;
+  StripingKind striping;
+  /// In a stream of short messages the cores are the bottleneck, and not the NIC.
+  bool cores_limit = true;
+  std::optional<Bytes> eager_fragment;
+};
+
+class PathFit {
+ public:
+  PathFit(Workbench& bench, Path path)
+      : bench_(bench),
+        path_(path),
+        cases_(bench.on(path)),
+        copies_(!bench.model.mpi.reads_on(cases_.front()->scenario.machine.model)),
+        limit_key_(path == Path::network ? "mpi.eager_limit" : "mpi.shared_memory_eager_limit"),
+        limit_is_known_(path == Path::cross_socket || bench.known.gives(limit_key_)) {
+    // Of several tools' ping-pongs, the one that spans the most sizes shows the ranges.
+    std::map<Experiment, std::vector<Sample>> curves;
+    const bool has_lone = std::ranges::any_of(cases_, &Case::is_lone_ping_pong);
+    for (const Case* each : cases_) {
+      if (each->experiment.benchmark == "ping-pong" && each->is_lone_ping_pong() == has_lone) {
+        curves[each->experiment.series()].push_back(
+            {each->experiment.size, each->time_us() * 1e6, 0.02 / each->observations.back().tolerance});
+      }
+      sides_differ_ = sides_differ_ || each->experiment.keys.contains("delay");
+    }
+    for (auto& [series, curve] : curves) {
+      std::ranges::sort(curve, {}, &Sample::size);
+      samples_ = samples_.empty() || octaves(curve) > octaves(samples_) ? curve : samples_;
+    }
+    for (Sample& sample : samples_) {
+      sample.weight = has_lone ? sample.weight : 1;
+    }
+    segments_ = find_segments(samples_, limit_is_known_ ? bench.model.eager_limit(path) : Bytes::max());
+  }
+
+  void run() {
+    const int threads = bench_.effort.threads;
+    const Cases few =
+        within_budget(cases_, start({Bytes::max(), bench_.model.mpi.striping}), 15'000, threads);
+    std::vector<std::pair<double, Shape>> tried;
+    const auto attempt = [&](const Shape& shape, double handicap) {
+      const Model model = start(shape);
+      tried.emplace_back(fit(model, knobs(model), few, rough_iterations, threads).cost + handicap, shape);
+      std::ranges::stable_sort(tried, {}, &std::pair<double, Shape>::first);
+    };
+    for (const StripingKind striping : stripings()) {
+      for (const Bytes limit : eager_limits()) {
+        attempt({limit, striping}, 0);
+        if (path_ == Path::network && limit > 2 * usual_fragment &&
+            !bench_.known.gives("mpi.eager_fragment")) {
+          attempt({limit, striping, true, usual_fragment}, clear_gain);
+        }
+      }
+    }
+    Shape best = tried.front().second;
+    const double margin = lead_of(tried);
+    if (path_ == Path::network) {
+      attempt({best.eager_limit, best.striping, false, best.eager_fragment},
+              clear_gain * (best.eager_fragment ? 2 : 1));
+      best = tried.front().second;
+    }
+    const Model model = start(best);
+    const std::vector<Knob> all = knobs(model);
+    bench_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
+                 all);
+    try_bus();
+    settle_limit(best.eager_limit, margin);
+  }
+
+ private:
+  static double octaves(const std::vector<Sample>& curve) {
+    return std::log2((curve.back().size + Bytes(1)) / (curve.front().size + Bytes(1)));
+  }
+
+  /// How much worse the best other eager limit is.
+  static double lead_of(const std::vector<std::pair<double, Shape>>& tried) {
+    const auto other = std::ranges::find_if(
+        tried, [&](const auto& each) { return each.second.eager_limit != tried.front().second.eager_limit; });
+    return other == tried.end() ? 0 : other->first - tried.front().first;
+  }
+
+  std::vector<Knob> knobs(const Model& model) const {
+    return range_knobs(bench_, model, path_, sides_differ_);
+  }
+
+  std::vector<StripingKind> stripings() const {
+    if (path_ != Path::network || bench_.rails == 1 || bench_.known.gives("mpi.striping")) {
+      return {bench_.model.mpi.striping};
+    }
+    // Two rails at half their rate would look the same to one pair, so it stripes only if it outruns one.
+    const std::optional<Rate>& wire = bench_.model.link.rate;
+    if (wire && segments_.back().slope > 0.95 * wire->picoseconds_per_byte()) {
+      return {StripingKind::bind};
+    }
+    return {StripingKind::bind, StripingKind::even};
+  }
+
+  /// A rendezvous begins where a line does. It is also possible that none was measured.
+  std::vector<Bytes> eager_limits() const {
+    const Bytes usual = bench_.model.eager_limit(path_);
+    std::vector<Bytes> limits;
+    for (std::size_t index = 0; !limit_is_known_ && index + 1 < segments_.size(); ++index) {
+      if (segments_[index].largest >= least_eager_limit) {
+        limits.push_back(segments_[index].largest);
+      }
+    }
+    if (limits.empty() || samples_.back().size <= usual) {
+      limits.push_back(usual);
+    }
+    return limits;
+  }
+
+  /// The time between short messages of one stream, in picoseconds.
+  std::optional<double> message_interval() const {
+    std::vector<double> intervals;
+    for (const Case* each : cases_) {
+      const Experiment& e = each->experiment;
+      if (const auto window = static_cast<double>(e.count("window", 64));
+          (e.benchmark == "stream" || e.benchmark == "round-trip") && window > 4 && e.size <= Bytes(64) &&
+          e.count("pairs", 1) == 1 && !e.flag("bidirectional") && each->idle_us == 0) {
+        const double trips = e.benchmark == "stream" && !e.flag("acknowledged") ? 1 : 2;
+        intervals.push_back((each->time_us() * 1e6 - trips * segments_.front().intercept) / (window - 1));
+      }
+    }
+    return intervals.empty() || median(intervals) <= 0 ? std::nullopt : std::optional(median(intervals));
+  }
+
+  /// The costs of short messages, which the other ranges start from.
+  LogGP first_guess(const Shape& shape) const {
+    Model prior = bench_.prior;
+    const LogGP& usual = prior.table(path_ == Path::cross_socket ? Path::socket : path_).control();
+    const double shortest = segments_.front().intercept;
+    const double usual_time = picoseconds_in(usual.latency + usual.send_overhead + usual.receive_overhead);
+    double o = picoseconds_in(usual.send_overhead) * std::min(1.0, shortest / usual_time);
+    double g = path_ == Path::network ? std::min(picoseconds_in(usual.gap), shortest) : 0;
+    if (const std::optional<double> interval = message_interval()) {
+      o = shape.cores_limit ? *interval : std::min(o, *interval / 2);
+      g = shape.cores_limit ? std::min(g, *interval / 2) : *interval;
+    }
+    LogGP costs;
+    costs.send_overhead = costs.receive_overhead = at_least_zero(std::min(o, 0.45 * shortest));
+    costs.gap = at_least_zero(g);
+    return costs;
+  }
+
+  /// Closed forms give the fit its start.
+  LogGP guess(LogGP costs, const Segment& line, const Shape& shape) const {
+    const double shortest = segments_.front().intercept;
+    const double o = picoseconds_in(costs.send_overhead);
+    if (path_ != Path::network) {
+      costs.latency = at_least_zero((costs.rendezvous ? shortest : line.intercept) - 2 * o);
+      costs.gap_per_byte = per_byte(costs.rendezvous ? line.slope : 0);
+      costs.overhead_per_byte = per_byte(costs.rendezvous ? 0 : widest_eager(shape).slope / 2);
+      if (costs.rendezvous) {
+        costs.send_overhead = costs.receive_overhead =
+            at_least_zero(std::max(line.intercept - shortest, o / 2));
+      }
+      return costs;
+    }
+    const Rate wire = bench_.model.link.rate.value_or(Rate());
+    const double longest = segments_.back().slope * (shape.striping >= StripingKind::even ? bench_.rails : 1);
+    const double G = std::max(copies_ && !wire.unlimited() ? 0 : longest, 1.02 * wire.picoseconds_per_byte());
+    const double beyond_wire = shape.eager_fragment ? G / 2 : (widest_eager(shape).slope - G) / 2;
+    const double O = copies_ ? 0.9 * longest : std::clamp(beyond_wire, 0.0, 0.7 * G);
+    const double copies = line.smallest > shape.eager_fragment.value_or(Bytes::max()) ? 0 : 2 * O;
+    costs.gap_per_byte = per_byte(G);
+    costs.overhead_per_byte = per_byte(costs.rendezvous && !copies_ ? 0 : O);
+    const double rest = costs.rendezvous ? 0 : line.slope - G - copies;
+    costs.latency_per_byte =
+        per_byte(rest * static_cast<double>(line.largest.count()) > 0.08 * line.intercept ? rest : 0);
+    const double per_byte_sum = G + copies + costs.latency_per_byte.picoseconds_per_byte();
+    const double left =
+        costs.rendezvous ? line.intercept - (copies_ ? 2 * shortest : 2 * (shortest - o))
+                         : line.at(line.smallest) - per_byte_sum * static_cast<double>(line.smallest.count());
+    costs.latency = at_least_zero(std::max(left - 2 * o, shortest / 10));
+    return costs;
+  }
+
+  const Segment& widest_eager(const Shape& shape) const {
+    const auto beyond = std::ranges::upper_bound(segments_, shape.eager_limit, {}, &Segment::smallest);
+    return beyond == segments_.begin() ? *beyond : *std::prev(beyond);
+  }
+
+  Model start(const Shape& shape) const {
+    Model model = bench_.model;
+    model.mpi.shared_memory_eager_limit = model.eager_limit(Path::socket);
+    (path_ == Path::network ? model.mpi.eager_limit : *model.mpi.shared_memory_eager_limit) =
+        shape.eager_limit;
+    model.mpi.striping = shape.striping;
+    model.mpi.eager_fragment = shape.eager_fragment ? shape.eager_fragment : model.mpi.eager_fragment;
+    if (path_ == Path::network && shape.eager_limit < Bytes::max() &&
+        !bench_.known.gives("mpi.striping_threshold")) {
+      model.mpi.striping_threshold =
+          shape.striping >= StripingKind::even ? shape.eager_limit + Bytes(1) : model.mpi.striping_threshold;
+    }
+    std::vector<LogGP>& ranges = model.table(path_).ranges;
+    ranges.clear();
+    LogGP costs = first_guess(shape);
+    for (const bool rendezvous : {false, true}) {
+      costs.rendezvous = rendezvous;
+      const std::size_t before = ranges.size();
+      for (const Segment& line : segments_) {
+        if (rendezvous ? line.largest > shape.eager_limit
+                       : line.smallest <= shape.eager_limit || ranges.empty()) {
+          costs.up_to = line.largest;
+          ranges.push_back(guess(costs, line, shape));
+        }
+      }
+      ranges.back().up_to = ranges.size() > before ? std::nullopt : ranges.back().up_to;
+    }
+    keep_known(bench_, model, path_);
+    return model;
+  }
+
+  /// Sending and receiving at once may be slower than twice each.
+  void try_bus() {
+    const Cases both_ways =
+        cases_where(cases_, [](const Case& each) { return each.experiment.flag("bidirectional"); });
+    if (path_ != Path::network || both_ways.empty() || bench_.model.node.bus || copies_) {
+      return;
+    }
+    const Case& longest =
+        **std::ranges::max_element(both_ways, {}, [](const Case* each) { return each->experiment.size; });
+    const Experiment& e = longest.experiment;
+    const double cost = longest.time_us() * 1e6 /
+                        (2.0 * static_cast<double>(e.count("window", 64) * e.count("pairs", 1)) *
+                         static_cast<double>(e.size.count() + 1));
+    Model model = bench_.model;
+    model.node.bus = Bus{per_byte(cost), true, false};
+    const std::vector<Knob> rate{{.key = "machine.node.bus",
+                                  .get = [](Model& m) { return m.node.bus->rate.picoseconds_per_byte(); },
+                                  .set = [](Model& m, double value) { m.node.bus->rate = per_byte(value); },
+                                  .negligible = cost / 100,
+                                  .expected = cost}};
+    const int threads = bench_.effort.threads;
+    if (const Fitted fitted = fit(model, rate, cases_, 4, threads);
+        fitted.cost + clear_gain < loss(bench_.model, cases_, threads)) {
+      bench_.adopt(fitted, rate);
+    }
+  }
+
+  void settle_limit(Bytes limit, double margin) {
+    const auto next = std::ranges::upper_bound(samples_, limit, {}, &Sample::size);
+    if (limit_is_known_ || next == samples_.end() ||
+        std::ranges::count(segments_, limit, &Segment::largest) == 0) {
+      return;
+    }
+    constexpr double clear_lead = 4;
+    bench_.record(limit_key_, eager_limits().size() == 1 || margin > clear_lead ? 0 : 1);
+    bench_.notes.push_back(
+        fmt::format("{} is set to {}; the next size measured is {}", limit_key_, limit, next->size));
+  }
+
+  Workbench& bench_;
+  Path path_;
+  Cases cases_;
+  bool copies_;
+  std::string limit_key_;
+  bool limit_is_known_;
+  bool sides_differ_ = false;
+  std::vector<Sample> samples_;
+  std::vector<Segment> segments_;
+};
+
+}  // namespace
+
+void fit_path(Workbench& bench, Path path) { PathFit(bench, path).run(); }
+
+}  // namespace hopcast

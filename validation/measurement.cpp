@@ -1,0 +1,101 @@
+#include "validation/measurement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units.hpp"
+
+namespace hopcast {
+namespace {
+
+Cell text_cell(std::string_view text) { return text.empty() ? Cell() : Cell{std::string(text)}; }
+
+Cell key_cell(const std::string& text) {
+  if (text == "true" || text == "false") {
+    return {text == "true"};
+  }
+  const bool is_count = text.size() < 10 && text.find_first_not_of("0123456789") == std::string::npos;
+  return is_count ? Cell{parse_count(text)} : Cell{text};
+}
+
+}  // namespace
+
+std::optional<Collective> Experiment::collective() const {
+  const auto* name = std::ranges::find(collective_names, benchmark);
+  return name == collective_names.end()
+             ? std::nullopt
+             : std::optional(static_cast<Collective>(name - collective_names.begin()));
+}
+
+bool Experiment::is_between_pairs() const {
+  return benchmark == "ping-pong" || benchmark == "stream" || benchmark == "round-trip" ||
+         benchmark == "rdma";
+}
+
+std::int64_t Experiment::count(const std::string& key, std::int64_t otherwise) const {
+  return keys.contains(key) ? parse_count(keys.at(key)) : otherwise;
+}
+
+bool Experiment::flag(const std::string& key) const { return keys.contains(key) && parse_flag(keys.at(key)); }
+
+Experiment Experiment::series() const {
+  Experiment curve = *this;
+  curve.size = Bytes();
+  if (curve.keys.contains("delay")) {
+    curve.keys["delay"] = "some";  // it grows with the size
+  }
+  return curve;
+}
+
+std::string Experiment::title() const {
+  std::vector<std::string> details;
+  if (!algorithm.empty()) {
+    details.push_back(algorithm);
+  }
+  if (seating != Seating::block) {
+    details.emplace_back(seating_names.at(static_cast<std::size_t>(seating)));
+  }
+  for (const auto& [key, value] : keys) {
+    if (key == "delay") {
+      details.emplace_back("delayed");
+    } else if (key != "acknowledged" && !(key == "pairs" && value == "1") &&
+               !(key == "window" && value == "64")) {
+      details.push_back(value == "true" ? key : fmt::format("{}={}", key, value));
+    }
+  }
+  return details.empty() ? benchmark : fmt::format("{} ({})", benchmark, fmt::join(details, " "));
+}
+
+NamedCells columns_of(const Measurement& measurement) {
+  const auto& m = measurement;
+  NamedCells cells{
+      {"benchmark", {m.benchmark}},
+      {"algorithm", {m.algorithm}},
+      {"nodes", {std::int64_t{m.nodes}}},
+      {"ranks_per_node", {std::int64_t{m.ranks_per_node}}},
+      {"size_bytes", size_cell(m.size)},
+      {"statistic", text_cell(statistic_names.at(static_cast<std::size_t>(m.statistic)))},
+      {"time_us", time_cell(m.time_us)},
+      {"method", text_cell(method_names.at(static_cast<std::size_t>(m.method)))},
+      {"ranks", m.ranks == m.nodes * m.ranks_per_node ? Cell() : Cell{std::int64_t{m.ranks}}},
+      {"placement",
+       text_cell(m.seating == Seating::block ? "" : seating_names.at(static_cast<std::size_t>(m.seating)))}};
+  for (const std::string_view column : workload_columns) {
+    const auto key = m.keys.find(std::string(column));
+    cells.emplace_back(column, key == m.keys.end() ? Cell() : key_cell(key->second));
+  }
+  return cells;
+}
+
+std::size_t index_among(std::span<const std::string_view> names, std::string_view name) {
+  const auto found = std::ranges::find_if(names, [name](std::string_view n) { return same_name(n, name); });
+  if (found == names.end()) {
+    throw InputError(fmt::format("{} is none of {}", quote(name), fmt::join(names, ", ")));
+  }
+  return found - names.begin();
+}
+
+}  // namespace hopcast

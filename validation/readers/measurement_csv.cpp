@@ -1,0 +1,158 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "scenarios/limits.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units.hpp"
+#include "validation/readers/log.hpp"
+#include "validation/readers/spreadsheet.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr std::array<std::string_view, 10> own_columns{"benchmark",  "algorithm", "nodes",   "ranks_per_node",
+                                                       "size_bytes", "statistic", "time_us", "method",
+                                                       "ranks",      "placement"};
+
+using Columns = std::map<std::string, std::size_t>;
+
+/// "Time (us)" is time_us.
+std::string bare(std::string heading) {
+  std::erase_if(heading, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']'; });
+  return heading;
+}
+
+Columns columns_in(const Spreadsheet::Row& header, std::vector<std::string>& notes) {
+  std::vector<std::string_view> known(own_columns.begin(), own_columns.end());
+  known.insert(known.end(), workload_columns.begin(), workload_columns.end());
+  Columns columns;
+  std::vector<std::string> others;
+  for (std::size_t index = 0; index < header.fields.size(); ++index) {
+    const std::string& heading = header.fields[index];
+    const auto name = std::ranges::find_if(known, [&](auto each) { return same_name(each, bare(heading)); });
+    if (name != known.end() && !columns.emplace(*name, index).second) {
+      throw InputError(fmt::format("there are two columns {}", *name));
+    }
+    if (name == known.end() && !heading.empty()) {
+      others.push_back(quote(heading));
+    }
+  }
+  for (const char* needed : {"size_bytes", "time_us"}) {
+    if (!columns.contains(needed)) {
+      throw InputError(fmt::format("the column {} is missing", needed));
+    }
+  }
+  if (!others.empty()) {
+    notes.push_back(fmt::format("these columns are not used: {}", fmt::join(others, ", ")));
+  }
+  return columns;
+}
+
+std::string benchmark_named(std::string_view name) {
+  std::vector<std::string_view> names{"ping-pong",  "stream", "round-trip",  "dissemination",
+                                      "ring-shift", "incast", "permutation", "rdma",
+                                      "local",      "halo",   "one-sided"};
+  names.insert(names.end(), collective_names.begin(), collective_names.end());
+  return std::string(names[index_among(names, name)]);
+}
+
+int count_in(std::string_view text) {
+  const std::int64_t count = parse_count(text);
+  if (count < 1 || count > most_ranks) {
+    throw InputError(fmt::format("{} is outside the limits of 1 to {}", quote(text), most_ranks));
+  }
+  return static_cast<int>(count);
+}
+
+/// In one spelling, so that equal experiments compare equal.
+std::string key_value(std::string_view key, std::string_view text) {
+  if (key == "bidirectional" || key == "acknowledged" || key == "nonblocking") {
+    return parse_flag(text) ? "true" : "";
+  }
+  if (key == "delay") {
+    std::string time(text);
+    std::ranges::replace(time, ',', '.');
+    return parse_time(time) > Time() ? time : "";
+  }
+  const bool is_name = key == "operation" || key == "verb" || key == "sync" || key == "targets";
+  return is_name ? lower_case(text) : std::to_string(parse_count(text));
+}
+
+Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns) {
+  Measurement m{.line = row.line};
+  const auto read = [&](std::string_view name, bool required, const auto& take) {
+    const auto column = columns.find(std::string(name));
+    if (column != columns.end() && !row.fields[column->second].empty()) {
+      in_context(name, [&] { take(row.fields[column->second]); });
+    } else if (required) {
+      throw InputError(fmt::format("{} is empty", name));
+    }
+  };
+  read("benchmark", true, [&](const auto& text) { m.benchmark = benchmark_named(text); });
+
+  read("algorithm", false, [&](const auto& text) { m.algorithm = lower_case(text); });
+  read("nodes", false, [&](const auto& text) { m.nodes = count_in(text); });
+  read("ranks_per_node", false, [&](const auto& text) { m.ranks_per_node = count_in(text); });
+  read("ranks", false, [&](const auto& text) { m.ranks = count_in(text); });
+  read("size_bytes", m.benchmark != "barrier", [&](const auto& text) { m.size = parse_size(text); });
+  read("statistic", false, [&](const auto& text) {
+    const bool is_mean = same_name(text, "avg") || same_name(text, "average");
+    m.statistic = is_mean ? Statistic::mean : static_cast<Statistic>(index_among(statistic_names, text));
+  });
+  read("method", false,
+       [&](const auto& text) { m.method = static_cast<Method>(index_among(method_names, text)); });
+  read("placement", false,
+       [&](const auto& text) { m.seating = static_cast<Seating>(index_among(seating_names, text)); });
+  read("time_us", true, [&](const auto& text) {
+    m.time_us = parse_number(text);
+    if (m.time_us <= 0 || text.ends_with('%')) {
+      throw InputError(fmt::format("{} is not a time above zero", quote(text)));
+    }
+  });
+  for (const std::string_view key : workload_columns) {
+    read(key, false, [&](const auto& text) { m.keys[std::string(key)] = key_value(key, text); });
+  }
+  std::erase_if(m.keys, [](const auto& key) { return key.second.empty(); });
+  return m;
+}
+
+}  // namespace
+
+LogTables read_measurement_csv(std::string_view text) {
+  std::optional<Spreadsheet> sheet = Spreadsheet::read(text, "benchmark");
+  if (!sheet) {
+    return {};
+  }
+  LogTable table{.title = "measurement CSV", .line = sheet->header.line, .is_placed = true};
+  const Columns columns =
+      in_context(fmt::format("line {}", table.line), [&] { return columns_in(sheet->header, table.notes); });
+  const std::size_t width = sheet->header.fields.size();
+  std::erase_if(sheet->rows, [&](const Spreadsheet::Row& row) {
+    return row.fields == sheet->header.fields || row.fields.front().starts_with('#');  // joined files
+  });
+  for (Spreadsheet::Row& row : sheet->rows) {
+    if (row.fields.size() > width && !std::all_of(row.fields.begin() + std::ssize(sheet->header.fields),
+                                                  row.fields.end(), std::mem_fn(&std::string::empty))) {
+      throw InputError(fmt::format("line {}: it has {} fields, but the header has {}", row.line,
+                                   row.fields.size(), width));
+    }
+    row.fields.resize(width);
+  }
+  std::vector<std::size_t> counts;
+  for (const char* name : {"size_bytes", "nodes", "ranks_per_node", "ranks"}) {
+    if (columns.contains(name)) {
+      counts.push_back(columns.at(name));
+    }
+  }
+  sheet->normalise_numbers(counts, columns.at("time_us"));
+  for (const Spreadsheet::Row& row : sheet->rows) {
+    table.rows.push_back(
+        in_context(fmt::format("line {}", row.line), [&] { return measurement_in(row, columns); }));
+  }
+  return {table};
+}
+
+}  // namespace hopcast

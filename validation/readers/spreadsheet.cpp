@@ -1,0 +1,135 @@
+#include "validation/readers/spreadsheet.hpp"
+
+#include <csv.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <regex>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace hopcast {
+namespace {
+
+using Row = Spreadsheet::Row;
+
+std::string cleaned(std::string field) {
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    for (std::size_t at = field.find(space); at != std::string::npos; at = field.find(space, at)) {
+      field.replace(at, space.size(), " ");
+    }
+  }
+  return std::string(trim(field));
+}
+
+/// Rows until the text ends, and whether it ends outside quotes.
+std::pair<std::vector<Row>, bool> parse(std::string_view text, char separator) {
+  std::vector<Row> rows{{1}};
+  const auto on_field = [](void* field, std::size_t size, void* all) {
+    static_cast<std::vector<Row>*>(all)->back().fields.push_back(
+        size == 0 ? "" : cleaned({static_cast<const char*>(field), size}));
+  };
+  const auto on_row = [](int /*terminator*/, void* all) {
+    static_cast<std::vector<Row>*>(all)->push_back({});
+  };
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT_FINI);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
+  for (int line = 1; !text.empty(); ++line) {
+    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+    rows.back().line = rows.back().fields.empty() ? line : rows.back().line;
+    csv_parse(&parser, text.data(), length, on_field, on_row, &rows);
+    text.remove_prefix(length);
+  }
+  const bool closed = csv_fini(&parser, on_field, on_row, &rows) == 0 || !parser.quoted;
+  return {std::move(rows), closed};
+}
+
+/// The decimal mark that a number proves, or zero: "1,234" proves none.
+char proven_mark(const std::string& number) {
+  static const std::regex grouped(R"([1-9]\d{0,2}([.,])\d{3}(\1\d{3})*)");
+  const std::size_t last = number.find_last_of(".,");
+  if (last == std::string::npos || number.size() > 64) {
+    return 0;
+  }
+  if (!std::regex_match(number, grouped)) {
+    return number[last];
+  }
+  const char other = number[last] == '.' ? ',' : '.';
+  return std::ranges::count(number, number[last]) > 1 ? other : '\0';
+}
+
+void ungroup(std::string& number, char mark) {
+  std::erase_if(number, [mark](char c) { return c == (mark == ',' ? '.' : ',') || c == ' ' || c == '\''; });
+  std::ranges::replace(number, ',', '.');
+}
+
+}  // namespace
+
+std::optional<Spreadsheet> Spreadsheet::read(std::string_view text, std::string_view heading) {
+  if (lower_case(text).find(heading) == std::string::npos) {
+    return std::nullopt;
+  }
+  for (const char separator : {',', ';', '\t', '|'}) {
+    auto [rows, closed] = parse(text, separator);
+    const int last_line = rows.back().line;
+    std::erase_if(rows, [](const Row& row) { return std::ranges::all_of(row.fields, &std::string::empty); });
+    const auto header = std::ranges::find_if(rows, [&](const Row& row) {
+      return std::ranges::count_if(row.fields, std::not_fn(&std::string::empty)) > 2 &&
+             std::ranges::any_of(row.fields,
+                                 [&](const std::string& name) { return same_name(name, heading); });
+    });
+    if (header != rows.end() && !closed) {
+      throw InputError(fmt::format("line {}: a quote is never closed", last_line));
+    }
+    if (header != rows.end()) {
+      return Spreadsheet{separator, *header, {header + 1, rows.end()}};
+    }
+  }
+  return std::nullopt;
+}
+
+void Spreadsheet::normalise_numbers(std::span<const std::size_t> counts, std::size_t fractional) {
+  const Row* proof = nullptr;
+  char mark = 0;
+  for (const Row& row : rows) {
+    const char own = proven_mark(row.fields[fractional]);
+    if (own != 0 && mark != 0 && own != mark) {
+      throw InputError(fmt::format("line {}: {} and line {}'s {} have different decimal marks", row.line,
+                                   quote(row.fields[fractional]), proof->line,
+                                   quote(proof->fields[fractional])));
+    }
+    if (own != 0) {
+      mark = own;
+      proof = &row;
+    }
+  }
+  for (Row& row : rows) {
+    std::string& number = row.fields[fractional];
+    const bool has_comma = number.find(',') != std::string::npos;
+    if (mark == 0 && has_comma && separator != ';') {
+      throw InputError(
+          fmt::format("line {}: the comma in {} could be a decimal mark or group thousands; write a point",
+                      row.line, quote(number)));
+    }
+    ungroup(number, mark == 0 && has_comma ? ',' : mark);
+    for (const std::size_t column : counts) {
+      std::string& count = row.fields[column];
+      const bool has_unit = count.find_first_of("BKMGbkmg") != std::string::npos;
+      const char own = proven_mark(count);
+      // In a whole number, a mark before three digits groups thousands.
+      if (own == 0 && !has_unit) {
+        ungroup(count, count.find('.') == std::string::npos ? '.' : ',');
+      } else if (own != 0) {
+        ungroup(count, own);
+      }
+    }
+  }
+}
+
+}  // namespace hopcast

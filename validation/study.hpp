@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "validation/import.hpp"
+#include "validation/setup.hpp"
+
+namespace hopcast {
+
+constexpr int study_version = 1;
+
+/// Measurements to calibrate on, others to predict, and what is known of their machine.
+struct Study {
+  std::string name;
+  Setup setup;
+  std::vector<Source> calibrate;
+  std::vector<Source> predict;
+
+  /// Throws InputError, also if both lists hold the same measurements.
+  static Study load(const std::filesystem::path& file);
+  /// Whether it is JSON, or a folder with a study.json, and so no benchmark's log.
+  static bool is_at(const std::filesystem::path& path);
+};
+
+}  // namespace hopcast
