@@ -24,7 +24,7 @@ TEST(Libraries, ChooseAsTheirSourcesSay) {
                          {"openmpi-4.1", "allreduce", 16, "8", "recursive-doubling"},
                          {"openmpi-4.1", "allreduce", 32, "128", "rabenseifner"},
                          {"openmpi-4.1", "bcast", 16, "4095", "knomial", "radix=4"},
-                         {"openmpi-4.1", "bcast", 16, "4K", "binomial"},
+                         {"openmpi-4.1", "bcast", 16, "4K", "binomial", "nearest-first"},
                          {"openmpi-4.1", "bcast", 17, "1M", "scatter-allgather"},
                          {"openmpi-4.1", "bcast", 4, "1M", "chain", "radix=1"},
                          {"openmpi-4.1", "allgather", 12, "8", "bruck", "radix=2"},
