@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(hopcast VERSION 0.1.0 LANGUAGES CXX)
 
 option(HOPCAST_TESTS "Build the tests and the microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(HOPCAST_MPI "Build the programs that need MPI" OFF)
 option(HOPCAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -165,7 +165,8 @@ void PointToPoint::add_copies(const Message& message, const Operation& receive, 
   work.duration += costs.streaming_time(message.size) + (pulls ? costs.receive_overhead : Time()) +
                    time_for(hardware_.machine.node.copy, message.size) * receive.quarter_copies / 4;
   work.touched = message.size * (pulls ? 2 : 1);
-  if (receive.quarter_copies > 0) {  // every copy is then to or from a shared buffer
+  // Extra copies are to or from a shared buffer. What is not the sender's input, its core has just written.
+  if (receive.quarter_copies > 0 || (pulls && message.send->data.buffer != Buffer::input)) {
     work.passing =
         hardware_.memory.passing(work.touched + message.size * receive.quarter_copies / 2, work.duration);
     work.touched = Bytes();

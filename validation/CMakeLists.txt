@@ -9,4 +9,5 @@ hopcast_layer(validation
           readers/imb.cpp readers/log.cpp readers/measurement_csv.cpp readers/nccl_tests.cpp readers/netgauge.cpp
           readers/netpipe.cpp readers/osu.cpp readers/perftest.cpp readers/spreadsheet.cpp
   PUBLIC hopcast::scenarios
-  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ${HOPCAST_LIBCSV})
+  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ${HOPCAST_LIBCSV}
+  TESTS tests/calibration_test.cpp tests/comparison_test.cpp tests/import_test.cpp)

@@ -121,6 +121,27 @@ std::vector<Path> settle_paths(std::deque<Case>& cases, Workbench& bench) {
   return shown;
 }
 
+/// Where a core's own copies and reductions were timed, they get a range for each level of cache.
+void refine_core_rates(Node& node, const Setup& known, std::span<const Measurement> measurements) {
+  if (std::ranges::none_of(measurements, [](const Measurement& m) { return m.benchmark == "local"; })) {
+    return;
+  }
+  for (const auto& [key, ranges] :
+       {std::pair("machine.node.copy", &node.copy), {"machine.node.reduce", &node.reduce}}) {
+    if (known.gives(key) || ranges->empty()) {
+      continue;
+    }
+    std::vector<CoreRate> finer;
+    for (const Bytes size : {kibibytes(16), kibibytes(512), mebibytes(4), mebibytes(8), gibibytes(1)}) {
+      const auto own =
+          std::ranges::find_if(*ranges, [size](const CoreRate& r) { return size <= r.up_to.value_or(size); });
+      finer.push_back({size, own == ranges->end() ? ranges->back().rate : own->rate});
+    }
+    finer.back().up_to.reset();
+    *ranges = std::move(finer);
+  }
+}
+
 /// Bare verbs have other overheads than the MPI library, which is what a machine file describes.
 void prefer_mpi(std::vector<Measurement>& measurements, std::vector<std::string>& notes) {
   const auto is_bare = [](const Measurement& m) { return m.keys.contains("verb"); };
@@ -146,6 +167,7 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
   admit_rates(setup, known, used, bench.notes);
   Scenario bare = setup.bare();
   bare.mpi.collectives.library = library_named(bare.library);
+  refine_core_rates(bare.machine.model.node, known, used);
   const Machine& machine = bare.machine.model;
   bench.model = bench.prior = {machine.loggp, machine.link, machine.node, bare.mpi};
 

@@ -87,6 +87,7 @@ NamedCells columns_of(const Measurement& measurement) {
     const auto key = m.keys.find(std::string(column));
     cells.emplace_back(column, key == m.keys.end() ? Cell() : key_cell(key->second));
   }
+  cells.emplace_back("protocol", m.is_eager ? text_cell(protocol_names.at(*m.is_eager ? 0 : 1)) : Cell());
   return cells;
 }
 

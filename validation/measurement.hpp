@@ -30,6 +30,8 @@ enum class Seating : std::uint8_t { block, cyclic, same_socket, cross_socket };
 inline constexpr std::array<std::string_view, 4> seating_names{"block", "cyclic", "same-socket",
                                                                "cross-socket"};
 
+inline constexpr std::array<std::string_view, 2> protocol_names{"eager", "rendezvous"};
+
 /// The columns that are keys of the benchmark's workload.
 inline constexpr std::array<std::string_view, 15> workload_columns{
     "operation", "verb",  "sync",   "pairs",      "peer",    "window", "bidirectional", "acknowledged",
@@ -68,6 +70,8 @@ struct Measurement : Experiment {
   double time_us = 0;
   std::string file;
   int line = 0;
+  /// Whether the send was seen to end without its receive, where the benchmark tried that.
+  std::optional<bool> is_eager;
 };
 
 /// A row of measurement CSV.

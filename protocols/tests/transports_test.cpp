@@ -42,6 +42,43 @@ TEST(SharedMemory, CopiesShareTheMemorysBandwidth) {
   EXPECT_EQ(outcome.slowest(), o + L / 10 + nanoseconds(4 * large.count()) + L / 10 + o);
 }
 
+TEST(SharedMemory, EagerMessagesUseTheMemoryHoweverLargeTheCache) {
+  Machine machine = one_node(1);
+  machine.node.memory_bandwidth = Rate::from_picoseconds_per_byte(1000);
+  machine.node.cache = gibibytes(1);
+  EXPECT_EQ(one_way(small, machine), nanoseconds(1001) + L / 10 + nanoseconds(1001));
+}
+
+TEST(SharedMemory, ARendezvousFindsOnlyAnUnchangedInputInTheCache) {
+  Machine machine = one_node(1);
+  machine.node.memory_bandwidth = Rate::from_picoseconds_per_byte(1000);
+  machine.node.cache = gibibytes(1);
+  EXPECT_EQ(one_way(large, machine), 3 * o + L / 10 + streaming(large));
+  const auto forwarder = [](Communicator& comm) -> Task { co_await comm.send(output(large), 1); };
+  EXPECT_EQ(run_ranks({forwarder, receiver(large)}, machine).finished[1],
+            o + L / 10 + nanoseconds(2 * large.count()));
+}
+
+TEST(Eager, FragmentsOverlapTheCopiesWithTheWire) {
+  Machine machine = loggp_machine(2);
+  machine.loggp.ranges[0].overhead_per_byte = Rate::from_picoseconds_per_byte(200);
+  const Bytes fragment(5000);
+  const Time copy = microseconds(1);
+  EXPECT_EQ(one_way(fragment * 4, machine), eager_time(fragment * 4) + 8 * copy);
+  // The cores set the pace, and the receiver's is busy from when the first fragment arrives.
+  EXPECT_EQ(one_way(fragment * 4, machine, {.eager_fragment = fragment}), eager_time(fragment) + 5 * copy);
+}
+
+TEST(LogGP, EachProtocolHasItsOwnRanges) {
+  Machine machine = loggp_machine(2);
+  machine.loggp.ranges.push_back(machine.loggp.ranges[0]);
+  machine.loggp.ranges[0].latency_per_byte = Rate::from_picoseconds_per_byte(1000);
+  machine.loggp.ranges[1].rendezvous = true;
+  machine.loggp.ranges[1].latency = 2 * L;
+  EXPECT_EQ(one_way(small, machine), eager_time(small) + nanoseconds(1001));
+  EXPECT_EQ(one_way(small, machine, {.eager_limit = Bytes(1)}), read_time(small) + L);
+}
+
 TEST(Node, CopyingAndReducingCostBySize) {
   Machine machine = loggp_machine(1);
   machine.node.copy = {{Bytes(100), Rate::from_picoseconds_per_byte(1)},

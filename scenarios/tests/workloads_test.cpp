@@ -76,6 +76,25 @@ TEST(Collective, NamesTheAlgorithmThatRan) {
   EXPECT_EQ(time_of(result), 8 * (2 * o + L));
 }
 
+TEST(RoundTrip, SendsAreAnOverheadAndTheDelayApart) {
+  EXPECT_EQ(time_of(R"({"type": "round-trip", "size": 1, "window": 10, "delay": "5us"})"),
+            2 * (2 * o + L) + 9 * (o + microseconds(5)));
+}
+
+TEST(Stream, AnAcknowledgementAddsAMessageBack) {
+  EXPECT_EQ(time_of(R"({"type": "stream", "size": 1, "window": 10, "acknowledged": true})"),
+            9 * o + eager_time(Bytes(1)) + eager_time(Bytes(4)));
+}
+
+TEST(Collective, BruckPaysForEachBlockThatItMoves) {
+  const auto time = [](const char* overhead) {
+    return time_of(R"({"type": "collective", "operation": "alltoall", "algorithm": "bruck"})",
+                   {{"machine.nodes", "8"}, {"machine.node.block_overhead", overhead}});
+  };
+  // Three steps pack and unpack four blocks each, and then all eight are placed.
+  EXPECT_EQ(time("10ns") - time("0"), nanoseconds(10) * (3 * 2 * 4 + 8));
+}
+
 TEST(Workloads, RefuseWhatCannotRun) {
   const auto why = [](const char* workload, const char* nodes) {
     return refusal([&] { result_of(workload, {{"machine.nodes", nodes}}); });

@@ -48,24 +48,18 @@ bool Benchmarks::send_waits(const Team& team, std::size_t size, double pause_us)
   return team.agreed(shortest) > pause_us / 2;
 }
 
-/// Two in each octave, and the two between which a send starts to wait for its receive.
-std::vector<std::size_t> Benchmarks::ping_pong_sizes(const Team& team) {
-  std::set<std::size_t> all;
-  for (const std::size_t from : {1, 3}) {
-    const std::vector<std::size_t> more = sizes(from, 2);
-    all.insert(more.begin(), more.end());
-  }
+std::size_t Benchmarks::eager_limit(const Team& team) {
   constexpr double pause_us = 2000;
   std::size_t eager = 1;
   std::size_t waiting = std::min<std::size_t>(largest_, 1 << 20);
-  if (!send_waits(team, eager, pause_us) && send_waits(team, waiting, pause_us)) {
-    while (waiting > eager + 1) {
-      const std::size_t middle = (eager + waiting) / 2;
-      (send_waits(team, middle, pause_us) ? waiting : eager) = middle;
-    }
-    all.insert({eager, waiting});
+  if (send_waits(team, eager, pause_us) || !send_waits(team, waiting, pause_us)) {
+    return 0;
   }
-  return {all.begin(), all.end()};
+  while (waiting > eager + 1) {
+    const std::size_t middle = (eager + waiting) / 2;
+    (send_waits(team, middle, pause_us) ? waiting : eager) = middle;
+  }
+  return eager;
 }
 
 void Benchmarks::round_trip(const Team& team, const Row& row) {
@@ -89,8 +83,20 @@ void Benchmarks::round_trip(const Team& team, const Row& row) {
 }
 
 void Benchmarks::pair(const Team& team) {
-  for (const std::size_t size : ping_pong_sizes(team)) {
+  std::set<std::size_t> all;
+  for (const std::size_t from : {1, 3}) {
+    const std::vector<std::size_t> more = sizes(from, 2);
+    all.insert(more.begin(), more.end());
+  }
+  const std::size_t limit = eager_limit(team);
+  if (limit > 0) {
+    all.insert({limit, limit + 1});
+  }
+  for (const std::size_t size : all) {
     Row row{"ping-pong", size};
+    if (limit > 0) {
+      row.protocol = size > limit ? "rendezvous" : "eager";
+    }
     const auto work = [&] { round_trip(team, row); };
     const double one_way = stopwatch_.time_loop(team, row, work, 0.5);
     if ((size & (size - 1)) == 0) {

@@ -22,7 +22,8 @@ class Benchmarks {
  private:
   std::vector<std::size_t> sizes(std::size_t from, std::size_t factor) const;
   bool send_waits(const Team& team, std::size_t size, double pause_us);
-  std::vector<std::size_t> ping_pong_sizes(const Team& team);
+  /// Zero if no size shows it.
+  std::size_t eager_limit(const Team& team);
   void round_trip(const Team& team, const Row& row);
 
   const Stopwatch& stopwatch_;

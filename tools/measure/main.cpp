@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -150,9 +151,12 @@ void measure(const Options& options) {
   if (job.size() < 2) {
     throw std::invalid_argument("it needs at least two ranks; start it with mpirun or srun");
   }
+  // A job that is cut short leaves its rows here, and an earlier file as it was.
+  const std::string partial = options.output + ".part";
+  const bool has_file = job.rank == 0 && !options.output.empty();
   std::ofstream file;
-  if (job.rank == 0 && !options.output.empty()) {
-    file.open(options.output);
+  if (has_file) {
+    file.open(partial);
   }
   std::ostream& out = options.output.empty() ? std::cout : file;
   const auto check_output = [&] {
@@ -167,6 +171,9 @@ void measure(const Options& options) {
   }
   check_output();
   Campaign(job, stopwatch, options.largest_size).run();
+  if (has_file && (!file.flush() || std::rename(partial.c_str(), options.output.c_str()) != 0)) {
+    file.setstate(std::ios::failbit);
+  }
   check_output();
 }
 

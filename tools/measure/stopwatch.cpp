@@ -42,7 +42,7 @@ void compute(double microseconds) {
 
 void Stopwatch::write_header() const {
   out_ << "benchmark,algorithm,nodes,ranks_per_node,size_bytes,statistic,time_us,method,placement,operation,"
-          "pairs,window,bidirectional,acknowledged,delay\n";
+          "pairs,window,bidirectional,acknowledged,delay,protocol\n";
 }
 
 double Stopwatch::median_time(const Team& team, const Work& work, bool barriers) const {
@@ -81,7 +81,8 @@ void Stopwatch::write(const Team& team, const Row& row, const char* method, cons
          << statistic << ',' << us << ',' << method << ',' << team.placement << ',' << row.operation << ','
          << unless_zero(row.pairs) << ',' << unless_zero(row.window) << ','
          << (row.bidirectional ? "true," : ",") << (row.acknowledged ? "true," : ",")
-         << (row.delay_us > 0 ? std::to_string(row.delay_us) + "us\n" : "\n") << std::flush;
+         << (row.delay_us > 0 ? std::to_string(row.delay_us) + "us," : ",") << row.protocol << '\n'
+         << std::flush;
   }
 }
 

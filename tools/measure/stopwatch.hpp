@@ -19,6 +19,7 @@ struct Row {
   bool bidirectional = false;
   bool acknowledged = false;
   double delay_us = 0;
+  std::string protocol;
 };
 
 /// Repeats work on a team, and has the team's rank 0 write the median of several batches as CSV.

@@ -91,6 +91,7 @@ std::deque<Case> make_cases(const Setup& setup, std::span<const Measurement> mea
       Case& made =
           cases.emplace_back(Case{experiment, in_context(fmt::format("{}:{}", first.file, first.line),
                                                          [&] { return setup.scenario(experiment); })});
+      made.is_eager = first.is_eager;
       made.path = path_of(experiment, made.scenario.machine.model);
       if (experiment.keys.contains("delay")) {
         made.idle_us = parse_time(experiment.keys.at("delay")).microseconds() *

@@ -29,6 +29,8 @@ struct Case {
   std::optional<Path> path;
   /// The part of its time that the benchmark spends waiting on purpose.
   double idle_us = 0;
+  /// See Measurement.
+  std::optional<bool> is_eager;
 
   double time_us() const { return observations.back().time_us; }
   bool is_lone_ping_pong() const {

@@ -137,7 +137,8 @@ class Problem {
 
   double departure(const VectorXd& x, Index k) const {
     const Knob& knob = knobs_[k];
-    return x[k] - (knob.like ? x[static_cast<Index>(*knob.like)] : std::log(knob.expected + knob.negligible));
+    return x[k] - (knob.like ? x[static_cast<Index>(*knob.like)] + std::log(knob.times_like)
+                             : std::log(knob.expected + knob.negligible));
   }
 
   void join(MatrixXd& curvature, Index k, double weight) const {

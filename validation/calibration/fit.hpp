@@ -20,9 +20,10 @@ struct Knob {
   /// The cases that it can change; by default all.
   std::function<bool(const Case&)> reaches = [](const Case& /*each*/) { return true; };
 
-  /// What it is taken to be where the data is silent: a value, or what another knob is.
+  /// What it is taken to be where the data is silent: a value, or a multiple of another knob.
   double expected = 0;
   std::optional<std::size_t> like;
+  double times_like = 1;
 
   /// It is most likely just as expected, so it moves only on clear evidence.
   bool sticks = false;

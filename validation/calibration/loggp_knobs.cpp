@@ -102,7 +102,9 @@ std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bo
         knob.like = starts_rendezvous && !cost->is_per_byte ? first.at(cost) : last.at(cost);
         knob.sticks = true;
       } else if (cost == &gap_per_byte && path != Path::network && last.contains(&overhead_per_byte)) {
-        knob.like = last.at(&overhead_per_byte);  // one copy of an eager message's two
+        knob.like =
+            last.at(&overhead_per_byte);  // no gain over an eager message's two copies, unless one is seen
+        knob.times_like = 2;
       } else if (cost == &receive_overhead && first.contains(&send_overhead)) {
         knob.like = first.at(&send_overhead);
         knob.sticks = true;
@@ -120,9 +122,13 @@ std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bo
 
 Knob overhead_knob(Model model, Path path, bool copies) {
   const LogGPTable start = model.table(path);
+  // Every range keeps some latency.
+  Time most = Time::max();
+  for (const LogGP& range : start.ranges) {
+    most = range.rendezvous && (path != Path::network || !copies) ? most : std::min(most, range.latency / 3);
+  }
   const auto set = [=](Model& m, double value) {
-    const Time shift =
-        std::min(Time::rounded(value) - start.control().send_overhead, start.control().latency / 2);
+    const Time shift = std::min(Time::rounded(value) - start.control().send_overhead, most);
     for (std::size_t index = 0; index < start.ranges.size(); ++index) {
       const LogGP& old = start.ranges[index];
       LogGP& range = m.table(path).ranges[index];

@@ -80,11 +80,11 @@ std::string shown(const Json& value, std::span<const std::string> steps) {
     return first == last || last.empty() ? first : fmt::format("{} ... {}", first, last);
   }
   if (steps.empty() && value.is_object()) {
-    const char* main = value.contains("rate") ? "rate" : "L";
-    return fmt::format("{}{}", value.contains("L") ? "L " : "", plain_text(value.value(main, Json(""))));
+    return value.contains("L") ? "L " + plain_text(value["L"]) : shown(value.value("rate", Json("")), {});
   }
   if (steps.empty()) {
-    return plain_text(value);
+    const std::string text = plain_text(value);
+    return text.ends_with("b/s") ? readable_bandwidth(parse_rate(text).bytes_per_second()) : text;
   }
   if (steps.front() == "o" && value.contains("o_send")) {
     return fmt::format("{}/{}", plain_text(value["o_send"]), plain_text(value["o_receive"]));

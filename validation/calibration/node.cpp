@@ -32,6 +32,16 @@ void add_core_rates(const Workbench& bench, const char* name, std::vector<CoreRa
   }
 }
 
+/// A fit can trade the cache for memory bandwidth. We assume at least 2 MiB for each rank, since x86 servers
+/// have more for each core: 2.4 in a Skylake-SP, 2.75 in a Broadwell-EP, and 4.5 in an EPYC 7742.
+Bytes least_cache(const Workbench& bench) {
+  int ranks = 2;
+  for (const Case* each : bench.cases) {
+    ranks = std::max(ranks, each->scenario.machine.model.ranks_per_socket());
+  }
+  return mebibytes(2) * ranks;
+}
+
 void add_memory(const Workbench& bench, std::vector<Knob>& knobs) {
   const auto is_long = [](const Case& each) {
     return each.experiment.size * each.experiment.ranks >= kibibytes(32);
@@ -43,13 +53,15 @@ void add_memory(const Workbench& bench, std::vector<Knob>& knobs) {
     knobs.back().reaches = is_long;
   }
   if (bench.model.node.memory_bandwidth && !bench.known.gives("machine.node.cache")) {
-    knobs.push_back(
-        {.key = "machine.node.cache",
-         .get = [](Model& m) { return static_cast<double>(m.node.cache.count()); },
-         .set = [](Model& m, double value) { m.node.cache = Bytes(static_cast<std::int64_t>(value)); },
-         .negligible = 1e5,
-         .reaches = is_long,
-         .expected = static_cast<double>(bench.model.node.cache.count())});
+    knobs.push_back({.key = "machine.node.cache",
+                     .get = [](Model& m) { return static_cast<double>(m.node.cache.count()); },
+                     .set =
+                         [least = least_cache(bench)](Model& m, double value) {
+                           m.node.cache = std::max(least, Bytes(static_cast<std::int64_t>(value)));
+                         },
+                     .negligible = 1e5,
+                     .reaches = is_long,
+                     .expected = static_cast<double>(bench.model.node.cache.count())});
   }
 }
 
@@ -113,16 +125,20 @@ void choose_among(Workbench& bench, const std::vector<Model>& models, const Case
   }
 }
 
-/// The cache matters only to sizes near it, so no slope leads to it from afar.
+/// The cache matters only to sizes near it, so no slope leads to it from afar. A collective's extra copies
+/// look like a small cache, so other benchmarks decide if they can.
 void choose_cache(Workbench& bench, const Cases& cases) {
+  const Cases plain = cases_where(bench.cases, [](const Case& each) {
+    return !each.path && !each.experiment.collective() && each.experiment.size >= kibibytes(256);
+  });
   std::vector<Model> models;
-  for (Bytes cache = mebibytes(4); bench.model.node.memory_bandwidth &&
-                                   !bench.known.gives("machine.node.cache") && cache <= mebibytes(512);
+  for (Bytes cache = least_cache(bench); bench.model.node.memory_bandwidth &&
+                                         !bench.known.gives("machine.node.cache") && cache <= mebibytes(512);
        cache = cache * 2) {
     models.push_back(bench.model);
     models.back().node.cache = cache;
   }
-  choose_among(bench, models, cases);
+  choose_among(bench, models, plain.empty() ? cases : plain);
 }
 
 std::vector<Knob> node_knobs(const Workbench& bench, const Cases& cases) {
@@ -155,15 +171,17 @@ std::vector<Knob> node_knobs(const Workbench& bench, const Cases& cases) {
   return knobs;
 }
 
-/// With no ping-pong within a node, the limit there is either the preset's or the network's: some libraries
-/// have one for each transport, and UCX has one for all.
+/// With no ping-pong within a node, the limit there is either the preset's or the network's. Under UCX, a
+/// blocking send on any transport is eager below 256 KiB (UCX_RNDV_SEND_NBR_THRESH), a mark of its own.
 std::vector<Bytes> local_eager_limits(const Workbench& bench, const Cases& cases) {
   const Bytes present = bench.model.eager_limit(Path::socket);
   if (has_ping_pong(bench, Path::socket) || bench.known.gives("mpi.shared_memory_eager_limit") ||
       cases_where(cases, shares_nodes).empty() || present == bench.model.mpi.eager_limit) {
     return {present};
   }
-  return {present, bench.model.mpi.eager_limit};
+  const Bytes network = bench.model.mpi.eager_limit;
+  const bool is_ucx = network >= kibibytes(128) && network <= kibibytes(256);
+  return is_ucx ? std::vector{network} : std::vector{present, network};
 }
 
 }  // namespace

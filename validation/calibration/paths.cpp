@@ -12,6 +12,8 @@ namespace {
 
 /// No library shakes hands for less.
 constexpr Bytes least_eager_limit{256};
+/// That of a blocking send under UCX (UCX_RNDV_SEND_NBR_THRESH).
+constexpr Bytes longest_usual_limit = kibibytes(256);
 /// UCX's segment on InfiniBand and TCP (UCX 1.13).
 constexpr Bytes usual_fragment = kibibytes(8);
 /// In the units of `loss`: what a mechanism must gain to be preferred to the usual one.
@@ -40,6 +42,7 @@ class PathFit {
         copies_(!bench.model.mpi.reads_on(cases_.front()->scenario.machine.model)),
         limit_key_(path == Path::network ? "mpi.eager_limit" : "mpi.shared_memory_eager_limit"),
         limit_is_known_(path == Path::cross_socket || bench.known.gives(limit_key_)) {
+    take_observed_limit();
     // Of several tools' ping-pongs, the one that spans the most sizes shows the ranges.
     std::map<Experiment, std::vector<Sample>> curves;
     const bool has_lone = std::ranges::any_of(cases_, &Case::is_lone_ping_pong);
@@ -72,7 +75,7 @@ class PathFit {
     };
     for (const StripingKind striping : stripings()) {
       for (const Bytes limit : eager_limits()) {
-        attempt({limit, striping}, 0);
+        attempt({limit, striping}, limit > longest_usual_limit ? clear_gain : 0);
         if (path_ == Path::network && limit > 2 * usual_fragment &&
             !bench_.known.gives("mpi.eager_fragment")) {
           attempt({limit, striping, true, usual_fragment}, clear_gain);
@@ -91,12 +94,27 @@ class PathFit {
     bench_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
                  all);
     try_bus();
+    record_remainders(best.eager_limit);
     settle_limit(best.eager_limit, margin);
   }
 
  private:
   static double octaves(const std::vector<Sample>& curve) {
     return std::log2((curve.back().size + Bytes(1)) / (curve.front().size + Bytes(1)));
+  }
+
+  void take_observed_limit() {
+    const Cases eager = cases_where(cases_, [](const Case& each) { return each.is_eager == true; });
+    if (limit_is_known_ || eager.empty() ||
+        std::ranges::none_of(cases_, [](const Case* each) { return each->is_eager == false; })) {
+      return;
+    }
+    MpiSettings& mpi = bench_.model.mpi;
+    mpi.shared_memory_eager_limit = bench_.model.eager_limit(Path::socket);
+    (path_ == Path::network ? mpi.eager_limit : *mpi.shared_memory_eager_limit) =
+        std::ranges::max(eager, {}, [](const Case* each) { return each->experiment.size; })->experiment.size;
+    limit_is_known_ = true;
+    bench_.record(limit_key_, 0);
   }
 
   /// How much worse the best other eager limit is.
@@ -263,6 +281,16 @@ class PathFit {
     if (const Fitted fitted = fit(model, rate, cases_, 4, threads);
         fitted.cost + clear_gain < loss(bench_.model, cases_, threads)) {
       bench_.adopt(fitted, rate);
+    }
+  }
+
+  /// L and G take what the other costs leave of a ping-pong, so they count as fitted even if those do not.
+  void record_remainders(Bytes limit) {
+    if (samples_.front().size <= kibibytes(1)) {
+      bench_.record(fmt::format("{}.L", key_of(path_)), 0);
+    }
+    if (!copies_ && samples_.back().size >= std::max(limit + Bytes(1), mebibytes(1))) {
+      bench_.record(fmt::format("{}.G", key_of(path_)), 0);
     }
   }
 

@@ -1,5 +1,7 @@
 #include "validation/readers/log.hpp"
 
+#include <fmt/format.h>
+
 #include <charconv>
 #include <cmath>
 
@@ -78,8 +80,9 @@ std::optional<double> time_at(std::optional<double> rate, double amount) {
 }
 
 void LogTable::add(const Line& source, Bytes size, Statistic statistic, std::optional<double> time_us) {
-  if (time_us > 0) {
-    rows.push_back({experiment, statistic, *time_us, {}, source.number});
+  if (time_us > 0 && std::isnormal(*time_us)) {
+    // Twelve figures drop what a change of unit leaves in the last bits.
+    rows.push_back({experiment, statistic, std::stod(fmt::format("{:.12g}", *time_us)), {}, source.number});
     rows.back().size = size;
   } else if (unread.empty() || unread.back().number != source.number) {
     unread.push_back(source);

@@ -13,9 +13,9 @@
 namespace hopcast {
 namespace {
 
-constexpr std::array<std::string_view, 10> own_columns{"benchmark",  "algorithm", "nodes",   "ranks_per_node",
+constexpr std::array<std::string_view, 11> own_columns{"benchmark",  "algorithm", "nodes",   "ranks_per_node",
                                                        "size_bytes", "statistic", "time_us", "method",
-                                                       "ranks",      "placement"};
+                                                       "ranks",      "placement", "protocol"};
 
 using Columns = std::map<std::string, std::size_t>;
 
@@ -106,6 +106,7 @@ Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns) 
        [&](const auto& text) { m.method = static_cast<Method>(index_among(method_names, text)); });
   read("placement", false,
        [&](const auto& text) { m.seating = static_cast<Seating>(index_among(seating_names, text)); });
+  read("protocol", false, [&](const auto& text) { m.is_eager = index_among(protocol_names, text) == 0; });
   read("time_us", true, [&](const auto& text) {
     m.time_us = parse_number(text);
     if (m.time_us <= 0 || text.ends_with('%')) {

@@ -1,0 +1,131 @@
+#include "validation/calibration.hpp"
+
+#include <random>
+
+#include "validation/tests/support.hpp"
+
+namespace hopcast {
+namespace {
+
+/// What the machine's benchmarks would print, with normal noise of 2%.
+std::vector<Measurement> observe(const Setup& machine, const std::vector<Measurement>& plan, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution noise(1.0, 0.02);
+  std::vector<Measurement> seen;
+  for (const Point& point : compare(machine, plan).points) {
+    seen.push_back(point.measured);
+    seen.back().time_us = point.predicted_us * noise(random);
+  }
+  return seen;
+}
+
+std::vector<Measurement> between_pairs(bool streams = true) {
+  std::vector<Measurement> plan;
+  for (Bytes size(1); size <= mebibytes(4); size = size * 2) {
+    plan.push_back(measured("ping-pong", size));
+    if (streams) {
+      plan.push_back(measured("stream", size, 1, {{"acknowledged", "true"}}));
+      plan.push_back(on(2, 8, measured("stream", size, 1, {{"acknowledged", "true"}, {"pairs", "8"}})));
+    }
+  }
+  return plan;
+}
+
+Setup with_eager_limit(Bytes limit) {
+  Setup machine = loggp_setup();
+  machine.set("mpi.eager_limit", to_string(limit));
+  return machine;
+}
+
+Finding finding(const Calibration& calibration, const std::string& key) {
+  return calibration.findings.at(std::ranges::find(calibration.findings, key, &Finding::key) -
+                                 calibration.findings.begin());
+}
+
+void expect_loggp(const Calibration& calibration, Bytes eager_limit) {
+  const Scenario found = calibration.machine().bare();
+  const LogGPTable& table = found.machine.model.loggp;
+  EXPECT_EQ(found.mpi.eager_limit, eager_limit);
+  EXPECT_NEAR(table.control().latency / L, 1, 0.05);
+  EXPECT_NEAR(table.control().send_overhead / o, 1, 0.05);
+  EXPECT_NEAR(table.control().gap / g, 1, 0.05);
+  EXPECT_NEAR(table.at(mebibytes(1), mebibytes(1)).streaming_time(mebibytes(1)) / streaming(mebibytes(1)), 1,
+              0.05);
+}
+
+TEST(Calibration, RecoversAKnownMachineThroughNoise) {
+  for (unsigned seed = 1; const Bytes limit : {kibibytes(1), kibibytes(8), kibibytes(16), kibibytes(32)}) {
+    SCOPED_TRACE(to_string(limit));
+    const Calibration calibration = calibrate({}, observe(with_eager_limit(limit), between_pairs(), seed++));
+    expect_loggp(calibration, limit);
+    for (const char* key : {"machine.loggp.L", "machine.loggp.o", "machine.loggp.g", "machine.loggp.G"}) {
+      EXPECT_EQ(finding(calibration, key).basis, Basis::fitted) << key;
+    }
+  }
+}
+
+TEST(Calibration, WithstandsOutliers) {
+  std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(), 7);
+  for (const std::size_t index : {0, 15, 31, 57}) {
+    seen.at(index).time_us *= 4;
+  }
+  expect_loggp(calibrate({}, seen), kibibytes(8));
+}
+
+TEST(Calibration, SaysWhatAPingPongLeavesOpenAndKeepsWhatIsKnown) {
+  const std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(false), 1);
+  const Finding gap = finding(calibrate({}, seen), "machine.loggp.g");
+  EXPECT_EQ(gap.basis, Basis::assumed);
+  EXPECT_THAT(gap.remedy, HasSubstr("osu_mbw_mr"));
+
+  hopcast::Setup known;
+  known.set("machine.loggp.o", "200ns");
+  const Calibration calibration = calibrate(known, seen);
+  const LogGP costs = calibration.machine().bare().machine.model.loggp.control();
+  EXPECT_EQ(finding(calibration, "machine.loggp.o").basis, Basis::given);
+  EXPECT_EQ(costs.send_overhead, o);
+  EXPECT_NEAR(costs.latency / L, 1, 0.05);
+}
+
+TEST(Calibration, TakesAnEagerLimitThatWasObserved) {
+  std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(false), 1);
+  for (Measurement& m : seen) {
+    m.is_eager = m.size <= Bytes(64);
+  }
+  EXPECT_EQ(calibrate({}, seen).machine().bare().mpi.eager_limit, Bytes(64));
+}
+
+TEST(Calibration, RecoversANodesCosts) {
+  auto machine = with_eager_limit(kibibytes(8));
+  machine.set("machine.node", R"({"copy": {"rate": "20GB/s"}, "reduce": {"rate": "5GB/s"}, "sockets": 2,
+                                  "memory_bandwidth": "60GB/s", "cache": "32MiB"})");
+  std::vector<Measurement> plan;
+  for (Bytes size = kibibytes(1); size <= mebibytes(64); size = size * 2) {
+    for (const char* operation : {"copy", "reduce"}) {
+      plan.push_back(on(1, 1, measured("local", size, 1, {{"operation", operation}})));
+      plan.push_back(on(1, 16, plan.back()));
+    }
+  }
+  const Node node = calibrate({}, observe(machine, plan, 1)).machine().bare().machine.model.node;
+  // A megabyte takes 50 us to copy, and 200 us to reduce.
+  EXPECT_NEAR(time_for(node.copy, Bytes(1'000'000)) / microseconds(50), 1, 0.05);
+  EXPECT_NEAR(time_for(node.reduce, Bytes(1'000'000)) / microseconds(200), 1, 0.05);
+  EXPECT_NEAR(node.memory_bandwidth.value_or(Rate()).bytes_per_second() / 60e9, 1, 0.05);
+}
+
+TEST(Calibration, InfersTheAlgorithmOfAnUnknownLibrary) {
+  auto machine = with_eager_limit(kibibytes(8));
+  machine.set("mpi.algorithms.allreduce", "ring");
+  std::vector<Measurement> plan = between_pairs();
+  for (Bytes size(256); size <= kibibytes(4); size = size * 2) {
+    plan.push_back(on(16, 1, measured("allreduce", size)));
+  }
+  const Calibration calibration = calibrate({}, observe(machine, plan, 1));
+  const Measurement larger = on(64, 1, measured("allreduce", kibibytes(1)));
+  EXPECT_NEAR(compare(calibration.machine(), {&larger, 1}).points.at(0).predicted_us /
+                  (126 * eager_time(Bytes(16))).microseconds(),
+              1, 0.05);
+}
+
+}  // namespace
+}  // namespace hopcast
