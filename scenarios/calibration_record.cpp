@@ -18,6 +18,7 @@ constexpr int largest_switch = 64;
 Parameters record_parameters(CalibrationRecord& record) {
   return {value("nodes", record.nodes, "The most that were measured", {{1, most_ranks}}),
           value("ranks_per_node", record.ranks_per_node, "The most that were measured", {{1, most_ranks}}),
+          value("smallest_size", record.smallest_size, "The smallest that was measured"),
           value("largest_size", record.largest_size, "The largest that was measured"),
           value("eager_limit", record.eager_limit, "That of the measurements"),
           value("shared_memory_eager_limit", record.shared_memory_eager_limit, "That of the measurements"),
@@ -99,6 +100,9 @@ std::optional<std::string> calibration_caveat(const Scenario& scenario, const Ou
   say_if(use.shares_nodes && record.shared_memory_eager_limit.value_or(local_limit) != local_limit,
          fmt::format("mpi.shared_memory_eager_limit was {}",
                      record.shared_memory_eager_limit.value_or(Bytes())));
+  say_if(!scenario.machine.preset.empty(), "machine.preset changes no calibrated value");
+  say_if(outcome.longest < record.smallest_size && record.smallest_size > Bytes(64),
+         fmt::format("no size below {} was measured", record.smallest_size));
   say_if(outcome.longest > record.largest_size,
          fmt::format("no size above {} was measured", record.largest_size));
   say_if(use.shares_nodes && machine.ranks_per_node > record.ranks_per_node,

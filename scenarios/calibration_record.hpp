@@ -15,6 +15,7 @@ struct Scenario;
 struct CalibrationRecord {
   int nodes = 1;
   int ranks_per_node = 1;
+  Bytes smallest_size;
   Bytes largest_size;
   std::optional<Bytes> eager_limit;
   std::optional<Bytes> shared_memory_eager_limit;

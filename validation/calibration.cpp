@@ -86,6 +86,7 @@ void admit_rates(Setup& setup, const Setup& known, std::span<const Measurement> 
                                 is_users ? "no fit can reach it" : "G now sets the pace of every cable"));
     if (!is_users) {
       setup.set("machine.link", "null");
+      setup.set("machine.loggp.G", fmt::format("{:.4g}GB/s", peak / rails / 1e9));
     }
   }
 }

@@ -107,16 +107,27 @@ Comparison compare(const Setup& setup, std::span<const Measurement> measurements
   in_parallel(runs.size(), effort.threads, [&](std::size_t index) {
     at_its_line(index, [](const Measurement& /*m*/, const Scenario& /*checked*/) {});
   });
+  std::vector<std::optional<std::string>> caveats(runs.size());
   effort.on_stage(fmt::format("simulating {}", counted(std::ssize(runs), "point")));
   in_parallel(runs.size(), effort.threads, [&](std::size_t index) {
     at_its_line(index, [&](const Measurement& m, const Scenario& scenario) {
       const Prediction prediction = predict(m, scenario, scenario.machine.model, scenario.mpi, most_chunks);
+      caveats[index] = prediction.caveat;
       for (Point* point : *runs[index]) {
         point->predicted_us = prediction.time(point->measured.statistic);
         point->algorithm = prediction.algorithm;
       }
     });
   });
+  std::map<std::string, std::int64_t> points_with;
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    if (caveats[index]) {
+      points_with[*caveats[index]] += std::ssize(*runs[index]);
+    }
+  }
+  for (const auto& [caveat, points] : points_with) {
+    comparison.notes.push_back(fmt::format("at {}, {}", counted(points, "point"), caveat));
+  }
   return comparison;
 }
 

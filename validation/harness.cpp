@@ -122,7 +122,8 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, Machi
                          std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size()),
                          std::ranges::max(times)},
                         {},
-                        outcome.messages};
+                        outcome.messages,
+                        calibration_caveat(scenario, outcome)};
   for (const AlgorithmUse& use : outcome.algorithms) {
     if (!use.is_step && use.operation == experiment.benchmark) {
       prediction.algorithm = use.algorithm;

@@ -16,6 +16,8 @@ struct Prediction {
   std::string algorithm;
   /// Simulated in all, which is a measure of the effort.
   std::int64_t messages = 0;
+  /// Where it goes past a calibrated machine's measurements.
+  std::optional<std::string> caveat;
 
   double time(Statistic statistic) const { return times.at(static_cast<std::size_t>(statistic)); }
 };

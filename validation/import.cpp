@@ -75,10 +75,12 @@ Shape shape_of(LogTable& table, const Source& source) {
                                  counted(*source.nodes, "node"),
                                  has_both ? fmt::format(" of {}", *source.ranks_per_node) : " evenly"));
   }
-  if (has_both && divided_up(job, *source.ranks_per_node) < *source.nodes) {
-    table.notes.push_back(fmt::format("its job has {}, and not {}", counted(job, "rank"), given));
+  int full = source.ranks_per_node ? *source.ranks_per_node : job / *source.nodes;
+  if (has_both && divided_up(job, full) < *source.nodes) {
+    full = divided_up(job, *source.nodes);
+    table.notes.push_back(fmt::format("its job has {}, and not {}, so it is taken to have {} on each node",
+                                      counted(job, "rank"), given, full));
   }
-  const int full = source.ranks_per_node ? *source.ranks_per_node : job / *source.nodes;
   if (source.seating == Seating::cyclic) {
     const int nodes = std::min(ranks, source.nodes.value_or(divided_up(job, full)));
     return {nodes, divided_up(ranks, nodes), ranks};
@@ -245,6 +247,9 @@ void import_file(const Source& source, std::string_view text, Imported& imported
 Imported import_logs(std::span<const Source> sources) {
   Imported imported;
   for (const Source& source : sources) {
+    for (const std::string& name : source.benchmarks) {
+      in_context("benchmark", [&] { return benchmark_named(name); });
+    }
     const std::string text = read_text_file(source.file, longest_log_file);
     in_context(source.file.string(), [&] { import_file(source, text, imported); });
   }

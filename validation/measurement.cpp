@@ -91,6 +91,14 @@ NamedCells columns_of(const Measurement& measurement) {
   return cells;
 }
 
+std::string benchmark_named(std::string_view name) {
+  std::vector<std::string_view> names{"ping-pong",  "stream", "round-trip",  "dissemination",
+                                      "ring-shift", "incast", "permutation", "rdma",
+                                      "local",      "halo",   "one-sided"};
+  names.insert(names.end(), collective_names.begin(), collective_names.end());
+  return std::string(names[index_among(names, name)]);
+}
+
 std::size_t index_among(std::span<const std::string_view> names, std::string_view name) {
   const auto found = std::ranges::find_if(names, [name](std::string_view n) { return same_name(n, name); });
   if (found == names.end()) {

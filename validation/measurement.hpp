@@ -77,6 +77,9 @@ struct Measurement : Experiment {
 /// A row of measurement CSV.
 NamedCells columns_of(const Measurement& measurement);
 
+/// In its usual spelling. Throws InputError.
+std::string benchmark_named(std::string_view name);
+
 /// The index of `name`, whatever its letter case. Throws InputError.
 std::size_t index_among(std::span<const std::string_view> names, std::string_view name);
 

@@ -170,6 +170,10 @@ class CommandLine {
               flag,
               [flag, &target](const std::string& text) {
                 target = in_context(flag, [&] { return parse_number(text); });
+                if (target >= 5 && text.find('%') == std::string::npos) {
+                  throw InputError(fmt::format("{} is a fraction, so write {}% or, if you mean it, {:g}%",
+                                               flag, text, 100 * parse_number(text)));
+                }
               },
               help)
           ->type_name("FRACTION");

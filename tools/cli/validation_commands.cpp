@@ -70,18 +70,40 @@ Fit fit_machine(const Setup& known, const std::vector<Source>& sources, const Ef
   Fit fit{calibrate(known, measurements, effort)};
   fit.comparison = compare(fit.calibration.machine(), measurements, effort);
   append(reply.notes, fit.calibration.notes);
+  constexpr double poor_fit = 0.2;
+  if (const double error = errors_of(fit.comparison.points).median; error > poor_fit) {
+    std::vector<std::string> given;
+    for (const Finding& finding : fit.calibration.findings) {
+      if (finding.basis == Basis::given) {
+        given.push_back(finding.key + ", ");
+      }
+    }
+    reply.notes.push_back(
+        fmt::format("the fit is poor, with a median error of {:.0f}% on its own measurements; check {}the "
+                    "preset, and each log's nodes and ranks",
+                    100 * error, fmt::join(given, "")));
+  }
   return fit;
 }
 
-void apply_gate(const Errors& errors, const ValidateOptions& own, Reply& reply) {
+/// Against a machine the error is a ratio, the larger time over the smaller, so that a slow cluster has no
+/// ceiling of 100%.
+void apply_gate(std::vector<Point> points, const ValidateOptions& own, Reply& reply) {
+  for (Point& point : points) {
+    if (!own.against.empty() && point.deviation() < 0) {
+      std::swap(point.predicted_us, point.measured.time_us);
+    }
+  }
+  const Errors errors = errors_of(points);
   const std::string usual = own.against.empty() ? "median" : "p90";
   const std::string gate = own.gate.empty() ? usual : own.gate;
   const double error =
       std::map<std::string, double>{{"median", errors.median}, {"p90", errors.p90}, {"worst", errors.worst}}
           .at(gate);
   if (own.max_error && error > *own.max_error) {
-    reply.failure = fmt::format("the {} error is {:.1f}%, above --max-error {:.4g}%", gate, 100 * error,
-                                100 * *own.max_error);
+    reply.failure = fmt::format("the {} {} is {:.1f}%, above --max-error {:.4g}%", gate,
+                                own.against.empty() ? "error" : "excess of the longer time over the shorter",
+                                100 * error, 100 * *own.max_error);
   }
 }
 
@@ -126,6 +148,9 @@ Reply validate_command(const LogOptions& options, const ValidateOptions& own, Fo
   if (!study && own.against.empty()) {
     throw InputError("give a study, or logs and --against with a machine file or a preset");
   }
+  if (!own.against.empty() && !options.preset.empty()) {
+    throw InputError("--against names the whole machine, so it takes no --preset");
+  }
   if (study && study->predict.empty()) {
     throw InputError(fmt::format("{}: the study has nothing to predict", options.files.front()));
   }
@@ -164,7 +189,7 @@ Reply validate_command(const LogOptions& options, const ValidateOptions& own, Fo
                       as_text(errors_table(fit->comparison.points, {Aspect::benchmark})), reply.text);
     }
   }
-  apply_gate(errors_of(points), own, reply);
+  apply_gate(points, own, reply);
   return reply;
 }
 

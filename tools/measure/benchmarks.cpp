@@ -41,7 +41,11 @@ bool Benchmarks::send_waits(const Team& team, std::size_t size, double pause_us)
       MPI_Send(input_.data(), as_count(size), MPI_BYTE, 1, 0, team.comm);
       shortest = std::min(shortest, (MPI_Wtime() - start) * 1e6);
     } else {
-      compute(pause_us);
+      // It polls meanwhile, since an eager send may need that much of its receiver.
+      for (const double end = MPI_Wtime() + pause_us / 1e6; MPI_Wtime() < end;) {
+        int found = 0;
+        MPI_Iprobe(0, 1, team.comm, &found, MPI_STATUS_IGNORE);
+      }
       MPI_Recv(output_.data(), as_count(size), MPI_BYTE, 0, 0, team.comm, MPI_STATUS_IGNORE);
     }
   }

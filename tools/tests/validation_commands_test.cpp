@@ -31,6 +31,7 @@ TEST(Validate, AgainstAMachineFindsAHalfRateLink) {
   EXPECT_EQ(degraded.status, 1);
   EXPECT_THAT(degraded.out,
               AllOf(HasSubstr("slower than it should be: ping-pong"), HasSubstr("from 8 KiB to 4 MiB")));
+  EXPECT_THAT(check(8000e-6).err, HasSubstr("the p90 excess"));
   EXPECT_THAT(check(40e-6).out, HasSubstr("faster than it should be"));
 }
 
@@ -44,6 +45,14 @@ TEST(Calibrate, WritesAMachineThatSaysWhenARunLeavesItsMeasurements) {
   const Exit within = hopcast_with({"run", scenario, "--format", "json"});
   EXPECT_NEAR(nlohmann::json::parse(within.out)["results"][0]["time_us"].get<double>(), 83.5, 1);
   EXPECT_EQ(within.err, "");
+  EXPECT_THAT(
+      hopcast_with({"validate",
+                    folder.write("bw.txt", "# OSU MPI Bandwidth Test\n# Size Bandwidth (MB/s)\n8 9\n"),
+                    "--against", folder.path("fitted.json")})
+          .err,
+      HasSubstr("assumed are"));
+  EXPECT_THAT(hopcast_with({"calibrate", folder.path("latency.txt"), "--set", "machine.loggp.o=5us"}).err,
+              AllOf(HasSubstr("the fit is poor"), HasSubstr("machine.loggp.o")));
   for (const auto& [setting, caveat] : {std::pair("mpi.eager_limit=1K", "mpi.eager_limit was 64KiB"),
                                         {"workload.size=1G", "no size above 4MiB"},
                                         {"workload.type=stream", "machine.loggp.g"},

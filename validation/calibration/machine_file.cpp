@@ -15,10 +15,10 @@ constexpr auto remedies = std::to_array<std::pair<const char*, const char*>>({
     {"machine.loggp.L", "a ping-pong between two nodes (osu_latency, IMB PingPong)"},
     {"machine.loggp.o",
      "a stream of one pair and of many (osu_mbw_mr), or delayed round trips (Netgauge loggp)"},
-    {"machine.loggp.g", "a stream of many pairs between two nodes (osu_mbw_mr, IMB Uniband)"},
+    {"machine.loggp.g", "a stream of so many pairs that its message rate stops rising (osu_mbw_mr)"},
     {"machine.loggp.G", "a ping-pong or a stream of 1 MiB and more between two nodes (osu_bw)"},
     {"machine.loggp.O", "a stream (osu_bw), or delayed round trips (Netgauge loggp)"},
-    {"mpi.eager_limit", "a ping-pong to well past it, and delayed round trips (Netgauge loggp)"},
+    {"mpi.eager_limit", "hopcast-measure, which sees whether a send waits for its receive"},
     {"mpi.striping", "a stream of one pair and of many (osu_mbw_mr)"},
     {"machine.node.bus", "a stream in both directions (osu_bibw)"},
     {"machine.node.shared_memory.loggp", "a ping-pong within a socket"},
@@ -138,11 +138,13 @@ std::vector<Finding> findings_of(const Workbench& bench, const Json& file) {
 }
 
 CalibrationRecord record_of(const Workbench& bench, const std::vector<Finding>& findings) {
-  CalibrationRecord record{.eager_limit = bench.model.eager_limit(Path::network),
+  CalibrationRecord record{.smallest_size = Bytes::max(),
+                           .eager_limit = bench.model.eager_limit(Path::network),
                            .shared_memory_eager_limit = bench.model.eager_limit(Path::socket)};
   for (const Case* each : bench.cases) {
     record.nodes = std::max(record.nodes, each->experiment.nodes);
     record.ranks_per_node = std::max(record.ranks_per_node, each->experiment.ranks_per_node);
+    record.smallest_size = std::min(record.smallest_size, each->experiment.size);
     record.largest_size = std::max(record.largest_size, each->experiment.size);
   }
   for (const Finding& finding : findings) {

@@ -94,6 +94,7 @@ class PathFit {
     bench_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
                  all);
     try_bus();
+    extend_with_preset();
     record_remainders(best.eager_limit);
     settle_limit(best.eager_limit, margin);
   }
@@ -282,6 +283,25 @@ class PathFit {
         fitted.cost + clear_gain < loss(bench_.model, cases_, threads)) {
       bench_.adopt(fitted, rate);
     }
+  }
+
+  /// The slope of short messages says little of long ones, which therefore keep the preset's.
+  void extend_with_preset() {
+    const Bytes largest =
+        std::ranges::max(cases_, {}, [](const Case* each) { return each->experiment.size; })->experiment.size;
+    if (path_ != Path::network || largest > kibibytes(8) || largest == Bytes()) {
+      return;
+    }
+    std::vector<LogGP>& ranges = bench_.model.loggp.ranges;
+    const LogGP& usual = bench_.prior.loggp.ranges.back();
+    LogGP beyond = ranges.back();
+    beyond.latency = beyond.latency_for(largest) +
+                     std::max(beyond.streaming_time(largest) - usual.streaming_time(largest), Time());
+    beyond.latency_per_byte = usual.latency_per_byte;
+    beyond.gap_per_byte = usual.gap_per_byte;
+    beyond.overhead_per_byte = usual.overhead_per_byte;
+    ranges.back().up_to = largest;
+    ranges.push_back(beyond);
   }
 
   /// L and G take what the other costs leave of a ping-pong, so they count as fitted even if those do not.

@@ -51,14 +51,6 @@ Columns columns_in(const Spreadsheet::Row& header, std::vector<std::string>& not
   return columns;
 }
 
-std::string benchmark_named(std::string_view name) {
-  std::vector<std::string_view> names{"ping-pong",  "stream", "round-trip",  "dissemination",
-                                      "ring-shift", "incast", "permutation", "rdma",
-                                      "local",      "halo",   "one-sided"};
-  names.insert(names.end(), collective_names.begin(), collective_names.end());
-  return std::string(names[index_among(names, name)]);
-}
-
 int count_in(std::string_view text) {
   const std::int64_t count = parse_count(text);
   if (count < 1 || count > most_ranks) {

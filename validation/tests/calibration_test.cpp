@@ -95,6 +95,19 @@ TEST(Calibration, TakesAnEagerLimitThatWasObserved) {
   EXPECT_EQ(calibrate({}, seen).machine().bare().mpi.eager_limit, Bytes(64));
 }
 
+TEST(Calibration, OutgrowsASlowPresetAndKeepsItsRateWhereNothingLongWasMeasured) {
+  const std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(false), 1);
+  const Measurement longest = measured("ping-pong", mebibytes(4));
+  const auto time = [&](const std::vector<Measurement>& some) {
+    return compare(calibrate(hopcast::Setup::named("infiniband-fdr"), some).machine(), {&longest, 1})
+        .points.at(0)
+        .predicted_us;
+  };
+  EXPECT_NEAR(time(seen) / read_time(mebibytes(4)).microseconds(), 1, 0.05);
+  // FDR carries 6.82 GB/s.
+  EXPECT_NEAR(time({seen.begin(), seen.begin() + 11}) / (4194304 / 6820.0), 1, 0.05);
+}
+
 TEST(Calibration, RecoversANodesCosts) {
   auto machine = with_eager_limit(kibibytes(8));
   machine.set("machine.node", R"({"copy": {"rate": "20GB/s"}, "reduce": {"rate": "5GB/s"}, "sockets": 2,

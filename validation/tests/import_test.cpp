@@ -50,6 +50,14 @@ TEST(Osu, RatesBecomeTheTimeOfAWindow) {
       ElementsAre("stream 2x4 8 mean 64"));
 }
 
+TEST(Osu, ASmallerJobThanTheFlagsSayStaysOnItsNodes) {
+  EXPECT_THAT(
+      rows_of("# OSU MPI Multiple Bandwidth / Message Rate Test v5.8\n# [ pairs: 4 ] [ window size: 32 ]\n"
+              "# Size MB/s Messages/s\n8 16.00 2000000.00\n",
+              {.nodes = 2, .ranks_per_node = 32}),
+      ElementsAre("stream 2x4 8 mean 64"));
+}
+
 TEST(Osu, ACollectivesRanksAreAskedFor) {
   EXPECT_THAT(refusal([] { import_text(osu_allreduce); }), HasSubstr("--nodes and --ranks-per-node"));
   EXPECT_THAT(rows_of(osu_allreduce, {.nodes = 4, .ranks_per_node = 2}),
