@@ -30,6 +30,11 @@ Task run_then_complete(Task task, Operation& operation, Pool& pool) {
 
 }  // namespace
 
+void CoreWork::await_suspend(std::coroutine_handle<> task) const {
+  is_computation ? progress->compute(core, work.duration, Action::resume(task))
+                 : progress->run({core}, work, Action::resume(task));
+}
+
 Time Communicator::now() const { return world_->simulator_.now(); }
 
 Communicator Communicator::in(const Context& context) const {
@@ -53,6 +58,12 @@ Communicator Communicator::with_copies(double copies) const {
   return staging;
 }
 
+Communicator Communicator::for_control() const {
+  Communicator control = *this;
+  control.is_control_ = true;
+  return control;
+}
+
 Communicator Communicator::next_collective(bool nonblocking) const {
   context_->collectives.resize(size());
   std::uint16_t& begun = context_->collectives[rank_];
@@ -60,7 +71,7 @@ Communicator Communicator::next_collective(bool nonblocking) const {
   collective.in_collective_ = true;
   collective.polls_ = polls_ && !nonblocking;
   collective.id_ = context_->id + 1 + begun;
-  begun = static_cast<std::uint16_t>((begun + 1) % (World::ids_per_context - 1));
+  begun = static_cast<std::uint16_t>((begun + 1) % (ids_per_context - 1));
   return collective;
 }
 
@@ -95,6 +106,10 @@ RankId Communicator::member(int rank) const {
   return context_->group[rank];
 }
 
+void Communicator::count_message(Bytes size) const {
+  is_control_ ? world_->services_.tally.count_control(self_) : world_->count_message(self_, size);
+}
+
 Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOptions options) const {
   check_index(self_, "rail", options.rail.value_or(0), world_->machine_.rails);
   if (tag == any_tag) {
@@ -103,7 +118,7 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOpt
   Pool& pool = world_->simulator_.pool();
   Operation& send = pool.make(
       Operation{{id_, in_collective_ ? self_ : rank_, tag}, self_, data, member(destination), core_});
-  world_->count_message(self_, data.size);
+  count_message(data.size);
   world_->point_to_point_.start_send(send, options);
   return {send, pool};
 }
@@ -148,13 +163,31 @@ void Communicator::poll(std::span<const Request> awaited) const {
   }
 }
 
+Task Communicator::make_progress() const {
+  poll();
+  return settle();
+}
+
+Task Communicator::settle() const {
+  do {
+    co_await occupy(Time());
+  } while (world_->hardware_.cores.is_busy({self_, core_}));
+}
+
 CoreWork Communicator::compute(Time duration) const {
-  world_->services_.progress.leave(self_);
-  return occupy(duration);
+  return {&world_->services_.progress, {self_, core_}, {duration}, true};
+}
+
+Task Communicator::compute(Time duration, int tests) const {
+  for (int part = 0; part < tests; ++part) {
+    co_await compute(duration.part(part, tests + 1));
+    co_await make_progress();
+  }
+  co_await compute(duration.part(tests, tests + 1));
 }
 
 CoreWork Communicator::occupy(Time duration) const {
-  return {&world_->hardware_.cores, {self_, core_}, {duration}};
+  return {&world_->services_.progress, {self_, core_}, {duration}};
 }
 
 void Communicator::when_core_is_free(Action action) const {
@@ -165,13 +198,11 @@ void Communicator::set_working_set(Bytes size) const {
   world_->hardware_.memory.set_working_set(self_, size);
 }
 
-bool Communicator::core_is_busy() const { return world_->hardware_.cores.is_busy({self_, core_}); }
-
 bool Communicator::is_observed() const { return world_->services_.observer != nullptr; }
 
 CoreWork Communicator::work_on_memory(Time duration, Bytes touched) const {
   const bool is_free = duration == Time() && world_->hardware_.memory.traffic(self_, touched) == Bytes();
-  return {is_free ? nullptr : &world_->hardware_.cores, {self_, core_}, {duration, touched}};
+  return {is_free ? nullptr : &world_->services_.progress, {self_, core_}, {duration, touched}};
 }
 
 CoreWork Communicator::copy_work(Bytes size, std::int64_t blocks) const {

@@ -11,6 +11,7 @@
 
 namespace hopcast {
 
+class Progress;
 class World;
 struct Hierarchy;
 
@@ -26,12 +27,14 @@ struct Context {
 
 /// Awaits a piece of work on a core.
 struct [[nodiscard]] CoreWork {
-  Cores* cores;  ///< Null if there is nothing to wait for
+  Progress* progress;  ///< Null if there is nothing to wait for
   CoreId core;
   Work work;
+  /// The application's, and not the library's.
+  bool is_computation = false;
 
-  bool await_ready() const { return cores == nullptr; }
-  void await_suspend(std::coroutine_handle<> task) const { cores->run(core, work, Action::resume(task)); }
+  bool await_ready() const { return progress == nullptr; }
+  void await_suspend(std::coroutine_handle<> task) const;
   void await_resume() const {}
 };
 
@@ -62,6 +65,8 @@ class Communicator {
   Communicator on_core(int core) const;
   /// The same handle, whose receives within a node copy their data this many more times, to a quarter.
   Communicator with_copies(double copies) const;
+  /// The same handle, whose sends count as control messages.
+  Communicator for_control() const;
   /// A handle whose messages match only those of the other members' next collective. The waits of a
   /// `nonblocking` one do not poll.
   Communicator next_collective(bool nonblocking = false) const;
@@ -71,7 +76,11 @@ class Communicator {
   /// For a step of this collective among some of its members, as `rank` of those.
   Communicator within(const Context& part, int rank) const;
   const Hierarchy& hierarchy() const;
+  const Context& context() const { return *context_; }
   std::uint32_t context_id() const { return id_; }
+
+  /// For data that leaves by other means than `isend`.
+  void count_message(Bytes size) const;
 
   Request isend(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const;
   Request irecv(const Slice& data, int source, Tag tag = 0) const;
@@ -110,13 +119,19 @@ class Communicator {
     return request.complete();
   }
 
-  /// The application's own work, during which nothing that arrives is seen.
+  /// Polls, and stays in the library until the core has done all that this leads to, as MPI_Test does.
+  Task make_progress() const;
+  /// Until the core has nothing left to do.
+  Task settle() const;
+
+  /// The application's own work, during which the rank does not poll.
   CoreWork compute(Time duration) const;
+  /// The same, cut into equal parts by calls of `make_progress`.
+  Task compute(Time duration, int tests) const;
   /// Work after which the rank polls again by itself.
   CoreWork occupy(Time duration) const;
   /// Runs `action` when the core has done all that was asked of it so far.
   void when_core_is_free(Action action) const;
-  bool core_is_busy() const;
 
   /// Says how much data the rank goes through in each round of what it now does, for its caches.
   void set_working_set(Bytes size) const;
@@ -159,6 +174,7 @@ class Communicator {
   /// Its envelopes name ranks of the whole machine, so that steps among different members cannot be confused.
   bool in_collective_ = false;
   bool polls_ = true;
+  bool is_control_ = false;
 };
 
 }  // namespace hopcast

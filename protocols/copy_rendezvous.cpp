@@ -4,7 +4,8 @@ namespace hopcast {
 
 void CopyRendezvous::start(Message& message) {
   const LogGP& control = services_.hardware.machine.loggp.control();
-  services_.progress.perform(message, *message.receive, {control.receive_overhead + control.send_overhead},
+  services_.progress.perform(site_of(message, *message.receive),
+                             {control.receive_overhead + control.send_overhead},
                              Action::of<&CopyRendezvous::clear>(this, message));
 }
 
@@ -26,8 +27,8 @@ void CopyRendezvous::fill(Lane& lane) {
     const Bytes size = std::min(lane.unposted, longest);
     lane.unposted -= size;
     lane.outstanding += size;
-    services_.hardware.cores.run(
-        lane.copy->message->send->core_id(),
+    services_.progress.run(
+        site_of(*lane.copy->message, *lane.copy->message->send),
         {machine.loggp.at(size, lane.copy->message->size).send_cost(size), size},
         Action::of<&CopyRendezvous::sent>(this, services_.pool.make(Fragment{&lane, size})));
   }
@@ -48,7 +49,7 @@ void CopyRendezvous::sent(Fragment& fragment) {
 void CopyRendezvous::arrived(Fragment& fragment) {
   const Message& message = *fragment.lane->copy->message;
   services_.progress.react(
-      message, *message.receive,
+      site_of(message, *message.receive),
       {services_.hardware.machine.loggp.at(fragment.size, message.size).receive_cost(fragment.size),
        fragment.size},
       Action::of<&CopyRendezvous::received>(this, fragment));
@@ -61,7 +62,7 @@ void CopyRendezvous::received(Fragment& fragment) {
   copy.unreceived -= fragment.size;
   services_.pool.recycle(fragment);
   if (lane.unposted > Bytes()) {
-    services_.progress.notify(*copy.message, copy.message->source,
+    services_.progress.notify(site_of(*copy.message, *copy.message->send),
                               Action::of<&CopyRendezvous::fill>(this, lane));
   } else if (lane.outstanding == Bytes()) {
     services_.pool.recycle(lane);

@@ -49,18 +49,20 @@ std::string describe(const Unmatched& item) {
                      message.protocol == Protocol::acknowledged ? " (synchronous)" : "");
 }
 
-std::string describe(std::string_view heading, const std::vector<Unmatched>& all) {
+std::string describe(std::string_view heading, const std::vector<Unmatched>& unmatched,
+                     std::span<const std::string> others = {}) {
+  const std::size_t all = others.size() + unmatched.size();
   std::string text(heading);
-  for (const Unmatched& item : std::span(all).first(std::min(all.size(), most_lines))) {
-    text += "\n  " + describe(item);
+  for (std::size_t line = 0; line < std::min(all, most_lines); ++line) {
+    text += "\n  " + (line < others.size() ? others[line] : describe(unmatched[line - others.size()]));
   }
-  return all.size() > most_lines ? fmt::format("{}\n  and {} more", text, all.size() - most_lines) : text;
+  return all > most_lines ? fmt::format("{}\n  and {} more", text, all - most_lines) : text;
 }
 
 }  // namespace
 
-Deadlock::Deadlock(std::span<const Mailbox> mailboxes)
-    : std::runtime_error(describe("deadlock: no rank can go on", unmatched(mailboxes))) {
+Deadlock::Deadlock(std::span<const Mailbox> mailboxes, std::span<const std::string> others)
+    : std::runtime_error(describe("deadlock: no rank can go on", unmatched(mailboxes), others)) {
   for (const Mailbox& mailbox : mailboxes) {
     mailbox.unexpected.for_each([this](const Message& message) {
       if (message.protocol == Protocol::rendezvous &&

@@ -19,7 +19,8 @@ class Deadlock : public std::runtime_error {
     bool local;  ///< Through shared memory
   };
 
-  explicit Deadlock(std::span<const Mailbox> mailboxes);
+  /// `others` describe the ranks that wait for something other than a message.
+  Deadlock(std::span<const Mailbox> mailboxes, std::span<const std::string> others);
   explicit Deadlock(const std::string& message, std::optional<Send> longest_rendezvous = {})
       : std::runtime_error(message), longest_rendezvous_(longest_rendezvous) {}
 

@@ -14,8 +14,8 @@ void EagerFragments::send(Message& message, Action envelope_arrived) {
   for (Bytes offset; offset < message.size; offset += longest) {
     const Bytes size = std::min(longest, message.size - offset);
     const Time copy = costs(train).overhead_per_byte.time_for(size);
-    services_.hardware.cores.run(
-        message.send->core_id(),
+    services_.progress.run(
+        site_of(message, *message.send),
         {copy + (offset == Bytes() ? costs(train).send_overhead : Time()), copy > Time() ? size : Bytes()},
         Action::of<&EagerFragments::inject>(this, services_.pool.make(Fragment{&train, size})));
   }
@@ -58,7 +58,7 @@ void EagerFragments::receive(Message& message, Action received) {
 void EagerFragments::copy_out(Fragment& fragment, Time overhead) {
   const Message& message = *fragment.train->message;
   const Time copy = costs(*fragment.train).overhead_per_byte.time_for(fragment.size);
-  services_.progress.react(message, *message.receive,
+  services_.progress.react(site_of(message, *message.receive),
                            {overhead + copy, copy > Time() ? fragment.size : Bytes()},
                            Action::of<&EagerFragments::copied>(this, fragment));
 }

@@ -10,6 +10,9 @@ using Tag = std::uint32_t;
 constexpr int any_source = -1;
 constexpr Tag any_tag = std::numeric_limits<Tag>::max();
 
+/// A communicator's first context id is for its own messages; its collectives take the rest in rotation.
+constexpr std::uint32_t ids_per_context = 1024;
+
 /// What MPI matches on. A receive's may hold wildcards.
 struct Envelope {
   std::uint32_t context;

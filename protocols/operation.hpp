@@ -70,6 +70,7 @@ struct Message {
   Protocol protocol : 2 = Protocol::eager;
   bool local : 1 = false;  ///< It goes through shared memory
   bool striped : 1 = false;
+  bool written : 1 = false;  ///< The sender had an RTR, so the envelope follows the data
   bool arrived : 1 = false;
   bool held : 1 = false;  ///< An earlier message between the same ranks is still on its way
   std::uint8_t rail = 0;

@@ -44,6 +44,10 @@ struct Outcome {
   std::int64_t messages = 0;
   Bytes bytes;
   Bytes longest;
+  std::int64_t control_messages = 0;
+  /// Ready-to-receive messages that no send used.
+  std::int64_t wasted_rtrs = 0;
+  bool uses_windows = false;
   /// Each once, in the order of their first use.
   std::vector<AlgorithmUse> algorithms;
 

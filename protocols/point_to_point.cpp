@@ -21,10 +21,13 @@ Bytes carried(const Message& message) {
 }
 
 std::unique_ptr<Rendezvous> make_rendezvous(Services& services) {
-  if (services.settings.reads_on(services.hardware.machine)) {
-    return std::make_unique<ReadRendezvous>(services);
+  if (!services.settings.uses_rdma(services.hardware.machine)) {
+    return std::make_unique<CopyRendezvous>(services);
   }
-  return std::make_unique<CopyRendezvous>(services);
+  if (services.settings.rendezvous == RendezvousKind::write) {
+    return std::make_unique<WriteRendezvous>(services);
+  }
+  return std::make_unique<ReadRendezvous>(services);
 }
 
 }  // namespace
@@ -36,7 +39,14 @@ PointToPoint::PointToPoint(Services& services)
       sequencer_(hardware_.machine.ranks()),
       mailboxes_(hardware_.machine.ranks()),
       fragments_(services),
-      rendezvous_(make_rendezvous(services)) {}
+      rendezvous_(make_rendezvous(services)),
+      speculative_writes_(services),
+      polls_on_post_(
+          services.settings.poll_on_post.value_or(services.settings.speculates(hardware_.machine))) {
+  if (services.settings.speculates(hardware_.machine)) {
+    speculation_.emplace(services);
+  }
+}
 
 inline Protocol PointToPoint::protocol_for(const Message& message, const SendOptions& options) const {
   if (options.direct && !message.local && hardware_.machine.transport == Transport::rdma) {
@@ -65,6 +75,9 @@ inline Work PointToPoint::work_for(const Message& message, Time LogGP::* overhea
 }
 
 void PointToPoint::start_send(Operation& send, const SendOptions& options) {
+  if (polls_on_post_) [[unlikely]] {
+    services_.progress.look(send.owner);
+  }
   Message& message = pool_.make(Message{.envelope = send.envelope,
                                         .source = send.owner,
                                         .destination = send.peer,
@@ -77,6 +90,11 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   if (services_.observer != nullptr) [[unlikely]] {
     services_.observer->sent(send, message);
   }
+  if (speculation_ && speculation_->sent(message)) [[unlikely]] {
+    message.written = true;
+    speculative_writes_.push(message, Action::of<&PointToPoint::arrived>(this, message));
+    return;
+  }
   if (message.striped && message.protocol != Protocol::rendezvous) {
     message.stripes = static_cast<std::uint8_t>(services_.striping.split(message).size());
   }
@@ -85,10 +103,11 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
     return;
   }
   Work work = work_for(message, &LogGP::send_overhead);
-  if (message.protocol == Protocol::rendezvous && !message.local) {
-    work.duration += rendezvous_->prepare(message);
+  if (message.protocol == Protocol::rendezvous) {
+    services_.tally.count_control(message.source);
+    work.duration += message.local ? Time() : rendezvous_->prepare(message);
   }
-  hardware_.cores.run(send.core_id(), work, Action::of<&PointToPoint::inject>(this, message));
+  services_.progress.run(site_of(message, send), work, Action::of<&PointToPoint::inject>(this, message));
 }
 
 void PointToPoint::inject(Message& message) {
@@ -131,14 +150,18 @@ void PointToPoint::stripe_acknowledged(Write& write) {
 
 void PointToPoint::arrived(Message& message) {
   sequencer_.arrived(message, [this](Message& in_turn) {
-    services_.progress.notify(in_turn, in_turn.destination,
+    services_.progress.notify({{in_turn.destination}, in_turn.rail, in_turn.local},
                               Action::of<&PointToPoint::noticed>(this, in_turn));
   });
 }
 
 void PointToPoint::noticed(Message& message) {
   Mailbox& mailbox = mailboxes_[message.destination];
-  if (Operation* receive = mailbox.posted.take(message.envelope)) {
+  Operation* receive = mailbox.posted.take(message.envelope);
+  if (speculation_) [[unlikely]] {
+    speculation_->noticed(message, receive);
+  }
+  if (receive != nullptr) {
     matched(message, *receive);
   } else {
     mailbox.unexpected.add(message);
@@ -146,6 +169,9 @@ void PointToPoint::noticed(Message& message) {
 }
 
 void PointToPoint::start_receive(Operation& receive) {
+  if (polls_on_post_) [[unlikely]] {
+    services_.progress.look(receive.owner);
+  }
   if (services_.observer != nullptr) [[unlikely]] {
     services_.observer->posted(receive);
   }
@@ -154,6 +180,9 @@ void PointToPoint::start_receive(Operation& receive) {
     matched(*message, receive);
   } else {
     mailbox.posted.add(receive);
+    if (speculation_) [[unlikely]] {
+      speculation_->posted(receive);
+    }
   }
 }
 
@@ -184,7 +213,7 @@ void PointToPoint::matched(Message& message, Operation& receive) {
   receive.data.size = message.size;
   message.receive = &receive;
   if (message.protocol == Protocol::rendezvous && !message.local) {
-    rendezvous_->start(message);
+    message.written ? speculative_writes_.receive(message) : rendezvous_->start(message);
     return;
   }
 
@@ -202,13 +231,14 @@ void PointToPoint::matched(Message& message, Operation& receive) {
 /// The receiver's last work, with the answer that its sender may wait for.
 inline void PointToPoint::deliver(Message& message, Work work) {
   Operation& receive = *message.receive;
+  const Site site = site_of(message, receive);
   if (message.protocol == Protocol::eager || message.protocol == Protocol::direct) {
     pool_.recycle(message);
-    hardware_.cores.run(receive.core_id(), work, Action::of<&PointToPoint::finish>(this, receive));
+    services_.progress.run(site, work, Action::of<&PointToPoint::finish>(this, receive));
   } else {
     work.duration +=
         message.protocol == Protocol::acknowledged ? loggp(message).control().send_overhead : Time();
-    hardware_.cores.run(receive.core_id(), work, Action::of<&Signals::finish>(&services_.signals, message));
+    services_.progress.run(site, work, Action::of<&Signals::finish>(&services_.signals, message));
   }
 }
 

@@ -7,6 +7,8 @@
 #include "protocols/match_queue.hpp"
 #include "protocols/rendezvous.hpp"
 #include "protocols/sequencer.hpp"
+#include "protocols/speculation.hpp"
+#include "protocols/write_rendezvous.hpp"
 
 namespace hopcast {
 
@@ -57,6 +59,9 @@ class PointToPoint {
   std::vector<Mailbox> mailboxes_;
   EagerFragments fragments_;
   std::unique_ptr<Rendezvous> rendezvous_;
+  std::optional<Speculation> speculation_;
+  WriteRendezvous speculative_writes_;
+  bool polls_on_post_;
 };
 
 }  // namespace hopcast

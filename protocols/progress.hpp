@@ -8,35 +8,61 @@
 
 namespace hopcast {
 
-/// Who takes a protocol's next step, and when. A rank that polls sees what has arrived only inside a wait or
-/// a test. With offload, the NIC matches messages and takes the steps of a rendezvous at once.
+/// Where a step of a protocol belongs.
+struct Site {
+  CoreId core;
+  int rail = 0;
+  /// Its peer shares the node's memory, so no NIC can help.
+  bool local = false;
+};
+
+inline Site site_of(const Message& message, const Operation& operation) {
+  return {operation.core_id(), message.rail, message.local};
+}
+
+/// Who takes a protocol's next step, and when.
+///
+/// A rank that polls sees what has arrived only inside a wait or a test. A progress thread wakes for it, and
+/// does the library's work while the rank computes. With offload the NIC does that at once, and takes every
+/// later step of a rendezvous too.
 class Progress {
  public:
+  /// A thread has the last of each rank's cores.
   Progress(Hardware& hardware, const MpiSettings& settings);
 
-  /// Runs `handler` as soon as `rank` can see a part of `message` that has arrived.
-  void notify(const Message& message, RankId rank, Action handler) {
-    if (away_[rank] && !is_offloaded(message)) {
-      inboxes_[rank].push(pool_.make(Notice{handler}));
+  /// Runs `handler` as soon as the rank can see something that has arrived.
+  void notify(const Site& site, Action handler) {
+    if (overlooks(site)) {
+      defer(site.core.rank, handler);
     } else {
       handler();
     }
   }
 
-  /// A step for `operation`, on its core or its NIC.
-  void perform(const Message& message, const Operation& operation, Work work, Action done);
-  /// The same, once the rank has seen the need.
-  void react(const Message& message, const Operation& operation, Work work, Action done);
-
-  /// The rank goes back to the application.
-  void leave(RankId rank) { away_[rank] = true; }
-
-  /// The rank polls, from now until it leaves.
-  void poll(RankId rank) {
-    if (away_[rank]) {
-      drain(rank);
+  /// The library's work, which is for the core unless that computes and has a helper.
+  void run(const Site& site, Work work, Action done) {
+    if (!helpers_.empty() && helpers_[site.core.rank].computations > 0) [[unlikely]] {
+      help(site, work, done);
+    } else {
+      hardware_.cores.run(site.core, work, done);
     }
   }
+  /// A step that a NIC with offload always takes.
+  void perform(const Site& site, Work work, Action done);
+  /// The same, once the rank has seen the need.
+  void react(const Site& site, Work work, Action done);
+
+  /// The application's work. The rank polls no more.
+  void compute(CoreId core, Time duration, Action done);
+  /// The rank polls, from now until it computes.
+  void poll(RankId rank) {
+    if (away_[rank]) {
+      away_[rank] = false;
+      look(rank);
+    }
+  }
+  /// The rank polls once.
+  void look(RankId rank);
 
  private:
   struct Notice {
@@ -44,20 +70,35 @@ class Progress {
     Notice* next = nullptr;
   };
   struct Step {
-    CoreId core;
+    Site site;
     Work work;
     Action done;
   };
+  /// A rank's thread, or its part of the NIC.
+  struct Helper {
+    RankId rank;
+    int computations = 0;
+    /// What the thread has taken from the computation.
+    Time taken;
+    bool is_waking = false;
+  };
 
-  bool is_offloaded(const Message& message) const { return offload_ && !message.local; }
-  void drain(RankId rank);
+  bool is_offloaded(const Site& site) const { return kind_ == ProgressKind::offload && !site.local; }
+  bool overlooks(const Site& site) const { return away_[site.core.rank] && !is_offloaded(site); }
+  CoreId thread_of(RankId rank) const { return {rank, hardware_.machine.cores_per_rank - 1}; }
+  void defer(RankId rank, Action handler);
+  void wake(Helper& helper);
+  void help(const Site& site, Work work, Action done);
   void take(Step& step);
+  void computed(Step& step);
 
   Hardware& hardware_;
   Pool& pool_;
-  bool offload_;
+  ProgressKind kind_;
+  ProgressThread thread_;
   std::vector<bool> away_;
   std::vector<Fifo<Notice>> inboxes_;
+  std::vector<Helper> helpers_;  // none under polling
 };
 
 }  // namespace hopcast

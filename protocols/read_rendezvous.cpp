@@ -14,7 +14,7 @@ void ReadRendezvous::start(Message& message) {
   for (const Stripe& stripe : stripes) {
     pull.unposted -= stripe.size;
     services_.progress.perform(
-        message, *message.receive, {std::exchange(before, {}) + costs(message).send_overhead},
+        site_of(message, *message.receive), {std::exchange(before, {}) + costs(message).send_overhead},
         Action::of<&ReadRendezvous::post>(this, services_.pool.make(Lane{&pull, stripe})));
   }
 }
@@ -33,7 +33,7 @@ void ReadRendezvous::arrived(Lane& lane) {
   pull.unposted -= lane.stripe.size;
   const bool goes_on = lane.stripe.size > Bytes();
   services_.progress.react(
-      message, *message.receive,
+      site_of(message, *message.receive),
       {costs(message).receive_overhead + (goes_on ? costs(message).send_overhead : Time())},
       goes_on ? Action::of<&ReadRendezvous::post>(this, lane)
               : Action::of<&ReadRendezvous::close>(this, lane));

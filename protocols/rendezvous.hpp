@@ -9,18 +9,20 @@ namespace hopcast {
 
 /// What the protocols have in common.
 struct Services {
-  Services(Hardware& machine, const MpiSettings& mpi)
+  Services(Hardware& machine, const MpiSettings& mpi, int timed_ranks)
       : hardware(machine),
         pool(machine.simulator.pool()),
         settings(mpi),
+        tally{timed_ranks},
         progress(machine, mpi),
-        signals(machine, progress),
+        signals(machine, progress, tally),
         striping(machine, mpi),
         registrations(machine) {}
 
   Hardware& hardware;
   Pool& pool;
   const MpiSettings& settings;
+  Tally tally;
   Progress progress;
   Signals signals;
   Striping striping;

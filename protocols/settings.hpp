@@ -8,11 +8,35 @@
 
 namespace hopcast {
 
-enum class RendezvousKind : std::uint8_t { read, copy };
-enum class ProgressKind : std::uint8_t { polling, offload };
+enum class RendezvousKind : std::uint8_t { read, write, speculative, adaptive, copy };
+enum class ProgressKind : std::uint8_t { polling, thread, offload };
+enum class OneSidedKind : std::uint8_t { immediate, deferred };
+enum class OneSidedTransport : std::uint8_t { rdma, messages };
 enum class StripingKind : std::uint8_t { none, bind, round_robin, even, weighted, adaptive };
 inline constexpr std::array<const char*, 6> striping_names{"none", "bind",     "round-robin",
                                                            "even", "weighted", "adaptive"};
+
+/// It sleeps until something arrives.
+struct ProgressThread {
+  Time wake_up = microseconds(5);
+  /// Of the rank's core, while both have work.
+  double share = 0.5;
+  bool own_core = false;
+
+  friend bool operator==(const ProgressThread&, const ProgressThread&) = default;
+};
+
+/// When an adaptive rendezvous speculates: by the share of the last `window` RTRs that were used, or would
+/// have been.
+struct Adaptation {
+  static constexpr int longest_window = 64;
+
+  int window = 8;
+  double stop_below = 0.5;
+  double resume_from = 0.75;
+
+  friend bool operator==(const Adaptation&, const Adaptation&) = default;
+};
 
 /// How the MPI library behaves.
 struct MpiSettings {
@@ -22,9 +46,15 @@ struct MpiSettings {
   /// A longer eager message between nodes goes in fragments of this size.
   std::optional<Bytes> eager_fragment;
   RendezvousKind rendezvous = RendezvousKind::read;
-  /// Of a `copy` rendezvous.
+  Adaptation adaptation;
+  /// Of a `copy` rendezvous, and of one-sided operations by messages.
   Bytes fragment = kibibytes(128);
   ProgressKind progress = ProgressKind::polling;
+  ProgressThread thread;
+  /// A non-blocking send or receive first looks once at what has arrived. By default only to speculate.
+  std::optional<bool> poll_on_post;
+  OneSidedKind one_sided = OneSidedKind::immediate;
+  OneSidedTransport one_sided_transport = OneSidedTransport::rdma;
   StripingKind striping = StripingKind::none;
   /// The shortest message that is split over the rails.
   Bytes striping_threshold = kibibytes(32);
@@ -34,8 +64,13 @@ struct MpiSettings {
   /// The size if it is, and otherwise zero. A bare RDMA transfer that long costs what a rendezvous's data
   /// does.
   Bytes above_eager_limit(Bytes size) const { return size > eager_limit ? size : Bytes(); }
-  bool reads_on(const Machine& machine) const {
-    return rendezvous == RendezvousKind::read && machine.transport == Transport::rdma;
+  /// For a rendezvous.
+  bool uses_rdma(const Machine& machine) const {
+    return rendezvous != RendezvousKind::copy && machine.transport == Transport::rdma;
+  }
+  bool speculates(const Machine& machine) const {
+    return uses_rdma(machine) &&
+           (rendezvous == RendezvousKind::speculative || rendezvous == RendezvousKind::adaptive);
   }
 };
 

@@ -3,6 +3,7 @@
 namespace hopcast {
 
 void Signals::to_sender(Message& message, Action handled) {
+  tally_.count_control(message.destination);
   hardware_.send(
       message.transfer(Bytes()).answer(),
       Action::of<&Signals::arrived>(this, hardware_.simulator.pool().make(Signal{&message, handled})));
@@ -10,7 +11,7 @@ void Signals::to_sender(Message& message, Action handled) {
 
 void Signals::arrived(Signal& signal) {
   const Message& message = *signal.message;
-  progress_.react(message, *message.send,
+  progress_.react(site_of(message, *message.send),
                   {hardware_.loggp(message.destination, message.source).control().receive_overhead},
                   signal.handled);
   hardware_.simulator.pool().recycle(signal);

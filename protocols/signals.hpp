@@ -1,13 +1,15 @@
 #pragma once
 
 #include "protocols/progress.hpp"
+#include "protocols/tally.hpp"
 
 namespace hopcast {
 
 /// Control messages from a message's receiver to its sender. The receiver has paid its overhead already.
 class Signals {
  public:
-  Signals(Hardware& hardware, Progress& progress) : hardware_(hardware), progress_(progress) {}
+  Signals(Hardware& hardware, Progress& progress, Tally& tally)
+      : hardware_(hardware), progress_(progress), tally_(tally) {}
 
   /// `handled` runs when the sender has paid its own overhead.
   void to_sender(Message& message, Action handled);
@@ -26,6 +28,7 @@ class Signals {
 
   Hardware& hardware_;
   Progress& progress_;
+  Tally& tally_;
 };
 
 }  // namespace hopcast

@@ -31,7 +31,7 @@ Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
   const RankId origin = comm.member(comm.rank());
   const Bytes rendezvous = world.services().settings.above_eager_limit(size);
   const LogGP& costs = world.machine().loggp.at(size, rendezvous);
-  world.count_message(origin, size);
+  comm.count_message(size);
   co_await comm.occupy(costs.send_overhead + world.services().registrations.pin(
                                                  origin, verb == Verb::read ? output(size) : input(size)));
   co_await RoundTrip{{},        &world.services().hardware.rdma, verb, origin, comm.member(target), size,

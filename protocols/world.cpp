@@ -8,15 +8,25 @@
 
 namespace hopcast {
 
+namespace {
+
+Machine with_threads(Machine machine, const MpiSettings& settings) {
+  machine.cores_per_rank += settings.progress == ProgressKind::thread ? 1 : 0;
+  return machine;
+}
+
+}  // namespace
+
 World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, Detail detail)
-    : machine_(std::move(machine)),
+    : machine_(with_threads(std::move(machine), settings)),
       settings_(std::move(settings)),
       ranks_(ranks.value_or(machine_.ranks())),
       hardware_(simulator_, machine_, ranks_),
-      services_(hardware_, settings_),
+      services_(hardware_, settings_, ranks_),
       point_to_point_(services_),
       chooser_(settings_.collectives, machine_.rails),
       meetings_(hardware_, services_.observer),
+      windows_(services_),
       running_(ranks_) {
   outcome_.finished.resize(ranks_);
   if (detail.links) {
@@ -49,6 +59,7 @@ Task World::run_rank(const Program& program, Communicator communicator, Time del
     co_await simulator_.sleep(start_ + delay);
   }
   co_await program(communicator);
+  windows_.check_closed(rank);
   outcome_.finished[rank] = simulator_.now() - start_ - delay;
   outcome_.duration = simulator_.now();
   services_.progress.poll(rank);  // as in MPI_Finalize
@@ -106,10 +117,13 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
   }
   if (!has_background_) {
     if (simulator_.has_unfinished_tasks()) {
-      throw Deadlock(point_to_point_.mailboxes());
+      throw Deadlock(point_to_point_.mailboxes(), windows_.waits());
     }
     refuse_unmatched(point_to_point_.mailboxes());
   }
+  outcome_.control_messages = services_.tally.control_messages;
+  outcome_.wasted_rtrs = services_.tally.wasted_rtrs;
+  outcome_.uses_windows = !windows_.empty();
   outcome_.algorithms = chooser_.uses();
   outcome_.links = hardware_.network.uses();
   for (std::size_t rank = 0; rank < outcome_.ranks.size(); ++rank) {

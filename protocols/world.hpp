@@ -7,6 +7,7 @@
 #include "protocols/collectives/chooser.hpp"
 #include "protocols/collectives/meetings.hpp"
 #include "protocols/communicator.hpp"
+#include "protocols/one_sided/windows.hpp"
 #include "protocols/outcome.hpp"
 #include "protocols/point_to_point.hpp"
 
@@ -28,9 +29,6 @@ struct Background {
 /// One run of an MPI program on a machine.
 class World {
  public:
-  /// A context's first id is for its own messages; its collectives take the rest in rotation.
-  static constexpr std::uint32_t ids_per_context = 1024;
-
   /// The timed job has the first `ranks` ranks; by default all.
   World(Machine machine, MpiSettings settings, std::optional<int> ranks = {}, Detail detail = {});
   World(const World&) = delete;
@@ -45,11 +43,19 @@ class World {
   Services& services() { return services_; }
   Chooser& chooser() { return chooser_; }
   Meetings& meetings() { return meetings_; }
+  Windows& windows() { return windows_; }
   /// Before the run.
   void observe(DataObserver& observer) { services_.observer = &observer; }
 
   /// Makes a communicator, at no cost in simulated time. Its members join it with Communicator::in.
   const Context& create_context(Group group);
+
+  /// A world runs once. Background jobs keep a deadlock from showing, so with them the job has a
+  /// `time_limit`. Throws Deadlock, or InputError if the program breaks MPI's rules.
+  Outcome run(const Program& program, std::span<const Background> background = {}, Time time_limit = {});
+
+ private:
+  friend class Communicator;
 
   void count_message(RankId sender, Bytes size) {
     if (is_timed(sender)) {
@@ -62,14 +68,6 @@ class World {
       }
     }
   }
-
-  /// A world runs once. Background jobs keep a deadlock from showing, so with them the job has a
-  /// `time_limit`. Throws Deadlock, or InputError if the program breaks MPI's rules.
-  Outcome run(const Program& program, std::span<const Background> background = {}, Time time_limit = {});
-
- private:
-  friend class Communicator;
-
   Task run_rank(const Program& program, Communicator communicator, Time delay);
   Task run_background(const Background& job, Communicator communicator);
 
@@ -82,6 +80,7 @@ class World {
   PointToPoint point_to_point_;
   Chooser chooser_;
   Meetings meetings_;
+  Windows windows_;
   std::deque<Context> contexts_;
   std::map<std::pair<const Context*, const Group*>, const Context*> subgroups_;
   Outcome outcome_;

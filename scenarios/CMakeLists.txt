@@ -21,10 +21,12 @@ hopcast_layer(scenarios
           mpi/libraries.cpp mpi/parameters.cpp mpi/rule_parameters.cpp
           format/axis.cpp format/binding.cpp format/json.cpp format/layers.cpp format/parameter.cpp format/schema.cpp
           traces/goal_block.cpp traces/goal_collectives.cpp traces/goal_reader.cpp traces/replay.cpp
-          workloads/collective.cpp workloads/groups.cpp workloads/pairs.cpp workloads/patterns.cpp workloads/shifts.cpp
-          workloads/local.cpp workloads/trace.cpp workloads/workload.cpp
+          programs/message_steps.cpp programs/peers.cpp programs/program.cpp programs/step.cpp programs/window_steps.cpp
+          workloads/collective.cpp workloads/collective_call.cpp workloads/groups.cpp workloads/halo.cpp
+          workloads/local.cpp workloads/one_sided.cpp workloads/overlap.cpp workloads/pairs.cpp workloads/patterns.cpp
+          workloads/shifts.cpp workloads/steady_state.cpp workloads/trace.cpp workloads/workload.cpp
   PUBLIC hopcast::protocols
   PRIVATE nlohmann_json::nlohmann_json
-  TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/presets_test.cpp
-        tests/workloads_test.cpp)
+  TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/overlap_test.cpp
+        tests/presets_test.cpp tests/programs_test.cpp tests/workloads_test.cpp)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

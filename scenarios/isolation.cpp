@@ -23,8 +23,8 @@ static void from_json(const Packet& packet, Quantity<Derived>& quantity) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkUse, bytes, busy, queueing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankUse, started, busy, messages, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, operation, algorithm, tuning, fallback, is_step, uses_ports)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, algorithms, links, duration,
-                                   ranks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, control_messages, wasted_rtrs,
+                                   uses_windows, algorithms, links, duration, ranks)
 
 Outcome run_isolated(const std::function<Outcome()>& simulation) {
   const Packet reply = Packet::from_cbor(in_worker_process([&] {

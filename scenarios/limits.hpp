@@ -12,6 +12,9 @@ constexpr int most_cores_per_rank = 256;
 /// Of NICs, and of cores.
 constexpr std::int64_t most_devices = 1 << 24;
 
+/// The steps that all ranks of a program take.
+constexpr double most_program_calls = 1e10;
+
 constexpr Bytes largest_message = gibibytes(1024);
 constexpr Bytes longest_scenario_file = mebibytes(16);
 constexpr Bytes longest_trace_file = gibibytes(4);

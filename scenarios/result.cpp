@@ -40,8 +40,11 @@ NamedCells Result::columns() const {
           {"time_max_us", of_spread(&Spread::max)},
           {"time_alone_us", time_alone_us ? time_cell(*time_alone_us) : Cell{}},
           {"bandwidth_MBps", bandwidth ? Cell{*bandwidth, readable_bandwidth(*bandwidth * 1e6)} : Cell{}},
+          {"overlap", overlap ? Cell{*overlap, fmt::format("{:.2f}", *overlap)} : Cell{}},
           {"messages", {messages}},
           {"bytes", {bytes.count(), readable_size(bytes)}},
+          {"control_messages", {control_messages}},
+          {"wasted_rtrs", {wasted_rtrs}},
           {"tuning", text(tuning)},
           {"steps", text(steps)},
           {"fallback", text(fallback)}};

@@ -45,6 +45,10 @@ struct Result {
   /// The workload's own sends, without control traffic.
   std::int64_t messages = 0;
   Bytes bytes;
+  std::int64_t control_messages = 0;
+  std::int64_t wasted_rtrs = 0;
+  /// From 0 to 1.
+  std::optional<double> overlap;
   std::optional<std::string> algorithm;
   std::optional<std::string> tuning;
   /// The collectives that the algorithm is made of.

@@ -27,14 +27,14 @@ Result simulate_repetitions(const ScenarioSet& scenarios, std::size_t point, Det
   std::ranges::transform(runs, std::back_inserter(times), &std::pair<double, int>::first);
 
   Result result = simulate(scenarios.scenario(point, runs[(runs.size() - 1) / 2].second), detail);
-  result.time_us = percentile(times, 0.5);
+  const double own_time = std::exchange(result.time_us, percentile(times, 0.5));
   result.spread = {times.front(), percentile(times, 0.1), percentile(times, 0.9), percentile(times, 0.99),
                    times.back()};
   if (result.time_alone_us) {
     result.time_alone_us = percentile(alone, 0.5);
   }
   if (result.bandwidth_megabytes_per_second) {
-    result.bandwidth_megabytes_per_second = static_cast<double>(result.bytes.count()) / result.time_us;
+    *result.bandwidth_megabytes_per_second *= own_time / result.time_us;
   }
   return result;
 }

@@ -17,19 +17,25 @@ void note_surprises(Scenario& scenario, const Needs& needs) {
       scenario.notes.push_back(std::move(text));
     }
   };
-  note_if(machine.transport == Transport::rdma && mpi.reads_on(machine) &&
+  note_if(machine.transport == Transport::rdma && mpi.uses_rdma(machine) &&
               (machine.tcp_window != Machine().tcp_window || mpi.fragment != MpiSettings().fragment),
-          "machine.tcp_window and mpi.fragment have no effect on a read rendezvous");
+          "machine.tcp_window and mpi.fragment have no effect on a rendezvous by RDMA");
   const std::optional<Registration>& registration = machine.node.registration;
-  note_if(registration && !mpi.reads_on(machine),
+  note_if(registration && !mpi.uses_rdma(machine),
           "only RDMA registers memory, so machine.node.registration has no effect");
   note_if(registration && registration->warm && !registration->cache,
           "machine.node.registration costs nothing unless warm is false or its cache is limited");
   note_if(needs.rails > 1 && mpi.striping != StripingKind::none,
           "the trace names each send's nic, so mpi.striping has no effect");
-  note_if(mpi.rendezvous == RendezvousKind::read && !mpi.reads_on(machine),
-          "TCP has no RDMA read, so the rendezvous is copy");
-  note_if(mpi.progress == ProgressKind::offload && !mpi.reads_on(machine),
+  note_if(mpi.rendezvous != RendezvousKind::copy && !mpi.uses_rdma(machine),
+          "TCP has no RDMA, so the rendezvous is copy");
+  note_if(mpi.rendezvous != RendezvousKind::adaptive && mpi.adaptation != Adaptation(),
+          "mpi.adaptation has no effect unless mpi.rendezvous is adaptive");
+  note_if(mpi.progress != ProgressKind::thread && mpi.thread != ProgressThread(),
+          "mpi.progress_thread has no effect unless mpi.progress is thread");
+  note_if(mpi.thread.own_core && mpi.thread.share != ProgressThread().share,
+          "a thread with its own core shares none, so mpi.progress_thread.share has no effect");
+  note_if(mpi.progress == ProgressKind::offload && !mpi.uses_rdma(machine),
           "a NIC cannot run a copy rendezvous, so progress is polling");
   note_if(machine.ranks_per_node > 1 && !machine.node.shared_memory,
           "machine.node.shared_memory is not given, so the ranks of a node talk through its NIC");

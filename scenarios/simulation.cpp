@@ -8,17 +8,15 @@
 namespace hopcast {
 namespace {
 
-Program program_of(const ChosenWorkload& work) {
-  return [&workload = *work.workload](Communicator& comm) { return workload.run(comm); };
-}
-
 Outcome run_on(const Machine& machine, const std::function<Outcome()>& simulation) {
   return machine.engine == EngineKind::simgrid ? run_isolated(simulation) : simulation();
 }
 
-Outcome run_job(const Machine& machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
-                Detail detail = {}) {
-  return run_on(machine, [&] { return World(machine, mpi, ranks, detail).run(program_of(work)); });
+Findings run_job(const Machine& machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
+                 Detail detail = {}) {
+  return work.workload->measure([&](const Program& program) {
+    return run_on(machine, [&] { return World(machine, mpi, ranks, detail).run(program); });
+  });
 }
 
 /// The eager limit is the cause if the same run gets past its deadlock with every message eager.
@@ -33,7 +31,7 @@ bool eager_limit_is_the_cause(const Scenario& scenario) {
   }
 }
 
-Outcome run_alone(const Scenario& scenario, Detail detail) {
+Findings run_alone(const Scenario& scenario, Detail detail) {
   const MpiSettings& mpi = scenario.mpi;
   try {
     return run_job(scenario.machine.model, mpi, scenario.work, scenario.ranks, detail);
@@ -51,7 +49,7 @@ Outcome run_alone(const Scenario& scenario, Detail detail) {
   }
 }
 
-Outcome run_with_background(const Scenario& scenario, Time alone, Detail detail) {
+Findings run_with_background(const Scenario& scenario, Time alone, Detail detail) {
   const Machine& machine = scenario.machine.model;
   std::vector<Background> jobs;
   auto first = machine.seats.begin() + scenario.ranks;
@@ -62,12 +60,13 @@ Outcome run_with_background(const Scenario& scenario, Time alone, Detail detail)
     own.noise = {};
     run_job(own, scenario.mpi, job.work, job.ranks);
     first += job.ranks;
-    jobs.push_back({program_of(job.work), job.ranks, job.lead, job.pause});
+    jobs.push_back({job.work.workload->program(), job.ranks, job.lead, job.pause});
   }
   const Time time_limit = std::min(alone, seconds(300)) * 10'000 + alone + seconds(1);
-  return run_on(machine, [&] {
-    return World(machine, scenario.mpi, scenario.ranks, detail)
-        .run(program_of(scenario.work), jobs, time_limit);
+  return scenario.work.workload->measure([&](const Program& program) {
+    return run_on(machine, [&] {
+      return World(machine, scenario.mpi, scenario.ranks, detail).run(program, jobs, time_limit);
+    });
   });
 }
 
@@ -116,9 +115,24 @@ void name_striping(const Scenario& scenario, const Outcome& outcome, Result& res
   }
 }
 
-Result result_of(const Scenario& scenario, const Outcome& outcome) {
+void note_one_sided(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const MpiSettings& mpi = scenario.mpi;
+  const bool by_rdma = mpi.one_sided_transport == OneSidedTransport::rdma;
+  if (!outcome.uses_windows && (mpi.one_sided != OneSidedKind::immediate || !by_rdma)) {
+    result.notes.emplace_back(
+        "the workload uses no window, so mpi.one_sided and its transport have no effect");
+  } else if (outcome.uses_windows && by_rdma && scenario.machine.model.transport == Transport::tcp) {
+    result.notes.emplace_back("TCP has no RDMA, so one-sided operations between nodes go by messages");
+  }
+}
+
+Result result_of(const Scenario& scenario, const Findings& findings) {
+  const Outcome& outcome = findings.outcome;
   Result result{.messages = outcome.messages,
                 .bytes = outcome.bytes,
+                .control_messages = outcome.control_messages,
+                .wasted_rtrs = outcome.wasted_rtrs,
+                .overlap = findings.overlap,
                 .notes = scenario.notes,
                 .links = by_link(scenario.machine.model, outcome),
                 .ranks = by_rank(scenario.machine.model, outcome)};
@@ -131,6 +145,7 @@ Result result_of(const Scenario& scenario, const Outcome& outcome) {
   }
   name_algorithms(scenario, outcome, result);
   name_striping(scenario, outcome, result);
+  note_one_sided(scenario, outcome, result);
   scenario.work.workload->report(outcome, result);
   return result;
 }
@@ -149,15 +164,15 @@ std::optional<Result> verify(const Scenario& scenario) {
     World world(machine, mpi, scenario.ranks);
     outcome = scenario.work.workload->verify(world);
   }
-  return outcome ? std::optional(result_of(scenario, *outcome)) : std::nullopt;
+  return outcome ? std::optional(result_of(scenario, {*outcome})) : std::nullopt;
 }
 
 Result simulate(const Scenario& scenario, Detail detail) {
   if (scenario.background.empty()) {
     return result_of(scenario, run_alone(scenario, detail));
   }
-  const Outcome alone = run_alone(scenario, {});
-  Result result = result_of(scenario, run_with_background(scenario, alone.duration, detail));
+  const Findings alone = run_alone(scenario, {});
+  Result result = result_of(scenario, run_with_background(scenario, alone.outcome.duration, detail));
   result.time_alone_us = result_of(scenario, alone).time_us;
   return result;
 }

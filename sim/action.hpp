@@ -43,4 +43,16 @@ class Action {
   void* subject_;
 };
 
+/// Awaits whatever `begin` sets going, given the action that resumes the task. That must not run at once.
+template <class Begin>
+struct [[nodiscard]] Until {
+  Begin begin;
+
+  bool await_ready() const { return false; }
+  void await_suspend(std::coroutine_handle<> task) const { begin(Action::resume(task)); }
+  void await_resume() const {}
+};
+template <class Begin>
+Until(Begin) -> Until<Begin>;
+
 }  // namespace hopcast

@@ -4,7 +4,7 @@
 
 namespace hopcast {
 
-void Simulator::spawn(Task task) {
+Task::Handle Simulator::adopt(Task task) {
   const Task::Handle handle = std::exchange(task.handle_, {});
   Task::promise_type& promise = handle.promise();
   promise.link = &spawned_;
@@ -12,7 +12,7 @@ void Simulator::spawn(Task task) {
   if (promise.next != nullptr) {
     promise.next->link = &promise.next;
   }
-  at(now(), Action::resume(handle));
+  return handle;
 }
 
 void Simulator::run() {

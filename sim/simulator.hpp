@@ -31,7 +31,9 @@ class Simulator {
   void after(Time delay, Action action) { at(now() + delay, action); }
 
   /// Starts a task now, behind what is already due, and owns it until it ends.
-  void spawn(Task task);
+  void spawn(Task task) { at(now(), Action::resume(adopt(std::move(task)))); }
+  /// The same, but the task runs up to its first wait before this returns.
+  void spawn_at_once(Task task) { adopt(std::move(task)).resume(); }
 
   auto sleep(Time duration) {
     struct Sleep : std::suspend_always {
@@ -54,6 +56,7 @@ class Simulator {
 
  private:
   [[noreturn]] static void refuse_the_past();
+  Task::Handle adopt(Task task);
 
   Pool pool_;
   EventQueue events_{pool_};

@@ -160,6 +160,11 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
   Workbench bench{known, effort};
   std::vector<Measurement> used = usable(measurements, bench.notes);
   prefer_mpi(used, bench.notes);
+  if (std::erase_if(used, [](const Measurement& m) {
+        return m.benchmark == "one-sided" || m.benchmark == "halo";
+      }) > 0) {
+    bench.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted");
+  }
   if (used.empty()) {
     throw InputError(fmt::format("there is no measurement to calibrate on{}{}",
                                  bench.notes.empty() ? "" : ": ", fmt::join(bench.notes, "; ")));

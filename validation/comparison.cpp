@@ -71,7 +71,7 @@ std::vector<Measurement> usable(std::span<const Measurement> measurements, std::
   std::map<std::string, std::int64_t> left_out;
   for (const Measurement& m : measurements) {
     if (!can_simulate(m)) {
-      ++left_out[fmt::format("of {}, for which there is no workload", m.benchmark)];
+      ++left_out[fmt::format("of {}, for which there is no workload", m.title())];
     } else if (m.collective() > Collective::barrier && m.size == Bytes()) {
       ++left_out["of collectives of no bytes, which send nothing"];
     } else {

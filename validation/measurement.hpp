@@ -33,9 +33,9 @@ inline constexpr std::array<std::string_view, 4> seating_names{"block", "cyclic"
 inline constexpr std::array<std::string_view, 2> protocol_names{"eager", "rendezvous"};
 
 /// The columns that are keys of the benchmark's workload.
-inline constexpr std::array<std::string_view, 15> workload_columns{
+inline constexpr std::array<std::string_view, 16> workload_columns{
     "operation", "verb",  "sync",   "pairs",      "peer",    "window", "bidirectional", "acknowledged",
-    "delay",     "steps", "groups", "neighbours", "targets", "root",   "nonblocking"};
+    "delay",     "steps", "groups", "neighbours", "targets", "root",   "nonblocking",   "alternating"};
 
 /// What was run.
 struct Experiment {

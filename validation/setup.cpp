@@ -122,7 +122,9 @@ Scenario Setup::scenario(const Experiment& experiment) const {
 }
 
 bool can_simulate(const Experiment& experiment) {
-  return experiment.collective() || is_workload_type(experiment.benchmark);
+  const auto sync = experiment.keys.find("sync");
+  return (experiment.collective() || is_workload_type(experiment.benchmark)) &&
+         (sync == experiment.keys.end() || sync->second != "flush-local");
 }
 
 }  // namespace hopcast

@@ -123,9 +123,7 @@ Task run_collective(const Communicator& comm, const Layout& layout, int slot) {
 Task start_collective(Communicator comm, const Layout& layout, Request& request, int slot,
                       bool by_nonblocking_rules) {
   request = comm.start(begin(comm, layout, slot, true, by_nonblocking_rules));
-  do {
-    co_await comm.occupy(Time());
-  } while (comm.core_is_busy());
+  co_await comm.settle();
 }
 
 }  // namespace hopcast

@@ -18,7 +18,7 @@ Task meet(Communicator comm, Call call) {
   const LogGP& costs = comm.world().machine().loggp.at(call.out.size);
   co_await comm.occupy(costs.send_overhead);
   if (comm.rank() == call.root) {
-    comm.world().count_message(comm.member(call.root), call.out.size);
+    comm.count_message(call.out.size);
   }
   co_await Attendance{{}, &comm, &call};
   co_await comm.occupy(costs.receive_overhead);

@@ -65,6 +65,13 @@ struct Parameter {
   /// Its keys are those of another, so the reference does not list them again.
   bool repeats_keys = false;
 
+  /// If it can hold itself, the name under which the schema defines it once.
+  std::string definition;
+
+  Parameter defined_as(std::string label) && {
+    definition = std::move(label);
+    return std::move(*this);
+  }
   Parameter repeating() && {
     repeats_keys = true;
     return std::move(*this);

@@ -22,7 +22,7 @@ const std::array<KeyReference, 3> layer_keys{{
     {.key = "$schema", .value = "text", .help = "For editors"},
 }};
 
-Json schema_of(const Parameter& parameter);
+Json schema_of(const Parameter& parameter, Json& definitions);
 
 Json value_schema(const Parameter::Value& value) {
   Json schema;
@@ -50,35 +50,43 @@ Json value_schema(const Parameter::Value& value) {
 }
 
 /// No key is required, since another layer may give it.
-Json members_schema(const Parameters& members) {
+Json members_schema(const Parameters& members, Json& definitions) {
   Json properties = Json::object();
   for (const Parameter& member : members) {
-    properties[member.name] = schema_of(member);
+    properties[member.name] = schema_of(member, definitions);
   }
   return {{"properties", properties}, {"additionalProperties", false}};
 }
 
-Json section_schema(const Parameter::Section& section) {
+Json section_schema(const Parameter::Section& section, Json& definitions) {
   Json schema = {{"type", "object"}};
   if (const Parameters members = section.members(); is_typed(members)) {
-    schema["properties"]["type"] = schema_of(members.front());
+    schema["properties"]["type"] = schema_of(members.front(), definitions);
   }
   for_each_variant(section, [&](const Choice* type, const Parameters& members) {
     if (type == nullptr) {
-      schema.update(members_schema(members));
+      schema.update(members_schema(members, definitions));
       return;
     }
     Json rule;
     rule["if"]["properties"]["type"]["const"] = type->name;
     rule["if"]["required"] = Json::array({"type"});
-    rule["then"] = members_schema(members);
+    rule["then"] = members_schema(members, definitions);
     rule["then"]["properties"]["type"] = true;
     schema["allOf"].push_back(rule);
   });
   return schema;
 }
 
-Json schema_of(const Parameter& parameter) {
+Json schema_of(const Parameter& parameter, Json& definitions) {
+  if (const std::string& name = parameter.definition; !name.empty()) {
+    if (!definitions.contains(name)) {
+      definitions[name] = nullptr;  // ends the recursion
+      Json defined = schema_of(Parameter(parameter).defined_as(""), definitions);
+      definitions[name] = std::move(defined);
+    }
+    return {{"$ref", "#/definitions/" + name}};
+  }
   Json schema = {{"description", parameter.help}};
   if (const auto* value = std::get_if<Parameter::Value>(&parameter.shape)) {
     schema.update(value_schema(*value));
@@ -86,10 +94,10 @@ Json schema_of(const Parameter& parameter) {
       schema["default"] = write_parameter(parameter);
     }
   } else if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
-    const Json item = schema_of(list->item(0));
+    const Json item = schema_of(list->item(0), definitions);
     schema["anyOf"] = Json::array({item, Json{{"type", "array"}, {"items", item}}});
   } else {
-    schema.update(section_schema(std::get<Parameter::Section>(parameter.shape)));
+    schema.update(section_schema(std::get<Parameter::Section>(parameter.shape), definitions));
   }
   return schema;
 }
@@ -153,7 +161,9 @@ std::vector<KeyReference> scenario_reference() {
 std::string scenario_schema() {
   Scenario scenario;
   Json schema = {{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "Hopcast scenario"}};
-  schema.update(schema_of(declare_scenario(scenario)));
+  Json definitions = Json::object();
+  schema.update(schema_of(declare_scenario(scenario), definitions));
+  schema["definitions"] = definitions;
   for (const KeyReference& key : layer_keys) {
     schema["properties"][key.key] = {{"description", key.help},
                                      {"type", key.value == "object" ? "object" : "string"}};

@@ -16,6 +16,30 @@ Parameters forced_algorithms(CollectiveSettings& settings) {
   return members;
 }
 
+Parameters thread_parameters(ProgressThread& thread) {
+  return {
+      value("wake_up", thread.wake_up, "From an arrival until the sleeping thread runs"),
+      value("share", thread.share, "Its share of the rank's core while both have work", {{0.01, 1.0}}),
+      value("own_core", thread.own_core, "It has a core to itself, and takes nothing from the computation")};
+}
+
+Parameter declare_adaptation(Adaptation& rule) {
+  const auto members = [&rule]() -> Parameters {
+    return {
+        value("window", rule.window, "How many of an envelope's last RTRs count",
+              {{1, Adaptation::longest_window}}),
+        value("stop_below", rule.stop_below, "It stops when a smaller share of them was used", {{0.0, 1.0}}),
+        value("resume_from", rule.resume_from, "It resumes when this share would have been", {{0.0, 1.0}})};
+  };
+  return section(
+      "adaptation", "When an adaptive rendezvous speculates", members, [&rule](const Given& /*given*/) {
+        if (rule.resume_from < rule.stop_below) {
+          throw InputError(
+              fmt::format("resume_from ({}) is below stop_below ({})", rule.resume_from, rule.stop_below));
+        }
+      });
+}
+
 Parameters mpi_parameters(MpiSettings& mpi, std::string& library) {
   return {
       choice("library", library, library_choices(), "Whose rules choose the algorithms of collectives"),
@@ -30,13 +54,31 @@ Parameters mpi_parameters(MpiSettings& mpi, std::string& library) {
             "A longer eager message between nodes goes in pieces, whose copies overlap the wire",
             {{Bytes(64), largest_message}}),
       choice("rendezvous", mpi.rendezvous,
-             {{"read", "RTS, RDMA read, FIN"}, {"copy", "RTS, CTS, then fragments that both cores copy"}},
+             {{"read", "RTS, RDMA read, FIN"},
+              {"write", "RTS, CTS, RDMA write, FIN"},
+              {"speculative", "An early receiver sends an RTR, and the sender writes; otherwise as read"},
+              {"adaptive", "Speculative, but only where RTRs are used"},
+              {"copy", "RTS, CTS, then fragments that both cores copy"}},
              "The protocol of longer messages"),
-      value("fragment", mpi.fragment, "Of a copy rendezvous", {{kibibytes(1), largest_message}}),
+      declare_adaptation(mpi.adaptation),
+      value("fragment", mpi.fragment, "Of a copy rendezvous, and of one-sided operations by messages",
+            {{kibibytes(1), largest_message}}),
       choice("progress", mpi.progress,
              {{"polling", "Only inside a wait or a test"},
+              {"thread", "When a progress thread has woken"},
               {"offload", "At once: the NIC matches, and runs the rendezvous"}},
              "When a rank sees what arrives"),
+      section("progress_thread", "With progress at thread", [&mpi] { return thread_parameters(mpi.thread); }),
+      value("poll_on_post", mpi.poll_on_post,
+            "Posting a send or a receive polls once; by default only under speculation"),
+      choice("one_sided", mpi.one_sided,
+             {{"immediate", "In the call; synchronisation has messages of its own"},
+              {"deferred", "When the epoch closes, with synchronisation carried on the last"}},
+             "When one-sided operations are issued"),
+      choice("one_sided_transport", mpi.one_sided_transport,
+             {{"rdma", "RDMA where the network has it, and the origin's own copy within a node"},
+              {"messages", "Messages that need the target's progress"}},
+             "What carries one-sided operations"),
       choice("striping", mpi.striping,
              {{striping_names[0], "Everything on rail 0"},
               {striping_names[1], "Each rank of a node has its own rail, in turn"},

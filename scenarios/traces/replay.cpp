@@ -60,7 +60,11 @@ class Replay {
       comm.when_core_is_free(Action::of<&Replay::started>(this, unmet_[index]));
     }
 
-    if (step.kind == Schedule::Kind::compute) {
+    if (step.kind == Schedule::Kind::compute &&
+        comm.world().services().settings.progress == ProgressKind::thread) {
+      co_await comm.compute(Time(step.amount));
+      comm.test({});
+    } else if (step.kind == Schedule::Kind::compute) {
       co_await comm.occupy(Time(step.amount));
     } else {
       const Request request =

@@ -5,19 +5,16 @@
 #include "topologies/host_list.hpp"
 
 namespace hopcast {
-namespace {
 
-Group listed_group(const std::vector<std::string>& ranges, const Job& job) {
+std::vector<RankId> listed_ranks(const std::vector<std::string>& ranges, const Job& job) {
   std::vector<RankId> members;
   for (const std::string& number : expand_host_list(fmt::format("[{}]", fmt::join(ranges, ",")))) {
     members.push_back(
         static_cast<int>(std::min<std::int64_t>(parse_count(number), std::numeric_limits<int>::max())));
     check_rank("a rank", members.back(), job);
   }
-  return Group::of(std::move(members));
+  return members;
 }
-
-}  // namespace
 
 Parameters Groups::parameters() {
   const auto declare_listed = [](Listed& group) {
@@ -65,7 +62,7 @@ void Groups::prepare(const Job& job) {
   }
   for (const Listed& group : listed_) {
     groups_.push_back(in_context(fmt::format("subgroups[{}]", groups_.size()),
-                                 [&] { return listed_group(group.ranks, job); }));
+                                 [&] { return Group::of(listed_ranks(group.ranks, job)); }));
   }
   memberships_.resize(is_whole() ? 0 : job.ranks);
   for (int index = 0; !is_whole() && index < std::ssize(groups_); ++index) {

@@ -5,6 +5,9 @@
 
 namespace hopcast {
 
+/// Of numbers and ranges such as 0-7,12. Throws InputError.
+std::vector<RankId> listed_ranks(const std::vector<std::string>& ranges, const Job& job);
+
 /// The groups of a job's ranks on which a collective runs at once.
 class Groups {
  public:

@@ -2,18 +2,13 @@
 
 #include <array>
 
+#include "scenarios/format/variants.hpp"
 #include "scenarios/limits.hpp"
 
 namespace hopcast {
 namespace {
 
-struct WorkloadType {
-  const char* name;
-  std::unique_ptr<Workload> (*make)();
-  const char* help;
-};
-
-constexpr auto types = std::to_array<WorkloadType>({
+constexpr auto types = std::to_array<Variant<Workload>>({
     {"ping-pong", make_ping_pong, "One message there and back; the time is half the round trip"},
     {"round-trip", make_round_trip,
      "Some messages with computation between them, then one answer; the time is the whole"},
@@ -27,37 +22,31 @@ constexpr auto types = std::to_array<WorkloadType>({
     {"rdma", make_rdma, "One RDMA read, write or atomic on bare verbs, until its completion is reaped"},
     {"local", make_local, "Every rank copies or reduces in its own memory"},
     {"collective", make_collective, "One collective, such as allreduce, named by its operation"},
+    {"overlap", make_overlap, "How much computation hides behind one non-blocking message"},
+    {"halo", make_halo, "An exchange with neighbours, by send and receive or by one-sided operations"},
+    {"one-sided", make_one_sided,
+     "The one-sided benchmarks of OSU and IMB; the time is that of an operation"},
+    {"program", make_program,
+     "A small application of your own: computation, messages, collectives and loops"},
     {"trace", make_trace, "A schedule in GOAL, the text format of LogGOPSim"},
 });
 
 }  // namespace
 
 bool is_workload_type(std::string_view name) {
-  return std::ranges::count(types, name, &WorkloadType::name) > 0;
+  return std::ranges::count(types, name, &Variant<Workload>::name) > 0;
 }
 
 Parameters ChosenWorkload::parameters() {
-  std::vector<Choice> choices;
-  std::optional<std::size_t> chosen;
-  for (const WorkloadType& each : types) {
-    chosen = each.name == type ? choices.size() : chosen;
-    choices.push_back({each.name, each.help});
-  }
-  const auto set = [this](std::size_t index) {
-    if (type != types.at(index).name) {
-      type = types.at(index).name;
-      workload = types.at(index).make();
-    }
-  };
-  Parameters members = workload ? workload->parameters() : Parameters();
-  members.insert(
-      members.begin(),
-      choice("type", std::move(choices), set, [chosen] { return chosen; }, "What the ranks do").required());
-  return members;
+  return variant_parameters<Workload>(types, type, workload, "What the ranks do");
 }
 
 Parameter size_parameter(Bytes& size, std::string help) {
   return value("size", size, std::move(help), {{Bytes(), largest_message}});
+}
+
+Parameter tests_parameter(int& tests) {
+  return value("tests", tests, "Test calls, evenly spread over the computation", {{0, 1'000'000}});
 }
 
 void check_rank(std::string_view key, int rank, const Job& job) {

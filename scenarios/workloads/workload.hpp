@@ -28,6 +28,14 @@ struct Job {
   const MpiSettings& mpi;
 };
 
+/// Runs a program from rest, on the scenario's machine.
+using Trial = std::function<Outcome(const Program&)>;
+
+struct Findings {
+  Outcome outcome;
+  std::optional<double> overlap;
+};
+
 /// What the ranks do. After `prepare` it is constant, and can run any number of times.
 class Workload {
  public:
@@ -43,6 +51,11 @@ class Workload {
   virtual void prepare(const Job& /*job*/) {}
 
   virtual Task run(Communicator& comm) const = 0;
+  /// What a scenario reports: by default one `run`.
+  virtual Findings measure(const Trial& trial) const { return {trial(program())}; }
+  Program program() const {
+    return [this](Communicator& comm) { return run(comm); };
+  }
   /// Runs under the checker, if it is a collective. Throws WrongResult.
   virtual std::optional<Outcome> verify(World& /*world*/) const { return std::nullopt; }
   /// The time that a benchmark would print for the rank, in microseconds. Some rank has one.
@@ -73,11 +86,16 @@ std::unique_ptr<Workload> make_incast();
 std::unique_ptr<Workload> make_permutation();
 std::unique_ptr<Workload> make_rdma();
 std::unique_ptr<Workload> make_collective();
+std::unique_ptr<Workload> make_overlap();
+std::unique_ptr<Workload> make_halo();
+std::unique_ptr<Workload> make_one_sided();
+std::unique_ptr<Workload> make_program();
 std::unique_ptr<Workload> make_trace();
 
 // For the workloads' own use.
 
 Parameter size_parameter(Bytes& size, std::string help = "Each message's size");
+Parameter tests_parameter(int& tests);
 /// Throws InputError unless `rank` is one of the job's.
 void check_rank(std::string_view key, int rank, const Job& job);
 void check_ranks_at_least(std::string_view what, std::int64_t needed, const Job& job);

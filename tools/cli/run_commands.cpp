@@ -29,6 +29,15 @@ void add_rows(const Result& result, const Table& rows, Table& table) {
   }
 }
 
+void drop_if_all_zero(Table& table, std::string_view column) {
+  const auto is_zero = [column](const auto& cell) {
+    return cell.first == column && cell.second.exact() == "0";
+  };
+  if (std::ranges::all_of(table, [&](const NamedCells& row) { return std::ranges::any_of(row, is_zero); })) {
+    std::ranges::for_each(table, [&](NamedCells& row) { std::erase_if(row, is_zero); });
+  }
+}
+
 void flatten(const Json& value, const std::string& path, Table& table) {
   const bool has_sections = value.is_object() || (value.is_array() && !value.empty() && value[0].is_object());
   if (!has_sections) {
@@ -73,6 +82,8 @@ Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Form
     const Table& detailed = detail.links ? links : ranks;
     reply.text = as_csv(detail.links || detail.ranks ? detailed : table);
   } else {
+    drop_if_all_zero(table, "control_messages");
+    drop_if_all_zero(table, "wasted_rtrs");
     reply.text = as_text(table) + (links.empty() ? "" : "\n" + as_text(links)) +
                  (ranks.empty() ? "" : "\n" + as_text(ranks));
   }

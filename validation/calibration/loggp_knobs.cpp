@@ -69,7 +69,7 @@ double picoseconds_in(Time time) { return static_cast<double>(time.count()); }
 
 std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bool sides_differ) {
   const std::vector<LogGP> ranges = model.table(path).ranges;
-  const bool copies = !model.mpi.reads_on(bench.cases.front()->scenario.machine.model);
+  const bool copies = !model.mpi.uses_rdma(bench.cases.front()->scenario.machine.model);
   const double least_time =
       picoseconds_in(ranges.front().latency + 2 * ranges.front().send_overhead) / 200 + 1;
   const double least_per_byte =

@@ -77,7 +77,7 @@ void append(std::vector<Knob>& knobs, std::vector<Knob> more,
 
 /// What the benchmarks between pairs have left open.
 void add_paths(const Workbench& bench, const Cases& cases, std::vector<Knob>& knobs) {
-  const bool copies = !bench.model.mpi.reads_on(cases.front()->scenario.machine.model);
+  const bool copies = !bench.model.mpi.uses_rdma(cases.front()->scenario.machine.model);
   const auto has_streams = [&](Path path, int least_pairs) {
     return std::ranges::any_of(bench.on(path), [=](const Case* each) {
       return each->experiment.benchmark != "ping-pong" && each->experiment.count("pairs", 1) >= least_pairs;

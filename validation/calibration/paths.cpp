@@ -39,7 +39,7 @@ class PathFit {
       : bench_(bench),
         path_(path),
         cases_(bench.on(path)),
-        copies_(!bench.model.mpi.reads_on(cases_.front()->scenario.machine.model)),
+        copies_(!bench.model.mpi.uses_rdma(cases_.front()->scenario.machine.model)),
         limit_key_(path == Path::network ? "mpi.eager_limit" : "mpi.shared_memory_eager_limit"),
         limit_is_known_(path == Path::cross_socket || bench.known.gives(limit_key_)) {
     take_observed_limit();

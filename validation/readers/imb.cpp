@@ -88,6 +88,8 @@ class ImbReader {
           experiment.keys["bidirectional"] = "true";
         } else if (name.ends_with("_all")) {
           experiment.keys["targets"] = "all";
+        } else if (name == "accumulate") {
+          experiment.keys["targets"] = "root";
         }
         return true;
       }

@@ -123,7 +123,11 @@ void read_row(LogTable& table, const std::vector<std::string>& columns, const Li
     return;
   }
   const Bytes size = sized ? *size_in(fields->front()) : Bytes();
-  const Experiment& experiment = table.experiment;
+  Experiment& experiment = table.experiment;
+  if (experiment.benchmark == "one-sided" && !experiment.keys.contains("window") &&
+      (experiment.keys["sync"] == "fence" || experiment.keys["sync"] == "pscw")) {
+    experiment.keys["alternating"] = "true";
+  }
   // A stream's time is that of a window, and a one-sided benchmark's that of an operation.
   const auto messages =
       static_cast<double>((experiment.benchmark == "stream" ? experiment.count("window", 1) : 1) *

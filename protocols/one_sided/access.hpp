@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "protocols/one_sided/carrier.hpp"
+
+namespace hopcast {
+
+/// What an origin does to one target in one epoch. It lasts until the last of that has taken effect.
+class Access : public std::enable_shared_from_this<Access> {
+ public:
+  /// What a synchronisation does at the target, once every earlier operation has taken effect there.
+  using Effect = std::function<void()>;
+
+  Access(Carrier& carrier, Ends ends) : carrier_(carrier), ends_(ends) {}
+
+  Ends ends() const { return ends_; }
+
+  /// Issues an operation now. The origin learns of an `acknowledged` one's effect.
+  void issue(const RmaOperation& operation, bool acknowledged);
+  void defer(const RmaOperation& operation) { deferred_.push_back(operation); }
+  std::vector<RmaOperation>& deferred() { return deferred_; }
+
+  /// Issues what was deferred. The last operation carries `effect` if it can, and otherwise a control message
+  /// does. At most one operation is `acknowledged`, and stands for all.
+  void issue_deferred(bool acknowledged, Effect effect = {});
+
+  /// Until the origin has every answer that it expects.
+  Task finish();
+
+ private:
+  enum class Answer : std::uint8_t { if_fetching, own, for_all };
+
+  static Task fly(std::shared_ptr<Access> self, RmaOperation operation, Answer answer, Effect effect);
+  static Task ride(std::shared_ptr<Access> self, bool needs_notice, Effect effect);
+  static Task signal(std::shared_ptr<Access> self, Effect effect);
+
+  Carrier& carrier_;
+  Ends ends_;
+  std::vector<RmaOperation> deferred_;
+  Latch unapplied_;
+  Latch unanswered_;
+  /// Gets by RDMA, and copies: what the origin's side must end before the target can be told.
+  Latch unread_;
+  bool must_reap_ = false;
+};
+
+}  // namespace hopcast

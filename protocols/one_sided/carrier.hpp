@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "protocols/one_sided/latch.hpp"
+#include "protocols/rendezvous.hpp"
+
+namespace hopcast {
+
+enum class RmaKind : std::uint8_t { put, get, accumulate, get_accumulate, fetch_and_op, compare_and_swap };
+inline constexpr std::array<std::string_view, 6> rma_names{
+    "put", "get", "accumulate", "get-accumulate", "fetch-and-op", "compare-and-swap"};
+
+struct RmaOperation {
+  RmaKind kind;
+  Bytes size;
+
+  bool reduces() const { return kind >= RmaKind::accumulate; }
+  bool fetches() const { return kind != RmaKind::put && kind != RmaKind::accumulate; }
+  Bytes sent() const { return kind == RmaKind::get ? Bytes() : size; }
+  Bytes fetched() const { return fetches() ? size : Bytes(); }
+};
+
+enum class RmaPath : std::uint8_t {
+  memory,    ///< The origin's core reaches the target's memory
+  rdma,      ///< The target's NIC serves it alone
+  messages,  ///< The target's library must make progress
+};
+
+/// An origin and its target.
+struct Ends {
+  RankId from;
+  RankId to;
+
+  Ends back() const { return {to, from}; }
+};
+
+/// Moves one-sided operations and their control messages. It knows nothing of epochs, or of order.
+class Carrier {
+ public:
+  explicit Carrier(Services& services) : services_(services) {}
+
+  Simulator& simulator() const { return services_.hardware.simulator; }
+  const MpiSettings& settings() const { return services_.settings; }
+
+  RmaPath path(Ends ends) const;
+  /// A NIC's atomics take eight bytes, so a longer reduction needs the target's library.
+  RmaPath path(Ends ends, const RmaOperation& operation) const;
+
+  /// From the origin's overhead until the operation has taken effect. A get by RDMA has then returned.
+  Task deliver(Ends ends, RmaOperation operation, RmaPath path);
+  /// From then until the origin has word, and any data.
+  Task answer(Ends ends, RmaOperation operation, RmaPath path);
+
+  /// A message that carries an operation's data, which the target only keeps.
+  Task hand_over(Ends ends, RmaOperation operation) { return message(ends, operation.sent(), Role::call); }
+  /// The target applies what it has kept.
+  Task apply(Ends ends, RmaOperation operation);
+
+  /// A control message, until the other side has handled it. One `by_hardware` needs no core there.
+  Task request(Ends ends, bool by_hardware = false);
+  /// The answer to one, from `ends.to`.
+  Task reply(Ends ends, bool by_hardware);
+  /// A control message that leaves once `earlier` is open, as behind a fence in the NIC's queue.
+  Task request_behind(Ends ends, Latch& earlier);
+
+  /// The overhead at `ends.to` of seeing that RDMA has ended.
+  auto notice(Ends ends) {
+    return Until{[this, ends](Action done) {
+      services_.progress.react(site_at(ends.back()), {control(ends).receive_overhead}, done);
+    }};
+  }
+
+ private:
+  enum class Role : std::uint8_t { call, reducing_call, reply };
+
+  bool is_local(Ends ends) const {
+    return ends.from == ends.to || services_.hardware.share_memory(ends.from, ends.to);
+  }
+  Site site_at(Ends ends, int rail = 0) const { return {{ends.from}, rail, is_local(ends)}; }
+  const LogGP& control(Ends ends) const { return services_.hardware.loggp(ends.from, ends.to).control(); }
+  const LogGP& costs(Ends ends, Bytes part, Bytes whole) const;
+  Work reduction(Bytes size) const;
+  std::vector<Stripe> stripes_of(Ends ends, Bytes size);
+
+  auto work(Ends ends, Work amount) {
+    return Until{[this, ends, amount](Action done) { services_.progress.run(site_at(ends), amount, done); }};
+  }
+  auto travel(const Transfer& transfer) {
+    return Until{[this, transfer](Action done) {
+      transfer.source == transfer.destination ? simulator().after(Time(), done)
+                                              : services_.hardware.send(transfer, done);
+    }};
+  }
+  Transfer empty(Ends ends) { return {ends.from, ends.to, Bytes(), stripes_of(ends, Bytes()).front().rail}; }
+
+  Task copy(Ends ends, RmaOperation operation);
+  Task by_rdma(Ends ends, RmaOperation operation);
+  Task rdma_stripe(Ends ends, RmaOperation operation, Stripe stripe, Time before, Latch& left);
+  Task message(Ends ends, Bytes size, Role role);
+  Task fragment(Ends ends, Bytes whole, Stripe part, Role role, Latch& left);
+
+  Services& services_;
+};
+
+}  // namespace hopcast

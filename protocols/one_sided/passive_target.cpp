@@ -1,0 +1,137 @@
+// Lock, flush and unlock.
+
+#include <fmt/format.h>
+
+#include "protocols/one_sided/window.hpp"
+
+namespace hopcast {
+namespace {
+
+auto granted(LockQueue& queue, Simulator& simulator, LockKind kind) {
+  return Until{[&queue, &simulator, kind](Action done) { queue.request(simulator, kind, done); }};
+}
+
+bool conflicts(LockKind kind, const std::array<int, 2>& claims) {
+  const auto& [shared, exclusive] = claims;
+  return exclusive > 0 || (kind == LockKind::exclusive && shared > 0);
+}
+
+}  // namespace
+
+WindowMember::Lock& Window::lock_on(int target, std::string_view call) {
+  const auto lock = self_.locks.find(target);
+  if (lock == self_.locks.end()) {
+    refuse(fmt::format("calls {} on rank {} without a lock", call, comm_.member(target)));
+  }
+  return lock->second;
+}
+
+void Window::claim(int target, const WindowMember::Lock& lock, int change) {
+  WindowMember::Claims& claims = state_.members[target].claims;
+  const auto kind = static_cast<std::size_t>(lock.kind);
+  claims.all.at(kind) += change;
+  claims.unchecked.at(kind) += lock.no_check ? change : 0;
+}
+
+/// A deferred lock is released by an operation, which only the target's library can see.
+bool Window::is_lock_in_hardware(int target) const {
+  const RmaPath path = carrier_.path(ends_to(target));
+  return path == RmaPath::memory || (path == RmaPath::rdma && !defers_);
+}
+
+Task Window::lock(int target, LockKind kind, bool no_check) {
+  const RankId peer = comm_.member(target);
+  begin_epoch(Epoch::lock, "lock");
+  const WindowMember& other = state_.members[target];
+  if (self_.locks.contains(target) || other.is_exposed) {
+    refuse(fmt::format("calls lock on rank {}, which {}", peer,
+                       other.is_exposed ? "has a post open" : "it has locked already"));
+  }
+  if (conflicts(kind, no_check ? other.claims.all : other.claims.unchecked)) {
+    refuse(fmt::format(
+        "calls lock on rank {} against another rank's lock, which no_check promises not to happen", peer));
+  }
+  WindowMember::Lock& lock = self_.locks.emplace(target, WindowMember::Lock{kind, no_check}).first->second;
+  claim(target, lock, 1);
+  open_access(target);
+  // A rank may load and store in its own window as soon as the call returns.
+  if (!defers_ || target == comm_.rank()) {
+    enter("lock", target);
+    co_await acquire(target, lock);
+    co_await leave();
+  }
+}
+
+Task Window::acquire(int target, WindowMember::Lock& lock) {
+  if (!lock.is_held && !lock.no_check) {
+    const bool by_hardware = is_lock_in_hardware(target);
+    co_await carrier_.request(ends_to(target), by_hardware);
+    co_await granted(state_.members[target].lock, carrier_.simulator(), lock.kind);
+    co_await carrier_.reply(ends_to(target), by_hardware);
+    lock.is_held = true;
+  }
+}
+
+Task Window::flush(int target) {
+  WindowMember::Lock& lock = lock_on(target, "flush");
+  Access& access = open_access(target);
+  enter("flush", target);
+  if (!access.deferred().empty()) {
+    co_await acquire(target, lock);
+    access.issue_deferred(true);
+  }
+  co_await access.finish();
+  co_await leave();
+}
+
+Task Window::unlock_in_one_trip(int target, LockKind kind, RmaOperation operation) {
+  LockQueue& queue = state_.members[target].lock;
+  const Ends ends = ends_to(target);
+  co_await carrier_.hand_over(ends, operation);
+  co_await granted(queue, carrier_.simulator(), kind);
+  co_await carrier_.apply(ends, operation);
+  queue.release(carrier_.simulator());
+  co_await carrier_.answer(ends, operation, RmaPath::messages);
+}
+
+Task Window::release(int target, WindowMember::Lock& lock) {
+  Access& access = open_access(target);
+  LockQueue& queue = state_.members[target].lock;
+  Simulator& simulator = carrier_.simulator();
+  if (!access.deferred().empty()) {
+    co_await acquire(target, lock);
+  }
+  const bool by_hardware = is_lock_in_hardware(target);
+  if (defers_ && lock.is_held && !by_hardware) {
+    // Nobody can look before an exclusive lock is released, so its origin need not hear of that.
+    access.issue_deferred(lock.kind == LockKind::shared, [&queue, &simulator] { queue.release(simulator); });
+    co_await access.finish();
+    co_return;
+  }
+  access.issue_deferred(true);
+  co_await access.finish();
+  if (lock.is_held) {
+    co_await carrier_.request(access.ends(), by_hardware);
+    queue.release(simulator);
+    co_await carrier_.reply(access.ends(), by_hardware);
+  }
+}
+
+Task Window::unlock(int target) {
+  WindowMember::Lock& lock = lock_on(target, "unlock");
+  const std::vector<RmaOperation>& deferred = open_access(target).deferred();
+  enter("unlock", target);
+  if (deferred.size() == 1 && deferred.front().size <= carrier_.settings().eager_limit && !lock.is_held &&
+      !lock.no_check && !is_lock_in_hardware(target)) {
+    co_await unlock_in_one_trip(target, lock.kind, deferred.front());
+  } else {
+    co_await release(target, lock);
+  }
+  co_await leave();
+  claim(target, lock, -1);
+  self_.locks.erase(target);
+  self_.accesses.erase(target);
+  self_.epoch = self_.locks.empty() ? Epoch::none : Epoch::lock;
+}
+
+}  // namespace hopcast

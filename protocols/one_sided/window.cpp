@@ -1,0 +1,72 @@
+#include "protocols/one_sided/window.hpp"
+
+#include <fmt/format.h>
+
+#include "protocols/world.hpp"
+#include "sim/error.hpp"
+
+namespace hopcast {
+
+Window::Window(const Communicator& comm, int number)
+    : comm_(comm),
+      carrier_(comm.world().windows().carrier()),
+      state_(comm.world().windows().at(comm.context(), number)),
+      self_(state_.members[comm.rank()]),
+      defers_(carrier_.settings().one_sided == OneSidedKind::deferred) {}
+
+void Window::refuse(std::string_view what) const {
+  throw InputError(fmt::format("rank {} {}", comm_.member(comm_.rank()), what));
+}
+
+void Window::begin_epoch(Epoch epoch, std::string_view call) {
+  const bool is_free = self_.epoch == Epoch::none || (self_.epoch == Epoch::fence && self_.accesses.empty());
+  if (!is_free && (self_.epoch != epoch || epoch == Epoch::start)) {
+    refuse(fmt::format("calls {} with {}", call, *self_.open_epoch()));
+  }
+  self_.epoch = epoch;
+}
+
+Access& Window::open_access(int target) {
+  std::shared_ptr<Access>& access = self_.accesses[target];
+  if (!access) {
+    access = std::make_shared<Access>(carrier_, ends_to(target));
+  }
+  return *access;
+}
+
+void Window::issue(const RmaOperation& operation, int target) {
+  const RankId peer = comm_.member(target);
+  if (!is_fenced() && !self_.accesses.contains(target)) {
+    refuse(fmt::format("calls {} on rank {} outside an epoch: no fence, start or lock gives it access",
+                       rma_names.at(static_cast<std::size_t>(operation.kind)), peer));
+  }
+  comm_.count_message(operation.size);
+  if (defers_) {
+    open_access(target).defer(operation);
+  } else {
+    // Complete need not wait for an operation's effect.
+    open_access(target).issue(operation, self_.epoch != Epoch::start);
+  }
+}
+
+void Window::enter(std::string_view call, std::optional<int> target) {
+  self_.call = call;
+  self_.call_target = target;
+  comm_.test({});
+}
+
+Task Window::leave() {
+  co_await comm_.settle();
+  self_.call = {};
+}
+
+Task Window::finish_accesses() {
+  for (const auto& entry : self_.accesses) {
+    self_.call_target = entry.first;
+    co_await entry.second->finish();
+  }
+  self_.call_target.reset();
+  self_.accesses.clear();
+}
+
+}  // namespace hopcast

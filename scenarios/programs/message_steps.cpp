@@ -1,0 +1,133 @@
+// Steps that send, receive and wait.
+
+#include "protocols/limits.hpp"
+#include "scenarios/programs/step.hpp"
+#include "scenarios/workloads/collective_call.hpp"
+#include "sim/text.hpp"
+
+namespace hopcast {
+namespace {
+
+class MessageStep final : public Step {
+ public:
+  explicit MessageStep(Messaging kind)
+      : sends_(kind != Messaging::recv && kind != Messaging::irecv),
+        receives_(kind != Messaging::send && kind != Messaging::isend),
+        blocks_(kind < Messaging::isend) {}
+
+  Parameters parameters() override {
+    Parameters members{size_parameter(size_), value("tag", tag_text_, "A number; for a receive also any")};
+    if (sends_) {
+      members.push_back(to_.parameter("to", "Ranks, or offsets such as r+1 and x-1"));
+      members.push_back(value("synchronous", synchronous_, "The send waits for its receive to match"));
+    }
+    if (receives_) {
+      members.push_back(from_.parameter("from", "Ranks, offsets such as r-1 and x+1, or any"));
+    }
+    return members;
+  }
+
+  double prepare(const Stage& stage) override {
+    to_.prepare(stage.grid, false);
+    from_.prepare(stage.grid, true);
+    if (sends_ && receives_ && to_.size() != from_.size()) {
+      throw InputError("to and from must name as many peers as each other");
+    }
+    const bool is_any = same_name(tag_text_, "any");
+    const std::int64_t tag = is_any ? any_tag : in_context("tag", [this] { return parse_count(tag_text_); });
+    if (is_any ? sends_ : tag > std::numeric_limits<int>::max()) {
+      throw InputError(is_any ? "only a receive can have any tag" : "a tag is at most 2147483647");
+    }
+    tag_ = static_cast<Tag>(tag);
+    ranks_ = stage.cast.count;
+    return static_cast<double>(ranks_) * static_cast<double>(std::max(to_.size(), from_.size()));
+  }
+
+  Task run(Actor& actor) const override {
+    const Communicator& comm = actor.comm;
+    std::vector<Request>& requests = actor.requests;
+    for (std::size_t index = 0; index < std::max(to_.size(), from_.size()); ++index) {
+      const std::size_t earlier = requests.size();
+      if (const std::optional<int> peer = sends_ ? to_.at(index, comm.rank()) : std::nullopt) {
+        requests.push_back(comm.isend(input(size_), *peer, tag_, {.synchronous = synchronous_}));
+      }
+      if (const std::optional<int> peer = receives_ ? from_.at(index, comm.rank()) : std::nullopt) {
+        requests.push_back(comm.irecv(output(size_), *peer, tag_));
+      }
+      if (blocks_) {
+        co_await comm.wait_all(std::span(requests).subspan(earlier));
+        requests.resize(earlier);
+      }
+    }
+    check_in_flight(std::ssize(requests) * ranks_ / 2);
+  }
+
+ private:
+  bool sends_;
+  bool receives_;
+  bool blocks_;
+  Bytes size_{8};
+  std::string tag_text_ = "0";
+  Tag tag_ = 0;
+  Peers to_;
+  Peers from_;
+  bool synchronous_ = false;
+  int ranks_ = 0;
+};
+
+class CollectiveStep final : public Step {
+ public:
+  Parameters parameters() override { return call_.parameters(); }
+
+  double prepare(const Stage& stage) override {
+    if (stage.cast.count < stage.job.ranks) {
+      std::vector<RankId> members;
+      for (int rank = 0; rank < stage.job.ranks; ++rank) {
+        if (stage.cast.has(rank)) {
+          members.push_back(rank);
+        }
+      }
+      group_ = Group::of(std::move(members));
+    }
+    call_.prepare({stage.job.first, stage.cast.count, stage.job.machine, stage.job.mpi});
+    for (const std::string& note : call_.notes()) {
+      stage.notes.push_back(fmt::format("{}: {}", stage.place.substr(0, stage.place.size() - 1), note));
+    }
+    return stage.cast.count;
+  }
+
+  Task run(Actor& actor) const override {
+    const Communicator comm = group_ ? actor.comm.subgroup(*group_) : actor.comm;
+    co_await call_.run(comm, actor.requests);
+    check_in_flight(std::ssize(actor.requests) * comm.size() / 2);
+    if (!call_.is_nonblocking()) {
+      comm.set_working_set(Bytes());
+    }
+  }
+
+ private:
+  CollectiveCall call_;
+  std::optional<Group> group_;
+};
+
+class WaitStep final : public Step {
+ public:
+  Task run(Actor& actor) const override {
+    co_await actor.comm.wait_all(actor.requests);
+    actor.requests.clear();
+  }
+};
+
+class TestStep final : public Step {
+ public:
+  Task run(Actor& actor) const override { return actor.comm.make_progress(); }
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_message_step(Messaging kind) { return std::make_unique<MessageStep>(kind); }
+std::unique_ptr<Step> make_collective_step() { return std::make_unique<CollectiveStep>(); }
+std::unique_ptr<Step> make_wait_step() { return std::make_unique<WaitStep>(); }
+std::unique_ptr<Step> make_test_step() { return std::make_unique<TestStep>(); }
+
+}  // namespace hopcast

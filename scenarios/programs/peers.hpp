@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/format/parameter.hpp"
+
+namespace hopcast {
+
+/// How a program's ranks are laid out.
+struct RankGrid {
+  static constexpr std::string_view axes = "xyzw";
+
+  /// Along x, y and so on; x varies fastest.
+  std::vector<int> extents;
+  bool periodic = true;
+  int ranks = 0;
+
+  /// Fills the extents that are 0 as evenly as their prime factors allow. Throws InputError.
+  void settle(int count);
+};
+
+/// The ranks that a step names, each as a number or relative to the rank that runs it.
+class Peers {
+ public:
+  Parameter parameter(std::string name, std::string help);
+  /// Throws InputError.
+  void prepare(const RankGrid& grid, bool allows_any);
+
+  std::size_t size() const { return peers_.size(); }
+  /// None past the edge of a grid that is not periodic. It may be any_source.
+  std::optional<int> at(std::size_t index, int rank) const;
+  /// Those that exist.
+  std::vector<int> of(int rank) const;
+
+ private:
+  /// Along an axis whose neighbours are `stride` ranks apart.
+  struct Move {
+    int stride;
+    int extent;
+    bool flips;  ///< The offset is a mask for exclusive or
+    std::int64_t offset;
+  };
+  struct Peer {
+    std::optional<int> fixed;
+    std::vector<Move> moves;
+  };
+
+  static Peer parse(std::string text, const RankGrid& grid, bool allows_any);
+  static Move parse_move(std::string_view term, const RankGrid& grid);
+
+  std::string name_;
+  std::vector<std::string> texts_;
+  std::vector<Peer> peers_;
+  bool periodic_ = true;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,86 @@
+// The program workload, with the steps that make no MPI call.
+
+#include "scenarios/limits.hpp"
+#include "scenarios/programs/step.hpp"
+#include "sim/text.hpp"
+
+namespace hopcast {
+namespace {
+
+class ComputeStep final : public Step {
+ public:
+  Parameters parameters() override {
+    return {value("time", time_, "How long it takes").required(), tests_parameter(tests_)};
+  }
+  double prepare(const Stage& stage) override { return stage.cast.count * (1.0 + tests_); }
+  Task run(Actor& actor) const override { return actor.comm.compute(time_, tests_); }
+
+ private:
+  Time time_;
+  int tests_ = 0;
+};
+
+class LoopStep final : public Step {
+ public:
+  Parameters parameters() override {
+    return {value("times", times_, "How often").required(),
+            steps_.parameter("With the keys of any step").repeating()};
+  }
+
+  double prepare(const Stage& stage) override { return stage.cast.count + times_ * steps_.prepare(stage); }
+
+  Task run(Actor& actor) const override {
+    for (int left = times_; left > 0; --left) {
+      co_await steps_.run(actor);
+    }
+  }
+
+ private:
+  int times_ = 1;
+  Steps steps_;
+};
+
+class ProgramWorkload final : public Workload {
+ public:
+  Parameters parameters() override {
+    return {steps_.parameter("What each rank does, in order"),
+            list("grid", grid_.extents, "Ranks along x, y, z and w; an extent of 0 takes what is left",
+                 [](int& extent) { return value("", extent, "An extent", {{0, most_ranks}}); }),
+            value("periodic", grid_.periodic, "Neighbours wrap around the ends")};
+  }
+
+  void prepare(const Job& job) override {
+    grid_.settle(job.ranks);
+    const double calls = steps_.prepare({job, grid_, {nullptr, job.ranks}, "", notes_});
+    if (calls > most_program_calls) {
+      throw InputError(fmt::format("its ranks would take {:.3g} steps in all, past the limit of {:.0e}",
+                                   calls, most_program_calls));
+    }
+  }
+
+  Task run(Communicator& comm) const override {
+    Actor actor{comm};
+    co_await steps_.run(actor);
+    if (!actor.requests.empty()) {
+      throw InputError(fmt::format("rank {} ends with {} that no wait step completes", comm.rank(),
+                                   counted(std::ssize(actor.requests), "request")));
+    }
+  }
+
+  void report(const Outcome& /*outcome*/, Result& result) const override {
+    result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());
+  }
+
+ private:
+  Steps steps_;
+  RankGrid grid_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_compute_step() { return std::make_unique<ComputeStep>(); }
+std::unique_ptr<Step> make_loop_step() { return std::make_unique<LoopStep>(); }
+std::unique_ptr<Workload> make_program() { return std::make_unique<ProgramWorkload>(); }
+
+}  // namespace hopcast

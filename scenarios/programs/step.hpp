@@ -1,0 +1,92 @@
+#pragma once
+
+#include "scenarios/programs/peers.hpp"
+#include "scenarios/workloads/workload.hpp"
+
+namespace hopcast {
+
+/// Some of a job's ranks.
+struct Cast {
+  /// Null for all.
+  std::shared_ptr<const std::vector<bool>> chosen;
+  int count;
+
+  bool has(int rank) const { return !chosen || (*chosen)[rank]; }
+};
+
+/// What a step is prepared for. The references last only for the call.
+struct Stage {
+  const Job& job;
+  const RankGrid& grid;
+  Cast cast;
+  /// Such as "steps[1].steps[0]".
+  std::string place;
+  std::vector<std::string>& notes;
+};
+
+/// A rank that runs a program.
+struct Actor {
+  Communicator& comm;
+  /// Of its non-blocking steps since its last wait.
+  std::vector<Request> requests;
+};
+
+/// One step of a program. After `prepare` it is constant.
+class Step {
+ public:
+  Step() = default;
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  virtual ~Step() = default;
+
+  /// Its keys beside `type` and `ranks`.
+  virtual Parameters parameters() { return {}; }
+  /// Gives the number of calls that all ranks make for it. Throws InputError.
+  virtual double prepare(const Stage& stage) { return stage.cast.count; }
+  virtual Task run(Actor& actor) const = 0;
+};
+
+/// Steps in order, each on its own ranks.
+class Steps {
+ public:
+  Parameter parameter(std::string help);
+  double prepare(const Stage& stage);
+  Task run(Actor& actor) const;
+
+ private:
+  struct Chosen {
+    std::string type;
+    std::shared_ptr<Step> step;
+    std::vector<std::string> ranks;
+    Cast cast;
+
+    Parameters parameters();
+  };
+
+  std::vector<Chosen> steps_;
+};
+
+enum class Messaging : std::uint8_t { send, recv, sendrecv, isend, irecv };
+enum class WindowCall : std::uint8_t {
+  put,
+  get,
+  accumulate,
+  post,
+  start,
+  lock,
+  flush,
+  unlock,
+  fence,
+  complete,
+  wait
+};
+
+std::unique_ptr<Step> make_compute_step();
+std::unique_ptr<Step> make_message_step(Messaging kind);
+std::unique_ptr<Step> make_wait_step();
+std::unique_ptr<Step> make_test_step();
+std::unique_ptr<Step> make_collective_step();
+std::unique_ptr<Step> make_window_step(WindowCall call);
+std::unique_ptr<Step> make_loop_step();
+
+}  // namespace hopcast

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+
+#include "protocols/checker/checker.hpp"
+#include "scenarios/workloads/groups.hpp"
+
+namespace hopcast {
+
+/// A collective as a scenario describes it, on all ranks of a communicator or on groups of them.
+class CollectiveCall {
+ public:
+  Parameters parameters();
+  /// Throws InputError.
+  void prepare(const Job& job);
+
+  bool is_nonblocking() const { return nonblocking_; }
+  bool involves(int rank) const { return groups_.is_whole() || !groups_.of(rank).empty(); }
+
+  /// To its end, unless it is non-blocking: then it adds to `requests`.
+  Task run(const Communicator& comm, std::vector<Request>& requests) const;
+  /// If it is blocking and on all ranks, this alone is all of it.
+  const Layout* sole_layout() const {
+    return groups_.is_whole() && !nonblocking_ ? &layouts_.begin()->second : nullptr;
+  }
+
+  std::vector<Instance> instances() const;
+  /// Of keys that have no effect on the operation.
+  const std::vector<std::string>& notes() const { return notes_; }
+  /// Of those that have none on the algorithm that ran.
+  void note_unused_tuning(const Outcome& outcome, Result& result) const;
+
+ private:
+  void check_keys();
+  void settle_element();
+  void check_group(int ranks) const;
+
+  std::string operation_;
+  std::string name_;
+  std::optional<Bytes> size_;
+  std::string datatype_;
+  std::string operator_;
+  bool nonblocking_ = false;
+  CollectiveSpec spec_;
+  Groups groups_;
+  std::map<int, Layout> layouts_;  // by the size of the group
+  std::vector<std::string> notes_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,104 @@
+// The benchmark of Rashti and Afsahi (2008): a non-blocking call, a growing computation, and a wait.
+
+#include "scenarios/workloads/workload.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr double tolerance = 0.05;
+constexpr int bisections = 12;
+
+enum class Side : std::uint8_t { sender, receiver };
+
+std::vector<Choice> sides() { return {{"sender", "Rank 0"}, {"receiver", "Rank P/2"}}; }
+
+Task send_nothing(Communicator& comm) {
+  if (comm.rank() == 0) {
+    co_await comm.send({}, comm.size() / 2);
+  } else if (comm.rank() == comm.size() / 2) {
+    co_await comm.recv({}, 0);
+  }
+}
+
+class Overlap final : public Workload {
+ public:
+  Parameters parameters() override {
+    return {size_parameter(size_), choice("side", side_, sides(), "Who computes"),
+            choice("first", first_, sides(), "Who posts first"),
+            value("lead", lead_, "How much earlier that is; two one-way latencies by default"),
+            tests_parameter(tests_)};
+  }
+
+  void prepare(const Job& job) override {
+    check_ranks_at_least("overlap", 2, job);
+    receiver_ = job.ranks / 2;
+  }
+
+  Task run(Communicator& comm) const override { return transfer(comm, lead_.value_or(Time()), Time()); }
+
+  Findings measure(const Trial& trial) const override {
+    const Time lead = lead_ ? *lead_ : 2 * trial(send_nothing).finished[receiver_];
+    const auto with = [&](Time computation) {
+      Outcome outcome = trial([&](Communicator& comm) { return transfer(comm, lead, computation); });
+      for (Time& finished : outcome.finished) {
+        finished = std::max(finished - lead, Time());
+      }
+      return outcome;
+    };
+    Findings findings{with(Time())};
+    const Time alone = length(findings.outcome);
+    const auto fits = [&](double share) {
+      return length(with(alone.scaled(share))) < alone.scaled(1 + tolerance);
+    };
+    double fitting = fits(1) ? 1 : 0;
+    double step = 1;
+    for (int left = fitting == 0 ? bisections : 0; left > 0; --left) {
+      step /= 2;
+      fitting += fits(fitting + step) ? step : 0;
+    }
+    findings.overlap = fitting;
+    return findings;
+  }
+
+  std::optional<double> reported_time(int rank, const Outcome& outcome) const override {
+    return rank == receiver_ ? std::optional(length(outcome).microseconds()) : std::nullopt;
+  }
+
+ private:
+  /// Until the message is received, and the side that computes has left its wait.
+  Time length(const Outcome& outcome) const {
+    return std::max(outcome.finished[receiver_], side_ == Side::sender ? outcome.finished[0] : Time());
+  }
+
+  Task transfer(Communicator& comm, Time lead, Time computation) const {
+    if (comm.rank() != 0 && comm.rank() != receiver_) {
+      co_return;
+    }
+    const Side own = comm.rank() == 0 ? Side::sender : Side::receiver;
+    const Time later_post = comm.now() + lead;
+    if (own != first_) {
+      co_await comm.compute(lead);
+    }
+    const Request request =
+        own == Side::sender ? comm.isend(input(size_), receiver_) : comm.irecv(output(size_), 0);
+    if (own == side_) {
+      co_await comm.compute(Time());  // behind the call's own overhead
+      co_await comm.compute(std::max(later_post - comm.now(), Time()));
+      co_await comm.compute(computation, computation > Time() ? tests_ : 0);
+    }
+    co_await comm.wait(request);
+  }
+
+  Bytes size_ = mebibytes(1);
+  Side side_ = Side::receiver;
+  Side first_ = Side::receiver;
+  std::optional<Time> lead_;
+  int tests_ = 0;
+  int receiver_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_overlap() { return std::make_unique<Overlap>(); }
+
+}  // namespace hopcast

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "scenarios/workloads/workload.hpp"
+
+namespace hopcast {
+
+/// One round of a workload that runs again and again: what a longer run adds to a shorter one, by the round.
+/// That leaves out both the start from rest and the last round's tail.
+Outcome steady_state(const Workload& workload, const Trial& trial);
+
+}  // namespace hopcast
