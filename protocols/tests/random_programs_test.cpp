@@ -172,25 +172,19 @@ int run_random_program(RendezvousKind rendezvous, ProgressKind progress) {
   return watcher.writes;
 }
 
-class RandomPrograms : public testing::TestWithParam<RendezvousKind> {};
-
-TEST_P(RandomPrograms, KeepTheMatchingRulesAndDeliverEachMessageOnce) {
+int check_under_any_progress(RendezvousKind rendezvous) {
+  int writes = 0;
   for (const ProgressKind progress : {ProgressKind::polling, ProgressKind::thread, ProgressKind::offload}) {
-    int writes = 0;
-    check_property([&] { writes += run_random_program(GetParam(), progress); });
-    EXPECT_EQ(writes > 50,
-              GetParam() == RendezvousKind::speculative || GetParam() == RendezvousKind::adaptive);
+    check_property([&] { writes += run_random_program(rendezvous, progress); });
   }
+  return writes;
 }
 
-INSTANTIATE_TEST_SUITE_P(Rendezvous, RandomPrograms,
-                         testing::Values(RendezvousKind::read, RendezvousKind::write,
-                                         RendezvousKind::speculative, RendezvousKind::adaptive,
-                                         RendezvousKind::copy),
-                         [](const auto& each) {
-                           return std::array{"read", "write", "speculative", "adaptive", "copy"}.at(
-                               each.index);
-                         });
+TEST(RandomPrograms, Read) { EXPECT_EQ(check_under_any_progress(RendezvousKind::read), 0); }
+TEST(RandomPrograms, Write) { EXPECT_EQ(check_under_any_progress(RendezvousKind::write), 0); }
+TEST(RandomPrograms, Copy) { EXPECT_EQ(check_under_any_progress(RendezvousKind::copy), 0); }
+TEST(RandomPrograms, Speculative) { EXPECT_GT(check_under_any_progress(RendezvousKind::speculative), 200); }
+TEST(RandomPrograms, Adaptive) { EXPECT_GT(check_under_any_progress(RendezvousKind::adaptive), 200); }
 
 }  // namespace
 }  // namespace hopcast

@@ -9,7 +9,7 @@ constexpr Time late = microseconds(10);
 constexpr Time long_while = microseconds(1000);
 
 constexpr Time read_after_rts = 3 * o + 2 * L + streaming(large);
-/// The sender handles the RTR, and posts the write. The FIN follows the data through the NIC.
+/// The sender handles the RTR, and posts the write. The FIN takes a gap of the NIC's time.
 constexpr Time write_after_rtr = 3 * o + L + streaming(large) + g;
 
 Outcome pair(const Program& first, const Program& second, const MpiSettings& settings) {
@@ -36,7 +36,7 @@ TEST(WriteRendezvous, SendsRtsCtsDataAndFin) {
   const Outcome outcome = pair(sender(large), receiver(large), with(RendezvousKind::write));
   const Time handshake = 2 * eager_time({});
   EXPECT_EQ(outcome.finished[1], handshake + o + L + streaming(large) + g + o);
-  EXPECT_EQ(outcome.finished[0], handshake + o + L + streaming(large) + L + o);
+  EXPECT_EQ(outcome.finished[0], handshake + o + L + streaming(large) + g + L + o);
   EXPECT_EQ(outcome.control_messages, 3);
   EXPECT_EQ(pair(sender(large), receiver(large), {}).control_messages, 2);
   EXPECT_EQ(pair(sender(small), receiver(large), {}).control_messages, 0);
@@ -102,7 +102,7 @@ TEST(Speculation, OffersNothingForAWildcardOrFromBehindOne) {
   const auto second_is_written = [](int source, Tag first_tag, Tag second_tag) {
     const Program sends = [=](Communicator& comm) -> Task {
       co_await comm.compute(late);
-      co_await comm.send(input(small), 1, std::max<Tag>(first_tag, 0));
+      co_await comm.send(input(small), 1, first_tag == any_tag ? 0 : first_tag);
       co_await comm.compute(long_while - comm.now());
       co_await comm.send(input(large), 1, second_tag);
     };

@@ -44,12 +44,12 @@ TEST(Overlap, TestsAThreadOrOffloadRestoreIt) {
   EXPECT_GT(overlap("read", "offload", "receiver", "receiver"), 0.8);
 }
 
-TEST(Overlap, IsWhatLengthensTheTransferByATwentieth) {
+TEST(Overlap, IsTheShareOfTheTransferThatHidesComputation) {
   // Under polling only the RTS's o + L is hidden.
   const Result result = result_of(R"({"type": "overlap", "size": "128KiB"})");
   const Time transfer = read_time(kibibytes(128));
   EXPECT_EQ(time_of(result), transfer);
-  EXPECT_NEAR(*result.overlap, 0.05 + (o + L).microseconds() / transfer.microseconds(), 1e-3);
+  EXPECT_NEAR(*result.overlap, (o + L).microseconds() / transfer.microseconds(), 1e-6);
 }
 
 TEST(NonblockingCollective, ObeysTheKindOfProgress) {

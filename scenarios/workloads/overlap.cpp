@@ -1,5 +1,7 @@
 // The benchmark of Rashti and Afsahi (2008): a non-blocking call, a growing computation, and a wait.
 
+#include <cmath>
+
 #include "scenarios/workloads/workload.hpp"
 
 namespace hopcast {
@@ -47,16 +49,22 @@ class Overlap final : public Workload {
     };
     Findings findings{with(Time())};
     const Time alone = length(findings.outcome);
+    findings.overlap = 0;
+    // What a computation that fits adds to the transfer was not hidden.
     const auto fits = [&](double share) {
-      return length(with(alone.scaled(share))) < alone.scaled(1 + tolerance);
+      const double added = length(with(alone.scaled(share))).microseconds() / alone.microseconds() - 1;
+      if (added < tolerance) {
+        findings.overlap = std::clamp(share - added, 0.0, 1.0);
+      }
+      return added < tolerance;
     };
-    double fitting = fits(1) ? 1 : 0;
-    double step = 1;
-    for (int left = fitting == 0 ? bisections : 0; left > 0; --left) {
-      step /= 2;
-      fitting += fits(fitting + step) ? step : 0;
+    if (alone > Time() && !fits(1)) {
+      double fitting = 0;
+      for (int bisection = 1; bisection <= bisections; ++bisection) {
+        const double share = fitting + std::ldexp(1, -bisection);
+        fitting = fits(share) ? share : fitting;
+      }
     }
-    findings.overlap = fitting;
     return findings;
   }
 

@@ -25,11 +25,13 @@ TEST_F(CommandLineTest, TheTableHasUnits) {
 
 TEST_F(CommandLineTest, CsvAndJsonHaveExactNumbers) {
   EXPECT_EQ(hopcast_with({"run", scenario, "--format", "CSV"}).out,
-            "workload.size,time_us,messages,bytes\n1,1.3,2,2\n1024,2.323,2,2048\n");
+            "workload.size,time_us,messages,bytes,control_messages,wasted_rtrs\n1,1.3,2,2,0,0\n1024,2.323,2,"
+            "2048,0,0\n");
   EXPECT_EQ(
       Json::parse(hopcast_with({"run", "--sweep", "workload.size=1K", scenario, "--format", "json"}).out),
       Json::parse(R"({"version": 1, "results": [
-              {"parameters": {"workload.size": 1024}, "striping": "none", "time_us": 2.323, "messages": 2, "bytes": 2048}]})"));
+              {"parameters": {"workload.size": 1024}, "striping": "none", "time_us": 2.323, "messages": 2, "bytes": 2048,
+               "control_messages": 0, "wasted_rtrs": 0}]})"));
 }
 
 TEST_F(CommandLineTest, BadInputIsStatusTwoAndLeavesTheOutputWhole) {
@@ -38,7 +40,8 @@ TEST_F(CommandLineTest, BadInputIsStatusTwoAndLeavesTheOutputWhole) {
   const Exit bad = hopcast_with({"run", scenario, "--set", "machine.ndoes=4", "-o", output});
   EXPECT_EQ(bad.status, 2);
   EXPECT_THAT(bad.err, HasSubstr("\"machine.nodes\""));
-  EXPECT_EQ(read_text_file(output, mebibytes(1)), "time_us,messages,bytes\n1.3,2,2\n");
+  EXPECT_EQ(read_text_file(output, mebibytes(1)),
+            "time_us,messages,bytes,control_messages,wasted_rtrs\n1.3,2,2,0,0\n");
 }
 
 TEST_F(CommandLineTest, MisuseIsStatusTwo) {
