@@ -74,6 +74,8 @@ std::vector<Measurement> usable(std::span<const Measurement> measurements, std::
       ++left_out[fmt::format("of {}, for which there is no workload", m.title())];
     } else if (m.collective() > Collective::barrier && m.size == Bytes()) {
       ++left_out["of collectives of no bytes, which send nothing"];
+    } else if (m.benchmark == "one-sided" && m.size == Bytes()) {
+      ++left_out["of one-sided operations of no bytes, which send nothing"];
     } else {
       kept.push_back(m);
     }

@@ -27,6 +27,17 @@ TEST(Harness, CallsInALoopOverlapAndThoseBehindABarrierDoNot) {
   EXPECT_GT(predicted(bcast), L);
 }
 
+TEST(Harness, RunsOneSidedBenchmarksAsOsuDoes) {
+  const auto time = [](const std::string& operation, const std::string& sync) {
+    Measurement m = measured("one-sided", size, 1, {{"operation", operation}, {"sync", sync}});
+    m.method = Method::loop;
+    return predicted(m);
+  };
+  const Time round_trip = 2 * o + 2 * L;
+  EXPECT_EQ(time("put", "flush"), round_trip + streaming(size));
+  EXPECT_EQ(time("get", "lock"), 3 * round_trip + streaming(size));
+}
+
 TEST(Comparison, ScoresEachRunOnceByItsSlowestRank) {
   const double exact = eager_time(size).microseconds();
   std::vector runs{measured("bcast", size, exact), measured("bcast", size, 2 * exact),
