@@ -195,7 +195,9 @@ void Communicator::when_core_is_free(Action action) const {
 }
 
 void Communicator::set_working_set(Bytes size) const {
-  world_->hardware_.memory.set_working_set(self_, size);
+  if (!is_control_) {  // a fence's barrier leaves the caches as they are
+    world_->hardware_.memory.set_working_set(self_, size);
+  }
 }
 
 bool Communicator::is_observed() const { return world_->services_.observer != nullptr; }

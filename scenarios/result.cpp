@@ -25,6 +25,9 @@ Cell size_cell(Bytes size) {
 Cell time_cell(double microseconds) { return {microseconds, readable_time(microseconds)}; }
 
 NamedCells Result::columns() const {
+  const auto share = [](std::optional<double> part) {
+    return part ? Cell{*part, fmt::format("{:.2f}", *part)} : Cell{};
+  };
   const std::optional<double>& bandwidth = bandwidth_megabytes_per_second;
   const auto text = [](const std::optional<std::string>& value) { return value ? Cell{*value} : Cell{}; };
   const auto of_spread = [this](double Spread::* member) {
@@ -40,7 +43,8 @@ NamedCells Result::columns() const {
           {"time_max_us", of_spread(&Spread::max)},
           {"time_alone_us", time_alone_us ? time_cell(*time_alone_us) : Cell{}},
           {"bandwidth_MBps", bandwidth ? Cell{*bandwidth, readable_bandwidth(*bandwidth * 1e6)} : Cell{}},
-          {"overlap", overlap ? Cell{*overlap, fmt::format("{:.2f}", *overlap)} : Cell{}},
+          {"overlap", share(overlap)},
+          {"hidden", share(hidden)},
           {"messages", {messages}},
           {"bytes", {bytes.count(), readable_size(bytes)}},
           {"control_messages", {control_messages}},

@@ -49,6 +49,7 @@ struct Result {
   std::int64_t wasted_rtrs = 0;
   /// From 0 to 1.
   std::optional<double> overlap;
+  std::optional<double> hidden;
   std::optional<std::string> algorithm;
   std::optional<std::string> tuning;
   /// The collectives that the algorithm is made of.

@@ -31,6 +31,9 @@ void note_surprises(Scenario& scenario, const Needs& needs) {
           "TCP has no RDMA, so the rendezvous is copy");
   note_if(mpi.rendezvous != RendezvousKind::adaptive && mpi.adaptation != Adaptation(),
           "mpi.adaptation has no effect unless mpi.rendezvous is adaptive");
+  note_if(machine.nodes == 1 && machine.node.shared_memory && mpi.rendezvous != RendezvousKind::read &&
+              mpi.rendezvous != RendezvousKind::copy,
+          "within a node the receiver copies, so mpi.rendezvous has no effect");
   note_if(mpi.progress != ProgressKind::thread && mpi.thread != ProgressThread(),
           "mpi.progress_thread has no effect unless mpi.progress is thread");
   note_if(mpi.thread.own_core && mpi.thread.share != ProgressThread().share,

@@ -12,10 +12,16 @@ Outcome run_on(const Machine& machine, const std::function<Outcome()>& simulatio
   return machine.engine == EngineKind::simgrid ? run_isolated(simulation) : simulation();
 }
 
+Machine machine_for(const ChosenWorkload& work, Machine machine) {
+  machine.noise.skew = work.workload->feels_skew() ? machine.noise.skew : Time();
+  return machine;
+}
+
 Findings run_job(const Machine& machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
                  Detail detail = {}) {
   return work.workload->measure([&](const Program& program) {
-    return run_on(machine, [&] { return World(machine, mpi, ranks, detail).run(program); });
+    return run_on(machine,
+                  [&] { return World(machine_for(work, machine), mpi, ranks, detail).run(program); });
   });
 }
 
@@ -65,7 +71,8 @@ Findings run_with_background(const Scenario& scenario, Time alone, Detail detail
   const Time time_limit = std::min(alone, seconds(300)) * 10'000 + alone + seconds(1);
   return scenario.work.workload->measure([&](const Program& program) {
     return run_on(machine, [&] {
-      return World(machine, scenario.mpi, scenario.ranks, detail).run(program, jobs, time_limit);
+      return World(machine_for(scenario.work, machine), scenario.mpi, scenario.ranks, detail)
+          .run(program, jobs, time_limit);
     });
   });
 }
@@ -133,6 +140,7 @@ Result result_of(const Scenario& scenario, const Findings& findings) {
                 .control_messages = outcome.control_messages,
                 .wasted_rtrs = outcome.wasted_rtrs,
                 .overlap = findings.overlap,
+                .hidden = findings.hidden,
                 .notes = scenario.notes,
                 .links = by_link(scenario.machine.model, outcome),
                 .ranks = by_rank(scenario.machine.model, outcome)};
@@ -146,6 +154,10 @@ Result result_of(const Scenario& scenario, const Findings& findings) {
   name_algorithms(scenario, outcome, result);
   name_striping(scenario, outcome, result);
   note_one_sided(scenario, outcome, result);
+  if (scenario.machine.model.noise.skew > Time() && !scenario.work.workload->feels_skew()) {
+    result.notes.push_back(
+        fmt::format("{} does not time the ranks' start, so noise.skew has no effect", scenario.work.type));
+  }
   scenario.work.workload->report(outcome, result);
   return result;
 }

@@ -61,6 +61,8 @@ std::string Experiment::title() const {
   for (const auto& [key, value] : keys) {
     if (key == "delay") {
       details.emplace_back("delayed");
+    } else if (key == "window" && benchmark == "one-sided") {
+      details.emplace_back("streamed");  // IMB's window shrinks as the size grows
     } else if (key != "acknowledged" && !(key == "pairs" && value == "1") &&
                !(key == "window" && value == "64")) {
       details.push_back(value == "true" ? key : fmt::format("{}={}", key, value));

@@ -57,6 +57,7 @@ Task Access::fly(std::shared_ptr<Access> self, RmaOperation operation, Answer an
     co_await carrier.answer(self->ends_, operation, path);
     self->unanswered_.arrive(simulator);
   }
+  carrier.end_operation();
 }
 
 Task Access::ride(std::shared_ptr<Access> self, bool needs_notice, Effect effect) {

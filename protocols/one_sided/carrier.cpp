@@ -1,5 +1,9 @@
 #include "protocols/one_sided/carrier.hpp"
 
+#include <fmt/format.h>
+
+#include "sim/error.hpp"
+
 namespace hopcast {
 namespace {
 
@@ -8,6 +12,13 @@ constexpr Bytes longest_atomic{8};
 constexpr std::int64_t most_fragments = 256;
 
 }  // namespace
+
+void Carrier::check_in_flight(std::int64_t operations) {
+  constexpr std::int64_t limit = 1 << 22;
+  if (operations > limit) {
+    throw InputError(fmt::format("it passes the limit of {} one-sided operations in flight at once", limit));
+  }
+}
 
 RmaPath Carrier::path(Ends ends) const {
   const bool is_direct = settings().one_sided_transport == OneSidedTransport::rdma;

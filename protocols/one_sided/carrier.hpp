@@ -44,6 +44,11 @@ class Carrier {
   Simulator& simulator() const { return services_.hardware.simulator; }
   const MpiSettings& settings() const { return services_.settings; }
 
+  /// Each takes about a kilobyte. Throws InputError past the limit.
+  static void check_in_flight(std::int64_t operations);
+  void begin_operation() { check_in_flight(++in_flight_); }
+  void end_operation() { --in_flight_; }
+
   RmaPath path(Ends ends) const;
   /// A NIC's atomics take eight bytes, so a longer reduction needs the target's library.
   RmaPath path(Ends ends, const RmaOperation& operation) const;
@@ -102,6 +107,7 @@ class Carrier {
   Task fragment(Ends ends, Bytes whole, Stripe part, Role role, Latch& left);
 
   Services& services_;
+  std::int64_t in_flight_ = 0;
 };
 
 }  // namespace hopcast

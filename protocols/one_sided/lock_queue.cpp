@@ -2,26 +2,33 @@
 
 namespace hopcast {
 
-bool LockQueue::grant(Simulator& simulator, LockKind kind, Action granted) {
-  if (holders_ > 0 && (kind == LockKind::exclusive || held_ == LockKind::exclusive)) {
-    return false;
-  }
+void LockQueue::grant(Simulator& simulator, LockKind kind, Action granted) {
   ++holders_;
   held_ = kind;
   simulator.after(Time(), granted);
-  return true;
 }
 
 void LockQueue::request(Simulator& simulator, LockKind kind, Action granted) {
-  if (!grant(simulator, kind, granted)) {
-    waiting_.push(simulator.pool().make(Request{kind, granted}));
+  if (holders_ == 0 || (kind == LockKind::shared && held_ == LockKind::shared)) {
+    grant(simulator, kind, granted);
+  } else {
+    (kind == LockKind::shared ? shared_ : exclusive_)
+        .push(simulator.pool().make(Request{tickets_++, granted}));
   }
 }
 
 void LockQueue::release(Simulator& simulator) {
-  --holders_;
-  while (!waiting_.empty() && grant(simulator, waiting_.first()->kind, waiting_.first()->granted)) {
-    simulator.pool().recycle(waiting_.pop());
+  if (--holders_ > 0) {
+    return;
+  }
+  if (!exclusive_.empty() && (shared_.empty() || exclusive_.first()->ticket < shared_.first()->ticket)) {
+    grant(simulator, LockKind::exclusive, exclusive_.first()->granted);
+    simulator.pool().recycle(exclusive_.pop());
+    return;
+  }
+  while (!shared_.empty()) {
+    grant(simulator, LockKind::shared, shared_.first()->granted);
+    simulator.pool().recycle(shared_.pop());
   }
 }
 

@@ -9,8 +9,9 @@ namespace hopcast {
 
 enum class LockKind : std::uint8_t { shared, exclusive };
 
-/// The lock on one rank's part of a window, with MPICH2's rules: a shared lock is granted unless an exclusive
-/// one is held, and an exclusive one only when none is. The rest queue, and a release grants from the front.
+/// The lock on one rank's part of a window. A shared lock is granted unless an exclusive one is held, and an
+/// exclusive one only when none is. A free lock goes to the oldest request; if that is shared, to all that
+/// are.
 class LockQueue {
  public:
   void request(Simulator& simulator, LockKind kind, Action granted);
@@ -18,16 +19,18 @@ class LockQueue {
 
  private:
   struct Request {
-    LockKind kind;
+    std::int64_t ticket;
     Action granted;
     Request* next = nullptr;
   };
 
-  bool grant(Simulator& simulator, LockKind kind, Action granted);
+  void grant(Simulator& simulator, LockKind kind, Action granted);
 
   int holders_ = 0;
   LockKind held_ = LockKind::shared;
-  Fifo<Request> waiting_;
+  std::int64_t tickets_ = 0;
+  Fifo<Request> shared_;
+  Fifo<Request> exclusive_;
 };
 
 }  // namespace hopcast

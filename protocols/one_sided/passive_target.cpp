@@ -42,7 +42,12 @@ bool Window::is_lock_in_hardware(int target) const {
 Task Window::lock(int target, LockKind kind, bool no_check) {
   const RankId peer = comm_.member(target);
   begin_epoch(Epoch::lock, "lock");
-  const WindowMember& other = state_.members[target];
+  WindowMember& other = state_.members[target];
+  if (other.fenced_after == self_.fences) {
+    refuse(
+        fmt::format("calls lock on rank {} between two fences where it is also a target without one", peer));
+  }
+  other.locked_after = self_.fences;
   if (self_.locks.contains(target) || other.is_exposed) {
     refuse(fmt::format("calls lock on rank {}, which {}", peer,
                        other.is_exposed ? "has a post open" : "it has locked already"));
@@ -92,6 +97,7 @@ Task Window::unlock_in_one_trip(int target, LockKind kind, RmaOperation operatio
   co_await carrier_.apply(ends, operation);
   queue.release(carrier_.simulator());
   co_await carrier_.answer(ends, operation, RmaPath::messages);
+  carrier_.end_operation();
 }
 
 Task Window::release(int target, WindowMember::Lock& lock) {

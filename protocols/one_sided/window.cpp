@@ -34,12 +34,30 @@ Access& Window::open_access(int target) {
   return *access;
 }
 
-void Window::issue(const RmaOperation& operation, int target) {
+void Window::check_operation(const RmaOperation& operation, int target) {
+  constexpr Bytes longest_element{32};  // a complex long double
   const RankId peer = comm_.member(target);
-  if (!is_fenced() && !self_.accesses.contains(target)) {
-    refuse(fmt::format("calls {} on rank {} outside an epoch: no fence, start or lock gives it access",
-                       rma_names.at(static_cast<std::size_t>(operation.kind)), peer));
+  const auto refuse_if = [&](bool wrong, std::string_view why) {
+    if (wrong) {
+      refuse(fmt::format("calls {} on rank {} {}", rma_names.at(static_cast<std::size_t>(operation.kind)),
+                         peer, why));
+    }
+  };
+  refuse_if(operation.kind >= RmaKind::fetch_and_op && operation.size > longest_element,
+            "with more than one element, which has at most 32 B");
+  refuse_if(is_fenced() ? self_.is_exposed : !self_.accesses.contains(target),
+            "outside an epoch: no fence, start or lock gives it access");
+  if (is_fenced()) {
+    WindowMember& other = state_.members[target];
+    refuse_if(other.locked_after == self_.fences,
+              "between two fences where that rank's window is also locked");
+    other.fenced_after = self_.fences;
   }
+}
+
+void Window::issue(const RmaOperation& operation, int target) {
+  check_operation(operation, target);
+  carrier_.begin_operation();
   comm_.count_message(operation.size);
   if (defers_) {
     open_access(target).defer(operation);

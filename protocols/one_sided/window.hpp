@@ -40,6 +40,7 @@ class Window {
   [[noreturn]] void refuse(std::string_view what) const;
   /// Throws InputError if another kind of access epoch is open.
   void begin_epoch(Epoch epoch, std::string_view call);
+  void check_operation(const RmaOperation& operation, int target);
   Ends ends_to(int target) const { return {comm_.member(comm_.rank()), comm_.member(target)}; }
   Access& open_access(int target);
   /// The rank polls, and may wait.

@@ -55,6 +55,9 @@ struct WindowMember {
   std::size_t turn = 0;
   LockQueue lock;
   Claims claims;
+  /// How many fences lay before the last lock on it, and before the last operation on it in a fence's epoch.
+  std::int64_t locked_after = -1;
+  std::int64_t fenced_after = -1;
 
   /// What would stay open if the rank ended now.
   std::optional<std::string_view> open_epoch() const {

@@ -161,6 +161,19 @@ TEST(Lock, OnlyMessagesNeedTheTargetsProgress) {
   EXPECT_EQ(time(put, word, helped), 2 * eager_time({}) + streaming(word) + microseconds(3));
 }
 
+TEST(Lock, AReleaseGrantsTheOldestRequestAndEverySharedOneWithIt) {
+  std::vector<int> order;
+  run_program(loggp_machine(5), [&](Communicator& comm) -> Task {
+    Window window(comm);
+    co_await comm.compute(microseconds(10) * comm.rank());
+    co_await window.lock(0, comm.rank() % 2 == 0 ? LockKind::exclusive : LockKind::shared);
+    order.push_back(comm.rank());
+    co_await comm.compute(long_while);
+    co_await window.unlock(0);
+  });
+  EXPECT_THAT(order, ElementsAre(0, 1, 3, 2, 4));
+}
+
 TEST(OneSided, WithinANodeTheOriginCopies) {
   Machine machine = loggp_machine(1);
   machine.ranks_per_node = 2;
@@ -195,6 +208,13 @@ TEST(OneSided, AMisusedEpochIsAnError) {
   EXPECT_THAT(error(then(fence, one_put), fence), HasSubstr("ends with operations that no fence has closed"));
   EXPECT_THAT(error(then(then(fence, one_put), first_fence), fence), HasSubstr("it has operations to end"));
   EXPECT_THAT(error(fence, last_fence), HasSubstr("makes other assertions"));
+  EXPECT_THAT(error(fenced({put}), then(then(fence, locked({})), fence)), HasSubstr("between two fences"));
+  const Script post = [](Window& window) {
+    window.post(rank_1);
+    return idle(window);
+  };
+  EXPECT_THAT(error(then(then(fence, post), one_put), fence), HasSubstr("outside an epoch"));
+  EXPECT_THAT(error(locked({compare_and_swap}, LockKind::shared, large)), HasSubstr("more than one element"));
   EXPECT_THAT(error(lock), HasSubstr("ends with a lock that no unlock has closed"));
   EXPECT_THAT(error(then(lock, lock)), HasSubstr("it has locked already"));
   EXPECT_THAT(error(then(lock, fence)), HasSubstr("calls fence with a lock"));

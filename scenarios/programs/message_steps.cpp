@@ -28,8 +28,8 @@ class MessageStep final : public Step {
   }
 
   double prepare(const Stage& stage) override {
-    to_.prepare(stage.grid, false);
-    from_.prepare(stage.grid, true);
+    prepare_peers(to_, stage);
+    prepare_peers(from_, stage, true);
     if (sends_ && receives_ && to_.size() != from_.size()) {
       throw InputError("to and from must name as many peers as each other");
     }
@@ -46,6 +46,9 @@ class MessageStep final : public Step {
   Task run(Actor& actor) const override {
     const Communicator& comm = actor.comm;
     std::vector<Request>& requests = actor.requests;
+    const Bytes buffers = size_ * static_cast<std::int64_t>(to_.size() + from_.size());
+    actor.in_messages += blocks_ ? Bytes() : buffers;
+    actor.set_working_set(blocks_ ? buffers : Bytes());
     for (std::size_t index = 0; index < std::max(to_.size(), from_.size()); ++index) {
       const std::size_t earlier = requests.size();
       if (const std::optional<int> peer = sends_ ? to_.at(index, comm.rank()) : std::nullopt) {
@@ -91,7 +94,11 @@ class CollectiveStep final : public Step {
     }
     call_.prepare({stage.job.first, stage.cast.count, stage.job.machine, stage.job.mpi});
     for (const std::string& note : call_.notes()) {
-      stage.notes.push_back(fmt::format("{}: {}", stage.place.substr(0, stage.place.size() - 1), note));
+      stage.note(note);
+    }
+    if (stage.cast.count == 1 && stage.job.ranks > 1) {
+      stage.note(
+          "the collective has one rank, and so sends nothing; all its members must take the same step");
     }
     return stage.cast.count;
   }
@@ -101,7 +108,7 @@ class CollectiveStep final : public Step {
     co_await call_.run(comm, actor.requests);
     check_in_flight(std::ssize(actor.requests) * comm.size() / 2);
     if (!call_.is_nonblocking()) {
-      comm.set_working_set(Bytes());
+      actor.set_working_set();
     }
   }
 
@@ -115,6 +122,7 @@ class WaitStep final : public Step {
   Task run(Actor& actor) const override {
     co_await actor.comm.wait_all(actor.requests);
     actor.requests.clear();
+    actor.in_messages = {};
   }
 };
 

@@ -29,6 +29,7 @@ class Peers {
   void prepare(const RankGrid& grid, bool allows_any);
 
   std::size_t size() const { return peers_.size(); }
+  const std::string& text(std::size_t index) const { return texts_[index]; }
   /// None past the edge of a grid that is not periodic. It may be any_source.
   std::optional<int> at(std::size_t index, int rank) const;
   /// Those that exist.

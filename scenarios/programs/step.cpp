@@ -29,6 +29,9 @@ constexpr auto types = std::to_array<Variant<Step>>({
     {"put", window<WindowCall::put>, "Writes to each target"},
     {"get", window<WindowCall::get>, "Reads from each target"},
     {"accumulate", window<WindowCall::accumulate>, "Reduces into each target"},
+    {"get-accumulate", window<WindowCall::get_accumulate>, "The same, and returns what was there"},
+    {"fetch-and-op", window<WindowCall::fetch_and_op>, "The same, on one element"},
+    {"compare-and-swap", window<WindowCall::compare_and_swap>, "Replaces one element if it matches"},
     {"fence", window<WindowCall::fence>, "MPI_Win_fence, which all ranks must call"},
     {"post", window<WindowCall::post>, "Exposes the window to some origins"},
     {"start", window<WindowCall::start>, "Begins access to some targets"},
@@ -76,6 +79,23 @@ Cast cast_within(const Stage& stage, const std::vector<std::string>& texts) {
 }
 
 }  // namespace
+
+void Stage::note(std::string_view text) const {
+  notes.push_back(fmt::format("{}: {}", place.substr(0, place.size() - 1), text));
+}
+
+void prepare_peers(Peers& peers, const Stage& stage, bool allows_any) {
+  peers.prepare(stage.grid, allows_any);
+  for (std::size_t index = 0; index < peers.size(); ++index) {
+    int rank = 0;
+    while (rank < stage.job.ranks && !(stage.cast.has(rank) && peers.at(index, rank))) {
+      ++rank;
+    }
+    if (rank == stage.job.ranks) {
+      stage.note(fmt::format("no rank has the peer {}", quote(peers.text(index))));
+    }
+  }
+}
 
 Parameters Steps::Chosen::parameters() {
   Parameters members = variant_parameters<Step>(types, type, step, "What the step does");

@@ -22,13 +22,24 @@ struct Stage {
   /// Such as "steps[1].steps[0]".
   std::string place;
   std::vector<std::string>& notes;
+
+  void note(std::string_view text) const;
 };
+
+/// Prepares the peers, and notes those that exist for none of the step's ranks.
+void prepare_peers(Peers& peers, const Stage& stage, bool allows_any = false);
 
 /// A rank that runs a program.
 struct Actor {
   Communicator& comm;
   /// Of its non-blocking steps since its last wait.
   std::vector<Request> requests;
+  /// The buffers of those, and of its one-sided operations since their last end, are its working set.
+  Bytes in_messages;
+  Bytes in_window;
+
+  /// `more` are those of a blocking step.
+  void set_working_set(Bytes more = {}) const { comm.set_working_set(in_messages + in_window + more); }
 };
 
 /// One step of a program. After `prepare` it is constant.
@@ -71,6 +82,9 @@ enum class WindowCall : std::uint8_t {
   put,
   get,
   accumulate,
+  get_accumulate,
+  fetch_and_op,
+  compare_and_swap,
   post,
   start,
   lock,

@@ -18,7 +18,7 @@ class WindowStep final : public Step {
       members.push_back(call_ == post ? peers_.parameter("origin", "The ranks that may access the window")
                                       : peers_.parameter("target", "Ranks, or offsets such as r+1 and x-1"));
     }
-    if (call_ <= accumulate) {
+    if (call_ < post) {
       members.push_back(size_parameter(size_));
     } else if (call_ <= lock) {
       members.push_back(
@@ -34,7 +34,7 @@ class WindowStep final : public Step {
   }
 
   double prepare(const Stage& stage) override {
-    peers_.prepare(stage.grid, false);
+    prepare_peers(peers_, stage);
     if (call_ == WindowCall::fence && stage.cast.count < stage.job.ranks) {
       throw InputError("all ranks must take a fence");
     }
@@ -45,6 +45,12 @@ class WindowStep final : public Step {
   Task run(Actor& actor) const override {
     Window window(actor.comm);
     const std::vector<int> peers = peers_.of(actor.comm.rank());
+    if (call_ < WindowCall::post) {
+      actor.in_window += size_ * std::ssize(peers) * 2;  // its own, and as much of the window
+      actor.set_working_set();
+    } else if (call_ >= WindowCall::flush) {
+      actor.in_window = {};
+    }
     switch (call_) {
       case WindowCall::fence:
         co_await window.fence(assertions_);
@@ -76,7 +82,7 @@ class WindowStep final : public Step {
       } else if (call_ == WindowCall::unlock) {
         co_await window.unlock(target);
       } else {
-        window.issue({static_cast<RmaKind>(call_), size_}, target);  // both begin with put, get, accumulate
+        window.issue({static_cast<RmaKind>(call_), size_}, target);  // WindowCall begins as RmaKind does
       }
     }
   }

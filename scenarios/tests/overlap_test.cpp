@@ -44,12 +44,29 @@ TEST(Overlap, TestsAThreadOrOffloadRestoreIt) {
   EXPECT_GT(overlap("read", "offload", "receiver", "receiver"), 0.8);
 }
 
-TEST(Overlap, IsTheShareOfTheTransferThatHidesComputation) {
+TEST(Overlap, IsTheComputationThatLengthensTheTransferByATwentieth) {
   // Under polling only the RTS's o + L is hidden.
   const Result result = result_of(R"({"type": "overlap", "size": "128KiB"})");
   const Time transfer = read_time(kibibytes(128));
   EXPECT_EQ(time_of(result), transfer);
-  EXPECT_NEAR(*result.overlap, (o + L).microseconds() / transfer.microseconds(), 1e-6);
+  EXPECT_NEAR(*result.overlap, 0.05 + (o + L).microseconds() / transfer.microseconds(), 1e-3);
+}
+
+TEST(Overlap, HiddenCreditsAThreadWhoseWakeUpPassesTheTolerance) {
+  const Result result = result_of(R"({"type": "overlap"})",
+                                  {{"mpi.progress", "thread"}, {"mpi.progress_thread.own_core", "true"}});
+  EXPECT_LT(*result.overlap, 0.1);
+  EXPECT_NEAR(*result.hidden, 1 - microseconds(5) / read_time(mebibytes(1)), 0.01);
+}
+
+TEST(Overlap, CountsTheTimeThatAStragglerComputesAndIgnoresSkew) {
+  const auto with = [](const std::string& rendezvous, const std::string& key, const std::string& value) {
+    return result_of(R"({"type": "overlap"})", {{"mpi.rendezvous", rendezvous}, {key, value}});
+  };
+  EXPECT_GT(*with("speculative", "noise.stragglers.count", "2").overlap, 0.95);
+  const Result skewed = with("read", "noise.skew", "200us");
+  EXPECT_EQ(time_of(skewed), read_time(mebibytes(1)));
+  EXPECT_THAT(skewed.notes, testing::Contains(HasSubstr("noise.skew has no effect")));
 }
 
 TEST(NonblockingCollective, ObeysTheKindOfProgress) {
@@ -94,6 +111,38 @@ TEST(Halo, ReportsOneExchange) {
   EXPECT_THAT(refusal([] { result_of(R"({"type": "halo", "neighbours": 3})"); }), HasSubstr("1 or even"));
 }
 
+TEST(Halo, AnAdaptiveRendezvousHasSettled) {
+  // Both post at once, so every RTR crosses an RTS.
+  const auto wasted = [](const std::string& rendezvous) {
+    return result_of(R"({"type": "halo", "neighbours": 1, "size": "1MiB", "compute": "1ms"})",
+                     {{"mpi.rendezvous", rendezvous}})
+        .wasted_rtrs;
+  };
+  EXPECT_EQ(wasted("speculative"), 2);
+  EXPECT_EQ(wasted("adaptive"), 0);
+}
+
+TEST(Halo, EveryFormOfItMissesTheCacheAlike) {
+  // Each rank's 32 MiB are twice its share of the cache, so all of 4 ranks x 2 copies x 16 MiB go to memory.
+  const Settings node{
+      {"machine.nodes", "1"},
+      {"machine.ranks_per_node", "4"},
+      {"machine.node",
+       fmt::format(R"({{"shared_memory": {{"loggp": {}}}, "cache": "64MiB", "memory_bandwidth": "1GB/s"}})",
+                   loggp_json)}};
+  const double expected_us = static_cast<double>(mebibytes(128).count()) / 1000;
+  for (
+      const char* workload :
+      {R"({"type": "halo", "neighbours": 2, "size": "8MiB"})",
+       R"({"type": "halo", "neighbours": 2, "size": "8MiB", "sync": "fence"})",
+       R"({"type": "program", "steps": [{"type": "irecv", "from": ["r-1", "r+1"], "size": "8MiB"},
+               {"type": "isend", "to": ["r+1", "r-1"], "size": "8MiB"}, {"type": "wait"}]})",
+       R"({"type": "program", "steps": [{"type": "fence"}, {"type": "put", "target": ["r+1", "r-1"], "size": "8MiB"},
+               {"type": "fence"}]})"}) {
+    EXPECT_NEAR(result_of(workload, node).time_us / expected_us, 1, 0.01) << workload;
+  }
+}
+
 TEST(OneSidedBenchmark, TimesOneOperation) {
   const Time trip = 2 * o + 2 * L;
   EXPECT_EQ(time_of(R"({"type": "one-sided"})"), trip + streaming(word));
@@ -101,6 +150,14 @@ TEST(OneSidedBenchmark, TimesOneOperation) {
             3 * trip + streaming(word));
   const Result stream = result_of(R"({"type": "one-sided", "size": "1MiB", "window": 64})");
   EXPECT_NEAR(*stream.bandwidth_megabytes_per_second, 12'500, 50);
+  const Result incast = result_of(R"({"type": "one-sided", "size": "1MiB", "window": 64, "targets": "root"})",
+                                  {{"machine.nodes", "4"}});
+  EXPECT_NEAR(*incast.bandwidth_megabytes_per_second, 12'500, 50);
+  EXPECT_THAT(refusal([] {
+                result_of(R"({"type": "one-sided", "window": 2e6, "targets": "all"})",
+                          {{"machine.nodes", "4"}});
+              }),
+              HasSubstr("passes the limit"));
   EXPECT_THAT(refusal([] { result_of(R"({"type": "one-sided", "alternating": true})"); }),
               HasSubstr("needs fence or pscw"));
 }

@@ -106,7 +106,11 @@ TEST(Program, SaysWhatIsWrongAndWhere) {
       HasSubstr("eager"));
 }
 
-TEST(Program, NotesAStepThatNoRankTakes) {
+TEST(Program, NotesStepsThatDoNothing) {
+  EXPECT_THAT(program(R"({"type": "send", "to": "r^2"})").notes,
+              testing::Contains(HasSubstr("no rank has the peer")));
+  EXPECT_THAT(program(R"({"type": "collective", "operation": "barrier", "ranks": 0})").notes,
+              testing::Contains(HasSubstr("has one rank")));
   EXPECT_THAT(program(R"({"type": "wait", "ranks": "odd"})", 1).notes,
               testing::Contains("no rank takes workload.steps[0]"));
 }

@@ -36,6 +36,8 @@ class Halo final : public Workload {
       throw InputError(fmt::format("neighbours is {}, but must be 1 or even", neighbours_));
     }
     check_ranks_at_least(fmt::format("a halo with {} neighbours", neighbours_), neighbours_ > 4 ? 9 : 2, job);
+    Carrier::check_in_flight(sync_ == Sync::send_recv ? 0 : std::int64_t{job.ranks} * neighbours_);
+    settling_ = job.mpi.rendezvous == RendezvousKind::adaptive ? job.mpi.adaptation.window : 0;
     barrier_.emplace(CollectiveSpec(), job.ranks);
   }
 
@@ -47,7 +49,8 @@ class Halo final : public Workload {
     return sync_ == Sync::lock ? by_locks(comm) : by_active_target(comm);
   }
 
-  Findings measure(const Trial& trial) const override { return {steady_state(*this, trial)}; }
+  Findings measure(const Trial& trial) const override { return {steady_state(*this, trial, settling_)}; }
+  bool feels_skew() const override { return false; }
 
   void report(const Outcome& /*outcome*/, Result& result) const override {
     const auto note_if = [&result](bool unused, std::string_view key, std::string_view sync) {
@@ -58,6 +61,9 @@ class Halo final : public Workload {
     note_if(sync_ == Sync::send_recv && operation_.kind != RmaKind::put, "operation", "one-sided");
     note_if(sync_ != Sync::lock && lock_ != LockKind::exclusive, "lock", "lock");
     note_if(sync_ != Sync::fence && !assertions_, "assertions", "fence");
+    if (tests_ > 0 && compute_ == Time()) {
+      result.notes.emplace_back("workload.tests has no effect without workload.compute");
+    }
   }
 
  private:
@@ -141,6 +147,7 @@ class Halo final : public Workload {
   bool periodic_ = true;
   Time compute_;
   int tests_ = 0;
+  int settling_ = 0;
   std::optional<Layout> barrier_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "protocols/limits.hpp"
 #include "protocols/one_sided/window.hpp"
 #include "scenarios/workloads/one_sided_keys.hpp"
 #include "scenarios/workloads/steady_state.hpp"
@@ -25,7 +24,7 @@ class OneSided final : public Workload {
                     {"flush", "A flush after them, under a lock that is held throughout"}},
                    "How an epoch ends"),
             lock_parameter(lock_),
-            value("window", window_, "Operations on each target in an epoch", {{1, 1 << 24}}),
+            value("window", window_, "Operations on each target in an epoch", {{1, 1 << 21}}),
             choice("targets", targets_,
                    {{"pair", "Rank 0 on rank P/2"},
                     {"all", "Rank 0 on all others"},
@@ -37,7 +36,7 @@ class OneSided final : public Workload {
 
   void prepare(const Job& job) override {
     check_ranks_at_least("one-sided", 2, job);
-    check_in_flight(std::int64_t{window_} * (targets_ == Targets::pair ? 2 : job.ranks));
+    Carrier::check_in_flight(std::int64_t{window_} * (targets_ == Targets::pair ? 2 : job.ranks));
     if ((bidirectional_ || alternating_) && (targets_ != Targets::pair || bidirectional_ == alternating_)) {
       throw InputError(R"(only a pair can be "bidirectional" or "alternating", and not both)");
     }
@@ -45,6 +44,7 @@ class OneSided final : public Workload {
       throw InputError(
           "a passive target cannot tell when its turn has come, so alternating needs fence or pscw");
     }
+    ranks_ = job.ranks;
     if (lock_ == LockKind::exclusive && sync_ != Sync::lock) {
       throw InputError("an exclusive lock needs sync to be lock");
     }
@@ -58,6 +58,7 @@ class OneSided final : public Workload {
   }
 
   Findings measure(const Trial& trial) const override { return {steady_state(*this, trial)}; }
+  bool feels_skew() const override { return false; }
 
   std::optional<double> reported_time(int rank, const Outcome& outcome) const override {
     if (rank != 0 && targets_ != Targets::root) {
@@ -68,8 +69,10 @@ class OneSided final : public Workload {
 
   void report(const Outcome& outcome, Result& result) const override {
     if (window_ > 1 && result.time_us > 0) {
+      // What the root does to itself crosses no link.
+      const Bytes moved = outcome.bytes - (targets_ == Targets::root ? outcome.bytes / ranks_ : Bytes());
       result.bandwidth_megabytes_per_second =
-          static_cast<double>(outcome.bytes.count()) / window_ / (alternating_ ? 2 : 1) / result.time_us;
+          static_cast<double>(moved.count()) / window_ / (alternating_ ? 2 : 1) / result.time_us;
     }
   }
 
@@ -131,6 +134,7 @@ class OneSided final : public Workload {
   Targets targets_ = Targets::pair;
   bool bidirectional_ = false;
   bool alternating_ = false;
+  int ranks_ = 2;
 };
 
 }  // namespace

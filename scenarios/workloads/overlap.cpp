@@ -1,7 +1,5 @@
 // The benchmark of Rashti and Afsahi (2008): a non-blocking call, a growing computation, and a wait.
 
-#include <cmath>
-
 #include "scenarios/workloads/workload.hpp"
 
 namespace hopcast {
@@ -9,6 +7,7 @@ namespace {
 
 constexpr double tolerance = 0.05;
 constexpr int bisections = 12;
+constexpr Time a_while = microseconds(1000);
 
 enum class Side : std::uint8_t { sender, receiver };
 
@@ -22,6 +21,8 @@ Task send_nothing(Communicator& comm) {
   }
 }
 
+Task compute_a_while(Communicator& comm) { co_await comm.compute(a_while); }
+
 class Overlap final : public Workload {
  public:
   Parameters parameters() override {
@@ -34,14 +35,19 @@ class Overlap final : public Workload {
   void prepare(const Job& job) override {
     check_ranks_at_least("overlap", 2, job);
     receiver_ = job.ranks / 2;
+    has_stragglers_ = job.machine.noise.stragglers.has_value();
   }
 
-  Task run(Communicator& comm) const override { return transfer(comm, lead_.value_or(Time()), Time()); }
+  Task run(Communicator& comm) const override { return transfer(comm, lead_.value_or(Time()), Time(), 1); }
+  bool feels_skew() const override { return false; }
 
   Findings measure(const Trial& trial) const override {
     const Time lead = lead_ ? *lead_ : 2 * trial(send_nothing).finished[receiver_];
+    const std::vector<Time> paces = has_stragglers_ ? trial(compute_a_while).finished : std::vector<Time>();
     const auto with = [&](Time computation) {
-      Outcome outcome = trial([&](Communicator& comm) { return transfer(comm, lead, computation); });
+      Outcome outcome = trial([&](Communicator& comm) {
+        return transfer(comm, lead, computation, paces.empty() ? 1 : a_while / paces[comm.rank()]);
+      });
       for (Time& finished : outcome.finished) {
         finished = std::max(finished - lead, Time());
       }
@@ -49,22 +55,17 @@ class Overlap final : public Workload {
     };
     Findings findings{with(Time())};
     const Time alone = length(findings.outcome);
-    findings.overlap = 0;
-    // What a computation that fits adds to the transfer was not hidden.
-    const auto fits = [&](double share) {
-      const double added = length(with(alone.scaled(share))).microseconds() / alone.microseconds() - 1;
-      if (added < tolerance) {
-        findings.overlap = std::clamp(share - added, 0.0, 1.0);
-      }
-      return added < tolerance;
-    };
-    if (alone > Time() && !fits(1)) {
-      double fitting = 0;
-      for (int bisection = 1; bisection <= bisections; ++bisection) {
-        const double share = fitting + std::ldexp(1, -bisection);
-        fitting = fits(share) ? share : fitting;
-      }
+    const auto added = [&](double share) { return length(with(alone.scaled(share))) - alone; };
+    const Time by_all = added(1);
+    findings.hidden = alone > Time() ? std::clamp(1 - by_all / alone, 0.0, 1.0) : 0;
+    const Time allowed = alone.scaled(tolerance);
+    double fitting = by_all < allowed ? 1 : 0;
+    double step = 1;
+    for (int left = fitting == 0 ? bisections : 0; left > 0; --left) {
+      step /= 2;
+      fitting += added(fitting + step) < allowed ? step : 0;
     }
+    findings.overlap = fitting;
     return findings;
   }
 
@@ -78,21 +79,22 @@ class Overlap final : public Workload {
     return std::max(outcome.finished[receiver_], side_ == Side::sender ? outcome.finished[0] : Time());
   }
 
-  Task transfer(Communicator& comm, Time lead, Time computation) const {
+  /// The times are those that pass, so a rank that is slower than `speed` 1 is given less work.
+  Task transfer(Communicator& comm, Time lead, Time computation, double speed) const {
     if (comm.rank() != 0 && comm.rank() != receiver_) {
       co_return;
     }
     const Side own = comm.rank() == 0 ? Side::sender : Side::receiver;
     const Time later_post = comm.now() + lead;
     if (own != first_) {
-      co_await comm.compute(lead);
+      co_await comm.compute(lead.scaled(speed));
     }
     const Request request =
         own == Side::sender ? comm.isend(input(size_), receiver_) : comm.irecv(output(size_), 0);
     if (own == side_) {
       co_await comm.compute(Time());  // behind the call's own overhead
-      co_await comm.compute(std::max(later_post - comm.now(), Time()));
-      co_await comm.compute(computation, computation > Time() ? tests_ : 0);
+      co_await comm.compute(std::max(later_post - comm.now(), Time()).scaled(speed));
+      co_await comm.compute(computation.scaled(speed), computation > Time() ? tests_ : 0);
     }
     co_await comm.wait(request);
   }
@@ -103,6 +105,7 @@ class Overlap final : public Workload {
   std::optional<Time> lead_;
   int tests_ = 0;
   int receiver_ = 1;
+  bool has_stragglers_ = false;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 namespace hopcast {
 namespace {
 
-constexpr int first_rounds = 2;
 constexpr int added_rounds = 4;
 
 Task repeat(const Workload& workload, Communicator& comm, int rounds) {
@@ -19,7 +18,8 @@ void by_round(T& longer, T shorter) {
 
 }  // namespace
 
-Outcome steady_state(const Workload& workload, const Trial& trial) {
+Outcome steady_state(const Workload& workload, const Trial& trial, int settling) {
+  const int first_rounds = 2 + settling;
   const auto run = [&](int rounds) {
     return trial([&](Communicator& comm) { return repeat(workload, comm, rounds); });
   };

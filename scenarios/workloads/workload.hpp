@@ -34,6 +34,7 @@ using Trial = std::function<Outcome(const Program&)>;
 struct Findings {
   Outcome outcome;
   std::optional<double> overlap;
+  std::optional<double> hidden;
 };
 
 /// What the ranks do. After `prepare` it is constant, and can run any number of times.
@@ -53,6 +54,8 @@ class Workload {
   virtual Task run(Communicator& comm) const = 0;
   /// What a scenario reports: by default one `run`.
   virtual Findings measure(const Trial& trial) const { return {trial(program())}; }
+  /// Otherwise the ranks start together: it measures a steady state, or sets the order of arrival itself.
+  virtual bool feels_skew() const { return true; }
   Program program() const {
     return [this](Communicator& comm) { return run(comm); };
   }
