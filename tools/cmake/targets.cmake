@@ -1,6 +1,7 @@
 # The one shape that every layer, program and test suite has.
 
-find_program(HOPCAST_CLANG_TIDY NAMES clang-tidy-19 clang-tidy)
+# One version, since each has checks of its own. Set HOPCAST_CLANG_TIDY if it goes by another name.
+find_program(HOPCAST_CLANG_TIDY clang-tidy-19)
 if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND CMAKE_GENERATOR STREQUAL "Ninja")
   add_custom_target(tidy)
 endif()
@@ -8,6 +9,8 @@ endif()
 # Clang knows neither all of GCC's warnings, nor that libstdc++ 12 may use its own deprecated functions.
 set(HOPCAST_TIDY_FLAGS --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
                        --extra-arg=-Wno-deprecated-declarations)
+# A configuration that clang-tidy finds by itself and cannot read is passed over; a named one is an error.
+list(APPEND HOPCAST_TIDY_FLAGS --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy)
 
 # Adds a target's sources to `tidy`. A source is checked again only when its object file changes.
 function(hopcast_tidy target sources)
