@@ -18,6 +18,7 @@ if(HOPCAST_MPI)
   hopcast_program(hopcast-measure "measure/benchmarks.cpp;measure/main.cpp;measure/stopwatch.cpp;measure/team.cpp"
                   MPI::MPI_CXX)
   target_include_directories(hopcast-measure PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(hopcast-measure PROPERTIES CXX_STANDARD 17) # as on a login node
 endif()
 
 if(HOPCAST_TESTS)

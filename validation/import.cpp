@@ -168,6 +168,7 @@ class Remarks {
 
   std::vector<std::string> texts() const {
     std::vector<std::string> all;
+    all.reserve(remarks_.size());
     for (const Remark& remark : remarks_) {
       all.push_back(remark.numbers.size() == 1
                         ? fmt::format("table {} ({}, line {}): {}", remark.numbers.front(), remark.title,

@@ -12,8 +12,8 @@ constexpr Time read_after_rts = 3 * o + 2 * L + streaming(large);
 /// The sender handles the RTR, and posts the write. The FIN takes a gap of the NIC's time.
 constexpr Time write_after_rtr = 3 * o + L + streaming(large) + g;
 
-Outcome pair(const Program& first, const Program& second, const MpiSettings& settings) {
-  return run_ranks({first, second}, loggp_machine(2), settings);
+Outcome pair(const Program& rank_0, const Program& rank_1, const MpiSettings& settings) {
+  return run_ranks({rank_0, rank_1}, loggp_machine(2), settings);
 }
 
 MpiSettings with(RendezvousKind rendezvous, ProgressKind progress = ProgressKind::polling) {

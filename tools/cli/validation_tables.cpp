@@ -114,10 +114,10 @@ Table points_table(std::span<const Point> points, std::optional<double> toleranc
 
 Json comparison_json(std::span<const Point> points, std::optional<double> tolerance) {
   Json report{{"summary", as_json(cells_of(errors_of(points)))}};
-  for (std::size_t aspect = 0; aspect < aspect_names.size(); ++aspect) {
-    Table groups = errors_table(points, {static_cast<Aspect>(aspect)});
+  for (const Aspect aspect : {Aspect::benchmark, Aspect::size, Aspect::nodes}) {
+    Table groups = errors_table(points, {aspect});
     groups.pop_back();
-    report[fmt::format("by_{}", aspect_names.at(aspect))] = as_json(groups);
+    report[fmt::format("by_{}", aspect_names.at(static_cast<std::size_t>(aspect)))] = as_json(groups);
   }
   report["points"] = as_json(points_table(points, tolerance));
   return report;

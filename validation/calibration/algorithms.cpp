@@ -26,8 +26,6 @@ struct State {
   const Algorithm* algorithm;
   std::optional<int> radix;
   double copies;
-
-  friend bool operator==(const State&, const State&) = default;
 };
 
 class Inference {

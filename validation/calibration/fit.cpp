@@ -119,6 +119,7 @@ class Problem {
 
   MatrixXd slopes_at() const {
     std::vector<Model> models;
+    models.reserve(knobs_.size());
     for (Index k = 0; k < x_.size(); ++k) {
       models.push_back(model_at(x_ + slope_step * VectorXd::Unit(x_.size(), k)));
     }

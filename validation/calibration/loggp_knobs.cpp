@@ -63,6 +63,40 @@ std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, bo
   return costs;
 }
 
+/// Says what each knob of a path stays near, where the measurements leave it open.
+class Ties {
+ public:
+  explicit Ties(Path path) : path_(path) {}
+
+  /// Takes the knobs in order. `number` is this one's place among them.
+  void tie(Knob& knob, std::size_t number, const Cost* cost, const LogGP& range, bool starts_rendezvous) {
+    if (cost == &latency_per_byte) {
+      knob.sticks = true;
+    } else if (last_.contains(cost)) {
+      // The short messages' latency and overheads are the best guide to a rendezvous, which copies nothing.
+      knob.like = starts_rendezvous && !cost->is_per_byte ? first_.at(cost) : last_.at(cost);
+      knob.sticks = true;
+    } else if (cost == &gap_per_byte && path_ != Path::network && last_.contains(&overhead_per_byte)) {
+      // No gain over an eager message's two copies, unless one is seen.
+      knob.like = last_.at(&overhead_per_byte);
+      knob.times_like = 2;
+    } else if (cost == &receive_overhead && first_.contains(&send_overhead)) {
+      knob.like = first_.at(&send_overhead);
+      knob.sticks = true;
+    } else {
+      knob.expected = cost->get(range);
+      knob.sticks = knob.expected == 0;
+    }
+    first_.emplace(cost, number);
+    last_[cost] = number;
+  }
+
+ private:
+  Path path_;
+  std::map<const Cost*, std::size_t> first_;
+  std::map<const Cost*, std::size_t> last_;
+};
+
 }  // namespace
 
 double picoseconds_in(Time time) { return static_cast<double>(time.count()); }
@@ -75,8 +109,7 @@ std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bo
   const double least_per_byte =
       (gap_per_byte.get(ranges.back()) + overhead_per_byte.get(ranges.back())) / 20 + 0.01;
   std::vector<Knob> knobs;
-  std::map<const Cost*, std::size_t> first;
-  std::map<const Cost*, std::size_t> last;
+  Ties ties(path);
   for (std::size_t index = 0; index < ranges.size(); ++index) {
     const bool starts_rendezvous = index > 0 && ranges[index].rendezvous && !ranges[index - 1].rendezvous;
     for (const Cost* cost : costs_of(ranges[index], path, copies, sides_differ)) {
@@ -95,25 +128,7 @@ std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bo
         return !each.path || (index == 0 && !cost->is_per_byte) ||
                &table.at(size, size > limit ? size : Bytes()) == &table.ranges[index];
       };
-      if (cost == &latency_per_byte) {
-        knob.sticks = true;
-      } else if (last.contains(cost)) {
-        // The short messages' latency and overheads are the best guide to a rendezvous, which copies nothing.
-        knob.like = starts_rendezvous && !cost->is_per_byte ? first.at(cost) : last.at(cost);
-        knob.sticks = true;
-      } else if (cost == &gap_per_byte && path != Path::network && last.contains(&overhead_per_byte)) {
-        knob.like =
-            last.at(&overhead_per_byte);  // no gain over an eager message's two copies, unless one is seen
-        knob.times_like = 2;
-      } else if (cost == &receive_overhead && first.contains(&send_overhead)) {
-        knob.like = first.at(&send_overhead);
-        knob.sticks = true;
-      } else {
-        knob.expected = cost->get(ranges[index]);
-        knob.sticks = knob.expected == 0;
-      }
-      first.emplace(cost, knobs.size());
-      last[cost] = knobs.size();
+      ties.tie(knob, knobs.size(), cost, ranges[index], starts_rendezvous);
       knobs.push_back(std::move(knob));
     }
   }
@@ -148,7 +163,7 @@ Knob overhead_knob(Model model, Path path, bool copies) {
           .expected = overhead.get(start.control())};
 }
 
-Knob gap_knob(Model model) {
+Knob gap_knob(const Model& model) {
   return {.key = "machine.loggp.g",
           .get = [](Model& m) { return gap.get(m.loggp.control()); },
           .set =

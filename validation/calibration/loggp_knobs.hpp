@@ -18,7 +18,7 @@ std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bo
 Knob overhead_knob(Model model, Path path, bool copies);
 
 /// g of all ranges at once.
-Knob gap_knob(Model model);
+Knob gap_knob(const Model& model);
 
 /// Puts the user's own values into each range.
 void keep_known(const Workbench& bench, Model& model, Path path);

@@ -205,16 +205,18 @@ class PathFit {
     }
     const Rate wire = bench_.model.link.rate.value_or(Rate());
     const double longest = segments_.back().slope * (shape.striping >= StripingKind::even ? bench_.rails : 1);
-    const double G = std::max(copies_ && !wire.unlimited() ? 0 : longest, 1.02 * wire.picoseconds_per_byte());
-    const double beyond_wire = shape.eager_fragment ? G / 2 : (widest_eager(shape).slope - G) / 2;
-    const double O = copies_ ? 0.9 * longest : std::clamp(beyond_wire, 0.0, 0.7 * G);
-    const double copies = line.smallest > shape.eager_fragment.value_or(Bytes::max()) ? 0 : 2 * O;
-    costs.gap_per_byte = per_byte(G);
-    costs.overhead_per_byte = per_byte(costs.rendezvous && !copies_ ? 0 : O);
-    const double rest = costs.rendezvous ? 0 : line.slope - G - copies;
+    const double nic_cost =
+        std::max(copies_ && !wire.unlimited() ? 0 : longest, 1.02 * wire.picoseconds_per_byte());
+    const double beyond_wire =
+        shape.eager_fragment ? nic_cost / 2 : (widest_eager(shape).slope - nic_cost) / 2;
+    const double core_cost = copies_ ? 0.9 * longest : std::clamp(beyond_wire, 0.0, 0.7 * nic_cost);
+    const double copies = line.smallest > shape.eager_fragment.value_or(Bytes::max()) ? 0 : 2 * core_cost;
+    costs.gap_per_byte = per_byte(nic_cost);
+    costs.overhead_per_byte = per_byte(costs.rendezvous && !copies_ ? 0 : core_cost);
+    const double rest = costs.rendezvous ? 0 : line.slope - nic_cost - copies;
     costs.latency_per_byte =
         per_byte(rest * static_cast<double>(line.largest.count()) > 0.08 * line.intercept ? rest : 0);
-    const double per_byte_sum = G + copies + costs.latency_per_byte.picoseconds_per_byte();
+    const double per_byte_sum = nic_cost + copies + costs.latency_per_byte.picoseconds_per_byte();
     const double left =
         costs.rendezvous ? line.intercept - (copies_ ? 2 * shortest : 2 * (shortest - o))
                          : line.at(line.smallest) - per_byte_sum * static_cast<double>(line.smallest.count());

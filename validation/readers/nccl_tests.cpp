@@ -114,7 +114,7 @@ LogTables read_nccl_tests(std::span<const Line> lines, const std::string& benchm
     } else if (line.text.starts_with('#') && line.has("algbw") && line.has(" time ")) {
       run.columns = Line{line.number, line.after("#")}.fields();
     } else if (line.has("Avg bus bandwidth")) {
-      run.columns.push_back({});  // no further line is a row
+      run.columns.emplace_back();  // no further line is a row
     } else if (const auto fields = run.columns.empty() || run.columns.back().empty()
                                        ? std::nullopt
                                        : run.table.row(line, run.columns.size())) {

@@ -129,9 +129,10 @@ void read_row(LogTable& table, const std::vector<std::string>& columns, const Li
     experiment.keys["alternating"] = "true";
   }
   // A stream's time is that of a window, and a one-sided benchmark's that of an operation.
+  const int pairs = table.ranks.value_or(2) / 2;
   const auto messages =
       static_cast<double>((experiment.benchmark == "stream" ? experiment.count("window", 1) : 1) *
-                          (experiment.flag("bidirectional") ? 2 : 1) * table.ranks.value_or(2) / 2);
+                          (experiment.flag("bidirectional") ? 2 : 1) * pairs);
   const bool has_rate = std::ranges::count(columns, "messages/s") > 0;
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const std::string& name = columns[index];
@@ -165,7 +166,8 @@ LogTables read_osu(std::span<const Line> lines) {
       continue;
     } else if (line.has("(us)") || (line.text.starts_with('#') && line.has("MB/s"))) {
       if (!tables.back().rows.empty()) {  // another datatype
-        tables.push_back(LogTable(tables.back()));
+        LogTable like_the_last = tables.back();
+        tables.push_back(std::move(like_the_last));
         tables.back().line = line.number;
         tables.back().rows.clear();
         tables.back().unread.clear();

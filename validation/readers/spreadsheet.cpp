@@ -46,7 +46,7 @@ std::pair<std::vector<Row>, bool> parse(std::string_view text, char separator) {
     csv_parse(&parser, text.data(), length, on_field, on_row, &rows);
     text.remove_prefix(length);
   }
-  const bool closed = csv_fini(&parser, on_field, on_row, &rows) == 0 || !parser.quoted;
+  const bool closed = csv_fini(&parser, on_field, on_row, &rows) == 0 || parser.quoted == 0;
   return {std::move(rows), closed};
 }
 

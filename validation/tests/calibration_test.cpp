@@ -4,6 +4,7 @@
 
 #include "validation/tests/support.hpp"
 
+// NOLINTBEGIN(misc-const-correctness): clang-tidy 19 misses the writes to many variables here
 namespace hopcast {
 namespace {
 
@@ -142,3 +143,4 @@ TEST(Calibration, InfersTheAlgorithmOfAnUnknownLibrary) {
 
 }  // namespace
 }  // namespace hopcast
+// NOLINTEND(misc-const-correctness)

@@ -40,6 +40,7 @@ TEST(Harness, RunsOneSidedBenchmarksAsOsuDoes) {
 
 TEST(Comparison, ScoresEachRunOnceByItsSlowestRank) {
   const double exact = eager_time(size).microseconds();
+  // NOLINTNEXTLINE(misc-const-correctness): clang-tidy 19 misses the write below
   std::vector runs{measured("bcast", size, exact), measured("bcast", size, 2 * exact),
                    measured("bcast", size, exact / 2), measured("bcast", size), measured("bcast", Bytes())};
   runs[3].statistic = Statistic::mean;
