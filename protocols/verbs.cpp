@@ -3,28 +3,6 @@
 #include "protocols/world.hpp"
 
 namespace hopcast {
-namespace {
-
-struct RoundTrip : std::suspend_always {
-  Rdma* rdma;
-  Verb verb;
-  RankId origin;
-  RankId target;
-  Bytes size;
-  Bytes rendezvous;
-
-  void await_suspend(std::coroutine_handle<> task) const {
-    if (verb == Verb::read) {
-      rdma->read({target, origin, size, 0, rendezvous}, Action::resume(task));
-    } else if (verb == Verb::write) {
-      rdma->write({origin, target, size, 0, rendezvous}, Action::nothing(), Action::resume(task));
-    } else {
-      rdma->atomic(origin, target, 0, Action::resume(task));
-    }
-  }
-};
-
-}  // namespace
 
 Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
   World& world = comm.world();
@@ -34,8 +12,17 @@ Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
   comm.count_message(size);
   co_await comm.occupy(costs.send_overhead + world.services().registrations.pin(
                                                  origin, verb == Verb::read ? output(size) : input(size)));
-  co_await RoundTrip{{},        &world.services().hardware.rdma, verb, origin, comm.member(target), size,
-                     rendezvous};
+  Rdma& rdma = world.services().hardware.rdma;
+  const RankId peer = comm.member(target);
+  co_await Until{[&](Action done) {
+    if (verb == Verb::read) {
+      rdma.read({peer, origin, size, 0, rendezvous}, done);
+    } else if (verb == Verb::write) {
+      rdma.write({origin, peer, size, 0, rendezvous}, Action::nothing(), done);
+    } else {
+      rdma.atomic(origin, peer, 0, done);
+    }
+  }};
   co_await comm.occupy(costs.receive_overhead);
 }
 

@@ -8,20 +8,16 @@
 namespace hopcast {
 namespace {
 
-Outcome run_on(const Machine& machine, const std::function<Outcome()>& simulation) {
-  return machine.engine == EngineKind::simgrid ? run_isolated(simulation) : simulation();
-}
-
-Machine machine_for(const ChosenWorkload& work, Machine machine) {
-  machine.noise.skew = work.workload->feels_skew() ? machine.noise.skew : Time();
-  return machine;
-}
-
-Findings run_job(const Machine& machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
-                 Detail detail = {}) {
+Findings run_job(Machine machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
+                 Detail detail = {}, std::span<const Background> background = {}, Time time_limit = {}) {
+  if (!work.workload->feels_skew()) {
+    machine.noise.skew = Time();
+  }
   return work.workload->measure([&](const Program& program) {
-    return run_on(machine,
-                  [&] { return World(machine_for(work, machine), mpi, ranks, detail).run(program); });
+    const auto simulation = [&] {
+      return World(machine, mpi, ranks, detail).run(program, background, time_limit);
+    };
+    return machine.engine == EngineKind::simgrid ? run_isolated(simulation) : simulation();
   });
 }
 
@@ -69,12 +65,7 @@ Findings run_with_background(const Scenario& scenario, Time alone, Detail detail
     jobs.push_back({job.work.workload->program(), job.ranks, job.lead, job.pause});
   }
   const Time time_limit = std::min(alone, seconds(300)) * 10'000 + alone + seconds(1);
-  return scenario.work.workload->measure([&](const Program& program) {
-    return run_on(machine, [&] {
-      return World(machine_for(scenario.work, machine), scenario.mpi, scenario.ranks, detail)
-          .run(program, jobs, time_limit);
-    });
-  });
+  return run_job(machine, scenario.mpi, scenario.work, scenario.ranks, detail, jobs, time_limit);
 }
 
 /// Lists `text` once.

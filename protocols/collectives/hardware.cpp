@@ -5,22 +5,13 @@
 namespace hopcast {
 namespace {
 
-struct Attendance : std::suspend_always {
-  const Communicator* comm;
-  const Call* call;
-
-  void await_suspend(std::coroutine_handle<> task) const {
-    comm->world().meetings().attend(*comm, call->root, call->out, Action::resume(task));
-  }
-};
-
 Task meet(Communicator comm, Call call) {
   const LogGP& costs = comm.world().machine().loggp.at(call.out.size);
   co_await comm.occupy(costs.send_overhead);
   if (comm.rank() == call.root) {
     comm.count_message(call.out.size);
   }
-  co_await Attendance{{}, &comm, &call};
+  co_await Until{[&](Action done) { comm.world().meetings().attend(comm, call.root, call.out, done); }};
   co_await comm.occupy(costs.receive_overhead);
 }
 
