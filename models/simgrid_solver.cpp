@@ -31,15 +31,16 @@ class GivenRoutes final : public routing::NetZoneImpl {
  public:
   GivenRoutes() : NetZoneImpl("hopcast") {}
 
+  void get_graph(const s_xbt_graph_t* /*graph*/, std::map<std::string, xbt_node_t, std::less<>>* /*nodes*/,
+                 std::map<std::string, xbt_edge_t, std::less<>>* /*edges*/) override {}
+
   std::vector<resource::StandardLinkImpl*> next_route;
 
- private:
+ protected:
   void get_local_route(const routing::NetPoint* /*source*/, const routing::NetPoint* /*destination*/,
                        routing::Route* into, double* /*latency*/) override {
     into->link_list_ = next_route;
   }
-  void get_graph(const s_xbt_graph_t* /*graph*/, std::map<std::string, xbt_node_t, std::less<>>* /*nodes*/,
-                 std::map<std::string, xbt_edge_t, std::less<>>* /*edges*/) override {}
 };
 
 /// It lasts as long as the process.

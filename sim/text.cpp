@@ -88,7 +88,7 @@ std::string counted(std::int64_t count, std::string_view noun) {
 
 std::string read_text_file(const std::filesystem::path& path, Bytes limit) {
   const auto check_size = [&](std::uintmax_t size) {
-    if (size > static_cast<std::uintmax_t>(limit.count())) {
+    if (std::cmp_greater(size, limit.count())) {
       throw InputError(fmt::format("{}: the file is longer than the limit of {}", path.string(), limit));
     }
   };

@@ -1,6 +1,7 @@
 #include "protocols/collectives/rules.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace hopcast {
 
@@ -15,10 +16,11 @@ bool Rule::holds(const Situation& situation) const {
          below(situation.size, size_below) && below(situation.total, total_below) &&
          below(situation.total.part(0, ranks), share_below) && below(elements, elements_below) &&
          below(static_cast<double>(elements) / ranks, elements_per_rank_below) &&
-         is(elements < std::bit_floor(ranks), few_elements) && is(std::has_single_bit(ranks), power_of_two) &&
-         is(situation.commutative, commutative) && is(situation.built_in, built_in) &&
-         is(situation.nonblocking, nonblocking) && is(situation.two_levels, two_levels) &&
-         is(situation.consecutive, consecutive) && is(situation.shares_nodes, shares_nodes);
+         is(std::cmp_less(elements, std::bit_floor(ranks)), few_elements) &&
+         is(std::has_single_bit(ranks), power_of_two) && is(situation.commutative, commutative) &&
+         is(situation.built_in, built_in) && is(situation.nonblocking, nonblocking) &&
+         is(situation.two_levels, two_levels) && is(situation.consecutive, consecutive) &&
+         is(situation.shares_nodes, shares_nodes);
 }
 
 }  // namespace hopcast

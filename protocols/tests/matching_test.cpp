@@ -36,7 +36,7 @@ void agrees_with_a_linear_search() {
     const auto first = std::ranges::find_if(reference, [&](const Item* item) {
       return Side == Holds::receives ? matches(item->envelope, wanted) : matches(wanted, item->envelope);
     });
-    Item* expected = first == reference.end() ? nullptr : *first;
+    const Item* expected = first == reference.end() ? nullptr : *first;
     RC_ASSERT(queue.take(wanted) == expected);
     std::erase(reference, expected);
   }

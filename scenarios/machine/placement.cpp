@@ -76,7 +76,7 @@ Nodes listed_homes(const MachineSettings& machine, const Nodes& listed) {
     return distribute(listed, model.ranks_per_node, machine.placement, model.seed);
   }
   for (const int node : distinct) {
-    if (static_cast<int>(all.count(node)) > model.ranks_per_node) {
+    if (std::cmp_greater(all.count(node), model.ranks_per_node)) {
       throw InputError(fmt::format("{} is named {} times, but machine.ranks_per_node is {}",
                                    quote(model.fabric->wiring().node_name(node)), all.count(node),
                                    model.ranks_per_node));

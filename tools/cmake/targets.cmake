@@ -1,7 +1,7 @@
 # The one shape that every layer, program and test suite has.
 
 # One version, since each has checks of its own. Set HOPCAST_CLANG_TIDY if it goes by another name.
-find_program(HOPCAST_CLANG_TIDY clang-tidy-19)
+find_program(HOPCAST_CLANG_TIDY clang-tidy-22)
 if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND CMAKE_GENERATOR STREQUAL "Ninja")
   add_custom_target(tidy)
 endif()
