@@ -5,28 +5,52 @@ namespace {
 
 constexpr std::int64_t most_adaptive_parts = 32;
 constexpr int adaptive_lanes = 4;
-/// Acknowledgements free the window in this many steps.
 constexpr std::int64_t steps_in_window = 16;
 
 }  // namespace
 
 Connections::Connections(Simulator& simulator, const Machine& machine, Routes& routes, Engine& engine)
-    : simulator_(simulator),
-      routes_(routes),
-      engine_(engine),
-      chunk_(machine.chunk),
-      window_(machine.transport == Transport::tcp ? std::optional(machine.tcp_window) : std::nullopt) {}
+    : simulator_(simulator), machine_(machine), routes_(routes), engine_(engine) {}
+
+std::optional<Connections::Window> Connections::window_for(const Transfer& transfer) const {
+  if (machine_.has_rdma(transfer.source, transfer.destination)) {
+    return std::nullopt;
+  }
+  const int from = machine_.site_of(transfer.source);
+  const int to = machine_.site_of(transfer.destination);
+  const Bytes size = machine_.window(transfer.source, transfer.destination);
+  const Window full{size, size.part(0, steps_in_window)};
+  if (from == to) {
+    return full;
+  }
+  // Congestion control is assumed to leave about a round trip's data queued at the slowest wide-area link.
+  const WideLink& link = machine_.wide_link(from, to);
+  const Rate rate = slower(link.bandwidth, slower(machine_.sites[from].uplink.value_or(Rate()),
+                                                  machine_.sites[to].uplink.value_or(Rate())));
+  const Time round_trip =
+      link.latency + machine_.wide_link(to, from).latency + 2 * routes_.costs(transfer.answer()).latency;
+  if (rate.time_for(size) <= 2 * round_trip) {
+    return full;
+  }
+  const Bytes enough =
+      2 *
+      (Bytes(round_trip.in_whole(std::max(rate.time_for(kibibytes(1)), Time(1))) * 1024) + machine_.chunk);
+  return Window{std::min(size, enough),
+                std::min(full.step, std::max(machine_.chunk, enough / steps_in_window))};
+}
 
 void Connections::send(const Transfer& transfer, Action delivered) {
   Connection& connection =
-      connections_.try_emplace(transfer.connection(), Connection{transfer.connection()}).first->second;
+      connections_.try_emplace(transfer.connection(), Connection{transfer.connection(), window_for(transfer)})
+          .first->second;
   Queued& queued = simulator_.pool().make(Queued{transfer, delivered, transfer.size, transfer.size});
-  if (transfer.size > chunk_ && routes_.spreads(transfer)) {
-    queued.part_size = transfer.size.part(0, std::min(transfer.size.in_whole(chunk_), most_adaptive_parts));
+  if (transfer.size > machine_.chunk && routes_.spreads(transfer)) {
+    queued.part_size =
+        transfer.size.part(0, std::min(transfer.size.in_whole(machine_.chunk), most_adaptive_parts));
     queued.lanes = adaptive_lanes;
   }
-  if (window_) {
-    queued.part_size = std::min(queued.part_size, window_->part(0, steps_in_window));
+  if (connection.window) {
+    queued.part_size = std::min(queued.part_size, connection.window->step);
   }
   connection.queue.push(queued);
   advance(connection);
@@ -36,7 +60,8 @@ void Connections::advance(Connection& connection) {
   while (!connection.queue.empty()) {
     Queued& queued = *connection.queue.first();
     const Bytes size = std::min(queued.unsent, queued.part_size);
-    if (connection.departing >= queued.lanes || (window_ && connection.unacknowledged + size > *window_)) {
+    if (connection.departing >= queued.lanes ||
+        (connection.window && connection.unacknowledged + size > connection.window->size)) {
       return;
     }
     start_part(connection, queued, size);
@@ -57,7 +82,7 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
   transfer.size = size;
   Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer, size, queued.all_sent()));
   flow.lanes = queued.lanes;
-  const Time way_back = window_ ? routes_.latency({flow.route, Bytes(), routes_.costs(Bytes())}) : Time();
+  const Time way_back = connection.window ? routes_.way_back(transfer, flow.route) : Time();
   Part& part = simulator_.pool().make(Part{&connection, &queued, size, way_back});
   engine_.start_long(flow, Action::of<&Connections::departed>(this, connection),
                      Action::of<&Connections::arrived>(this, part));
@@ -70,8 +95,8 @@ void Connections::departed(Connection& connection) {
 
 void Connections::arrived(Part& part) {
   Queued& whole = *part.whole;
-  window_ ? simulator_.after(part.latency, Action::of<&Connections::acknowledged>(this, part))
-          : acknowledged(part);
+  part.connection->window ? simulator_.after(part.latency, Action::of<&Connections::acknowledged>(this, part))
+                          : acknowledged(part);
   if (--whole.parts_in_flight == 0 && whole.all_sent()) {
     const Action delivered = whole.delivered;
     simulator_.pool().recycle(whole);

@@ -19,6 +19,10 @@ class Connections {
   void send(const Transfer& transfer, Action delivered);
 
  private:
+  struct Window {
+    Bytes size;
+    Bytes step;  // in which acknowledgements free it
+  };
   struct Queued {
     Transfer transfer;
     Action delivered;
@@ -33,6 +37,7 @@ class Connections {
   };
   struct Connection {
     std::uint64_t key;
+    std::optional<Window> window;  // under TCP
     Fifo<Queued> queue;
     Bytes unacknowledged;
     int departing = 0;
@@ -45,6 +50,7 @@ class Connections {
     Time latency;
   };
 
+  std::optional<Window> window_for(const Transfer& transfer) const;
   void advance(Connection& connection);
   void start_part(Connection& connection, Queued& queued, Bytes size);
   void departed(Connection& connection);
@@ -52,10 +58,9 @@ class Connections {
   void acknowledged(Part& part);
 
   Simulator& simulator_;
+  const Machine& machine_;
   Routes& routes_;
   Engine& engine_;
-  Bytes chunk_;
-  std::optional<Bytes> window_;
   std::unordered_map<std::uint64_t, Connection> connections_;
 };
 

@@ -9,12 +9,19 @@ namespace hopcast {
 
 /// What one message costs on its way, apart from the links' own rates and latencies.
 struct FlowCosts {
+  /// In place of a streaming time, where no one G holds for the whole route: each link takes the payload at
+  /// its goodput.
+  static constexpr Time by_goodput{-1};
+
   Bytes wire_size;      ///< What a link carries after the first byte, with headers
   Time streaming_time;  ///< (s - 1)G
   Time gap;             ///< g
   Time latency;         ///< L
 
   Time time_on(const Link& link) const {
+    if (streaming_time == by_goodput) [[unlikely]] {
+      return link.goodput.time_for(wire_size);
+    }
     return std::max(link.rate.time_for(wire_size),
                     link.pace == 1 ? streaming_time : streaming_time.scaled(link.pace));
   }
@@ -48,9 +55,9 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// A flow of at most `Machine::chunk`. `delivered` runs when its last byte has arrived.
+  /// A flow between two NICs, of at most `Machine::chunk`. `delivered` runs when its last byte has arrived.
   virtual void start_short(const Flow& flow, Action delivered) = 0;
-  /// A flow of any size. `departed` runs when its last byte has left the sender.
+  /// A flow of any size, over any links. `departed` runs when its last byte has left the sender.
   virtual void start_long(const Flow& flow, Action departed, Action delivered) = 0;
 
   /// From now on, adds to the entry of each link that is crossed.

@@ -7,25 +7,25 @@ namespace hopcast {
 namespace {
 
 /// A unit is what the fastest link carries in a picosecond.
-std::vector<double> capacities_of(const Links& links, const FlowCosts& longest) {
-  Time fastest = Time::max();
+std::vector<double> capacities_of(const Links& links) {
+  const auto cost = [&links](LinkId link) { return links[link].goodput.picoseconds_per_byte(); };
+  double least = std::numeric_limits<double>::max();
   for (LinkId link = 0; link < links.size(); ++link) {
-    const Time time = longest.time_on(links[link]);
-    fastest = time > Time() ? std::min(fastest, time) : fastest;
+    least = cost(link) > 0 ? std::min(least, cost(link)) : least;
   }
   std::vector<double> capacities(links.size());
   for (LinkId link = 0; link < links.size(); ++link) {
-    capacities[link] = 1e12 * (fastest / std::max(longest.time_on(links[link]), fastest));
+    capacities[link] = 1e12 * (least / std::max(cost(link), least));
   }
   return capacities;
 }
 
 }  // namespace
 
-FlowEngine::FlowEngine(Simulator& simulator, const Links& links, const FlowCosts& longest)
+FlowEngine::FlowEngine(Simulator& simulator, const Links& links)
     : simulator_(simulator),
       links_(links),
-      capacities_(capacities_of(links, longest)),
+      capacities_(capacities_of(links)),
       solver_(simulator, capacities_),
       ready_at_(links.size()) {}
 
@@ -34,7 +34,8 @@ FlowEngine::Stream& FlowEngine::make_stream(const Flow& flow, Action delivered) 
       Stream{{flow.route.begin(), flow.route.end()}, flow.size, flow.costs, flow.costs.latency, delivered});
   stream.place = streams_.begin();
   const auto at_nic = [this](LinkId link) { return links_[link].at_nic; };
-  stream.sender = *std::ranges::find_if(flow.route, at_nic);
+  const auto first_nic = std::ranges::find_if(flow.route, at_nic);
+  stream.receiver = stream.sender = first_nic == flow.route.end() ? flow.route.front() : *first_nic;
   for (const LinkId link : flow.route) {
     stream.latency += flow.is_tree ? Time() : links_[link].latency;
     stream.receiver = at_nic(link) ? link : stream.receiver;

@@ -13,8 +13,8 @@ namespace hopcast {
 /// short one would have on an idle network. It hands over arrivals at least g apart.
 class FlowEngine final : public Engine {
  public:
-  /// The links' capacities are those that a message with the costs `longest` sees.
-  FlowEngine(Simulator& simulator, const Links& links, const FlowCosts& longest);
+  /// The links' capacities are those that a long message sees.
+  FlowEngine(Simulator& simulator, const Links& links);
 
   void start_short(const Flow& flow, Action delivered) override;
   void start_long(const Flow& flow, Action departed, Action delivered) override;

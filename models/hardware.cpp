@@ -11,7 +11,7 @@ Hardware::Hardware(Simulator& clock, const Machine& description, int job_ranks)
       rdma(clock, network) {}
 
 const LogGPTable& Hardware::memory_costs(RankId a, RankId b) const {
-  const SharedMemory& costs = *machine.node.shared_memory;
+  const SharedMemory& costs = *machine.cluster_of(a).node.shared_memory;
   return costs.cross_socket.ranges.empty() || machine.socket_of(a) == machine.socket_of(b)
              ? costs.loggp
              : costs.cross_socket;

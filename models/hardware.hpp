@@ -12,12 +12,12 @@ class Hardware {
   Hardware(Simulator& clock, const Machine& description, int job_ranks);
 
   bool share_memory(RankId a, RankId b) const {
-    return machine.node.shared_memory && machine.node_of(a) == machine.node_of(b);
+    return machine.cluster_of(a).node.shared_memory && machine.node_of(a) == machine.node_of(b);
   }
 
-  /// The costs of a message between two ranks.
+  /// The costs of a message between two ranks, as `a` sees them.
   const LogGPTable& loggp(RankId a, RankId b) const {
-    return share_memory(a, b) ? memory_costs(a, b) : machine.loggp;
+    return share_memory(a, b) ? memory_costs(a, b) : machine.cluster_of(a).loggp;
   }
 
   /// Through shared memory only word of the data arrives, and the receiver's core has still to copy it.

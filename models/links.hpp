@@ -16,6 +16,8 @@ struct Link {
   Time latency;
   /// A NIC's own link, on which g applies.
   bool at_nic = false;
+  /// What `rate`, `pace` and the headers come to, for the payload of a long message.
+  Rate goodput;
 
   friend bool operator==(const Link&, const Link&) = default;
 };
@@ -28,33 +30,59 @@ struct LinkName {
   std::optional<int> rail;
 };
 
-/// Every link of the machine: the fabric's, then the buses between each node's memory and its NICs.
+/// Numbers one cluster's links: its fabric's, then the buses between each node's memory and its NICs.
+/// Nodes are counted within the cluster.
+class ClusterLinks {
+ public:
+  ClusterLinks(const Cluster& cluster, int rails, CableId first);
+
+  const Fabric& fabric() const { return *fabric_; }
+  /// Adds to the fabric's own numbers.
+  LinkId first_link() const { return forward(first_); }
+  CableId end() const { return first_ + fabric_->cables() + fabric_->wiring().nodes() * buses_per_node_; }
+
+  LinkId leaving(int node, int rail) const;
+  bool has_buses() const { return buses_per_node_ > 0; }
+  LinkId bus_to_nic(int node, int rail) const {
+    return forward(first_ + fabric_->cables() + node * buses_per_node_ + rail % buses_per_node_);
+  }
+  LinkId bus_to_memory(int node, int rail) const { return bus_to_nic(node, rail) + (duplex_ ? 1 : 0); }
+
+  std::optional<int> rail_of(CableId id, int plane, const Cable& cable) const;
+  /// Of each cable that one of `links` is on, from its `from` to its `to`. They must rise.
+  std::vector<LinkName> names(std::span<const LinkId> links) const;
+
+ private:
+  std::shared_ptr<const Fabric> fabric_;
+  CableId first_;
+  int buses_per_node_ = 0;
+  bool duplex_ = true;
+};
+
+/// Every link of the machine: each cluster's, then each site's uplink, then those between sites.
 class Links {
  public:
   explicit Links(const Machine& machine);
 
-  const Fabric& fabric() const { return *fabric_; }
   std::size_t size() const { return 2 * kind_of_.size(); }
   const Link& operator[](LinkId link) const {
     return kinds_[kinds_.size() == 1 ? 0 : kind_of_[cable_of(link)]];
   }
 
-  LinkId leaving(int node, int rail) const;
-  bool has_buses() const { return buses_per_node_ > 0; }
-  LinkId bus_to_nic(int node, int rail) const {
-    return forward(fabric_->cables() + node * buses_per_node_ + rail % buses_per_node_);
-  }
-  LinkId bus_to_memory(int node, int rail) const { return bus_to_nic(node, rail) + (duplex_ ? 1 : 0); }
+  const ClusterLinks& of_site(int site) const { return clusters_[site]; }
+  LinkId out_of(int site) const { return forward(clusters_.back().end() + site); }
+  LinkId into(int site) const { return out_of(site) + 1; }
+  /// Each direction has its own cable, since the two may differ.
+  LinkId between(int from, int to) const { return out_of(machine_.site_count() * (from + 1) + to); }
 
   /// `links` must rise.
   std::vector<LinkName> names(std::span<const LinkId> links) const;
 
  private:
-  std::optional<int> rail_of(CableId id, int plane, const Cable& cable) const;
+  LinkName wide_name(CableId cable) const;
 
-  std::shared_ptr<const Fabric> fabric_;
-  int buses_per_node_ = 0;
-  bool duplex_ = true;
+  const Machine& machine_;
+  std::vector<ClusterLinks> clusters_;
   std::vector<Link> kinds_;
   std::vector<std::uint32_t> kind_of_;  // for each cable
 };

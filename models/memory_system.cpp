@@ -5,7 +5,7 @@
 namespace hopcast {
 
 void MemorySystem::set_working_set(RankId rank, Bytes size) {
-  if (machine_.node.memory_bandwidth || machine_.node.registration) {
+  if (const Node& node = machine_.cluster_of(rank).node; node.memory_bandwidth || node.registration) {
     working_sets_.resize(machine_.ranks());
     working_sets_[rank] = size;
   }
@@ -14,7 +14,8 @@ void MemorySystem::set_working_set(RankId rank, Bytes size) {
 /// Under LRU, data that is used in a cycle and does not fit soon misses altogether. Here that takes from one
 /// to two times the rank's share of the cache.
 Bytes MemorySystem::misses(RankId rank, Bytes touched) const {
-  const Bytes share = machine_.node.cache / machine_.ranks_per_socket();
+  const Cluster& cluster = machine_.cluster_of(rank);
+  const Bytes share = cluster.node.cache / cluster.ranks_per_socket();
   const Bytes excess = std::max(working_set(rank), touched) - share;
   if (excess <= Bytes() || excess >= share) {
     return excess <= Bytes() ? Bytes() : touched;
@@ -23,11 +24,10 @@ Bytes MemorySystem::misses(RankId rank, Bytes touched) const {
 }
 
 void MemorySystem::stream(RankId rank, Bytes traffic, Action done) {
-  Socket& socket =
-      sockets_[std::int64_t{machine_.node_of(rank)} * machine_.node.sockets + machine_.socket_of(rank)];
+  Socket& socket = sockets_[std::int64_t{machine_.socket_of(rank)} * machine_.nodes + machine_.node_of(rank)];
+  const Rate bandwidth = *machine_.cluster_of(rank).node.memory_bandwidth;
   update(socket);
-  socket.streams.emplace(
-      socket.served + static_cast<double>(machine_.node.memory_bandwidth->time_for(traffic).count()), done);
+  socket.streams.emplace(socket.served + static_cast<double>(bandwidth.time_for(traffic).count()), done);
   plan(socket);
 }
 

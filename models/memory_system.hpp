@@ -21,14 +21,15 @@ class MemorySystem {
 
   /// The part of `touched` that misses the cache, if memory bandwidth is limited.
   Bytes traffic(RankId rank, Bytes touched) const {
-    return machine_.node.memory_bandwidth ? misses(rank, touched) : Bytes();
+    return machine_.cluster_of(rank).node.memory_bandwidth ? misses(rank, touched) : Bytes();
   }
 
   /// The traffic of `size` bytes on their way between two cores. It is none if the memory would keep up with
   /// all the socket's cores doing the same in `duration`, which spares short messages its events.
-  Bytes passing(Bytes size, Time duration) const {
-    const std::optional<Rate>& bandwidth = machine_.node.memory_bandwidth;
-    return bandwidth && bandwidth->time_for(size) * machine_.ranks_per_socket() > duration ? size : Bytes();
+  Bytes passing(RankId rank, Bytes size, Time duration) const {
+    const Cluster& cluster = machine_.cluster_of(rank);
+    const std::optional<Rate>& bandwidth = cluster.node.memory_bandwidth;
+    return bandwidth && bandwidth->time_for(size) * cluster.ranks_per_socket() > duration ? size : Bytes();
   }
 
   void stream(RankId rank, Bytes traffic, Action done);
@@ -51,7 +52,7 @@ class MemorySystem {
   Simulator& simulator_;
   const Machine& machine_;
   std::vector<Bytes> working_sets_;
-  std::unordered_map<std::int64_t, Socket> sockets_;
+  std::unordered_map<std::int64_t, Socket> sockets_;  // by node and socket
 };
 
 }  // namespace hopcast

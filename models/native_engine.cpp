@@ -120,7 +120,7 @@ void NativeEngine::launch_chunk(Train& train) {
   const Time departure =
       chunk.position.tail - flight.costs.latency - (flight.is_tree ? Time() : links_[flight.link(0)].latency);
   simulator_.at(departure, Action::of<&NativeEngine::chunk_departed>(this, train));
-  simulator_.at(head, Action::of<&NativeEngine::advance_chunk>(this, chunk));
+  pass_on(chunk, head);
 }
 
 void NativeEngine::chunk_departed(Train& train) {
@@ -133,8 +133,11 @@ void NativeEngine::chunk_departed(Train& train) {
 }
 
 void NativeEngine::advance_chunk(Chunk& chunk) {
+  pass_on(chunk, cross(*chunk.train->flight, chunk.position, chunk.index, chunk.train->chunks));
+}
+
+inline void NativeEngine::pass_on(Chunk& chunk, Time head) {
   Train& train = *chunk.train;
-  const Time head = cross(*train.flight, chunk.position, chunk.index, train.chunks);
   if (chunk.position.hop < train.flight->hops) {
     simulator_.at(head, Action::of<&NativeEngine::advance_chunk>(this, chunk));
   } else {

@@ -35,6 +35,7 @@ class NativeEngine final : public Engine {
   void launch_chunk(Train& train);
   void chunk_departed(Train& train);
   void advance_chunk(Chunk& chunk);
+  void pass_on(Chunk& chunk, Time head);
   void chunk_arrived(Train& train);
 
   Simulator& simulator_;

@@ -6,13 +6,11 @@
 namespace hopcast {
 namespace {
 
-std::unique_ptr<Engine> make_engine(Simulator& simulator, const Machine& machine, const Links& links,
-                                    const Routes& routes) {
+std::unique_ptr<Engine> make_engine(Simulator& simulator, const Machine& machine, const Links& links) {
   if (machine.engine == EngineKind::native) {
     return std::make_unique<NativeEngine>(simulator, links, machine.chunk);
   }
-  return std::make_unique<FlowEngine>(
-      simulator, links, routes.costs(machine.loggp.ranges.back().up_to.value_or(gibibytes(1024))));
+  return std::make_unique<FlowEngine>(simulator, links);
 }
 
 }  // namespace
@@ -21,11 +19,11 @@ Network::Network(Simulator& simulator, const Machine& machine)
     : machine_(machine),
       links_(machine),
       routes_(simulator, machine, links_),
-      engine_(make_engine(simulator, machine, links_, routes_)),
+      engine_(make_engine(simulator, machine, links_)),
       connections_(simulator, machine, routes_, *engine_) {}
 
 void Network::send(const Transfer& transfer, Action delivered) {
-  if (transfer.size <= machine_.chunk && machine_.transport != Transport::tcp) {
+  if (transfer.size <= machine_.chunk && machine_.has_rdma(transfer.source, transfer.destination)) {
     engine_->start_short(routes_.flow(transfer, routes_.costs(transfer)), delivered);
   } else {
     connections_.send(transfer, delivered);

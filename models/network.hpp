@@ -16,6 +16,12 @@ class Network {
   /// The switches copy the data to the members' nodes, which all have it when the last does.
   void multicast(RankId source, std::span<const RankId> members, Bytes size, Action delivered);
 
+  /// For traffic that starts or ends in a switch, and so has no route between ranks.
+  void carry(const Flow& flow, Action departed, Action delivered) {
+    engine_->start_long(flow, departed, delivered);
+  }
+
+  const Links& links() const { return links_; }
   const Routes& routes() const { return routes_; }
 
   /// Counts each link's use from now on.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "models/engine.hpp"
 #include "models/transfer.hpp"
 #include "sim/simulator.hpp"
@@ -11,6 +13,9 @@ namespace hopcast {
 ///
 /// Adaptive routing goes by the time booked on each link by the flows routed so far. That needs no word from
 /// the engine.
+///
+/// A route between sites goes to the switch of the gateway, over the uplink, the wide-area link and the other
+/// site's uplink, and on from that site's gateway.
 class Routes {
  public:
   Routes(const Simulator& simulator, const Machine& machine, const Links& links);
@@ -18,8 +23,8 @@ class Routes {
   /// For `part` of a transfer. Only its last part pays the gap.
   FlowCosts costs(const Transfer& whole, Bytes part, bool last) const;
   FlowCosts costs(const Transfer& transfer) const { return costs(transfer, transfer.size, true); }
-  /// Of a message that no core copies.
-  FlowCosts costs(Bytes size) const { return costs(Transfer{.size = size, .rendezvous = size}); }
+  /// Of a message within a rank's site that no core copies.
+  FlowCosts costs(RankId rank, Bytes size) const { return costs({rank, rank, size, 0, size}); }
 
   /// Valid until the next call.
   Flow flow(const Transfer& transfer, const FlowCosts& costs);
@@ -29,18 +34,23 @@ class Routes {
   /// Whether a long message gains by being routed in parts.
   bool spreads(const Transfer& transfer);
   Time latency(const Flow& flow) const;
-  /// For a long message, at the slowest of its two NICs and their own buses; 0 if the rail does not join
-  /// them.
+  /// How long the acknowledgement of a transfer with this route takes.
+  Time way_back(const Transfer& transfer, std::span<const LinkId> route) const;
+  /// For a long message within a site, at the slowest of its two NICs and their own buses; 0 if the rail does
+  /// not join them.
   double bandwidth(RankId source, RankId destination, int rail) const;
 
  private:
+  FlowCosts wide_costs(const Transfer& whole, Bytes payload, bool last) const;
   bool find(const Transfer& transfer);
-  Time delay(std::span<const LinkId> path) const;
+  bool find_within(int site, Journey journey);
+  void find_across(const Transfer& transfer);
+  Time delay(std::span<const LinkId> path, LinkId first_link) const;
 
   const Simulator& simulator_;
   const Machine& machine_;
   const Links& links_;
-  Router router_;
+  std::deque<Router> routers_;  // for each site
   std::vector<Time> booked_until_;
   FlowCosts routed_;  // of the flow for which the router is at work
   Route route_;

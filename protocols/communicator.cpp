@@ -110,6 +110,13 @@ void Communicator::count_message(Bytes size) const {
   is_control_ ? world_->services_.tally.count_control(self_) : world_->count_message(self_, size);
 }
 
+void Communicator::count_message(Bytes size, int peer) const {
+  count_message(size);
+  if (std::optional<Crossings>& crossings = world_->services_.crossings) {
+    crossings->moved(self_, member(peer), size);
+  }
+}
+
 Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOptions options) const {
   check_index(self_, "rail", options.rail.value_or(0), world_->machine_.rails);
   if (tag == any_tag) {
@@ -119,6 +126,7 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOpt
   Operation& send = pool.make(
       Operation{{id_, in_collective_ ? self_ : rank_, tag}, self_, data, member(destination), core_});
   count_message(data.size);
+  options.is_control = is_control_;
   world_->point_to_point_.start_send(send, options);
   return {send, pool};
 }
@@ -138,7 +146,7 @@ Request Communicator::isend_on_port(const Slice& data, int destination, int port
   }
   const int rails = world_->machine_.rails;
   const bool striped = ports >= rails && data.size >= world_->settings_.striping_threshold &&
-                       world_->machine_.transport == Transport::rdma;
+                       world_->machine_.has_rdma(self_, member(destination));
   return isend(data, destination, 0,
                {.direct = true, .rail = striped ? std::nullopt : std::optional(port % ports % rails)});
 }
@@ -208,7 +216,7 @@ CoreWork Communicator::work_on_memory(Time duration, Bytes touched) const {
 }
 
 CoreWork Communicator::copy_work(Bytes size, std::int64_t blocks) const {
-  const Node& node = world_->machine_.node;
+  const Node& node = world_->machine_.cluster_of(self_).node;
   return work_on_memory(time_for(node.copy, size) + node.block_overhead * blocks, 2 * size);
 }
 
@@ -233,7 +241,8 @@ CoreWork Communicator::reduce(const Slice& left, const Slice& right, const Slice
   if (is_observed()) {
     world_->services_.observer->reduced(self_, left, right, result);
   }
-  return work_on_memory(time_for(world_->machine_.node.reduce, result.size), 3 * result.size);
+  return work_on_memory(time_for(world_->machine_.cluster_of(self_).node.reduce, result.size),
+                        3 * result.size);
 }
 
 }  // namespace hopcast

@@ -81,6 +81,8 @@ class Communicator {
 
   /// For data that leaves by other means than `isend`.
   void count_message(Bytes size) const;
+  /// The same, for data to or from one other rank.
+  void count_message(Bytes size, int peer) const;
 
   Request isend(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const;
   Request irecv(const Slice& data, int source, Tag tag = 0) const;

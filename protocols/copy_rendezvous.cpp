@@ -3,8 +3,8 @@
 namespace hopcast {
 
 void CopyRendezvous::start(Message& message) {
-  const LogGP& control = services_.hardware.machine.loggp.control();
-  services_.progress.perform(site_of(message, *message.receive),
+  const LogGP& control = services_.loggp(message.destination).control();
+  services_.progress.perform(station_of(message, *message.receive),
                              {control.receive_overhead + control.send_overhead},
                              Action::of<&CopyRendezvous::clear>(this, message));
 }
@@ -21,15 +21,16 @@ void CopyRendezvous::cleared(Message& message) {
 }
 
 void CopyRendezvous::fill(Lane& lane) {
-  const Machine& machine = services_.hardware.machine;
+  const Message& message = *lane.copy->message;
+  const Bytes window = services_.hardware.machine.window(message.source, message.destination);
   const Bytes longest = services_.settings.fragment;
-  while (lane.unposted > Bytes() && lane.outstanding + longest <= std::max(machine.tcp_window, 2 * longest)) {
+  while (lane.unposted > Bytes() && lane.outstanding + longest <= std::max(window, 2 * longest)) {
     const Bytes size = std::min(lane.unposted, longest);
     lane.unposted -= size;
     lane.outstanding += size;
     services_.progress.run(
-        site_of(*lane.copy->message, *lane.copy->message->send),
-        {machine.loggp.at(size, lane.copy->message->size).send_cost(size), size},
+        station_of(message, *message.send),
+        {services_.loggp(message.source).at(size, message.size).send_cost(size), size},
         Action::of<&CopyRendezvous::sent>(this, services_.pool.make(Fragment{&lane, size})));
   }
 }
@@ -49,8 +50,8 @@ void CopyRendezvous::sent(Fragment& fragment) {
 void CopyRendezvous::arrived(Fragment& fragment) {
   const Message& message = *fragment.lane->copy->message;
   services_.progress.react(
-      site_of(message, *message.receive),
-      {services_.hardware.machine.loggp.at(fragment.size, message.size).receive_cost(fragment.size),
+      station_of(message, *message.receive),
+      {services_.loggp(message.destination).at(fragment.size, message.size).receive_cost(fragment.size),
        fragment.size},
       Action::of<&CopyRendezvous::received>(this, fragment));
 }
@@ -62,7 +63,7 @@ void CopyRendezvous::received(Fragment& fragment) {
   copy.unreceived -= fragment.size;
   services_.pool.recycle(fragment);
   if (lane.unposted > Bytes()) {
-    services_.progress.notify(site_of(*copy.message, *copy.message->send),
+    services_.progress.notify(station_of(*copy.message, *copy.message->send),
                               Action::of<&CopyRendezvous::fill>(this, lane));
   } else if (lane.outstanding == Bytes()) {
     services_.pool.recycle(lane);

@@ -67,7 +67,7 @@ Deadlock::Deadlock(std::span<const Mailbox> mailboxes, std::span<const std::stri
     mailbox.unexpected.for_each([this](const Message& message) {
       if (message.protocol == Protocol::rendezvous &&
           (!longest_rendezvous_ || message.size > longest_rendezvous_->size)) {
-        longest_rendezvous_ = {message.size, message.local};
+        longest_rendezvous_ = {message.size, message.local, message.source, message.destination};
       }
     });
   }

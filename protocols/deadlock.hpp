@@ -17,6 +17,8 @@ class Deadlock : public std::runtime_error {
   struct Send {
     Bytes size;
     bool local;  ///< Through shared memory
+    int source;
+    int destination;
   };
 
   /// `others` describe the ranks that wait for something other than a message.

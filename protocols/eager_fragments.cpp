@@ -9,14 +9,15 @@ constexpr std::int64_t most_fragments = 32;
 }  // namespace
 
 void EagerFragments::send(Message& message, Action envelope_arrived) {
-  const Bytes longest = std::max(*services_.settings.eager_fragment, message.size.part(0, most_fragments));
-  Train& train = trains_.emplace(&message, Train{&message, longest, envelope_arrived}).first->second;
-  for (Bytes offset; offset < message.size; offset += longest) {
-    const Bytes size = std::min(longest, message.size - offset);
-    const Time copy = costs(train).overhead_per_byte.time_for(size);
+  const Bytes length = std::max(*longest(message), message.size.part(0, most_fragments));
+  const LogGP& costs = services_.loggp(message.source).at(message.size);
+  Train& train = trains_.emplace(&message, Train{&message, length, envelope_arrived}).first->second;
+  for (Bytes offset; offset < message.size; offset += length) {
+    const Bytes size = std::min(length, message.size - offset);
+    const Time copy = costs.overhead_per_byte.time_for(size);
     services_.progress.run(
-        site_of(message, *message.send),
-        {copy + (offset == Bytes() ? costs(train).send_overhead : Time()), copy > Time() ? size : Bytes()},
+        station_of(message, *message.send),
+        {copy + (offset == Bytes() ? costs.send_overhead : Time()), copy > Time() ? size : Bytes()},
         Action::of<&EagerFragments::inject>(this, services_.pool.make(Fragment{&train, size})));
   }
 }
@@ -52,13 +53,14 @@ void EagerFragments::receive(Message& message, Action received) {
   Train& train = trains_.at(&message);
   train.received = received;
   copy_out(services_.pool.make(Fragment{&train, train.fragment + train.waiting}),
-           costs(train).receive_overhead);
+           services_.loggp(message.destination).at(message.size).receive_overhead);
 }
 
 void EagerFragments::copy_out(Fragment& fragment, Time overhead) {
   const Message& message = *fragment.train->message;
-  const Time copy = costs(*fragment.train).overhead_per_byte.time_for(fragment.size);
-  services_.progress.react(site_of(message, *message.receive),
+  const Time copy =
+      services_.loggp(message.destination).at(message.size).overhead_per_byte.time_for(fragment.size);
+  services_.progress.react(station_of(message, *message.receive),
                            {overhead + copy, copy > Time() ? fragment.size : Bytes()},
                            Action::of<&EagerFragments::copied>(this, fragment));
 }

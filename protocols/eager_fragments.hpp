@@ -13,8 +13,8 @@ class EagerFragments {
   explicit EagerFragments(Services& services) : services_(services) {}
 
   bool applies_to(const Message& message) const {
-    return message.size > services_.settings.eager_fragment.value_or(Bytes::max()) && !message.local &&
-           message.stripes == 1 && message.protocol <= Protocol::acknowledged;
+    return message.size > longest(message).value_or(Bytes::max()) && !message.local && message.stripes == 1 &&
+           message.protocol <= Protocol::acknowledged;
   }
 
   /// Completes an eager send when its last fragment leaves.
@@ -38,8 +38,8 @@ class EagerFragments {
     Bytes size;
   };
 
-  const LogGP& costs(const Train& train) const {
-    return services_.hardware.machine.loggp.at(train.message->size);
+  std::optional<Bytes> longest(const Message& message) const {
+    return services_.settings.limits_at(services_.hardware.machine.site_of(message.source)).fragment;
   }
   void inject(Fragment& fragment);
   void arrived(Fragment& fragment);

@@ -18,6 +18,8 @@ struct SendOptions {
   bool direct = false;
   /// By default the striping policy chooses.
   std::optional<int> rail;
+  /// The library's own, and no message of the workload.
+  bool is_control = false;
 };
 
 /// A task that waits for `pending` more operations.
@@ -68,7 +70,8 @@ struct Message {
   RankId destination;
   // Packed, so that a message fills one cache line.
   Protocol protocol : 2 = Protocol::eager;
-  bool local : 1 = false;  ///< It goes through shared memory
+  bool local : 1 = false;   ///< It goes through shared memory
+  bool by_tcp : 1 = false;  ///< It goes through NICs that have no RDMA between them
   bool striped : 1 = false;
   bool written : 1 = false;  ///< The sender had an RTR, so the envelope follows the data
   bool arrived : 1 = false;

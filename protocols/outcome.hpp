@@ -47,6 +47,9 @@ struct Outcome {
   std::int64_t control_messages = 0;
   /// Ready-to-receive messages that no send used.
   std::int64_t wasted_rtrs = 0;
+  /// The payload of the messages between sites, and the most of those on any chain.
+  Bytes wan_bytes;
+  int wan_hops = 0;
   bool uses_windows = false;
   /// Each once, in the order of their first use.
   std::vector<AlgorithmUse> algorithms;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "protocols/copy_rendezvous.hpp"
-#include "protocols/read_rendezvous.hpp"
 #include "sim/error.hpp"
 
 namespace hopcast {
@@ -20,16 +18,6 @@ Bytes carried(const Message& message) {
       receive.data.size.count(), message.source, message.envelope.tag, message.size.count()));
 }
 
-std::unique_ptr<Rendezvous> make_rendezvous(Services& services) {
-  if (!services.settings.uses_rdma(services.hardware.machine)) {
-    return std::make_unique<CopyRendezvous>(services);
-  }
-  if (services.settings.rendezvous == RendezvousKind::write) {
-    return std::make_unique<WriteRendezvous>(services);
-  }
-  return std::make_unique<ReadRendezvous>(services);
-}
-
 }  // namespace
 
 PointToPoint::PointToPoint(Services& services)
@@ -39,8 +27,9 @@ PointToPoint::PointToPoint(Services& services)
       sequencer_(hardware_.machine.ranks()),
       mailboxes_(hardware_.machine.ranks()),
       fragments_(services),
-      rendezvous_(make_rendezvous(services)),
-      speculative_writes_(services),
+      copies_(services),
+      reads_(services),
+      writes_(services),
       polls_on_post_(
           services.settings.poll_on_post.value_or(services.settings.speculates(hardware_.machine))) {
   if (services.settings.speculates(hardware_.machine)) {
@@ -49,29 +38,27 @@ PointToPoint::PointToPoint(Services& services)
 }
 
 inline Protocol PointToPoint::protocol_for(const Message& message, const SendOptions& options) const {
-  if (options.direct && !message.local && hardware_.machine.transport == Transport::rdma) {
+  if (options.direct && !message.local && !message.by_tcp) {
     return Protocol::direct;
   }
-  const MpiSettings& settings = services_.settings;
-  if (message.size > (message.local ? settings.shared_memory_eager_limit.value_or(settings.eager_limit)
-                                    : settings.eager_limit)) {
+  if (message.size > services_.eager_limit(message.source, message.destination, message.local)) {
     return Protocol::rendezvous;
   }
   return options.synchronous ? Protocol::acknowledged : Protocol::eager;
 }
 
 /// One side's work for the envelope and what it carries.
-inline Work PointToPoint::work_for(const Message& message, Time LogGP::* overhead) const {
+inline Work PointToPoint::work_for(const Message& message, RankId rank, Time LogGP::* overhead) const {
   const Bytes size = carried(message);
   const LogGP& costs = message.protocol == Protocol::direct
-                           ? loggp(message).at(size, services_.settings.above_eager_limit(size))
-                           : loggp(message).at(size);
+                           ? loggp(message, rank).at(size, above_eager_limit(message))
+                           : loggp(message, rank).at(size);
   const bool copies =
       message.protocol != Protocol::direct && (message.local || !costs.overhead_per_byte.unlimited());
   const Time duration =
       costs.*overhead * message.stripes + (copies ? costs.overhead_per_byte.time_for(size) : Time());
   return {duration, copies ? size : Bytes(),
-          message.local ? hardware_.memory.passing(size, duration) : Bytes()};
+          message.local ? hardware_.memory.passing(rank, size, duration) : Bytes()};
 }
 
 void PointToPoint::start_send(Operation& send, const SendOptions& options) {
@@ -84,15 +71,19 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
                                         .local = hardware_.share_memory(send.owner, send.peer),
                                         .size = send.data.size,
                                         .send = &send});
+  message.by_tcp = !message.local && !hardware_.machine.has_rdma(send.owner, send.peer);
   message.protocol = protocol_for(message, options);
   services_.striping.assign(message, options.rail);
   sequencer_.sent(message);
   if (services_.observer != nullptr) [[unlikely]] {
     services_.observer->sent(send, message);
   }
+  if (services_.crossings && !options.is_control) [[unlikely]] {
+    services_.crossings->sent(message);
+  }
   if (speculation_ && speculation_->sent(message)) [[unlikely]] {
     message.written = true;
-    speculative_writes_.push(message, Action::of<&PointToPoint::arrived>(this, message));
+    writes_.push(message, Action::of<&PointToPoint::arrived>(this, message));
     return;
   }
   if (message.striped && message.protocol != Protocol::rendezvous) {
@@ -102,12 +93,12 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
     fragments_.send(message, Action::of<&PointToPoint::arrived>(this, message));
     return;
   }
-  Work work = work_for(message, &LogGP::send_overhead);
+  Work work = work_for(message, message.source, &LogGP::send_overhead);
   if (message.protocol == Protocol::rendezvous) {
     services_.tally.count_control(message.source);
-    work.duration += message.local ? Time() : rendezvous_->prepare(message);
+    work.duration += uses_rdma(message) ? services_.registrations.pin(message.source, send.data) : Time();
   }
-  services_.progress.run(site_of(message, send), work, Action::of<&PointToPoint::inject>(this, message));
+  services_.progress.run(station_of(message, send), work, Action::of<&PointToPoint::inject>(this, message));
 }
 
 void PointToPoint::inject(Message& message) {
@@ -127,7 +118,7 @@ void PointToPoint::inject_stripes(Message& message) {
       message.protocol == Protocol::direct ? &pool_.make(Write{message.send, message.stripes}) : nullptr;
   for (const Stripe& stripe : services_.striping.split(message)) {
     const Transfer transfer{message.source, message.destination, stripe.size, stripe.rail,
-                            write != nullptr ? services_.settings.above_eager_limit(message.size) : Bytes()};
+                            write != nullptr ? above_eager_limit(message) : Bytes()};
     write != nullptr
         ? hardware_.rdma.write(transfer, placed, Action::of<&PointToPoint::stripe_acknowledged>(this, *write))
         : hardware_.network.send(transfer, placed);
@@ -150,7 +141,7 @@ void PointToPoint::stripe_acknowledged(Write& write) {
 
 void PointToPoint::arrived(Message& message) {
   sequencer_.arrived(message, [this](Message& in_turn) {
-    services_.progress.notify({{in_turn.destination}, in_turn.rail, in_turn.local},
+    services_.progress.notify({{in_turn.destination}, in_turn.rail, in_turn.local || in_turn.by_tcp},
                               Action::of<&PointToPoint::noticed>(this, in_turn));
   });
 }
@@ -189,17 +180,25 @@ void PointToPoint::start_receive(Operation& receive) {
 /// The receiver copies: from a small shared buffer, or in a rendezvous straight from the sender's memory.
 void PointToPoint::add_copies(const Message& message, const Operation& receive, Work& work) const {
   const bool pulls = message.protocol == Protocol::rendezvous;
-  const LogGP& costs = loggp(message).at(message.size, pulls ? message.size : Bytes());
+  const LogGP& costs = loggp(message, message.destination).at(message.size, pulls ? message.size : Bytes());
 
   work.duration += costs.streaming_time(message.size) + (pulls ? costs.receive_overhead : Time()) +
-                   time_for(hardware_.machine.node.copy, message.size) * receive.quarter_copies / 4;
+                   time_for(hardware_.machine.cluster_of(receive.owner).node.copy, message.size) *
+                       receive.quarter_copies / 4;
   work.touched = message.size * (pulls ? 2 : 1);
   // Extra copies are to or from a shared buffer. What is not the sender's input, its core has just written.
   if (receive.quarter_copies > 0 || (pulls && message.send->data.buffer != Buffer::input)) {
-    work.passing =
-        hardware_.memory.passing(work.touched + message.size * receive.quarter_copies / 2, work.duration);
+    work.passing = hardware_.memory.passing(
+        receive.owner, work.touched + message.size * receive.quarter_copies / 2, work.duration);
     work.touched = Bytes();
   }
+}
+
+Rendezvous& PointToPoint::rendezvous_for(const Message& message) {
+  if (!uses_rdma(message)) {
+    return copies_;
+  }
+  return services_.settings.rendezvous == RendezvousKind::write ? static_cast<Rendezvous&>(writes_) : reads_;
 }
 
 void PointToPoint::matched(Message& message, Operation& receive) {
@@ -209,11 +208,14 @@ void PointToPoint::matched(Message& message, Operation& receive) {
   if (services_.observer != nullptr) [[unlikely]] {
     services_.observer->matched(message, receive);
   }
+  if (services_.crossings) [[unlikely]] {
+    services_.crossings->matched(message);
+  }
   receive.envelope = message.envelope;
   receive.data.size = message.size;
   message.receive = &receive;
   if (message.protocol == Protocol::rendezvous && !message.local) {
-    message.written ? speculative_writes_.receive(message) : rendezvous_->start(message);
+    message.written ? writes_.receive(message) : rendezvous_for(message).start(message);
     return;
   }
 
@@ -221,7 +223,7 @@ void PointToPoint::matched(Message& message, Operation& receive) {
     fragments_.receive(message, Action::of<&PointToPoint::fragments_received>(this, message));
     return;
   }
-  Work work = work_for(message, &LogGP::receive_overhead);
+  Work work = work_for(message, message.destination, &LogGP::receive_overhead);
   if (message.local) {
     add_copies(message, receive, work);
   }
@@ -231,14 +233,15 @@ void PointToPoint::matched(Message& message, Operation& receive) {
 /// The receiver's last work, with the answer that its sender may wait for.
 inline void PointToPoint::deliver(Message& message, Work work) {
   Operation& receive = *message.receive;
-  const Site site = site_of(message, receive);
+  const Station station = station_of(message, receive);
   if (message.protocol == Protocol::eager || message.protocol == Protocol::direct) {
     pool_.recycle(message);
-    services_.progress.run(site, work, Action::of<&PointToPoint::finish>(this, receive));
+    services_.progress.run(station, work, Action::of<&PointToPoint::finish>(this, receive));
   } else {
-    work.duration +=
-        message.protocol == Protocol::acknowledged ? loggp(message).control().send_overhead : Time();
-    services_.progress.run(site, work, Action::of<&Signals::finish>(&services_.signals, message));
+    work.duration += message.protocol == Protocol::acknowledged
+                         ? loggp(message, message.destination).control().send_overhead
+                         : Time();
+    services_.progress.run(station, work, Action::of<&Signals::finish>(&services_.signals, message));
   }
 }
 

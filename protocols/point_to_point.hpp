@@ -1,10 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "protocols/copy_rendezvous.hpp"
 #include "protocols/eager_fragments.hpp"
 #include "protocols/match_queue.hpp"
+#include "protocols/read_rendezvous.hpp"
 #include "protocols/rendezvous.hpp"
 #include "protocols/sequencer.hpp"
 #include "protocols/speculation.hpp"
@@ -35,10 +36,18 @@ class PointToPoint {
   };
 
   Protocol protocol_for(const Message& message, const SendOptions& options) const;
-  const LogGPTable& loggp(const Message& message) const {
-    return message.local ? hardware_.loggp(message.source, message.destination) : hardware_.machine.loggp;
+  /// At `rank`, which is either end.
+  const LogGPTable& loggp(const Message& message, RankId rank) const {
+    return message.local ? hardware_.loggp(message.source, message.destination) : services_.loggp(rank);
   }
-  Work work_for(const Message& message, Time LogGP::* overhead) const;
+  Work work_for(const Message& message, RankId rank, Time LogGP::* overhead) const;
+  Bytes above_eager_limit(const Message& message) const {
+    return services_.above_eager_limit(message.source, message.destination, message.size, message.local);
+  }
+  bool uses_rdma(const Message& message) const {
+    return !message.local && !message.by_tcp && services_.settings.rendezvous != RendezvousKind::copy;
+  }
+  Rendezvous& rendezvous_for(const Message& message);
 
   void inject(Message& message);
   void inject_stripes(Message& message);
@@ -58,9 +67,10 @@ class PointToPoint {
   Sequencer sequencer_;
   std::vector<Mailbox> mailboxes_;
   EagerFragments fragments_;
-  std::unique_ptr<Rendezvous> rendezvous_;
+  CopyRendezvous copies_;
+  ReadRendezvous reads_;
+  WriteRendezvous writes_;
   std::optional<Speculation> speculation_;
-  WriteRendezvous speculative_writes_;
   bool polls_on_post_;
 };
 

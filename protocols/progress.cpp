@@ -37,38 +37,38 @@ void Progress::look(RankId rank) {
   }
 }
 
-void Progress::help(const Site& site, Work work, Action done) {
-  if (is_offloaded(site)) {
-    perform(site, work, done);
-  } else if (kind_ == ProgressKind::thread && hardware_.cores.is_busy(site.core)) {
+void Progress::help(const Station& station, Work work, Action done) {
+  if (is_offloaded(station)) {
+    perform(station, work, done);
+  } else if (kind_ == ProgressKind::thread && hardware_.cores.is_busy(station.core)) {
     if (!thread_.own_core) {
-      helpers_[site.core.rank].taken += work.duration;
+      helpers_[station.core.rank].taken += work.duration;
       work.duration = work.duration.scaled(1 / thread_.share);
     }
-    hardware_.cores.run(thread_of(site.core.rank), work, done);
+    hardware_.cores.run(thread_of(station.core.rank), work, done);
   } else {
-    hardware_.cores.run(site.core, work, done);
+    hardware_.cores.run(station.core, work, done);
   }
 }
 
-void Progress::perform(const Site& site, Work work, Action done) {
-  if (is_offloaded(site)) {
-    hardware_.run_on_nic(site.core.rank, site.rail, work.duration, done);
+void Progress::perform(const Station& station, Work work, Action done) {
+  if (is_offloaded(station)) {
+    hardware_.run_on_nic(station.core.rank, station.rail, work.duration, done);
   } else {
-    run(site, work, done);
+    run(station, work, done);
   }
 }
 
-void Progress::react(const Site& site, Work work, Action done) {
-  if (overlooks(site)) {
-    defer(site.core.rank, Action::of<&Progress::take>(this, pool_.make(Step{site, work, done})));
+void Progress::react(const Station& station, Work work, Action done) {
+  if (overlooks(station)) {
+    defer(station.core.rank, Action::of<&Progress::take>(this, pool_.make(Step{station, work, done})));
   } else {
-    perform(site, work, done);
+    perform(station, work, done);
   }
 }
 
 void Progress::take(Step& step) {
-  run(step.site, step.work, step.done);
+  run(step.station, step.work, step.done);
   pool_.recycle(step);
 }
 
@@ -82,9 +82,9 @@ void Progress::compute(CoreId core, Time duration, Action done) {
 }
 
 void Progress::computed(Step& step) {
-  Helper& helper = helpers_[step.site.core.rank];
+  Helper& helper = helpers_[step.station.core.rank];
   if (helper.taken > Time()) {
-    hardware_.cores.run(step.site.core, {std::exchange(helper.taken, {})},
+    hardware_.cores.run(step.station.core, {std::exchange(helper.taken, {})},
                         Action::of<&Progress::computed>(this, step));
     return;
   }

@@ -9,15 +9,15 @@
 namespace hopcast {
 
 /// Where a step of a protocol belongs.
-struct Site {
+struct Station {
   CoreId core;
   int rail = 0;
-  /// Its peer shares the node's memory, so no NIC can help.
-  bool local = false;
+  /// Its peer shares the node's memory, or is reached by TCP, so no NIC can help.
+  bool needs_core = false;
 };
 
-inline Site site_of(const Message& message, const Operation& operation) {
-  return {operation.core_id(), message.rail, message.local};
+inline Station station_of(const Message& message, const Operation& operation) {
+  return {operation.core_id(), message.rail, message.local || message.by_tcp};
 }
 
 /// Who takes a protocol's next step, and when.
@@ -31,26 +31,26 @@ class Progress {
   Progress(Hardware& hardware, const MpiSettings& settings);
 
   /// Runs `handler` as soon as the rank can see something that has arrived.
-  void notify(const Site& site, Action handler) {
-    if (overlooks(site)) {
-      defer(site.core.rank, handler);
+  void notify(const Station& station, Action handler) {
+    if (overlooks(station)) {
+      defer(station.core.rank, handler);
     } else {
       handler();
     }
   }
 
   /// The library's work, which is for the core unless that computes and has a helper.
-  void run(const Site& site, Work work, Action done) {
-    if (!helpers_.empty() && helpers_[site.core.rank].computations > 0) [[unlikely]] {
-      help(site, work, done);
+  void run(const Station& station, Work work, Action done) {
+    if (!helpers_.empty() && helpers_[station.core.rank].computations > 0) [[unlikely]] {
+      help(station, work, done);
     } else {
-      hardware_.cores.run(site.core, work, done);
+      hardware_.cores.run(station.core, work, done);
     }
   }
   /// A step that a NIC with offload always takes.
-  void perform(const Site& site, Work work, Action done);
+  void perform(const Station& station, Work work, Action done);
   /// The same, once the rank has seen the need.
-  void react(const Site& site, Work work, Action done);
+  void react(const Station& station, Work work, Action done);
 
   /// The application's work. The rank polls no more.
   void compute(CoreId core, Time duration, Action done);
@@ -70,7 +70,7 @@ class Progress {
     Notice* next = nullptr;
   };
   struct Step {
-    Site site;
+    Station station;
     Work work;
     Action done;
   };
@@ -83,12 +83,14 @@ class Progress {
     bool is_waking = false;
   };
 
-  bool is_offloaded(const Site& site) const { return kind_ == ProgressKind::offload && !site.local; }
-  bool overlooks(const Site& site) const { return away_[site.core.rank] && !is_offloaded(site); }
+  bool is_offloaded(const Station& station) const {
+    return kind_ == ProgressKind::offload && !station.needs_core;
+  }
+  bool overlooks(const Station& station) const { return away_[station.core.rank] && !is_offloaded(station); }
   CoreId thread_of(RankId rank) const { return {rank, hardware_.machine.cores_per_rank - 1}; }
   void defer(RankId rank, Action handler);
   void wake(Helper& helper);
-  void help(const Site& site, Work work, Action done);
+  void help(const Station& station, Work work, Action done);
   void take(Step& step);
   void computed(Step& step);
 

@@ -2,19 +2,15 @@
 
 namespace hopcast {
 
-Time ReadRendezvous::prepare(const Message& message) {
-  return services_.registrations.pin(message.source, message.send->data);
-}
-
 void ReadRendezvous::start(Message& message) {
   const std::span<const Stripe> stripes = services_.striping.first_stripes(message);
   Pull& pull = services_.pool.make(Pull{&message, message.size, stripes.size()});
-  Time before = services_.hardware.machine.loggp.control().receive_overhead +
+  Time before = services_.loggp(message.source).control().receive_overhead +
                 services_.registrations.pin(message.destination, message.receive->data);
   for (const Stripe& stripe : stripes) {
     pull.unposted -= stripe.size;
     services_.progress.perform(
-        site_of(message, *message.receive), {std::exchange(before, {}) + costs(message).send_overhead},
+        station_of(message, *message.receive), {std::exchange(before, {}) + costs(message).send_overhead},
         Action::of<&ReadRendezvous::post>(this, services_.pool.make(Lane{&pull, stripe})));
   }
 }
@@ -33,7 +29,7 @@ void ReadRendezvous::arrived(Lane& lane) {
   pull.unposted -= lane.stripe.size;
   const bool goes_on = lane.stripe.size > Bytes();
   services_.progress.react(
-      site_of(message, *message.receive),
+      station_of(message, *message.receive),
       {costs(message).receive_overhead + (goes_on ? costs(message).send_overhead : Time())},
       goes_on ? Action::of<&ReadRendezvous::post>(this, lane)
               : Action::of<&ReadRendezvous::close>(this, lane));

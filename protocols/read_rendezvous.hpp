@@ -12,7 +12,6 @@ class ReadRendezvous final : public Rendezvous {
  public:
   explicit ReadRendezvous(Services& services) : services_(services) {}
 
-  Time prepare(const Message& message) override;
   void start(Message& message) override;
 
  private:
@@ -28,7 +27,7 @@ class ReadRendezvous final : public Rendezvous {
   };
 
   const LogGP& costs(const Message& message) const {
-    return services_.hardware.machine.loggp.at(message.size, message.size);
+    return services_.loggp(message.source).at(message.size, message.size);
   }
   void post(Lane& lane);
   void arrived(Lane& lane);

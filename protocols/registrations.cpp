@@ -9,7 +9,7 @@ void Registrations::Cache::evict(std::list<Slice>::iterator region) {
 }
 
 Time Registrations::look_up(RankId rank, const Slice& data) {
-  const Registration& costs = *hardware_.machine.node.registration;
+  const Registration& costs = *hardware_.machine.cluster_of(rank).node.registration;
   const Bytes capacity = costs.cache.value_or(Bytes::max());
   if (costs.warm && std::max(hardware_.memory.working_set(rank), data.size) <= capacity) {
     return {};

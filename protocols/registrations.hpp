@@ -16,7 +16,7 @@ class Registrations {
 
   /// The core's time to make `data` ready for RDMA.
   Time pin(RankId rank, const Slice& data) {
-    return hardware_.machine.node.registration ? look_up(rank, data) : Time();
+    return hardware_.machine.cluster_of(rank).node.registration ? look_up(rank, data) : Time();
   }
 
  private:

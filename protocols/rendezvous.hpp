@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/crossings.hpp"
 #include "protocols/observer.hpp"
 #include "protocols/registrations.hpp"
 #include "protocols/signals.hpp"
@@ -17,7 +18,27 @@ struct Services {
         progress(machine, mpi),
         signals(machine, progress, tally),
         striping(machine, mpi),
-        registrations(machine) {}
+        registrations(machine) {
+    if (!machine.machine.sites.empty()) {
+      crossings.emplace(machine.machine, timed_ranks);
+    }
+  }
+
+  /// Between two ranks, through shared memory if `local`.
+  Bytes eager_limit(RankId a, RankId b, bool local = false) const {
+    if (hardware.machine.crosses_sites(a, b)) [[unlikely]] {
+      return settings.wan_eager_limit.value_or(Bytes::max());
+    }
+    const EagerLimits limits = settings.limits_at(hardware.machine.site_of(a));
+    return local ? limits.shared_memory.value_or(limits.network) : limits.network;
+  }
+  /// The size if it is, and otherwise zero. A bare RDMA transfer that long costs what a rendezvous's data
+  /// does.
+  Bytes above_eager_limit(RankId a, RankId b, Bytes size, bool local = false) const {
+    return size > eager_limit(a, b, local) ? size : Bytes();
+  }
+  /// The costs of the rank's NICs.
+  const LogGPTable& loggp(RankId rank) const { return hardware.machine.cluster_of(rank).loggp; }
 
   Hardware& hardware;
   Pool& pool;
@@ -27,6 +48,8 @@ struct Services {
   Signals signals;
   Striping striping;
   Registrations registrations;
+  /// If there are sites.
+  std::optional<Crossings> crossings;
   DataObserver* observer = nullptr;
 };
 
@@ -38,8 +61,6 @@ class Rendezvous {
   Rendezvous& operator=(const Rendezvous&) = delete;
   virtual ~Rendezvous() = default;
 
-  /// The sender's work before its request to send (RTS), beside the overhead.
-  virtual Time prepare(const Message& /*message*/) { return {}; }
   /// The RTS has met a receive. Its overhead is still to pay, so that the answer follows with no break.
   virtual void start(Message& message) = 0;
 };

@@ -38,6 +38,13 @@ struct Adaptation {
   friend bool operator==(const Adaptation&, const Adaptation&) = default;
 };
 
+/// Those of MpiSettings, for one site's transports.
+struct EagerLimits {
+  Bytes network;
+  std::optional<Bytes> shared_memory;
+  std::optional<Bytes> fragment;
+};
+
 /// How the MPI library behaves.
 struct MpiSettings {
   /// The longest message that is sent without waiting for its receive.
@@ -45,6 +52,10 @@ struct MpiSettings {
   std::optional<Bytes> shared_memory_eager_limit;
   /// A longer eager message between nodes goes in fragments of this size.
   std::optional<Bytes> eager_fragment;
+  /// In place of those three, for each site of the machine; or empty.
+  std::vector<EagerLimits> site_limits;
+  /// Between sites. Without it, no message there waits for its receive.
+  std::optional<Bytes> wan_eager_limit;
   RendezvousKind rendezvous = RendezvousKind::read;
   Adaptation adaptation;
   /// Of a `copy` rendezvous, and of one-sided operations by messages.
@@ -61,12 +72,20 @@ struct MpiSettings {
 
   CollectiveSettings collectives;
 
-  /// The size if it is, and otherwise zero. A bare RDMA transfer that long costs what a rendezvous's data
-  /// does.
-  Bytes above_eager_limit(Bytes size) const { return size > eager_limit ? size : Bytes(); }
-  /// For a rendezvous.
+  EagerLimits limits_at(int site) const {
+    return site_limits.empty() ? EagerLimits{eager_limit, shared_memory_eager_limit, eager_fragment}
+                               : site_limits[site];
+  }
+  /// On every transport.
+  void set_eager_limits(Bytes limit) {
+    wan_eager_limit = shared_memory_eager_limit = eager_limit = limit;
+    for (EagerLimits& limits : site_limits) {
+      limits.shared_memory = limits.network = limit;
+    }
+  }
+  /// For a rendezvous, at some site.
   bool uses_rdma(const Machine& machine) const {
-    return rendezvous != RendezvousKind::copy && machine.transport == Transport::rdma;
+    return rendezvous != RendezvousKind::copy && machine.has(Transport::rdma);
   }
   bool speculates(const Machine& machine) const {
     return uses_rdma(machine) &&

@@ -11,8 +11,8 @@ void Signals::to_sender(Message& message, Action handled) {
 
 void Signals::arrived(Signal& signal) {
   const Message& message = *signal.message;
-  progress_.react(site_of(message, *message.send),
-                  {hardware_.loggp(message.destination, message.source).control().receive_overhead},
+  progress_.react(station_of(message, *message.send),
+                  {hardware_.loggp(message.source, message.destination).control().receive_overhead},
                   signal.handled);
   hardware_.simulator.pool().recycle(signal);
 }

@@ -30,18 +30,20 @@ bool Speculation::is_behind_wildcard(const Operation& receive) const {
 
 void Speculation::posted(const Operation& receive) {
   const bool is_wild = has_wildcard(receive.envelope);
-  if (!is_wild && services_.hardware.share_memory(receive.owner, receive.peer)) {
+  if (!is_wild && (services_.hardware.share_memory(receive.owner, receive.peer) ||
+                   !services_.hardware.machine.has_rdma(receive.owner, receive.peer))) {
     return;
   }
   const auto place = channels_.try_emplace(key_of(receive.envelope, receive.owner)).first;
   Channel& channel = place->second;
   const std::int64_t number = channel.noticed + channel.posted++;
-  if (is_wild || receive.data.size <= services_.settings.eager_limit || is_behind_wildcard(receive)) {
+  if (is_wild || receive.data.size <= services_.eager_limit(receive.owner, receive.peer) ||
+      is_behind_wildcard(receive)) {
     return;
   }
   const auto history = histories_.find(history_key(receive.envelope, receive.owner));
   const bool sends = history == histories_.end() || !history->second.is_stopped;
-  const LogGP& control = services_.hardware.machine.loggp.control();
+  const LogGP& control = services_.loggp(receive.owner).control();
   channel.offers.emplace(
       number, Offer{sends, services_.hardware.simulator.now() + control.send_overhead + control.latency});
   if (sends) {
@@ -49,7 +51,7 @@ void Speculation::posted(const Operation& receive) {
     Message rtr{.source = receive.owner, .destination = receive.peer};
     services_.striping.assign(rtr, std::nullopt);
     services_.progress.perform(
-        site_of(rtr, receive),
+        station_of(rtr, receive),
         {control.send_overhead + services_.registrations.pin(receive.owner, receive.data)},
         Action::of<&Speculation::send>(this, services_.pool.make(Rtr{place, number, rtr.transfer(Bytes())})));
   }
@@ -67,7 +69,7 @@ void Speculation::arrived(Rtr& rtr) {
 
 void Speculation::seen(Rtr& rtr) {
   services_.progress.perform({{rtr.transfer.destination}, rtr.transfer.rail},
-                             {services_.hardware.machine.loggp.control().receive_overhead},
+                             {services_.loggp(rtr.transfer.destination).control().receive_overhead},
                              Action::nothing());
   Channel& channel = rtr.channel->second;
   if (const auto offer = channel.offers.find(rtr.number); offer != channel.offers.end()) {
@@ -79,7 +81,7 @@ void Speculation::seen(Rtr& rtr) {
 }
 
 bool Speculation::sent(const Message& message) {
-  if (message.local) {
+  if (message.local || message.by_tcp) {
     return false;
   }
   Channel& channel = channels_[key_of(message.envelope, message.destination)];
@@ -99,7 +101,7 @@ void Speculation::noticed(const Message& message, const Operation* receive) {
     --wildcard->second.posted;
     forget_if_idle(wildcard);
   }
-  if (message.local) {
+  if (message.local || message.by_tcp) {
     return;
   }
   const auto place = channels_.find(key_of(message.envelope, message.destination));

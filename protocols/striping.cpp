@@ -24,7 +24,8 @@ Striping::Striping(const Hardware& hardware, const MpiSettings& settings)
 
 void Striping::choose(Message& message, std::optional<int> rail) {
   const bool splits = !rail && (message.protocol == Protocol::direct || policy_ >= StripingKind::even);
-  message.striped = splits && message.size >= threshold_;
+  message.striped = splits && message.size >= threshold_ &&
+                    !hardware_.machine.crosses_sites(message.source, message.destination);
   if (!rail && (policy_ == StripingKind::bind || policy_ >= StripingKind::even)) {
     rail = hardware_.machine.slot_of(message.source) % rails_;
   } else if (!rail && policy_ == StripingKind::round_robin) {

@@ -1,19 +1,25 @@
 #include "protocols/verbs.hpp"
 
+#include <fmt/format.h>
+
 #include "protocols/world.hpp"
+#include "sim/error.hpp"
 
 namespace hopcast {
 
 Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
   World& world = comm.world();
   const RankId origin = comm.member(comm.rank());
-  const Bytes rendezvous = world.services().settings.above_eager_limit(size);
-  const LogGP& costs = world.machine().loggp.at(size, rendezvous);
+  const RankId peer = comm.member(target);
+  if (!world.machine().has_rdma(origin, peer)) {
+    throw InputError(fmt::format("ranks {} and {} talk by TCP, which has no RDMA", origin, peer));
+  }
+  const Bytes rendezvous = world.services().above_eager_limit(origin, peer, size);
+  const LogGP& costs = world.services().loggp(origin).at(size, rendezvous);
   comm.count_message(size);
   co_await comm.occupy(costs.send_overhead + world.services().registrations.pin(
                                                  origin, verb == Verb::read ? output(size) : input(size)));
   Rdma& rdma = world.services().hardware.rdma;
-  const RankId peer = comm.member(target);
   co_await Until{[&](Action done) {
     if (verb == Verb::read) {
       rdma.read({peer, origin, size, 0, rendezvous}, done);

@@ -123,6 +123,10 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
   }
   outcome_.control_messages = services_.tally.control_messages;
   outcome_.wasted_rtrs = services_.tally.wasted_rtrs;
+  if (services_.crossings) {
+    outcome_.wan_bytes = services_.crossings->bytes();
+    outcome_.wan_hops = services_.crossings->hops();
+  }
   outcome_.uses_windows = !windows_.empty();
   outcome_.algorithms = chooser_.uses();
   outcome_.links = hardware_.network.uses();

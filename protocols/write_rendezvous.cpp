@@ -2,15 +2,12 @@
 
 namespace hopcast {
 
-Time WriteRendezvous::prepare(const Message& message) {
-  return services_.registrations.pin(message.source, message.send->data);
-}
-
 void WriteRendezvous::start(Message& message) {
-  services_.progress.perform(site_of(message, *message.receive),
-                             {control().receive_overhead + control().send_overhead +
-                              services_.registrations.pin(message.destination, message.receive->data)},
-                             Action::of<&WriteRendezvous::clear>(this, message));
+  services_.progress.perform(
+      station_of(message, *message.receive),
+      {control(message.destination).receive_overhead + control(message.destination).send_overhead +
+       services_.registrations.pin(message.destination, message.receive->data)},
+      Action::of<&WriteRendezvous::clear>(this, message));
 }
 
 void WriteRendezvous::clear(Message& message) {
@@ -24,12 +21,13 @@ void WriteRendezvous::cleared(Message& message) {
 void WriteRendezvous::push(Message& message, Action placed) {
   const std::span<const Stripe> stripes = services_.striping.split(message);
   message.stripes = static_cast<std::uint8_t>(stripes.size());
-  Push& push = services_.pool.make(Push{&message, message.send, site_of(message, *message.send), placed,
+  Push& push = services_.pool.make(Push{&message, message.send, station_of(message, *message.send), placed,
                                         2 * stripes.size(), stripes.size()});
-  Time before = message.written ? prepare(message) : Time();
+  Time before = message.written ? services_.registrations.pin(message.source, message.send->data) : Time();
   for (const bool is_fin : {false, true}) {
     for (const Stripe& stripe : stripes) {
-      const Work work{std::exchange(before, {}) + (is_fin ? control() : costs(message)).send_overhead};
+      const Work work{std::exchange(before, {}) +
+                      (is_fin ? control(message.source) : costs(message)).send_overhead};
       const Action posted =
           Action::of<&WriteRendezvous::post>(this, services_.pool.make(Post{&push, stripe, is_fin}));
       // After an RTR this is the work of the call itself.
@@ -64,7 +62,7 @@ void WriteRendezvous::arrived(Push& push) {
 }
 
 void WriteRendezvous::acknowledged(Push& push) {
-  services_.progress.react(push.sender, {control().receive_overhead},
+  services_.progress.react(push.sender, {control(push.sender.core.rank).receive_overhead},
                            Action::of<&WriteRendezvous::reaped>(this, push));
 }
 
@@ -83,7 +81,7 @@ void WriteRendezvous::forget_if_done(Push& push) {
 }
 
 void WriteRendezvous::receive(Message& message) {
-  services_.progress.react(site_of(message, *message.receive),
+  services_.progress.react(station_of(message, *message.receive),
                            {costs(message).receive_overhead * message.stripes},
                            Action::of<&WriteRendezvous::received>(this, message));
 }

@@ -12,7 +12,6 @@ class WriteRendezvous final : public Rendezvous {
  public:
   explicit WriteRendezvous(Services& services) : services_(services) {}
 
-  Time prepare(const Message& message) override;
   void start(Message& message) override;
 
   /// The sender knows where the data goes. `placed` runs when the receiver has all of it, and every FIN.
@@ -25,7 +24,7 @@ class WriteRendezvous final : public Rendezvous {
   struct Push {
     Message* message;
     Operation* send;
-    Site sender;
+    Station sender;
     Action placed;
     std::size_t unplaced;
     std::size_t unreaped;
@@ -36,9 +35,9 @@ class WriteRendezvous final : public Rendezvous {
     bool is_fin;
   };
 
-  const LogGP& control() const { return services_.hardware.machine.loggp.control(); }
+  const LogGP& control(RankId rank) const { return services_.loggp(rank).control(); }
   const LogGP& costs(const Message& message) const {
-    return services_.hardware.machine.loggp.at(message.size, message.size);
+    return services_.loggp(message.source).at(message.size, message.size);
   }
   void clear(Message& message);
   void cleared(Message& message);

@@ -16,8 +16,10 @@ endforeach()
 hopcast_layer(scenarios
   SOURCES breakdown.cpp calibration_record.cpp document.cpp isolation.cpp result.cpp run.cpp scenario.cpp scenario_parameters.cpp
           scenario_set.cpp simulation.cpp
-          machine/assembly.cpp machine/loggp_parameters.cpp machine/machine_parameters.cpp machine/node_parameters.cpp
-          machine/placement.cpp machine/presets.cpp machine/topology_parameters.cpp
+          machine/assembly.cpp machine/cluster_builder.cpp machine/in_network_parameters.cpp
+          machine/loggp_parameters.cpp machine/machine_parameters.cpp machine/node_parameters.cpp machine/placement.cpp
+          machine/presets.cpp machine/site_layers.cpp machine/site_parameters.cpp machine/sites.cpp
+          machine/topology_parameters.cpp
           mpi/libraries.cpp mpi/parameters.cpp mpi/rule_parameters.cpp
           format/axis.cpp format/binding.cpp format/json.cpp format/layers.cpp format/parameter.cpp format/schema.cpp
           traces/goal_block.cpp traces/goal_collectives.cpp traces/goal_reader.cpp traces/replay.cpp

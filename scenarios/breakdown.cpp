@@ -48,14 +48,15 @@ std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome) 
 std::vector<NamedCells> by_rank(const Machine& machine, const Outcome& outcome) {
   std::vector<NamedCells> rows;
   for (RankId rank = 0; const RankUse& use : outcome.ranks) {
-    rows.push_back({{"rank", count_cell(rank)},
-                    {"node", {machine.fabric->wiring().node_name(machine.node_of(rank))}},
-                    {"socket", machine.node.sockets > 1 ? count_cell(machine.socket_of(rank)) : Cell{}},
-                    {"start_us", machine.noise.skew > Time() ? cell_of(use.started) : Cell{}},
-                    {"time_us", cell_of(outcome.finished[rank])},
-                    {"busy_us", cell_of(use.busy)},
-                    {"messages", count_cell(use.messages)},
-                    {"bytes", {use.bytes.count(), readable_size(use.bytes)}}});
+    rows.push_back(
+        {{"rank", count_cell(rank)},
+         {"node", {machine.node_name(machine.node_of(rank))}},
+         {"socket", machine.cluster_of(rank).node.sockets > 1 ? count_cell(machine.socket_of(rank)) : Cell{}},
+         {"start_us", machine.noise.skew > Time() ? cell_of(use.started) : Cell{}},
+         {"time_us", cell_of(outcome.finished[rank])},
+         {"busy_us", cell_of(use.busy)},
+         {"messages", count_cell(use.messages)},
+         {"bytes", {use.bytes.count(), readable_size(use.bytes)}}});
     ++rank;
   }
   return rows;

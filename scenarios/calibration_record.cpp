@@ -52,7 +52,7 @@ struct Use {
 
 Use use_of(const Scenario& scenario, const Outcome& outcome) {
   const Machine& machine = scenario.machine.model;
-  const Wiring& wiring = machine.fabric->wiring();
+  const Wiring& wiring = machine.cluster(0).fabric->wiring();
   std::set<int> nodes;
   for (RankId rank = 0; rank < scenario.ranks; ++rank) {
     nodes.insert(machine.node_of(rank));
@@ -107,6 +107,7 @@ std::optional<std::string> calibration_caveat(const Scenario& scenario, const Ou
          fmt::format("no size above {} was measured", record.largest_size));
   say_if(use.shares_nodes && machine.ranks_per_node > record.ranks_per_node,
          fmt::format("at most {} a node ran", counted(record.ranks_per_node, "rank")));
+  say_if(outcome.wan_hops > 0, "no wide-area link was measured");
   say_if(use.crosses_switches, "no uplink was measured");
   say_if(!use.crosses_switches && use.nodes > std::max(largest_switch, record.nodes),
          "all nodes are taken to share one switch");

@@ -4,7 +4,7 @@
 #include "scenarios/format/layers.hpp"
 #include "scenarios/format/schema.hpp"
 #include "scenarios/limits.hpp"
-#include "scenarios/machine/presets.hpp"
+#include "scenarios/machine/site_layers.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/text.hpp"
 
@@ -63,6 +63,11 @@ void check_version(const Json& layer) {
 }
 
 bool names_item(const std::string& key) { return std::ranges::any_of(split_path(key), is_index); }
+
+/// Only a preset may have the item. The sites are always the user's own.
+bool may_name_presets_item(const std::string& key) {
+  return std::ranges::count_if(split_path(key), is_index) > (key.starts_with("machine.sites[") ? 1 : 0);
+}
 
 Json take(Json& object, const char* key) {
   Json value = object.value(key, Json());
@@ -188,7 +193,7 @@ Json Document::at(std::size_t point) const {
   });
   const auto lay = [&](bool items) {
     for (const auto& [axis, index] : place) {
-      if (names_item(axis->key) == items) {
+      if (may_name_presets_item(axis->key) == items) {
         Json value = axis->values[index];
         rebase_paths(value, axis->key, axis->folder);
         overlay_at(document, axis->key, value);
@@ -196,7 +201,7 @@ Json Document::at(std::size_t point) const {
     }
   };
   lay(false);
-  document = with_preset(document);
+  document = with_presets(document);
   lay(true);
   return document;
 }

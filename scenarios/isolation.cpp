@@ -20,11 +20,12 @@ static void from_json(const Packet& packet, Quantity<Derived>& quantity) {
 }
 // NOLINTEND(misc-use-anonymous-namespace)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deadlock::Send, size, local, source, destination)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkUse, bytes, busy, queueing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankUse, started, busy, messages, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, operation, algorithm, tuning, fallback, is_step, uses_ports)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, control_messages, wasted_rtrs,
-                                   uses_windows, algorithms, links, duration, ranks)
+                                   wan_bytes, wan_hops, uses_windows, algorithms, links, duration, ranks)
 
 Outcome run_isolated(const std::function<Outcome()>& simulation) {
   const Packet reply = Packet::from_cbor(in_worker_process([&] {
@@ -34,8 +35,7 @@ Outcome run_isolated(const std::function<Outcome()>& simulation) {
     } catch (const Deadlock& deadlock) {
       packet["deadlock"] = deadlock.what();
       if (const auto send = deadlock.longest_rendezvous()) {
-        packet["size"] = send->size;
-        packet["local"] = send->local;
+        packet["send"] = *send;
       }
     }
     std::string bytes;
@@ -43,8 +43,8 @@ Outcome run_isolated(const std::function<Outcome()>& simulation) {
     return bytes;
   }));
   if (reply.contains("deadlock")) {
-    throw Deadlock(reply["deadlock"], reply.contains("size")
-                                          ? std::optional(Deadlock::Send{reply["size"], reply["local"]})
+    throw Deadlock(reply["deadlock"], reply.contains("send")
+                                          ? std::optional(reply["send"].get<Deadlock::Send>())
                                           : std::nullopt);
   }
   return reply["outcome"];

@@ -7,6 +7,7 @@ namespace hopcast {
 // docs/scenarios.md lists these for users.
 constexpr int most_ranks = 1 << 22;
 constexpr int most_rails = 64;
+constexpr int most_sites = 256;
 constexpr int most_repetitions = 1'000'000;
 constexpr int most_cores_per_rank = 256;
 /// Of NICs, and of cores.

@@ -47,6 +47,8 @@ NamedCells Result::columns() const {
           {"hidden", share(hidden)},
           {"messages", {messages}},
           {"bytes", {bytes.count(), readable_size(bytes)}},
+          {"wan_bytes", wan_bytes ? Cell{wan_bytes->count(), readable_size(*wan_bytes)} : Cell{}},
+          {"wan_hops", wan_hops ? Cell{*wan_hops} : Cell{}},
           {"control_messages", {control_messages}},
           {"wasted_rtrs", {wasted_rtrs}},
           {"tuning", text(tuning)},

@@ -47,6 +47,9 @@ struct Result {
   Bytes bytes;
   std::int64_t control_messages = 0;
   std::int64_t wasted_rtrs = 0;
+  /// On a machine of sites: the payload between them, and the most crossings on any chain of messages.
+  std::optional<Bytes> wan_bytes;
+  std::optional<std::int64_t> wan_hops;
   /// From 0 to 1.
   std::optional<double> overlap;
   std::optional<double> hidden;

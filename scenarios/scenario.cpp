@@ -17,14 +17,23 @@ void note_surprises(Scenario& scenario, const Needs& needs) {
       scenario.notes.push_back(std::move(text));
     }
   };
-  note_if(machine.transport == Transport::rdma && mpi.uses_rdma(machine) &&
-              (machine.tcp_window != Machine().tcp_window || mpi.fragment != MpiSettings().fragment),
-          "machine.tcp_window and mpi.fragment have no effect on a rendezvous by RDMA");
-  const std::optional<Registration>& registration = machine.node.registration;
-  note_if(registration && !mpi.uses_rdma(machine),
+  const auto some_cluster = [&machine](const auto& holds) {
+    return machine.sites.empty() ? holds(machine) : std::ranges::any_of(machine.sites, holds);
+  };
+  note_if(!machine.has(Transport::tcp) && mpi.uses_rdma(machine) &&
+              (some_cluster([](const Cluster& c) { return c.tcp_window != Cluster().tcp_window; }) ||
+               (mpi.fragment != MpiSettings().fragment && !mpi.wan_eager_limit)),
+          fmt::format("machine.tcp_window and mpi.fragment have no effect on a rendezvous by RDMA{}",
+                      machine.sites.empty() ? "" : "; the window between sites is machine.wan.window"));
+  note_if(some_cluster([](const Cluster& c) { return c.node.registration.has_value(); }) &&
+              !mpi.uses_rdma(machine),
           "only RDMA registers memory, so machine.node.registration has no effect");
-  note_if(registration && registration->warm && !registration->cache,
+  note_if(some_cluster([](const Cluster& c) {
+            return c.node.registration && c.node.registration->warm && !c.node.registration->cache;
+          }),
           "machine.node.registration costs nothing unless warm is false or its cache is limited");
+  note_if(mpi.wan_eager_limit && machine.sites.empty(),
+          "there is no machine.sites, so mpi.wan_eager_limit has no effect");
   note_if(needs.rails > 1 && mpi.striping != StripingKind::none,
           "the trace names each send's nic, so mpi.striping has no effect");
   note_if(mpi.rendezvous != RendezvousKind::copy && !mpi.uses_rdma(machine),
@@ -40,7 +49,7 @@ void note_surprises(Scenario& scenario, const Needs& needs) {
           "a thread with its own core shares none, so mpi.progress_thread.share has no effect");
   note_if(mpi.progress == ProgressKind::offload && !mpi.uses_rdma(machine),
           "a NIC cannot run a copy rendezvous, so progress is polling");
-  note_if(machine.ranks_per_node > 1 && !machine.node.shared_memory,
+  note_if(some_cluster([](const Cluster& c) { return c.ranks_per_node > 1 && !c.node.shared_memory; }),
           "machine.node.shared_memory is not given, so the ranks of a node talk through its NIC");
 }
 
@@ -67,6 +76,8 @@ Needs resolve_machine(Scenario& scenario, FileCache& files) {
 void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks) {
   const Needs needs = resolve_machine(scenario, files);
   scenario.mpi.collectives.library = library_named(scenario.library);
+  std::ranges::transform(scenario.machine.sites, std::back_inserter(scenario.mpi.site_limits),
+                         &SiteSettings::limits);
   std::vector<Tenancy> tenants;
   std::ranges::transform(scenario.background, std::back_inserter(tenants), &BackgroundJob::tenancy);
   const std::vector<int> counts = place_ranks(scenario.machine, ranks ? ranks : needs.ranks, tenants);

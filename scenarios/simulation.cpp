@@ -24,13 +24,25 @@ Findings run_job(Machine machine, const MpiSettings& mpi, const ChosenWorkload& 
 /// The eager limit is the cause if the same run gets past its deadlock with every message eager.
 bool eager_limit_is_the_cause(const Scenario& scenario) {
   MpiSettings all_eager = scenario.mpi;
-  all_eager.shared_memory_eager_limit = all_eager.eager_limit = Bytes::max();
+  all_eager.set_eager_limits(Bytes::max());
   try {
     run_job(scenario.machine.model, all_eager, scenario.work, scenario.ranks);
     return true;
   } catch (const std::runtime_error&) {
     return false;
   }
+}
+
+/// The key, and its value.
+std::pair<const char*, Bytes> eager_limit_of(const Scenario& scenario, const Deadlock::Send& send) {
+  const Machine& machine = scenario.machine.model;
+  if (machine.crosses_sites(send.source, send.destination)) {
+    return {"mpi.wan_eager_limit", *scenario.mpi.wan_eager_limit};
+  }
+  const EagerLimits limits = scenario.mpi.limits_at(machine.site_of(send.source));
+  return send.local && limits.shared_memory
+             ? std::pair("mpi.shared_memory_eager_limit", *limits.shared_memory)
+             : std::pair("mpi.eager_limit", limits.network);
 }
 
 Findings run_alone(const Scenario& scenario, Detail detail) {
@@ -42,12 +54,11 @@ Findings run_alone(const Scenario& scenario, Detail detail) {
     if (!send || !eager_limit_is_the_cause(scenario)) {
       throw;
     }
-    const bool local = send->local && mpi.shared_memory_eager_limit;
-    throw Deadlock(fmt::format(
-        "{}\nThe cause is the eager limit: a send of {} B is above mpi.{}eager_limit ({} B), so it "
-        "waits for its receive. Post the receive first, or raise the limit.",
-        deadlock.what(), send->size.count(), local ? "shared_memory_" : "",
-        (local ? *mpi.shared_memory_eager_limit : mpi.eager_limit).count()));
+    const auto [key, limit] = eager_limit_of(scenario, *send);
+    throw Deadlock(
+        fmt::format("{}\nThe cause is the eager limit: a send of {} B is above {} ({} B), so it "
+                    "waits for its receive. Post the receive first, or raise the limit.",
+                    deadlock.what(), send->size.count(), key, limit.count()));
   }
 }
 
@@ -99,7 +110,7 @@ void name_striping(const Scenario& scenario, const Outcome& outcome, Result& res
   const bool by_ports = std::ranges::any_of(outcome.algorithms, &AlgorithmUse::uses_ports);
   const char* by_policy =
       scenario.named_rails > 1 ? "trace" : striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
-  if (by_ports && scenario.machine.model.transport == Transport::tcp) {
+  if (by_ports && scenario.machine.model.has(Transport::tcp)) {
     result.notes.emplace_back(
         "TCP has no RDMA, so a multi-port algorithm sends ordinary messages on its ports");
   }
@@ -119,7 +130,7 @@ void note_one_sided(const Scenario& scenario, const Outcome& outcome, Result& re
   if (!outcome.uses_windows && (mpi.one_sided != OneSidedKind::immediate || !by_rdma)) {
     result.notes.emplace_back(
         "the workload uses no window, so mpi.one_sided and its transport have no effect");
-  } else if (outcome.uses_windows && by_rdma && scenario.machine.model.transport == Transport::tcp) {
+  } else if (outcome.uses_windows && by_rdma && scenario.machine.model.has(Transport::tcp)) {
     result.notes.emplace_back("TCP has no RDMA, so one-sided operations between nodes go by messages");
   }
 }
@@ -138,6 +149,10 @@ Result result_of(const Scenario& scenario, const Findings& findings) {
   for (int rank = 0; rank < scenario.ranks; ++rank) {
     result.time_us =
         std::max(result.time_us, scenario.work.workload->reported_time(rank, outcome).value_or(0));
+  }
+  if (!scenario.machine.model.sites.empty()) {
+    result.wan_bytes = outcome.wan_bytes;
+    result.wan_hops = outcome.wan_hops;
   }
   if (std::optional<std::string> caveat = calibration_caveat(scenario, outcome)) {
     result.notes.push_back(std::move(*caveat));
@@ -159,7 +174,7 @@ std::optional<Result> verify(const Scenario& scenario) {
   Machine machine = scenario.machine.model;
   machine.engine = EngineKind::native;
   MpiSettings by_rendezvous = scenario.mpi;
-  by_rendezvous.shared_memory_eager_limit = by_rendezvous.eager_limit = Bytes(-1);
+  by_rendezvous.set_eager_limits(Bytes(-1));
   std::optional<Outcome> outcome;
   for (const auto& [mpi, skew] :
        {std::pair(by_rendezvous, Time()), {scenario.mpi, seconds(1)}, {scenario.mpi, Time()}}) {

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <numeric>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "sim/error.hpp"

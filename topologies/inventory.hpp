@@ -12,7 +12,8 @@ struct Inventory {
   std::vector<std::string> switches;
   /// In any order, but a node's in the order of its rails.
   std::vector<Cable> cables;
-  int aggregation_nodes = 0;
+  /// The switch of each.
+  std::vector<int> aggregation_nodes;
   /// False if the file says which switches are joined, but not by how many cables.
   bool counts_cables = true;
   /// What the file left open.

@@ -157,6 +157,10 @@ void prefer_mpi(std::vector<Measurement>& measurements, std::vector<std::string>
 }  // namespace
 
 Calibration calibrate(const Setup& known, std::span<const Measurement> measurements, const Effort& effort) {
+  if (known.gives("machine.sites")) {
+    throw InputError(
+        "a calibration fits one cluster, so it takes no machine.sites; calibrate each site by itself");
+  }
   Workbench bench{known, effort};
   std::vector<Measurement> used = usable(measurements, bench.notes);
   prefer_mpi(used, bench.notes);

@@ -28,14 +28,24 @@ Json workload_of(const Experiment& experiment) {
   return workload;
 }
 
+void fill_nodes(Json& cluster, const Experiment& experiment) {
+  cluster["ranks_per_node"] = experiment.ranks_per_node;
+  if (experiment.seating == Seating::same_socket) {
+    cluster["node"]["binding"] = "one-socket";
+  } else if (experiment.seating == Seating::cross_socket) {
+    cluster["node"]["binding"] = "cyclic";
+  }
+}
+
 void seat(Json& machine, const Experiment& experiment) {
   machine["nodes"] = experiment.nodes;
-  machine["ranks_per_node"] = experiment.ranks_per_node;
   machine["placement"] = experiment.seating == Seating::cyclic ? "cyclic" : "block";
-  if (experiment.seating == Seating::same_socket) {
-    machine["node"]["binding"] = "one-socket";
-  } else if (experiment.seating == Seating::cross_socket) {
-    machine["node"]["binding"] = "cyclic";
+  if (!machine.value("sites", Json()).is_array()) {
+    fill_nodes(machine, experiment);
+    return;
+  }
+  for (Json& site : machine["sites"]) {
+    fill_nodes(site, experiment);
   }
 }
 

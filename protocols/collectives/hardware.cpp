@@ -6,7 +6,7 @@ namespace hopcast {
 namespace {
 
 Task meet(Communicator comm, Call call) {
-  const LogGP& costs = comm.world().machine().loggp.at(call.out.size);
+  const LogGP& costs = comm.world().services().loggp(comm.member(comm.rank())).at(call.out.size);
   co_await comm.occupy(costs.send_overhead);
   if (comm.rank() == call.root) {
     comm.count_message(call.out.size);

@@ -25,7 +25,7 @@ RmaPath Carrier::path(Ends ends) const {
   if (ends.from == ends.to || (is_direct && is_local(ends))) {
     return RmaPath::memory;
   }
-  return is_direct && services_.hardware.machine.transport == Transport::rdma ? RmaPath::rdma
+  return is_direct && services_.hardware.machine.has_rdma(ends.from, ends.to) ? RmaPath::rdma
                                                                               : RmaPath::messages;
 }
 
@@ -36,13 +36,11 @@ RmaPath Carrier::path(Ends ends, const RmaOperation& operation) const {
 }
 
 const LogGP& Carrier::costs(Ends ends, Bytes part, Bytes whole) const {
-  const Bytes limit = is_local(ends) ? settings().shared_memory_eager_limit.value_or(settings().eager_limit)
-                                     : settings().eager_limit;
-  return services_.hardware.loggp(ends.from, ends.to).at(part, whole > limit ? whole : Bytes());
+  return services_.hardware.loggp(ends.from, ends.to).at(part, above_eager_limit(ends, whole));
 }
 
-Work Carrier::reduction(Bytes size) const {
-  return {time_for(services_.hardware.machine.node.reduce, size), 3 * size};
+Work Carrier::reduction(RankId rank, Bytes size) const {
+  return {time_for(services_.hardware.machine.cluster_of(rank).node.reduce, size), 3 * size};
 }
 
 std::vector<Stripe> Carrier::stripes_of(Ends ends, Bytes size) {
@@ -77,8 +75,8 @@ Task Carrier::copy(Ends ends, RmaOperation operation) {
   const LogGP& own = costs(ends, size, size);
   const Time one_copy = services_.hardware.share_memory(ends.from, ends.to)
                             ? own.streaming_time(size)
-                            : time_for(services_.hardware.machine.node.copy, size);
-  Work amount = operation.reduces() ? reduction(size) : Work{one_copy, 2 * size};
+                            : time_for(services_.hardware.machine.cluster_of(ends.from).node.copy, size);
+  Work amount = operation.reduces() ? reduction(ends.from, size) : Work{one_copy, 2 * size};
   // A reduction reads the other's memory no faster than a copy does.
   amount.duration = own.send_overhead + std::max(amount.duration, one_copy) +
                     (operation.reduces() && operation.fetches() ? one_copy : Time());
@@ -98,7 +96,7 @@ Task Carrier::by_rdma(Ends ends, RmaOperation operation) {
 
 Task Carrier::rdma_stripe(Ends ends, RmaOperation operation, Stripe stripe, Time before, Latch& left) {
   co_await work(ends, {before + costs(ends, operation.size, operation.size).send_overhead});
-  Transfer data{ends.from, ends.to, stripe.size, stripe.rail, settings().above_eager_limit(operation.size)};
+  Transfer data{ends.from, ends.to, stripe.size, stripe.rail, above_eager_limit(ends, operation.size)};
   if (operation.kind == RmaKind::get) {
     std::swap(data.source, data.destination);
     co_await travel(data.answer());
@@ -124,24 +122,24 @@ Task Carrier::message(Ends ends, Bytes size, Role role) {
 Task Carrier::fragment(Ends ends, Bytes whole, Stripe part, Role role, Latch& left) {
   const LogGP& own = costs(ends, part.size, whole);
   const Work sending{own.send_cost(part.size), part.size};
-  const Site sender = site_at(ends, part.rail);
+  const Station sender = station_at(ends, part.rail);
   co_await Until{[&](Action done) {
     role == Role::reply ? services_.progress.perform(sender, sending, done)
                         : services_.progress.run(sender, sending, done);
   }};
-  co_await travel({ends.from, ends.to, part.size, part.rail, settings().above_eager_limit(whole)});
-  Work handling = role == Role::reducing_call ? reduction(part.size) : Work{Time(), part.size};
-  handling.duration +=
-      own.receive_cost(part.size) + (is_local(ends) ? own.streaming_time(part.size) : Time());
+  co_await travel({ends.from, ends.to, part.size, part.rail, above_eager_limit(ends, whole)});
+  Work handling = role == Role::reducing_call ? reduction(ends.to, part.size) : Work{Time(), part.size};
+  handling.duration += costs(ends.back(), part.size, whole).receive_cost(part.size) +
+                       (is_local(ends) ? own.streaming_time(part.size) : Time());
   co_await Until{
-      [&](Action done) { services_.progress.react(site_at(ends.back(), part.rail), handling, done); }};
+      [&](Action done) { services_.progress.react(station_at(ends.back(), part.rail), handling, done); }};
   left.arrive(simulator());
 }
 
 Task Carrier::apply(Ends ends, RmaOperation operation) {
   if (operation.reduces()) {
     co_await Until{[&](Action done) {
-      services_.progress.perform(site_at(ends.back()), reduction(operation.size), done);
+      services_.progress.perform(station_at(ends.back()), reduction(ends.to, operation.size), done);
     }};
   }
 }

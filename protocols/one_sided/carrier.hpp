@@ -58,6 +58,10 @@ class Carrier {
   /// From then until the origin has word, and any data.
   Task answer(Ends ends, RmaOperation operation, RmaPath path);
 
+  Bytes above_eager_limit(Ends ends, Bytes size) const {
+    return services_.above_eager_limit(ends.from, ends.to, size, is_local(ends));
+  }
+
   /// A message that carries an operation's data, which the target only keeps.
   Task hand_over(Ends ends, RmaOperation operation) { return message(ends, operation.sent(), Role::call); }
   /// The target applies what it has kept.
@@ -73,7 +77,7 @@ class Carrier {
   /// The overhead at `ends.to` of seeing that RDMA has ended.
   auto notice(Ends ends) {
     return Until{[this, ends](Action done) {
-      services_.progress.react(site_at(ends.back()), {control(ends).receive_overhead}, done);
+      services_.progress.react(station_at(ends.back()), {control(ends.back()).receive_overhead}, done);
     }};
   }
 
@@ -83,14 +87,17 @@ class Carrier {
   bool is_local(Ends ends) const {
     return ends.from == ends.to || services_.hardware.share_memory(ends.from, ends.to);
   }
-  Site site_at(Ends ends, int rail = 0) const { return {{ends.from}, rail, is_local(ends)}; }
+  Station station_at(Ends ends, int rail = 0) const {
+    return {{ends.from}, rail, is_local(ends) || !services_.hardware.machine.has_rdma(ends.from, ends.to)};
+  }
   const LogGP& control(Ends ends) const { return services_.hardware.loggp(ends.from, ends.to).control(); }
   const LogGP& costs(Ends ends, Bytes part, Bytes whole) const;
-  Work reduction(Bytes size) const;
+  Work reduction(RankId rank, Bytes size) const;
   std::vector<Stripe> stripes_of(Ends ends, Bytes size);
 
   auto work(Ends ends, Work amount) {
-    return Until{[this, ends, amount](Action done) { services_.progress.run(site_at(ends), amount, done); }};
+    return Until{
+        [this, ends, amount](Action done) { services_.progress.run(station_at(ends), amount, done); }};
   }
   auto travel(const Transfer& transfer) {
     return Until{[this, transfer](Action done) {

@@ -127,8 +127,9 @@ Task Window::unlock(int target) {
   WindowMember::Lock& lock = lock_on(target, "unlock");
   const std::vector<RmaOperation>& deferred = open_access(target).deferred();
   enter("unlock", target);
-  if (deferred.size() == 1 && deferred.front().size <= carrier_.settings().eager_limit && !lock.is_held &&
-      !lock.no_check && !is_lock_in_hardware(target)) {
+  if (deferred.size() == 1 &&
+      carrier_.above_eager_limit(open_access(target).ends(), deferred.front().size) == Bytes() &&
+      !lock.is_held && !lock.no_check && !is_lock_in_hardware(target)) {
     co_await unlock_in_one_trip(target, lock.kind, deferred.front());
   } else {
     co_await release(target, lock);

@@ -58,7 +58,7 @@ void Window::check_operation(const RmaOperation& operation, int target) {
 void Window::issue(const RmaOperation& operation, int target) {
   check_operation(operation, target);
   carrier_.begin_operation();
-  comm_.count_message(operation.size);
+  comm_.count_message(operation.size, target);
   if (defers_) {
     open_access(target).defer(operation);
   } else {

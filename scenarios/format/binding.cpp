@@ -98,7 +98,7 @@ void read(const Parameter& parameter, const Json& json, const std::string& path)
     read_section(*section, json, path);
   } else if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
     if (!json.is_array()) {
-      read(list->item(0), json, path);
+      read(list->count && !json.is_object() ? *list->count : list->item(0), json, path);
     }
     for (std::size_t index = 0; json.is_array() && index < json.size(); ++index) {
       read(list->item(index), json[index], fmt::format("{}[{}]", path, index));
@@ -127,7 +127,8 @@ struct KeySearch {
     }
     if (step == steps.size()) {
       found = true;
-      visit(parameter);
+      const auto* list = std::get_if<Parameter::List>(&parameter.shape);
+      visit(list != nullptr && list->count ? *list->count : parameter);
     } else if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
       descend(list->item(0), step + (is_index(steps[step]) ? 1 : 0));
     } else if (const auto* section = std::get_if<Parameter::Section>(&parameter.shape)) {
@@ -170,6 +171,7 @@ Json write_parameter(const Parameter& parameter) {
       json = typed_json(value->type, *text);
     }
   } else if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
+    json = list->count ? write_parameter(*list->count) : json;
     for (std::size_t index = 0; index < list->size(); ++index) {
       json.push_back(write_parameter(list->item(index)));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -56,6 +57,8 @@ struct Parameter {
     std::function<Parameter(std::size_t)> item;
     std::function<std::size_t()> size;
     std::function<void()> check;
+    /// If there is one, a bare value sets this, and is no item.
+    std::shared_ptr<const Parameter> count;
   };
 
   std::string name;
@@ -70,6 +73,11 @@ struct Parameter {
 
   Parameter defined_as(std::string label) && {
     definition = std::move(label);
+    return std::move(*this);
+  }
+  /// For a list.
+  Parameter or_count(Parameter count) && {
+    std::get<List>(shape).count = std::make_shared<Parameter>(std::move(count));
     return std::move(*this);
   }
   Parameter repeating() && {

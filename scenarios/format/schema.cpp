@@ -96,6 +96,9 @@ Json schema_of(const Parameter& parameter, Json& definitions) {
   } else if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
     const Json item = schema_of(list->item(0), definitions);
     schema["anyOf"] = Json::array({item, Json{{"type", "array"}, {"items", item}}});
+    if (list->count) {
+      schema["anyOf"].push_back(schema_of(*list->count, definitions));
+    }
   } else {
     schema.update(section_schema(std::get<Parameter::Section>(parameter.shape), definitions));
   }
@@ -105,7 +108,10 @@ Json schema_of(const Parameter& parameter, Json& definitions) {
 KeyReference reference_of(const Parameter& parameter, const std::string& key) {
   KeyReference row{
       .key = key, .default_value = parameter.is_required ? "required" : "", .help = parameter.help};
-  row.value = std::holds_alternative<Parameter::List>(parameter.shape) ? "one or a list" : "object";
+  row.value = "object";
+  if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
+    row.value = list->count ? "a count or a list" : "one or a list";
+  }
   if (const auto* value = std::get_if<Parameter::Value>(&parameter.shape)) {
     row.value = type_names.at(static_cast<std::size_t>(value->type));
     row.value += value->lowest.empty() ? "" : fmt::format(", {} to {}", value->lowest, value->highest);

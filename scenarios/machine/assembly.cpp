@@ -1,98 +1,12 @@
 #include "scenarios/machine/assembly.hpp"
 
-#include <cmath>
-
 #include "scenarios/limits.hpp"
+#include "scenarios/machine/cluster_builder.hpp"
+#include "scenarios/machine/sites.hpp"
 #include "sim/text.hpp"
-#include "topologies/importers/importers.hpp"
-#include "topologies/router.hpp"
 
 namespace hopcast {
 namespace {
-
-using Notes = std::vector<std::string>;
-
-std::string readable(Rate rate) { return fmt::format("{:.4g} Gb/s", rate.bytes_per_second() * 8e-9); }
-
-bool differ(Rate a, Rate b) {
-  return slower(a, b).picoseconds_per_byte() > 1.15 * faster(a, b).picoseconds_per_byte();
-}
-
-/// The nodes of a shape whose size is given in full.
-std::optional<double> capacity(const TopologySettings& topology) {
-  const DragonflyShape& dragonfly = topology.dragonfly;
-  if (topology.type == TopologyType::dragonfly && dragonfly.groups && dragonfly.nodes_per_switch) {
-    return 1.0 * *dragonfly.groups * *dragonfly.nodes_per_switch *
-           dragonfly.switches_per_group.value_or(2 * *dragonfly.nodes_per_switch);
-  }
-  if (topology.type != TopologyType::torus || topology.torus.dimensions.empty()) {
-    return std::nullopt;
-  }
-  double nodes = topology.torus.nodes_per_switch;
-  for (const int size : topology.torus.dimensions) {
-    nodes *= size;
-  }
-  return nodes;
-}
-
-std::shared_ptr<const Wiring> fat_tree(const FatTreeShape& shape, int nodes, Notes& notes) {
-  std::shared_ptr<const Wiring> tree = make_fat_tree(shape, nodes);
-  const double ratio = 1.0 * shape.ports_down() / shape.ports_up();
-  if (tree->switches() == 1 && (shape.oversubscription != 1 || shape.uplink_rate)) {
-    notes.push_back(
-        fmt::format("{} fit on one switch, so the fat tree has no uplinks", counted(nodes, "node")));
-  } else if (tree->switches() > 1 && std::abs(ratio / shape.oversubscription - 1) > 1e-3) {
-    notes.push_back(
-        fmt::format("a leaf has {} ports down and {} up, so the oversubscription is {:.3g} and not {:.3g}",
-                    shape.ports_down(), shape.ports_up(), ratio, shape.oversubscription));
-  }
-  return tree;
-}
-
-std::shared_ptr<const Wiring> regular(const TopologySettings& topology, int nodes, Notes& notes) {
-  switch (topology.type) {
-    case TopologyType::fat_tree:
-      return fat_tree(topology.fat_tree, nodes, notes);
-    case TopologyType::dragonfly:
-      return make_dragonfly(topology.dragonfly, nodes);
-    case TopologyType::torus:
-      return make_torus(topology.torus, nodes);
-    default:
-      return make_single_switch(nodes);
-  }
-}
-
-std::shared_ptr<const Wiring> listed(const Inventory& inventory, const MachineSettings& machine, int nodes,
-                                     Notes& notes) {
-  if (nodes > std::ssize(inventory.nodes)) {
-    throw InputError(fmt::format("{} has {}, not {}", machine.topology.file.string(),
-                                 counted(std::ssize(inventory.nodes), "node"), nodes));
-  }
-  notes.insert(notes.end(), inventory.notes.begin(), inventory.notes.end());
-  if (!inventory.counts_cables && !machine.topology.cables) {
-    notes.emplace_back(
-        "the file does not say how many cables join two switches; one is assumed, unless "
-        "machine.topology.cables is set");
-  }
-  const auto adapter =
-      std::ranges::find_if(inventory.cables, [](const Cable& cable) { return cable.at_node && cable.rate; });
-  const std::optional<Rate>& pace = machine.model.loggp.ranges.back().gap_per_byte;
-  if (adapter != inventory.cables.end() && pace && *pace == slower(*pace, *adapter->rate) &&
-      differ(*pace, *adapter->rate)) {
-    notes.push_back(fmt::format("the file's adapters run at {}, but G holds each to {}",
-                                readable(*adapter->rate), readable(*pace)));
-  }
-  const std::optional<Rate>& usual = machine.model.link.rate;
-  if (adapter != inventory.cables.end() && usual && differ(*usual, *adapter->rate)) {
-    notes.push_back(fmt::format("the file's rates, such as {}, stand in place of machine.link.rate ({})",
-                                readable(*adapter->rate), readable(*usual)));
-  }
-  if (inventory.counts_cables && machine.topology.cables.value_or(1) > 1) {
-    notes.emplace_back(
-        "the file lists every cable, and machine.topology.cables multiplies those between switches");
-  }
-  return make_listed_wiring(inventory, machine.topology.cables.value_or(1));
-}
 
 void settle_rails(MachineSettings& machine, const Demand& demand, int adapters) {
   Machine& model = machine.model;
@@ -110,6 +24,85 @@ void settle_rails(MachineSettings& machine, const Demand& demand, int adapters) 
   }
 }
 
+/// One cluster, or a count of like sites.
+void assemble_alike(MachineSettings& machine, const Demand& demand, FileCache& files, Notes& notes) {
+  Machine& model = machine.model;
+  const int sites = machine.site_count.value_or(1);
+  const ClusterBuilder builder("machine", machine, model, files);
+  if (!machine.nodes) {
+    const std::optional<double> all = builder.capacity();
+    int nodes =
+        all ? static_cast<int>(std::clamp((*all - demand.added_nodes) * sites, 1.0, 1e9)) : model.nodes;
+    if (demand.ranks && (machine.hosts.empty() || !all)) {
+      nodes = (*demand.ranks - 1) / model.ranks_per_node + 1;
+    }
+    machine.nodes = ((nodes - 1) / sites + 1) * sites;
+  }
+  if (*machine.nodes % sites != 0) {
+    throw InputError(
+        fmt::format("machine.sites: {} sites do not divide {} evenly; list them, each with its nodes", sites,
+                    counted(*machine.nodes, "node")));
+  }
+  const int nodes = *machine.nodes + demand.added_nodes;
+  check_count("ranks", std::int64_t{*machine.nodes} * model.ranks_per_node, most_ranks);
+  settle_rails(machine, demand, builder.adapters());
+  check_count("NICs", std::int64_t{nodes} * model.rails, most_devices);
+  builder.build(nodes / sites, model.rails, notes);
+}
+
+/// Sites that give no nodes share what the others leave, or else fill their topologies.
+void settle_nodes(MachineSettings& machine, std::span<const ClusterBuilder> builders) {
+  const auto open = static_cast<int>(
+      std::ranges::count_if(machine.sites, [](const SiteSettings& site) { return !site.nodes; }));
+  std::int64_t left = machine.nodes.value_or(0);
+  for (const SiteSettings& site : machine.sites) {
+    left -= site.nodes.value_or(0);
+  }
+  if (machine.nodes && (open == 0 ? left != 0 : left < open || left % open != 0)) {
+    throw InputError(
+        fmt::format("machine.nodes is {} and the sites give {}{}", *machine.nodes, *machine.nodes - left,
+                    open == 0 ? "; leave it out"
+                              : fmt::format(", so the {} without nodes cannot share the rest evenly", open)));
+  }
+  std::int64_t nodes = 0;
+  std::int64_t ranks = 0;
+  for (std::size_t index = 0; index < builders.size(); ++index) {
+    SiteSettings& site = machine.sites[index];
+    const std::optional<double> all = builders[index].capacity();
+    if (!site.nodes && !machine.nodes && !all) {
+      throw InputError(
+          fmt::format(R"(machine.sites[{}]: give its "nodes", or machine.nodes for all)", index));
+    }
+    if (!site.nodes) {
+      site.nodes = machine.nodes ? static_cast<int>(left / open) : static_cast<int>(std::min(*all, 1e9));
+    }
+    nodes += *site.nodes;
+    ranks += std::int64_t{*site.nodes} * site.model.ranks_per_node;
+  }
+  check_count("ranks", ranks, most_ranks);
+  machine.nodes = static_cast<int>(nodes);
+}
+
+void assemble_listed(MachineSettings& machine, const Demand& demand, FileCache& files, Notes& notes) {
+  std::vector<ClusterBuilder> builders;
+  builders.reserve(machine.sites.size());
+  int adapters = most_rails;
+  for (SiteSettings& site : machine.sites) {
+    builders.emplace_back(fmt::format("machine.sites[{}]", builders.size()), site, site.model, files);
+    adapters = std::min(adapters, builders.back().adapters());
+  }
+  settle_nodes(machine, builders);
+  settle_rails(machine, demand, adapters);
+  check_count("NICs", std::int64_t{*machine.nodes} * machine.model.rails, most_devices);
+  for (std::size_t index = 0; index < builders.size(); ++index) {
+    Notes own;
+    builders[index].build(*machine.sites[index].nodes, machine.model.rails, own);
+    for (const std::string& note : own) {
+      notes.push_back(fmt::format("machine.sites[{}]: {}", index, note));
+    }
+  }
+}
+
 }  // namespace
 
 void check_count(std::string_view what, std::int64_t count, std::int64_t limit) {
@@ -118,46 +111,21 @@ void check_count(std::string_view what, std::int64_t count, std::int64_t limit) 
   }
 }
 
-Rate usual_rate(const Machine& machine) {
-  return machine.link.rate.value_or(machine.loggp.ranges.back().gap_per_byte.value_or(Rate()));
+Rate usual_rate(const Cluster& cluster) {
+  return cluster.link.rate.value_or(cluster.loggp.ranges.back().gap_per_byte.value_or(Rate()));
 }
 
 std::vector<std::string> assemble(MachineSettings& machine, const Demand& demand, FileCache& files) {
+  if (machine.has_sites() && demand.added_nodes > 0) {
+    throw InputError(R"(background: on a machine of sites, name a job's "hosts" in place of adding "nodes")");
+  }
+  if (machine.has_sites() && !machine.faults.empty()) {
+    throw InputError("machine.faults: list the sites, and give each its own faults");
+  }
   Notes notes;
-  Machine& model = machine.model;
-  const std::shared_ptr<const Inventory> inventory =
-      machine.topology.type == TopologyType::file ? files.get(machine.topology.file, read_topology_file)
-                                                  : nullptr;
-
-  if (!machine.nodes) {
-    const std::optional<double> all =
-        inventory ? std::optional(static_cast<double>(inventory->nodes.size())) : capacity(machine.topology);
-    if (demand.ranks && (machine.hosts.empty() || !all)) {
-      machine.nodes = (*demand.ranks - 1) / model.ranks_per_node + 1;
-    } else {
-      machine.nodes = all ? static_cast<int>(std::clamp(*all - demand.added_nodes, 1.0, 1e9)) : model.nodes;
-    }
-  }
-  const int nodes = *machine.nodes + demand.added_nodes;
-  check_count("ranks", std::int64_t{*machine.nodes} * model.ranks_per_node, most_ranks);
-  settle_rails(machine, demand, inventory ? inventory->usual_adapters() : 1);
-  check_count("NICs", std::int64_t{nodes} * model.rails, most_devices);
-
-  const std::shared_ptr<const Wiring> wiring = in_context("machine.topology", [&] {
-    return inventory ? listed(*inventory, machine, nodes, notes) : regular(machine.topology, nodes, notes);
-  });
-  in_context("machine.routing", [&] { check_routing(*wiring, model.routing); });
-  model.fabric =
-      in_context("machine", [&] { return std::make_shared<Fabric>(wiring, model.rails, machine.faults); });
-  model.nodes = wiring->nodes();
-  machine.aggregation_nodes = inventory ? inventory->aggregation_nodes : 0;
-
-  if (const std::optional<Rate>& pace = model.loggp.ranges.back().gap_per_byte;
-      pace && model.link.rate && differ(*pace, *model.link.rate)) {
-    notes.push_back(
-        fmt::format("G is {} and machine.link.rate is {}; the slower sets the pace between two nodes",
-                    readable(*pace), readable(*model.link.rate)));
-  }
+  machine.sites.empty() ? assemble_alike(machine, demand, files, notes)
+                        : assemble_listed(machine, demand, files, notes);
+  join_sites(machine, notes);
   return notes;
 }
 

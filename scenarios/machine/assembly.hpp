@@ -14,11 +14,11 @@ struct Demand {
   int added_nodes = 0;
 };
 
-/// Settles the counts of nodes and rails, and builds the fabric. Returns notes for the user.
+/// Settles the counts of nodes and rails, and builds the fabrics. Returns notes for the user.
 std::vector<std::string> assemble(MachineSettings& machine, const Demand& demand, FileCache& files);
 
 /// The rate of a cable that has none of its own.
-Rate usual_rate(const Machine& machine);
+Rate usual_rate(const Cluster& cluster);
 
 /// Throws InputError if `count` of `what` are more than `limit`.
 void check_count(std::string_view what, std::int64_t count, std::int64_t limit);

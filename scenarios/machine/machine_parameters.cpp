@@ -16,20 +16,20 @@ Parameters link_parameters(Wire& link) {
   };
 }
 
-void check_machine(const Machine& machine) {
-  if (machine.loggp.ranges.empty()) {
+}  // namespace
+
+void check_cluster(const Cluster& cluster) {
+  if (cluster.loggp.ranges.empty()) {
     throw InputError(R"(give a "preset" (see `hopcast list presets`), or "loggp" with L, o, g and G)");
   }
-  if (!machine.link.rate &&
-      !std::ranges::all_of(machine.loggp.ranges, [](const LogGP& r) { return r.gap_per_byte.has_value(); })) {
+  if (!cluster.link.rate &&
+      !std::ranges::all_of(cluster.loggp.ranges, [](const LogGP& r) { return r.gap_per_byte.has_value(); })) {
     throw InputError(R"(missing key "G" in "loggp", and no "link.rate" stands in for it)");
   }
-  if (machine.node.shared_memory && machine.node.shared_memory->loggp.ranges.empty()) {
+  if (cluster.node.shared_memory && cluster.node.shared_memory->loggp.ranges.empty()) {
     throw InputError("node.shared_memory.loggp is empty");
   }
 }
-
-}  // namespace
 
 Parameter declare_preset(std::string& name) {
   std::vector<Choice> choices;
@@ -39,15 +39,40 @@ Parameter declare_preset(std::string& name) {
   return choice("preset", name, choices, "A known machine, whose values the other keys override");
 }
 
+Parameters cluster_parameters(ClusterSettings& settings, Cluster& model) {
+  return {
+      declare_preset(settings.preset),
+      value("ranks_per_node", model.ranks_per_node, "Ranks on each node", {{1, most_ranks}}),
+      declare_topology(settings.topology),
+      declare_routing(model.routing),
+      declare_faults(settings.faults),
+      declare_loggp("loggp", model.loggp, "The cost of a message between two nodes on one switch"),
+      section("link", "The cables", [&model] { return link_parameters(model.link); }),
+      value("switch_latency", model.switch_latency, "What each switch after the first adds"),
+      value("multicast", model.multicast,
+            "The switches can copy a packet to several ports, for hardware collectives"),
+      declare_in_network(settings, model.in_network),
+      choice("transport", model.transport,
+             {{"rdma", "The NIC reads and writes memory itself"},
+              {"tcp", "The cores copy everything, within a window"}},
+             "What the NICs can do"),
+      value("tcp_window", model.tcp_window, "The most that a TCP connection has unacknowledged",
+            {{kibibytes(1), largest_message}}),
+      declare_node(model.node),
+      value(
+          "uplink", settings.uplink,
+          "The rate that all of a site's wide-area traffic shares, in each direction; by default unlimited"),
+      value("gateway", settings.gateway, "The node on whose switch a site's uplink is; by default the first"),
+  };
+}
+
 Parameter declare_machine(MachineSettings& machine) {
   Machine& model = machine.model;
-  const auto members = [&machine, &model]() -> Parameters {
-    return {
-        declare_preset(machine.preset),
+  const auto members = [&machine, &model] {
+    Parameters all{
         value("nodes", machine.nodes,
               "Nodes; by default 2, or as many as a trace fills or a topology of fixed size has",
               {{1, most_ranks}}),
-        value("ranks_per_node", model.ranks_per_node, "Ranks on each node", {{1, most_ranks}}),
         value("rails", machine.rails,
               "NICs on each node; by default 1, or as many as a trace uses or a dump shows",
               {{1, most_rails}}),
@@ -64,27 +89,20 @@ Parameter declare_machine(MachineSettings& machine) {
         declare_hosts(
             machine.hosts,
             "The job's nodes in order, such as node[0-3],node7; with repeats, one name for each rank"),
-        declare_topology(machine.topology),
-        declare_routing(model.routing),
-        declare_faults(machine.faults),
-        declare_loggp("loggp", model.loggp, "The cost of a message between two nodes on one switch"),
-        section("link", "The cables", [&model] { return link_parameters(model.link); }),
-        value("switch_latency", model.switch_latency, "What each switch after the first adds"),
-        value("multicast", model.multicast,
-              "The switches can copy a packet to several ports, for hardware collectives"),
-        choice("transport", model.transport,
-               {{"rdma", "The NIC reads and writes memory itself"},
-                {"tcp", "The cores copy everything, within a window"}},
-               "What the NICs can do"),
-        value("tcp_window", model.tcp_window, "The most that a TCP connection has unacknowledged",
-              {{kibibytes(1), largest_message}}),
-        declare_node(model.node),
         value("chunk", model.chunk, "The longest message that crosses a link whole; longer ones take turns",
               {{Bytes(1), largest_message}}),
-    };
+        declare_sites(machine),
+        declare_wan(machine.wan)};
+    // Listed sites have taken these over.
+    const Parameters own = machine.sites.empty() ? cluster_parameters(machine, model) : Parameters();
+    all.insert(all.begin() + 1, own.begin(), own.end());
+    return all;
   };
-  return section("machine", "The hardware", members,
-                 [&model](const Given& /*given*/) { check_machine(model); });
+  return section("machine", "The hardware", members, [&machine](const Given& /*given*/) {
+    if (machine.sites.empty()) {
+      check_cluster(machine.model);
+    }
+  });
 }
 
 }  // namespace hopcast

@@ -1,10 +1,12 @@
 #include "scenarios/machine/placement.hpp"
 
+#include <map>
 #include <numeric>
 #include <set>
 
 #include "scenarios/limits.hpp"
 #include "scenarios/machine/assembly.hpp"
+#include "scenarios/machine/sites.hpp"
 #include "sim/text.hpp"
 #include "topologies/host_list.hpp"
 
@@ -19,17 +21,57 @@ Nodes first_nodes(int count) {
   return nodes;
 }
 
-Nodes named_nodes(const Wiring& wiring, const std::vector<std::string>& hosts) {
-  const Directory directory(wiring);
+/// Those of the timed job, and then those added for others.
+Nodes usual_nodes(const MachineSettings& machine, int added) {
+  Nodes nodes;
+  for (int site = 0; site < machine.model.site_count(); ++site) {
+    for (int node = 0; node < machine.nodes_at(site) + added; ++node) {
+      nodes.push_back(machine.model.first_node(site) + node);
+    }
+  }
+  return nodes;
+}
+
+Nodes named_nodes(const Machine& machine, const std::vector<std::string>& hosts) {
+  std::map<int, Directory> directories;
   Nodes nodes;
   for (const std::string& name : expand_host_list(fmt::to_string(fmt::join(hosts, ",")))) {
-    const Directory::Entry entry = directory.find(name);
+    const std::size_t slash = name.find('/');
+    if (!machine.sites.empty() && slash == std::string::npos) {
+      throw InputError(fmt::format("{} names no site, as {} does", quote(name), quote(machine.node_name(0))));
+    }
+    const int site = machine.sites.empty() ? 0 : find_site(machine, name.substr(0, slash));
+    const Directory& directory =
+        directories.try_emplace(site, machine.cluster(site).fabric->wiring()).first->second;
+    const Directory::Entry entry = directory.find(machine.sites.empty() ? name : name.substr(slash + 1));
     if (!entry.is_node) {
       throw InputError(fmt::format("{} is a switch", quote(name)));
     }
-    nodes.push_back(entry.index);
+    nodes.push_back(machine.first_node(site) + entry.index);
   }
   return nodes;
+}
+
+/// Nodes at several sites must also reach their gateways.
+void check_connected(const Machine& machine, const Nodes& nodes) {
+  std::map<int, Nodes> by_site;
+  for (const int node : nodes) {
+    const int site = machine.site_of_node(node);
+    by_site[site].push_back(node - machine.first_node(site));
+  }
+  for (auto& [site, own] : by_site) {
+    if (by_site.size() > 1) {
+      own.push_back(machine.sites[site].gateway);
+    }
+    const auto check = [&machine, index = site, used = std::span(own)] {
+      machine.cluster(index).fabric->check_connected(used);
+    };
+    machine.sites.empty() ? check() : in_context(machine.sites[site].name, check);
+  }
+}
+
+int ranks_on(const Machine& machine, int node) {
+  return machine.cluster(machine.site_of_node(node)).ranks_per_node;
 }
 
 Nodes shuffled(const Nodes& items, std::int64_t seed) {
@@ -52,15 +94,26 @@ Nodes take_some(Nodes& nodes, int count, std::int64_t seed) {
   return taken;
 }
 
-/// The node of each rank.
-Nodes distribute(const Nodes& nodes, int per_node, Placement placement, std::int64_t seed) {
-  check_count("ranks", std::ssize(nodes) * per_node, most_ranks);
-  const Nodes order = placement == Placement::random_nodes ? shuffled(nodes, seed) : nodes;
-  Nodes homes(nodes.size() * per_node);
-  for (std::size_t rank = 0; rank < homes.size(); ++rank) {
-    homes[rank] = order[placement == Placement::cyclic ? rank % nodes.size() : rank / per_node];
+/// The node of each rank. Without `per_node`, each node takes as many as its site says.
+Nodes distribute(const Machine& machine, const Nodes& nodes, Placement placement,
+                 std::optional<int> per_node = {}) {
+  const auto room = [&](int node) { return per_node ? *per_node : ranks_on(machine, node); };
+  const std::int64_t ranks =
+      std::transform_reduce(nodes.begin(), nodes.end(), std::int64_t{0}, std::plus(), room);
+  check_count("ranks", ranks, most_ranks);
+  Nodes order = placement == Placement::random_nodes ? shuffled(nodes, machine.seed) : nodes;
+  Nodes homes;
+  homes.reserve(ranks);
+  if (placement == Placement::cyclic) {
+    for (int turn = 1; !order.empty(); ++turn) {
+      homes.insert(homes.end(), order.begin(), order.end());
+      std::erase_if(order, [&](int node) { return room(node) == turn; });
+    }
   }
-  return placement == Placement::random ? shuffled(homes, seed) : homes;
+  for (const int node : order) {
+    homes.insert(homes.end(), room(node), node);
+  }
+  return placement == Placement::random ? shuffled(homes, machine.seed) : homes;
 }
 
 /// A list in which a name comes twice has an entry for each rank, as in an MPI machine file.
@@ -73,13 +126,12 @@ Nodes listed_homes(const MachineSettings& machine, const Nodes& listed) {
         fmt::format("it names {} nodes, but machine.nodes is {}", distinct.size(), *machine.nodes));
   }
   if (distinct.size() == listed.size()) {
-    return distribute(listed, model.ranks_per_node, machine.placement, model.seed);
+    return distribute(model, listed, machine.placement);
   }
   for (const int node : distinct) {
-    if (std::cmp_greater(all.count(node), model.ranks_per_node)) {
+    if (std::cmp_greater(all.count(node), ranks_on(model, node))) {
       throw InputError(fmt::format("{} is named {} times, but machine.ranks_per_node is {}",
-                                   quote(model.fabric->wiring().node_name(node)), all.count(node),
-                                   model.ranks_per_node));
+                                   quote(model.node_name(node)), all.count(node), ranks_on(model, node)));
     }
   }
   if (machine.placement != Placement::block) {
@@ -98,21 +150,19 @@ int added_nodes(std::span<const Tenancy> tenants) {
 std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
                              std::span<const Tenancy> tenants) {
   Machine& model = machine.model;
-  const Wiring& wiring = model.fabric->wiring();
   Nodes own;
   Nodes spare;
   Nodes homes;
   if (machine.hosts.empty()) {
-    own = first_nodes(*machine.nodes + added_nodes(tenants));
-
+    own = usual_nodes(machine, added_nodes(tenants));
     spare = take_some(own, added_nodes(tenants), model.seed);
-    homes = distribute(own, model.ranks_per_node, machine.placement, model.seed);
+    homes = distribute(model, own, machine.placement);
   } else {
-    const Nodes listed = in_context("machine.hosts", [&] { return named_nodes(wiring, machine.hosts); });
+    const Nodes listed = in_context("machine.hosts", [&] { return named_nodes(model, machine.hosts); });
     homes = in_context("machine.hosts", [&] { return listed_homes(machine, listed); });
     const std::set<int> distinct(listed.begin(), listed.end());
     own.assign(distinct.begin(), distinct.end());
-    std::ranges::set_difference(first_nodes(wiring.nodes()), own, std::back_inserter(spare));
+    std::ranges::set_difference(first_nodes(model.nodes), own, std::back_inserter(spare));
   }
   if (ranks.value_or(0) > std::ssize(homes)) {
     throw InputError(
@@ -120,17 +170,17 @@ std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
                     *ranks, homes.size()));
   }
   const bool arithmetic = machine.hosts.empty() && tenants.empty() && machine.placement == Placement::block &&
-                          model.nodes == *machine.nodes;
+                          model.nodes == *machine.nodes && machine.sites.empty();
   homes.resize(ranks ? *ranks : homes.size());
-  model.fabric->check_connected(homes);
+  check_connected(model, homes);
 
   std::vector<int> counts{static_cast<int>(homes.size())};
   for (const Tenancy& tenant : tenants) {
     in_context(fmt::format("background[{}]", counts.size() - 1), [&] {
-      const Nodes named = tenant.hosts.empty() ? own : named_nodes(wiring, tenant.hosts);
+      const Nodes named = tenant.hosts.empty() ? own : named_nodes(model, tenant.hosts);
       const Nodes nodes = tenant.nodes ? take_some(spare, *tenant.nodes, model.seed) : named;
-      model.fabric->check_connected(nodes);
-      std::ranges::copy(distribute(nodes, tenant.ranks_per_node, Placement::block, 0),
+      check_connected(model, nodes);
+      std::ranges::copy(distribute(model, nodes, Placement::block, tenant.ranks_per_node),
                         std::back_inserter(homes));
       counts.push_back(static_cast<int>(nodes.size()) * tenant.ranks_per_node);
       check_count("ranks", std::ssize(homes), most_ranks);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/machine.hpp"
+#include "protocols/settings.hpp"
 #include "scenarios/format/parameter.hpp"
 #include "topologies/shapes.hpp"
 
@@ -24,22 +25,64 @@ struct TopologySettings {
 
 enum class Placement : std::uint8_t { block, cyclic, random, random_nodes };
 
-/// The scenario's `machine`. A trace or a topology may decide the counts that it leaves out.
-struct MachineSettings {
+/// The keys that a machine and each of its sites have, beside those that set their Cluster directly.
+struct ClusterSettings {
   std::string preset;
   std::optional<int> nodes;
-  std::optional<int> rails;
   TopologySettings topology;
   std::vector<Fault> faults;
-  Placement placement = Placement::block;
-  std::vector<std::string> hosts;
-  Machine model;
+  /// Which switches can aggregate: a share of those with nodes, or those named.
+  std::optional<double> coverage;
+  std::vector<std::string> aggregating_switches;
+  std::optional<Rate> uplink;
+  std::optional<std::string> gateway;
 
   /// Set with the fabric, by an ibnetdiscover dump.
   int aggregation_nodes = 0;
 };
 
+struct SiteSettings : ClusterSettings {
+  std::optional<std::string> name;
+  Cluster model;
+  EagerLimits limits = MpiSettings().limits_at(0);
+};
+
+/// One entry of `machine.wan`.
+struct WanSettings {
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  std::optional<Time> latency;
+  std::optional<Rate> bandwidth;
+  std::optional<Bytes> window;
+  std::optional<int> streams;
+};
+
+/// The scenario's `machine`. A trace or a topology may decide the counts that it leaves out.
+struct MachineSettings : ClusterSettings {
+  std::optional<int> rails;
+  Placement placement = Placement::block;
+  std::vector<std::string> hosts;
+  /// That many alike, or else those listed.
+  std::optional<int> site_count;
+  std::vector<SiteSettings> sites;
+  std::vector<WanSettings> wan;
+  Machine model;
+
+  bool has_sites() const { return site_count || !sites.empty(); }
+  /// Of the job, once they are settled. A file's fabric may have more.
+  int nodes_at(int site) const {
+    return sites.empty() ? *nodes / site_count.value_or(1) : *sites[site].nodes;
+  }
+};
+
 Parameter declare_machine(MachineSettings& machine);
+/// Without `nodes`.
+Parameters cluster_parameters(ClusterSettings& settings, Cluster& model);
+/// Throws InputError.
+void check_cluster(const Cluster& cluster);
+Parameter declare_sites(MachineSettings& machine);
+Parameter declare_wan(std::vector<WanSettings>& wan);
+Parameter declare_in_network(ClusterSettings& settings, std::optional<InNetwork>& model);
 Parameter declare_topology(TopologySettings& topology);
 Parameter declare_routing(Routing& routing);
 Parameter declare_faults(std::vector<Fault>& faults);

@@ -41,18 +41,18 @@ Parameter declare_adaptation(Adaptation& rule) {
 }
 
 Parameters mpi_parameters(MpiSettings& mpi, std::string& library) {
+  const Parameters eager =
+      eager_parameters(mpi.eager_limit, mpi.shared_memory_eager_limit, mpi.eager_fragment);
   return {
       choice("library", library, library_choices(), "Whose rules choose the algorithms of collectives"),
       section("algorithms", "Forced algorithms, wherever their operation runs",
               [&mpi] { return forced_algorithms(mpi.collectives); }),
       declare_rules(mpi.collectives.rules),
-      value("eager_limit", mpi.eager_limit,
-            "The longest message that is sent without waiting for its receive"),
-      value("shared_memory_eager_limit", mpi.shared_memory_eager_limit,
-            "The same through shared memory, where it differs"),
-      value("eager_fragment", mpi.eager_fragment,
-            "A longer eager message between nodes goes in pieces, whose copies overlap the wire",
-            {{Bytes(64), largest_message}}),
+      eager[0],
+      eager[1],
+      eager[2],
+      value("wan_eager_limit", mpi.wan_eager_limit,
+            "The eager limit between sites; by default there is none"),
       choice("rendezvous", mpi.rendezvous,
              {{"read", "RTS, RDMA read, FIN"},
               {"write", "RTS, CTS, RDMA write, FIN"},
@@ -92,6 +92,14 @@ Parameters mpi_parameters(MpiSettings& mpi, std::string& library) {
 }
 
 }  // namespace
+
+Parameters eager_parameters(Bytes& limit, std::optional<Bytes>& in_node, std::optional<Bytes>& fragment) {
+  return {value("eager_limit", limit, "The longest message that is sent without waiting for its receive"),
+          value("shared_memory_eager_limit", in_node, "The same through shared memory, where it differs"),
+          value("eager_fragment", fragment,
+                "A longer eager message between nodes goes in pieces, whose copies overlap the wire",
+                {{Bytes(64), largest_message}})};
+}
 
 std::vector<Choice> algorithm_choices(Collective operation) {
   std::vector<Choice> choices{{"default", "The library's choice"}};

@@ -6,6 +6,7 @@
 namespace hopcast {
 
 /// `library` keeps the name of the one chosen.
+Parameters eager_parameters(Bytes& limit, std::optional<Bytes>& in_node, std::optional<Bytes>& fragment);
 Parameter declare_mpi(MpiSettings& mpi, std::string& library);
 
 /// The keys segment, radix, window and ports.

@@ -58,7 +58,7 @@ Verb verb_named(const std::string& name) {
 }
 
 void check_verb(Verb verb, Bytes size, const Job& job) {
-  if (job.machine.transport != Transport::rdma) {
+  if (!job.machine.has(Transport::rdma)) {
     throw InputError("this machine's transport has no RDMA");
   }
   if (verb == Verb::atomic && size != Bytes(8)) {

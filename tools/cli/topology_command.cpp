@@ -12,9 +12,9 @@
 namespace hopcast {
 namespace {
 
-NamedCells describe(const MachineSettings& machine, std::vector<std::string>& notes) {
-  const Fabric& fabric = *machine.model.fabric;
-  const FabricSummary summary = summarise(fabric, usual_rate(machine.model));
+NamedCells describe(const MachineSettings& machine, int site, std::vector<std::string>& notes) {
+  const Fabric& fabric = *machine.model.cluster(site).fabric;
+  const FabricSummary summary = summarise(fabric, usual_rate(machine.model.cluster(site)));
   if (summary.diameter_is_sampled) {
     notes.emplace_back("the fabric is too large to search from every switch, so its diameter may be greater");
   }
@@ -32,10 +32,33 @@ NamedCells describe(const MachineSettings& machine, std::vector<std::string>& no
           {"switch_links", count(summary.switch_cables)},
           {"degraded_links", if_any(summary.degraded_cables)},
           {"down_links", if_any(summary.down_cables)},
-          {"aggregation_nodes", if_any(machine.aggregation_nodes)},
+          {"aggregation_nodes",
+           if_any(machine.sites.empty() ? machine.aggregation_nodes : machine.sites[site].aggregation_nodes)},
           {"diameter", count(summary.diameter)},
           {"oversubscription", {summary.oversubscription, fmt::format("{:.3g}", summary.oversubscription)}},
           {"partitions", count(summary.partitions)}};
+}
+
+/// A row for each site, after the cells of `point`.
+void add_rows(const MachineSettings& machine, const NamedCells& point, Table& table,
+              std::vector<std::string>& notes) {
+  for (int site = 0; site < machine.model.site_count(); ++site) {
+    NamedCells& row = table.emplace_back(point);
+    if (machine.has_sites()) {
+      row.emplace_back("site", Cell{machine.model.sites[site].name});
+    }
+    std::ranges::move(describe(machine, site, notes), std::back_inserter(row));
+  }
+}
+
+/// A graph for each site.
+std::string drawing(const Machine& machine) {
+  std::string text;
+  for (int site = 0; site < machine.site_count(); ++site) {
+    const Rate rate = usual_rate(machine.cluster(site));
+    text += draw(*machine.cluster(site).fabric, rate.unlimited() ? std::nullopt : std::optional(rate));
+  }
+  return text;
 }
 
 std::string one_fabric(const NamedCells& row, Format format) {
@@ -82,12 +105,9 @@ Reply topology_command(const ScenarioSet& scenarios, Format format) {
     const Scenario scenario = scenarios.machine(point);
     reply.notes.insert(reply.notes.end(), scenario.notes.begin(), scenario.notes.end());
     if (format != Format::dot) {
-      std::ranges::move(describe(scenario.machine, reply.notes), std::back_inserter(row));
-      table.push_back(std::move(row));
+      add_rows(scenario.machine, row, table, reply.notes);
     } else if (seen.size() == 1) {
-      const Rate rate = usual_rate(scenario.machine.model);
-      reply.text =
-          draw(*scenario.machine.model.fabric, rate.unlimited() ? std::nullopt : std::optional(rate));
+      reply.text = drawing(scenario.machine.model);
     } else {
       throw InputError("the sweep has several machines, and a drawing shows one; choose it with --set");
     }

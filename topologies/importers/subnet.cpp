@@ -135,7 +135,7 @@ Inventory Subnet::inventory() const {
     if (near.is_switch && far.is_switch && port < peer.port) {
       inventory.cables.push_back({switches.at(port.device), switches.at(peer.port.device), false, peer.rate});
     } else if (!near.is_switch && is_aggregation_node(near.description)) {
-      ++inventory.aggregation_nodes;
+      inventory.aggregation_nodes.push_back(switches.at(peer.port.device));
     } else if (!near.is_switch) {
       adapters.push_back({hosts.at(port.device),
                           fmt::format("{} {}", near.description, port.number),

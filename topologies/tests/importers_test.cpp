@@ -50,7 +50,7 @@ TEST(Ibnetdiscover, GroupsAdaptersIntoHostsAndCountsEachCableOnce) {
   const Inventory inventory = read_topology(dump, "f");
   EXPECT_THAT(inventory.nodes, ElementsAre("n9", "n10"));
   EXPECT_THAT(inventory.switches, ElementsAre("left", "right"));
-  EXPECT_EQ(inventory.aggregation_nodes, 1);
+  EXPECT_EQ(inventory.aggregation_nodes.size(), 1);
   EXPECT_THAT(rates(inventory), ElementsAre("32Gb/s", "100Gb/s", "100Gb/s", "200Gb/s", "200Gb/s"));
 }
 

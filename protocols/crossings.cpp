@@ -1,0 +1,36 @@
+#include "protocols/crossings.hpp"
+
+namespace hopcast {
+
+/// Returns the hops of the chain that ends with this data.
+int Crossings::count(RankId source, RankId destination, Bytes size) {
+  if (source >= std::ssize(hops_)) {
+    return 0;
+  }
+  if (!machine_.crosses_sites(source, destination)) {
+    return hops_[source];
+  }
+  bytes_ += size;
+  most_ = std::max(most_, hops_[source] + 1);
+  return hops_[source] + 1;
+}
+
+void Crossings::sent(const Message& message) {
+  if (const int hops = count(message.source, message.destination, message.size); hops > 0) {
+    in_flight_.emplace(&message, hops);
+  }
+}
+
+void Crossings::matched(const Message& message) {
+  if (const auto entry = in_flight_.extract(&message)) {
+    hops_[message.destination] = std::max(hops_[message.destination], entry.mapped());
+  }
+}
+
+void Crossings::heard(RankId from, RankId to) {
+  if (to < std::ssize(hops_)) {
+    hops_[to] = std::max(hops_[to], hops_[from]);
+  }
+}
+
+}  // namespace hopcast

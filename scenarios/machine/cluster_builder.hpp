@@ -1,0 +1,33 @@
+#pragma once
+
+#include "scenarios/file_cache.hpp"
+#include "scenarios/machine/settings.hpp"
+#include "topologies/inventory.hpp"
+
+namespace hopcast {
+
+using Notes = std::vector<std::string>;
+
+/// Builds the fabric of a machine, or of one of its sites. Each method throws InputError.
+class ClusterBuilder {
+ public:
+  /// `key` is where the settings stand in the scenario.
+  ClusterBuilder(std::string key, ClusterSettings& settings, Cluster& model, FileCache& files);
+
+  /// The nodes of a file, or of a shape whose size is given in full.
+  std::optional<double> capacity() const;
+  /// The commonest number at a node.
+  int adapters() const { return inventory_ ? inventory_->usual_adapters() : 1; }
+
+  void build(int nodes, int rails, Notes& notes) const;
+
+ private:
+  std::vector<bool> aggregating_switches(const Wiring& wiring, Notes& notes) const;
+
+  std::string key_;
+  ClusterSettings& settings_;
+  Cluster& model_;
+  std::shared_ptr<const Inventory> inventory_;
+};
+
+}  // namespace hopcast

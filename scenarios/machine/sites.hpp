@@ -1,0 +1,13 @@
+#pragma once
+
+#include "scenarios/machine/settings.hpp"
+
+namespace hopcast {
+
+/// Gives `machine.model` its sites, whose fabrics are built, and the links between them. Throws InputError.
+void join_sites(MachineSettings& machine, std::vector<std::string>& notes);
+
+/// By its name, in any letter case, or its number. Throws InputError.
+int find_site(const Machine& machine, const std::string& name);
+
+}  // namespace hopcast
