@@ -37,6 +37,8 @@ struct Flow {
   bool is_tree = false;
   /// It is one of this many parts of a message that travel at once, and together take one turn.
   int lanes = 1;
+  /// If it is a stretch of a longer stream: that one's size.
+  Bytes whole;
 };
 
 /// What has crossed one link.

@@ -8,7 +8,8 @@ Hardware::Hardware(Simulator& clock, const Machine& description, int job_ranks)
       memory(clock, description),
       cores(clock, description, memory, job_ranks),
       network(clock, description),
-      rdma(clock, network) {}
+      rdma(clock, network),
+      aggregators(clock, description, network.links()) {}
 
 const LogGPTable& Hardware::memory_costs(RankId a, RankId b) const {
   const SharedMemory& costs = *machine.cluster_of(a).node.shared_memory;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/aggregators.hpp"
 #include "models/cores.hpp"
 #include "models/rdma.hpp"
 
@@ -35,6 +36,7 @@ class Hardware {
   Cores cores;
   Network network;
   Rdma rdma;
+  Aggregators aggregators;
 
  private:
   const LogGPTable& memory_costs(RankId a, RankId b) const;

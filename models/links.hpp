@@ -48,6 +48,11 @@ class ClusterLinks {
   }
   LinkId bus_to_memory(int node, int rail) const { return bus_to_nic(node, rail) + (duplex_ ? 1 : 0); }
 
+  /// The other direction, which on a bus that is not duplex is the same link.
+  LinkId opposite(LinkId link) const {
+    return !duplex_ && cable_of(link) >= first_ + fabric_->cables() ? link : link ^ 1U;
+  }
+
   std::optional<int> rail_of(CableId id, int plane, const Cable& cable) const;
   /// Of each cable that one of `links` is on, from its `from` to its `to`. They must rise.
   std::vector<LinkName> names(std::span<const LinkId> links) const;

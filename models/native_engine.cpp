@@ -93,8 +93,8 @@ void NativeEngine::advance_whole(Flight& flight) {
 }
 
 void NativeEngine::start_long(const Flow& flow, Action departed, Action delivered) {
-  const std::int64_t chunks =
-      std::clamp<std::int64_t>((flow.size * flow.lanes).in_whole(chunk_), 1, most_chunks);
+  const std::int64_t chunks = std::clamp<std::int64_t>(
+      (flow.size * flow.lanes).in_whole(std::max(chunk_, flow.whole / most_chunks)), 1, most_chunks);
   Time latency = flow.costs.latency;
   Time slowest;
   for (const LinkId id : flow.route) {

@@ -10,6 +10,11 @@ hopcast_layer(protocols
           collectives/exchanges.cpp collectives/gather_scatter.cpp collectives/hardware.cpp collectives/hierarchy.cpp
           collectives/meetings.cpp collectives/node_aware.cpp collectives/node_aware_blocks.cpp collectives/reduce.cpp
           collectives/reduce_scatter.cpp collectives/rules.cpp collectives/scan.cpp collectives/trees.cpp
+          collectives/part_blocks.cpp
+          collectives/hybrid/host_costs.cpp collectives/hybrid/hybrid.cpp collectives/hybrid/plan.cpp
+          collectives/hybrid/planner.cpp collectives/hybrid/prices.cpp
+          collectives/in_network/in_network.cpp collectives/in_network/sessions.cpp collectives/in_network/symbolic.cpp
+          collectives/wide_area/moving.cpp collectives/wide_area/reducing.cpp collectives/wide_area/wide_area.cpp
   PUBLIC hopcast::models
   TESTS tests/checker_test.cpp tests/collectives_test.cpp tests/matching_test.cpp tests/one_sided_test.cpp
         tests/point_to_point_test.cpp tests/random_programs_test.cpp tests/rendezvous_test.cpp tests/transports_test.cpp)

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "protocols/collectives/hierarchy.hpp"
 #include "protocols/world.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -75,16 +74,20 @@ Communicator Communicator::next_collective(bool nonblocking) const {
   return collective;
 }
 
-Communicator Communicator::subgroup(const Group& ranks) const {
-  const Context*& context = world_->subgroups_[{context_, &ranks}];
-  if (context == nullptr) {
+Communicator Communicator::subgroup(const Group& ranks) const { return split({&ranks, 1}, 0); }
+
+Communicator Communicator::split(std::span<const Group> groups, int own) const {
+  std::vector<const Context*>& contexts = world_->splits_[{context_, groups.data(), groups.size()}];
+  contexts.reserve(groups.size());
+  for (const Group& ranks : groups.subspan(contexts.size())) {
     std::vector<RankId> members(ranks.size());
     for (int rank = 0; rank < ranks.size(); ++rank) {
       members[rank] = member(ranks[rank]);
     }
-    context = &world_->create_context(Group::of(std::move(members)));
+    contexts.push_back(
+        &world_->create_context(Group::of(std::move(members)), {contexts.data(), groups.size()}));
   }
-  return in(*context);
+  return in(*contexts[own]);
 }
 
 Communicator Communicator::within(const Context& part, int rank) const {
@@ -94,11 +97,8 @@ Communicator Communicator::within(const Context& part, int rank) const {
   return step;
 }
 
-const Hierarchy& Communicator::hierarchy() const {
-  if (!context_->hierarchy) {
-    context_->hierarchy = std::make_shared<Hierarchy>(context_->group, world_->machine_);
-  }
-  return *context_->hierarchy;
+const Hierarchy& Communicator::hierarchy(Division division) const {
+  return context_->hierarchy(world_->machine_, division);
 }
 
 RankId Communicator::member(int rank) const {
@@ -196,6 +196,11 @@ Task Communicator::compute(Time duration, int tests) const {
 
 CoreWork Communicator::occupy(Time duration) const {
   return {&world_->services_.progress, {self_, core_}, {duration}};
+}
+
+Task Communicator::react(Work work, int rail) const {
+  poll();
+  co_await Until{[&](Action done) { world_->services_.progress.react({{self_, core_}, rail}, work, done); }};
 }
 
 void Communicator::when_core_is_free(Action action) const {

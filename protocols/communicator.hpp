@@ -7,6 +7,7 @@
 
 #include "protocols/group.hpp"
 #include "protocols/request.hpp"
+#include "sim/action.hpp"
 #include "sim/task.hpp"
 
 namespace hopcast {
@@ -15,14 +16,21 @@ class Progress;
 class World;
 struct Hierarchy;
 
+/// Of ranks into parts. A run is a stretch of consecutive ranks at one site.
+enum class Division : std::uint8_t { nodes, sites, runs };
+
 /// What the members of a communicator share. Messages match only within one context.
 struct Context {
   Group group;
   std::uint32_t id = 0;
   /// How many collectives each member has begun, counted here because its handles are copied.
   mutable std::vector<std::uint16_t> collectives;
-  /// Made when first asked for.
-  mutable std::shared_ptr<const Hierarchy> hierarchy;
+  /// By division; each is made when first asked for.
+  mutable std::array<std::shared_ptr<const Hierarchy>, 3> hierarchies;
+  /// All that one split has made, if that made this one.
+  std::span<const Context* const> siblings;
+
+  const Hierarchy& hierarchy(const Machine& machine, Division division = Division::nodes) const;
 };
 
 /// Awaits a piece of work on a core.
@@ -73,9 +81,12 @@ class Communicator {
   /// This rank's handle on a communicator of some of this one's ranks, which is made when first asked for, at
   /// no cost. `ranks` must last as long as the run.
   Communicator subgroup(const Group& ranks) const;
+  /// The same for one of several groups, all of which the library knows from then on, as after
+  /// MPI_Comm_split.
+  Communicator split(std::span<const Group> groups, int own) const;
   /// For a step of this collective among some of its members, as `rank` of those.
   Communicator within(const Context& part, int rank) const;
-  const Hierarchy& hierarchy() const;
+  const Hierarchy& hierarchy(Division division = Division::nodes) const;
   const Context& context() const { return *context_; }
   std::uint32_t context_id() const { return id_; }
 
@@ -115,6 +126,12 @@ class Communicator {
     poll();
     return WaitAny(requests);
   }
+  /// Waits in the library for what `begin` sets going in the hardware; see Until.
+  template <class Begin>
+  Until<Begin> wait_until(Begin begin) const {
+    poll();
+    return {std::move(begin)};
+  }
   /// Polls once. It takes no time, so a loop around it must compute.
   bool test(const Request& request) const {
     poll();
@@ -132,6 +149,8 @@ class Communicator {
   Task compute(Time duration, int tests) const;
   /// Work after which the rank polls again by itself.
   CoreWork occupy(Time duration) const;
+  /// The library's work for something that a NIC has received, as soon as the rank can see that.
+  Task react(Work work, int rail) const;
   /// Runs `action` when the core has done all that was asked of it so far.
   void when_core_is_free(Action action) const;
 

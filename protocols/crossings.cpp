@@ -27,9 +27,15 @@ void Crossings::matched(const Message& message) {
   }
 }
 
-void Crossings::heard(RankId from, RankId to) {
-  if (to < std::ssize(hops_)) {
-    hops_[to] = std::max(hops_[to], hops_[from]);
+void Crossings::met(RankId one, std::span<const RankId> others) {
+  if (one >= std::ssize(hops_)) {
+    return;
+  }
+  for (const RankId other : others) {
+    hops_[one] = std::max(hops_[one], hops_[other]);
+  }
+  for (const RankId other : others) {
+    hops_[other] = hops_[one];
   }
 }
 

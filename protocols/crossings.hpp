@@ -18,8 +18,8 @@ class Crossings {
   void matched(const Message& message);
   /// Data that no receive meets, so that its chain ends with it.
   void moved(RankId origin, RankId target, Bytes size) { count(origin, target, size); }
-  /// `to` has heard from `from` through the switches of their site.
-  void heard(RankId from, RankId to);
+  /// All these have heard from each other through the switches of their site.
+  void met(RankId one, std::span<const RankId> others);
 
   Bytes bytes() const { return bytes_; }
   /// The most on any chain.

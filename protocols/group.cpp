@@ -25,6 +25,14 @@ Group Group::of(std::vector<RankId> members) {
   return group;
 }
 
+std::vector<RankId> Group::members() const {
+  std::vector<RankId> all(size_);
+  for (int rank = 0; rank < size_; ++rank) {
+    all[rank] = (*this)[rank];
+  }
+  return all;
+}
+
 std::optional<int> Group::rank_of(RankId member) const {
   if (!members_.empty()) {
     const auto found = ranks_.find(member);

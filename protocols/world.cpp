@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "protocols/collectives/hybrid/planner.hpp"
 #include "protocols/deadlock.hpp"
 #include "sim/error.hpp"
 #include "sim/units.hpp"
@@ -25,7 +26,9 @@ World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, De
       services_(hardware_, settings_, ranks_),
       point_to_point_(services_),
       chooser_(settings_.collectives, machine_.rails),
-      meetings_(hardware_, services_.observer),
+      meetings_(services_),
+      sessions_(std::make_unique<Sessions>(services_)),
+      planner_(std::make_unique<Planner>(services_, *sessions_)),
       windows_(services_),
       running_(ranks_) {
   outcome_.finished.resize(ranks_);
@@ -38,7 +41,9 @@ World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, De
   }
 }
 
-const Context& World::create_context(Group group) {
+World::~World() { simulator_.destroy_tasks(); }
+
+const Context& World::create_context(Group group, std::span<const Context* const> siblings) {
   constexpr std::size_t most_contexts = (std::size_t{1} << 32) / ids_per_context;
   if (contexts_.size() == most_contexts) {
     throw InputError(fmt::format("the program passes the limit of {} communicators", most_contexts));
@@ -50,7 +55,7 @@ const Context& World::create_context(Group group) {
     }
   }
   const auto id = static_cast<std::uint32_t>(contexts_.size()) * ids_per_context;
-  return contexts_.emplace_back(Context{std::move(group), id});
+  return contexts_.emplace_back(Context{.group = std::move(group), .id = id, .siblings = siblings});
 }
 
 Task World::run_rank(const Program& program, Communicator communicator, Time delay) {

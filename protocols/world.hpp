@@ -13,6 +13,9 @@
 
 namespace hopcast {
 
+class Planner;
+class Sessions;
+
 /// What each rank runs, given its handle on the communicator of all.
 using Program = std::function<Task(Communicator&)>;
 
@@ -33,7 +36,7 @@ class World {
   World(Machine machine, MpiSettings settings, std::optional<int> ranks = {}, Detail detail = {});
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  ~World() { simulator_.destroy_tasks(); }
+  ~World();
 
   Simulator& simulator() { return simulator_; }
   const Machine& machine() const { return machine_; }
@@ -43,12 +46,14 @@ class World {
   Services& services() { return services_; }
   Chooser& chooser() { return chooser_; }
   Meetings& meetings() { return meetings_; }
+  Sessions& sessions() { return *sessions_; }
+  Planner& planner() { return *planner_; }
   Windows& windows() { return windows_; }
   /// Before the run.
   void observe(DataObserver& observer) { services_.observer = &observer; }
 
   /// Makes a communicator, at no cost in simulated time. Its members join it with Communicator::in.
-  const Context& create_context(Group group);
+  const Context& create_context(Group group, std::span<const Context* const> siblings = {});
 
   /// A world runs once. Background jobs keep a deadlock from showing, so with them the job has a
   /// `time_limit`. Throws Deadlock, or InputError if the program breaks MPI's rules.
@@ -80,9 +85,11 @@ class World {
   PointToPoint point_to_point_;
   Chooser chooser_;
   Meetings meetings_;
+  std::unique_ptr<Sessions> sessions_;
+  std::unique_ptr<Planner> planner_;
   Windows windows_;
   std::deque<Context> contexts_;
-  std::map<std::pair<const Context*, const Group*>, const Context*> subgroups_;
+  std::map<std::tuple<const Context*, const Group*, std::size_t>, std::vector<const Context*>> splits_;
   Outcome outcome_;
   Time start_;
   int running_;

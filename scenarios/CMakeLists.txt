@@ -29,6 +29,7 @@ hopcast_layer(scenarios
           workloads/shifts.cpp workloads/steady_state.cpp workloads/trace.cpp workloads/workload.cpp
   PUBLIC hopcast::protocols
   PRIVATE nlohmann_json::nlohmann_json
-  TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/overlap_test.cpp
+  TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/hybrid_test.cpp
+        tests/in_network_test.cpp tests/overlap_test.cpp tests/sites_test.cpp tests/wide_area_test.cpp
         tests/presets_test.cpp tests/programs_test.cpp tests/workloads_test.cpp)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -35,19 +35,32 @@ constexpr Precondition regular{
     [](const Situation& s, const Tuning&) { return is_power(s.ranks, 2) && s.equal_blocks; },
     "a power of two of ranks, and equal blocks", "recursive-doubling"};
 constexpr Precondition multicast{[](const Situation& s, const Tuning&) { return s.multicast; },
-                                 "several nodes, and machine.multicast", "default"};
+                                 "several nodes, and machine.multicast", "default", true};
 constexpr Precondition two_levels{[](const Situation& s, const Tuning&) { return s.two_levels; },
-                                  "several nodes, some with several ranks", "default"};
+                                  "several nodes, some with several ranks", "default", true};
 constexpr Precondition levels_in_order{
     [](const Situation& s, const Tuning&) { return s.two_levels && s.consecutive; },
-    "several nodes, some with several ranks, and each node's ranks consecutive", "default"};
+    "several nodes, some with several ranks, and each node's ranks consecutive", "default", true};
 constexpr Precondition levels_keep_order{
     [](const Situation& s, const Tuning&) { return s.two_levels && (s.consecutive || s.commutative); },
-    "several nodes, some with several ranks, and consecutive ranks or a commutative operator", "default"};
+    "several nodes, some with several ranks, and consecutive ranks or a commutative operator", "default",
+    true};
 
 constexpr Precondition shared_in_order{
     [](const Situation& s, const Tuning&) { return s.shares_nodes && (s.consecutive || s.commutative); },
     "ranks that share a node, and consecutive ranks or a commutative operator", "default"};
+
+constexpr Precondition sites{[](const Situation& s, const Tuning&) { return s.several_sites; },
+                             "several sites", "default", true};
+constexpr Precondition sites_and_equal_blocks{
+    [](const Situation& s, const Tuning&) { return s.several_sites && s.equal_blocks; },
+    "several sites, and equal blocks", "wide-area", true};
+constexpr Precondition one_fabric(Verdict (*consult)(const Communicator&, const Call&)) {
+  return {[](const Situation& s, const Tuning&) { return s.several_nodes && !s.several_sites; },
+          "several nodes, all at one site", "default", true, consult};
+}
+constexpr Precondition switches = one_fabric(consult_switches);
+constexpr Precondition a_plan = one_fabric(consult_planner);
 
 constexpr Defaults segmented{.segment = Bytes()};
 constexpr Defaults pipelined{.segment = kibibytes(64)};
@@ -63,8 +76,11 @@ constexpr auto table = std::to_array<Algorithm>({
   {barrier, "recursive-doubling", recursive_doubling_barrier, "log2 P exchanges"},
   {barrier, "tree", tree_barrier, "Up a binomial tree and down again"},
   {barrier, "two-ranks", dissemination_barrier, "One exchange", {}, two_ranks("dissemination")},
-  {barrier, "hardware", hardware_barrier, "The switches combine the arrivals and multicast the release", {}, multicast},
-  {barrier, "node-aware", node_aware_barrier, "Within each node, among the leaders, then a bcast", {}, two_levels},
+  {barrier, "hardware", by_multicast, "The switches combine the arrivals and multicast the release", {}, multicast},
+  {barrier, "node-aware", node_aware, "Within each node, among the leaders, then a bcast", {}, two_levels},
+  {barrier, "wide-area", wide_area, "Within each site, then every site signals every other", {}, sites},
+  {barrier, "in-network", in_network, "The switches combine the arrivals", {}, switches},
+  {barrier, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
   {bcast, "binomial", binomial_bcast, "A binomial tree, largest subtree first", segmented},
   {bcast, "linear", linear_bcast, "The root sends to all at once"},
@@ -76,8 +92,12 @@ constexpr auto table = std::to_array<Algorithm>({
   {bcast, "double-binary-tree", double_binary_tree_bcast, "A half down each of two interlocking trees", pipelined},
   {bcast, "scatter-allgather", scatter_allgather_bcast, "A binomial scatter, then recursive doubling"},
   {bcast, "scatter-ring-allgather", scatter_ring_allgather_bcast, "A binomial scatter, then a ring"},
-  {bcast, "hardware", hardware_bcast, "When all are ready, the switches multicast the data", {}, multicast},
-  {bcast, "node-aware", node_aware_bcast, "Among the leaders, then within each node", {}, two_levels},
+  {bcast, "hardware", by_multicast, "When all are ready, the switches multicast the data", {}, multicast},
+  {bcast, "node-aware", node_aware, "Among the leaders, then within each node", {}, two_levels},
+  {bcast, "wide-area", wide_area, "The root sends to each other site, then within the sites", {}, sites},
+  {bcast, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = Defaults::by_size}, sites},
+  {bcast, "in-network", in_network, "Up the switches' tree, and down to all", {}, switches},
+  {bcast, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
   {reduce, "binomial", knomial_reduce, "A binomial tree", segmented},
   {reduce, "linear", linear_reduce, "The root receives from each in turn"},
@@ -88,7 +108,11 @@ constexpr auto table = std::to_array<Algorithm>({
   {reduce, "knomial", knomial_reduce, "A k-nomial tree", {Bytes(), 4}},
   {reduce, "double-binary-tree", double_binary_tree_reduce, "A half up each of two interlocking trees", pipelined, commutative("in-order-binary-tree")},
   {reduce, "rabenseifner", rabenseifner_reduce, "Recursive halving, then a binomial gather"},
-  {reduce, "node-aware", node_aware_reduce, "Within each node, then among the leaders", {}, levels_keep_order},
+  {reduce, "node-aware", node_aware, "Within each node, then among the leaders", {}, levels_keep_order},
+  {reduce, "wide-area", wide_area, "Within each site, then each sends to the root", {}, sites},
+  {reduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = Defaults::by_size}, sites},
+  {reduce, "in-network", in_network, "The switches reduce", {}, switches},
+  {reduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
   {allreduce, "recursive-doubling", recursive_doubling_allreduce, "log2 P exchanges of the whole vector"},
   {allreduce, "linear", linear_allreduce, "A linear reduce, then a linear bcast"},
@@ -97,12 +121,18 @@ constexpr auto table = std::to_array<Algorithm>({
   {allreduce, "segmented-ring", ring_allreduce, "A ring that reduces one segment of each block at a time", {.segment = mebibytes(1)}, commutative("recursive-doubling")},
   {allreduce, "rabenseifner", rabenseifner_allreduce, "Recursive halving, then recursive doubling"},
   {allreduce, "double-binary-tree", double_binary_tree_allreduce, "A half up and down each of two interlocking trees", pipelined, commutative("recursive-doubling")},
-  {allreduce, "node-aware", node_aware_allreduce, "A reduce in each node, an allreduce among the leaders, a bcast", {}, levels_keep_order},
+  {allreduce, "node-aware", node_aware, "A reduce in each node, an allreduce among the leaders, a bcast", {}, levels_keep_order},
   {allreduce, "node-trees", node_trees_allreduce, "node-aware, with k-nomial trees in each node; on one node too", {.radix = 2}, shared_in_order},
+  {allreduce, "wide-area", wide_area, "A reduce in each site, an exchange among all sites, a bcast", {}, sites},
+  {allreduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = Defaults::by_size}, sites},
+  {allreduce, "in-network", in_network, "The switches reduce, and return the result to all", {}, switches},
+  {allreduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
   {scan, "recursive-doubling", recursive_doubling_scan, "log2 P exchanges"},
   {scan, "linear", linear_scan, "From each rank to the next"},
   {scan, "node-aware", node_aware_scan, "Within each node, among the leaders, then a bcast", {}, levels_in_order},
+  {scan, "wide-area", wide_area, "Within each site, whose total goes to all later ones", {}, sites},
+  {scan, "segmented-wide-area", wide_area, "wide-area in segments", {.segment = Defaults::by_size}, sites},
 
   {reduce_scatter, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
   {reduce_scatter, "recursive-halving", recursive_halving_reduce_scatter, "Halving with the farthest rank first", {}, commutative("butterfly")},
@@ -111,7 +141,10 @@ constexpr auto table = std::to_array<Algorithm>({
   {reduce_scatter, "ring", ring_reduce_scatter, "P - 1 steps of one block", {}, commutative("butterfly")},
   {reduce_scatter, "pairwise", pairwise_reduce_scatter, "Each block goes straight to its owner", {}, commutative("butterfly")},
   {reduce_scatter, "linear", linear_reduce_scatter, "A reduce, then a linear scatter; Open MPI's non-overlapping"},
-  {reduce_scatter, "node-aware", node_aware_reduce_scatter, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
+  {reduce_scatter, "node-aware", node_aware, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
+  {reduce_scatter, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites},
+  {reduce_scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites_and_equal_blocks},
+  {reduce_scatter, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
 
   {reduce_scatter_block, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
   {reduce_scatter_block, "recursive-halving", recursive_halving_reduce_scatter, "Halving with the farthest rank first", {}, commutative("butterfly")},
@@ -120,7 +153,10 @@ constexpr auto table = std::to_array<Algorithm>({
   {reduce_scatter_block, "ring", ring_reduce_scatter, "P - 1 steps of one block", {}, commutative("butterfly")},
   {reduce_scatter_block, "pairwise", pairwise_reduce_scatter, "Each block goes straight to its owner", {}, commutative("butterfly")},
   {reduce_scatter_block, "linear", linear_reduce_scatter, "A reduce, then a linear scatter"},
-  {reduce_scatter_block, "node-aware", node_aware_reduce_scatter, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
+  {reduce_scatter_block, "node-aware", node_aware, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
+  {reduce_scatter_block, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites},
+  {reduce_scatter_block, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
+  {reduce_scatter_block, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
 
   {gather, "binomial", knomial_gather, "A binomial tree"},
   {gather, "linear", linear_gather, "The root receives from each in turn"},
@@ -129,9 +165,12 @@ constexpr auto table = std::to_array<Algorithm>({
   {gather, "knomial", knomial_gather, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = Defaults::all_rails}},
   {gather, "direct", nonblocking_gather, "Each rank writes to the root by RDMA, over its ports", multi_port},
   {gather, "node-aware", node_aware_gather, "Within each node, then among the leaders", {}, two_levels},
+  {gather, "wide-area", wide_area, "Within each site, then one message from each", {}, sites},
+  {gather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
 
   {gatherv, "linear", linear_gather, "The root receives from each in turn"},
   {gatherv, "linear-nonblocking", nonblocking_gather, "The root posts every receive, then waits for all"},
+  {gatherv, "wide-area", wide_area, "Within each site, then one message from each", {}, sites},
 
   {scatter, "binomial", knomial_scatter, "A binomial tree"},
   {scatter, "linear", linear_scatter, "The root sends to each in turn"},
@@ -139,9 +178,12 @@ constexpr auto table = std::to_array<Algorithm>({
   {scatter, "knomial", knomial_scatter, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = Defaults::all_rails}},
   {scatter, "direct", nonblocking_scatter, "The root writes by RDMA to as many ranks at once as it has ports", multi_port},
   {scatter, "node-aware", node_aware_scatter, "Among the leaders, then within each node", {}, two_levels},
+  {scatter, "wide-area", wide_area, "One message to each site, then within the sites", {}, sites},
+  {scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
 
   {scatterv, "linear", linear_scatter, "The root sends to each in turn"},
   {scatterv, "linear-nonblocking", nonblocking_scatter, "The root posts a window of sends at a time; by default all", {.window = 0}},
+  {scatterv, "wide-area", wide_area, "One message to each site, then within the sites", {}, sites},
 
   {allgather, "ring", ring_allgather, "P - 1 steps of one block", segmented},
   {allgather, "bruck", bruck_allgather, "Distances grow by the radix, or by RDMA by ports + 1; then a rotation", radix_or_ports},
@@ -151,10 +193,13 @@ constexpr auto table = std::to_array<Algorithm>({
   {allgather, "linear", linear_allgather, "A linear gather, then a linear bcast"},
   {allgather, "direct", direct_allgather, "Each rank writes to every other by RDMA, over its ports", multi_port},
   {allgather, "standard-exchange", standard_exchange_allgather, "Exchanges by RDMA in groups of ports + 1", multi_port, power_of_ports},
-  {allgather, "node-aware", node_aware_allgather, "A gather in each node, an allgather among the leaders, a bcast", {}, two_levels},
+  {allgather, "node-aware", node_aware, "A gather in each node, an allgather among the leaders, a bcast", {}, two_levels},
   {allgather, "node-trees", node_trees_allgather, "node-aware, with k-nomial trees in each node; on one node too", {.radix = 2}, shared_in_order},
   {allgather, "smp-direct", smp_direct_allgather, "node-aware, with direct among the leaders", multi_port},
   {allgather, "smp-bruck", smp_bruck_allgather, "node-aware, with multi-port bruck among the leaders", multi_port},
+  {allgather, "wide-area", wide_area, "A gather in each site, an exchange among all sites, a bcast", {}, sites},
+  {allgather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
+  {allgather, "in-network", in_network, "The switches join the blocks, and return them to all", {}, switches},
 
   {allgatherv, "ring", ring_allgather, "P - 1 steps of one block", segmented},
   {allgatherv, "bruck", bruck_allgather, "Distances grow by the radix, or by RDMA by ports + 1; then a rotation", radix_or_ports},
@@ -163,6 +208,8 @@ constexpr auto table = std::to_array<Algorithm>({
   {allgatherv, "two-ranks", ring_allgather, "One exchange", {}, two_ranks("ring")},
   {allgatherv, "gather-bcast", gather_bcast_allgather, "A gatherv, then a bcast; Open MPI's default"},
   {allgatherv, "direct", direct_allgather, "Each rank writes to every other by RDMA, over its ports", multi_port},
+  {allgatherv, "wide-area", wide_area, "A gather in each site, an exchange among all sites, a bcast", {}, sites},
+  {allgatherv, "in-network", in_network, "The switches join the blocks, and return them to all", {}, switches},
 
   {alltoall, "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
   {alltoall, "linear", batched_alltoall, "Posts every receive and send, then waits for all"},
@@ -172,10 +219,13 @@ constexpr auto table = std::to_array<Algorithm>({
   {alltoall, "two-ranks", pairwise_alltoall, "One exchange", {}, two_ranks("pairwise")},
   {alltoall, "direct", batched_alltoall, "Each rank writes to every other by RDMA, over its ports", multi_port},
   {alltoall, "node-aware", node_aware_alltoall, "A gather in each node, an alltoall among the leaders, a scatter", {}, two_levels},
+  {alltoall, "wide-area", wide_area, "One message from each rank to each other site, then within the sites", {}, sites},
+  {alltoall, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
 
   {alltoallv, "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
   {alltoallv, "linear", batched_alltoall, "Posts every receive and send, then waits for all"},
   {alltoallv, "scattered", batched_alltoall, "Posts a window of receives and sends, waits, and goes on", {.window = 32}},
+  {alltoallv, "wide-area", wide_area, "Each block goes straight to its owner", {}, sites},
 });
 // clang-format on
 

@@ -31,8 +31,20 @@ struct Situation {
   bool multicast;
   /// Some ranks share a node.
   bool shares_nodes;
+  bool several_nodes;
+  bool several_sites;
 
   friend bool operator==(const Situation&, const Situation&) = default;
+};
+
+/// What the switches can do for a call. It is the same on every rank.
+struct Verdict {
+  /// Completes "it needs"; empty if the algorithm can run.
+  std::string lacks;
+  /// How it will.
+  std::string plan;
+
+  friend bool operator==(const Verdict&, const Verdict&) = default;
 };
 
 struct Precondition {
@@ -41,6 +53,10 @@ struct Precondition {
   std::string_view text;
   /// The algorithm that runs otherwise; "default" for the library's choice.
   std::string_view fallback;
+  /// It is about where the ranks lie, so a step among some of them is expected to miss it, and says nothing.
+  bool is_of_shape = false;
+  /// Asked if it holds, since resources run out.
+  Verdict (*consult)(const Communicator&, const Call&) = nullptr;
 };
 
 /// An algorithm takes the parameters that have a default here.
@@ -52,6 +68,8 @@ struct Defaults {
   std::optional<int> ports;
 
   static constexpr int all_rails = -1;
+  /// A segment of 1/64 of the size, and at least 64 KiB.
+  static constexpr Bytes by_size{-1};
 
   /// The names of the parameters that are set here, and not in `other`.
   std::vector<std::string_view> not_among(const Defaults& other) const;

@@ -26,10 +26,17 @@ class Blocks {
   /// Known to be equal without a search.
   bool are_equal() const { return starts_ == nullptr && longer_ == 0; }
   Bytes offset(int index) const {
-    return unit_ * (starts_ != nullptr ? starts_[index] : index * units_ + std::min(index, longer_));
+    return unit_ *
+           (starts_ != nullptr ? starts_[index] - *starts_ : index * units_ + std::min(index, longer_));
   }
   Bytes size(int index) const { return offset(index + 1) - offset(index); }
   Bytes total() const { return offset(count_); }
+
+  /// Those from `first` on, as blocks of a buffer of their own.
+  Blocks some(int first, int count) const {
+    return {unit_, count, units_, std::clamp(longer_ - first, 0, count),
+            starts_ != nullptr ? starts_ + first : nullptr};
+  }
 
   Slice of(const Slice& buffer, int index) const { return of(buffer, index, index + 1); }
   /// From `first` up to but not including `end`. Blocks past the last are empty.

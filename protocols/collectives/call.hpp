@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "models/in_network.hpp"
 #include "protocols/collectives/blocks.hpp"
 
 namespace hopcast {
@@ -47,6 +48,12 @@ constexpr bool has_variable_counts(Collective operation) {
   return operation == Collective::reduce_scatter || name_of(operation).ends_with('v');
 }
 
+/// Of a gather, scatter, allgather or alltoall.
+constexpr Collective with_counts(Collective operation) {
+  return has_variable_counts(operation) ? operation
+                                        : static_cast<Collective>(static_cast<int>(operation) + 1);
+}
+
 /// An algorithm's parameters. Zero stands for none.
 struct Tuning {
   Bytes segment;
@@ -64,6 +71,8 @@ struct Tuning {
 /// One rank's arguments to a collective. An algorithm reads `in` and leaves its result in `out`; a bcast
 /// works on `out` alone.
 struct Call {
+  static constexpr int scratch_buffers = 4;
+
   Slice in;
   Slice out;
   /// Of whichever buffer has one for each rank; in an alltoall, of `in`.
@@ -73,14 +82,21 @@ struct Call {
   Bytes element{1};
   Tuning tuning;
   int root = 0;
-  /// The first of three scratch buffers that the algorithm has to itself.
+  /// The first of the scratch buffers that the algorithm has to itself.
   Buffer first_scratch = Buffer::scratch;
   Collective operation = Collective::barrier;
+  Operator combines = Operator::sum;  ///< If it is `built_in`
+  Datatype datatype = Datatype::byte;
   bool commutative = true;
   bool built_in = true;  ///< The operator is one of MPI's
   bool nonblocking = false;
   bool by_library = false;  ///< Whatever the user has forced
   bool is_step = false;     ///< Of another collective
+
+  /// The vector, or all the blocks.
+  Bytes total() const {
+    return is_sized_by_block(operation) ? blocks.total() : (operation == Collective::bcast ? out : in).size;
+  }
 
   Slice scratch(int index, Bytes size) const {
     return {static_cast<Buffer>(static_cast<int>(first_scratch) + index), Bytes(), size};
@@ -89,10 +105,16 @@ struct Call {
   /// For a collective that this one is made of.
   Call step(Collective step_operation, const Slice& step_in, const Slice& step_out, Blocks step_blocks = {},
             int step_root = 0) const {
-    return {step_in,        step_out,    step_blocks, step_blocks,
-            element,        {},          step_root,   scratch(3, Bytes()).buffer,
-            step_operation, commutative, built_in,    nonblocking,
-            by_library,     true};
+    Call inner = *this;
+    inner.operation = step_operation;
+    inner.in = step_in;
+    inner.out = step_out;
+    inner.blocks = inner.received = step_blocks;
+    inner.root = step_root;
+    inner.tuning = {};
+    inner.first_scratch = scratch(scratch_buffers, Bytes()).buffer;
+    inner.is_step = true;
+    return inner;
   }
 };
 

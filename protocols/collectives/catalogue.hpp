@@ -6,13 +6,20 @@ namespace hopcast {
 
 // The table in algorithms.cpp describes each of these.
 
+// For several operations.
+Task node_aware(Communicator comm, Call call);
+Task by_multicast(Communicator comm, Call call);
+Task wide_area(Communicator comm, Call call);
+Task in_network(Communicator comm, Call call);
+Verdict consult_switches(const Communicator& comm, const Call& call);
+Task hybrid(Communicator comm, Call call);
+Verdict consult_planner(const Communicator& comm, const Call& call);
+
 Task dissemination_barrier(Communicator comm, Call call);
 Task linear_barrier(Communicator comm, Call call);
 Task double_ring_barrier(Communicator comm, Call call);
 Task recursive_doubling_barrier(Communicator comm, Call call);
 Task tree_barrier(Communicator comm, Call call);
-Task hardware_barrier(Communicator comm, Call call);
-Task node_aware_barrier(Communicator comm, Call call);
 
 Task binomial_bcast(Communicator comm, Call call);
 Task linear_bcast(Communicator comm, Call call);
@@ -23,8 +30,6 @@ Task knomial_bcast(Communicator comm, Call call);
 Task double_binary_tree_bcast(Communicator comm, Call call);
 Task scatter_allgather_bcast(Communicator comm, Call call);
 Task scatter_ring_allgather_bcast(Communicator comm, Call call);
-Task hardware_bcast(Communicator comm, Call call);
-Task node_aware_bcast(Communicator comm, Call call);
 
 Task knomial_reduce(Communicator comm, Call call);
 Task linear_reduce(Communicator comm, Call call);
@@ -33,7 +38,6 @@ Task binary_tree_reduce(Communicator comm, Call call);
 Task in_order_binary_tree_reduce(Communicator comm, Call call);
 Task double_binary_tree_reduce(Communicator comm, Call call);
 Task rabenseifner_reduce(Communicator comm, Call call);
-Task node_aware_reduce(Communicator comm, Call call);
 
 Task recursive_doubling_allreduce(Communicator comm, Call call);
 Task linear_allreduce(Communicator comm, Call call);
@@ -41,7 +45,6 @@ Task reduce_bcast_allreduce(Communicator comm, Call call);
 Task ring_allreduce(Communicator comm, Call call);
 Task rabenseifner_allreduce(Communicator comm, Call call);
 Task double_binary_tree_allreduce(Communicator comm, Call call);
-Task node_aware_allreduce(Communicator comm, Call call);
 Task node_trees_allreduce(Communicator comm, Call call);
 
 Task recursive_doubling_scan(Communicator comm, Call call);
@@ -55,7 +58,6 @@ Task noncommutative_reduce_scatter(Communicator comm, Call call);
 Task ring_reduce_scatter(Communicator comm, Call call);
 Task pairwise_reduce_scatter(Communicator comm, Call call);
 Task linear_reduce_scatter(Communicator comm, Call call);
-Task node_aware_reduce_scatter(Communicator comm, Call call);
 
 Task knomial_gather(Communicator comm, Call call);
 Task linear_gather(Communicator comm, Call call);
@@ -76,7 +78,6 @@ Task standard_exchange_allgather(Communicator comm, Call call);
 Task direct_allgather(Communicator comm, Call call);
 Task linear_allgather(Communicator comm, Call call);
 Task gather_bcast_allgather(Communicator comm, Call call);
-Task node_aware_allgather(Communicator comm, Call call);
 Task node_trees_allgather(Communicator comm, Call call);
 Task smp_direct_allgather(Communicator comm, Call call);
 Task smp_bruck_allgather(Communicator comm, Call call);

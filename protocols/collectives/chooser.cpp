@@ -27,11 +27,21 @@ const Rule* follow(std::span<const Rule> rules, const Situation& situation, cons
   return chosen;
 }
 
-bool can_run(const Algorithm& algorithm, const Situation& situation, const Tuning& tuning) {
-  return algorithm.needs.holds == nullptr || algorithm.needs.holds(situation, tuning);
+/// What the algorithm of a decision needs and has not; empty if it can run.
+std::string lacks(Chooser::Decision& decision, const Situation& situation, const Chooser::Caller* caller) {
+  const Precondition& needs = decision.algorithm->needs;
+  if (needs.holds != nullptr && !needs.holds(situation, decision.tuning)) {
+    return std::string(needs.text);
+  }
+  if (needs.consult == nullptr || caller == nullptr) {
+    return "";
+  }
+  return decision.verdicts.emplace_back(decision.algorithm, needs.consult(caller->comm, caller->call))
+      .second.lacks;
 }
 
-std::string describe(const Tuning& tuning, double copies) {
+std::string describe(const Chooser::Decision& decision) {
+  const Tuning& tuning = decision.tuning;
   std::vector<std::string> parts;
   if (tuning.segment > Bytes()) {
     parts.push_back(fmt::format("segment={}", tuning.segment));
@@ -46,22 +56,26 @@ std::string describe(const Tuning& tuning, double copies) {
   if (tuning.nearest_first) {
     parts.emplace_back("nearest-first");
   }
-  if (copies > 0) {
-    parts.push_back(fmt::format("copies={}", copies));
+  if (decision.copies > 0) {
+    parts.push_back(fmt::format("copies={}", decision.copies));
+  }
+  if (!decision.verdicts.empty() && decision.verdicts.back().first == decision.algorithm) {
+    parts.push_back(decision.verdicts.back().second.plan);
   }
   return fmt::to_string(fmt::join(parts, " "));
 }
 
 Situation situation_of(const Communicator& comm, const Call& call) {
   const bool by_block = is_sized_by_block(call.operation);
-  const Bytes vector = call.operation == Collective::bcast ? call.out.size : call.in.size;
   // An alltoallv's blocks differ from rank to rank, so no choice may depend on them.
-  const Bytes total = call.operation == Collective::alltoallv ? Bytes() : call.blocks.total();
+  const Bytes total = call.operation == Collective::alltoallv ? Bytes() : call.total();
   const Hierarchy& levels = comm.hierarchy();
+  const Machine& machine = comm.world().machine();
+  const bool several_sites = !machine.sites.empty() && !comm.hierarchy(Division::sites).is_undivided;
   return {call.operation,
           comm.size(),
-          by_block ? total / comm.size() : vector,
-          by_block ? total : vector,
+          by_block ? total / comm.size() : total,
+          total,
           call.element,
           call.blocks.are_equal(),
           call.commutative,
@@ -69,8 +83,10 @@ Situation situation_of(const Communicator& comm, const Call& call) {
           call.nonblocking,
           levels.has_two_levels(),
           levels.consecutive,
-          comm.world().machine().multicast && !levels.one_node,
-          levels.has_two_levels() || (levels.one_node && comm.size() > 1)};
+          machine.cluster_of(comm.member(0)).multicast && !levels.is_undivided && !several_sites,
+          levels.has_two_levels() || (levels.is_undivided && comm.size() > 1),
+          !levels.is_undivided,
+          several_sites};
 }
 
 }  // namespace
@@ -121,7 +137,7 @@ Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const D
   return tuning;
 }
 
-Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish) const {
+Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish, const Caller* caller) const {
   const std::string& forced = settings_.algorithms[static_cast<std::size_t>(situation.operation)];
   const Algorithm* asked = wish.algorithm;
   if (asked == nullptr && !wish.library && !forced.empty() && forced != "default") {
@@ -129,42 +145,52 @@ Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish) 
   }
   const Pick first = asked != nullptr ? Pick{asked, {}, true} : by_rules(situation, !wish.library);
   Decision decision{first.algorithm, tune(*first.algorithm, wish.tuning, first.tuning)};
+  decision.copies = first.copies;
+  std::string missing = lacks(decision, situation, caller);
+  if (first.is_users && !missing.empty()) {
+    decision.fallback = fmt::format("{} needs {}", first.algorithm->name, missing);
+    decision.is_of_shape = first.algorithm->needs.is_of_shape && decision.verdicts.empty();
+  }
   // "default" leads to the user's rules, then the library's, and at last to an algorithm that needs nothing.
-  for (int defaults = asked != nullptr && !wish.library ? 0 : 1;
-       !can_run(*decision.algorithm, situation, decision.tuning);) {
+  for (int defaults = asked != nullptr && !wish.library ? 0 : 1; !missing.empty();
+       missing = lacks(decision, situation, caller)) {
     const std::string_view fallback = decision.algorithm->needs.fallback;
     Pick next{&algorithms(situation.operation).front()};
     if (fallback != "default") {
       next = {&find_algorithm(situation.operation, fallback), {.ports = decision.tuning.ports}};
     } else if (++defaults <= 2) {
       next = by_rules(situation, defaults == 1);
+      decision.copies = std::max(decision.copies, next.copies);
     }
-    decision = {next.algorithm, tune(*next.algorithm, wish.tuning, next.tuning)};
+    decision.algorithm = next.algorithm;
+    decision.tuning = tune(*next.algorithm, wish.tuning, next.tuning);
   }
-  decision.copies = first.copies;
-  decision.tuning.nearest_first = settings_.library && settings_.library->nearest_first &&
-                                  wish.algorithm == nullptr && situation.operation == Collective::bcast &&
-                                  decision.algorithm->name == "binomial";
-  if (first.is_users && first.algorithm != decision.algorithm) {
-    decision.fallback = fmt::format("{} needs {}", first.algorithm->name, first.algorithm->needs.text);
+  if (decision.tuning.segment == Defaults::by_size) {
+    decision.tuning.segment = kibibytes(std::max<std::int64_t>(situation.size.in_whole(kibibytes(64)), 64));
   }
+  decision.tuning.nearest_first =
+      settings_.library && settings_.library->nearest_first && wish.algorithm != decision.algorithm &&
+      situation.operation == Collective::bcast && decision.algorithm->name == "binomial";
   return decision;
 }
 
-const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish& wish, bool is_step,
+const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish& wish, const Caller& caller,
                                          bool is_timed) {
+  const bool is_step = caller.call.is_step;
+  const auto stands = [&caller](const std::pair<const Algorithm*, Verdict>& earlier) {
+    return earlier.first->needs.consult(caller.comm, caller.call) == earlier.second;
+  };
   std::optional<Memo>& memo = memos_[static_cast<std::size_t>(situation.operation)];
   if (!memo || memo->situation != situation || memo->wish != wish || memo->is_step != is_step ||
-      memo->is_timed != is_timed) {
-    memo = {situation, wish, is_step, is_timed, decide(situation, wish)};
+      memo->is_timed != is_timed || !std::ranges::all_of(memo->decision.verdicts, stands)) {
+    memo = {situation, wish, is_step, is_timed, decide(situation, wish, &caller)};
     const Decision& decision = memo->decision;
-    AlgorithmUse use{
-        std::string(name_of(situation.operation)),
-        std::string(decision.algorithm->name),
-        describe(decision.tuning, decision.copies),
-        is_step && decision.fallback.find("several nodes") != std::string::npos ? "" : decision.fallback,
-        is_step,
-        decision.tuning.ports > 0};
+    AlgorithmUse use{std::string(name_of(situation.operation)),
+                     std::string(decision.algorithm->name),
+                     describe(decision),
+                     is_step && decision.is_of_shape ? "" : decision.fallback,
+                     is_step,
+                     decision.tuning.ports > 0};
     if (is_timed && (!is_step || situation.ranks > 1) && std::ranges::count(uses_, use) == 0) {
       uses_.push_back(std::move(use));
     }
@@ -177,7 +203,7 @@ Task perform(const Communicator& comm, Call call, const Wish& wish) {
   Wish own = wish;
   own.library = call.by_library = wish.library || call.by_library;
   const Chooser::Decision& decision =
-      world.chooser().choose(situation_of(comm, call), own, call.is_step, world.is_timed(comm.member(0)));
+      world.chooser().choose(situation_of(comm, call), own, {comm, call}, world.is_timed(comm.member(0)));
   call.tuning = decision.tuning;
   return decision.algorithm->run(decision.copies > 0 ? comm.with_copies(decision.copies) : comm, call);
 }

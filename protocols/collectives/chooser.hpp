@@ -14,14 +14,24 @@ class Chooser {
     /// Why a forced algorithm could not run.
     std::string fallback;
     double copies = 0;
+    /// Its fallback is one that a step expects.
+    bool is_of_shape = false;
+    /// Of each algorithm that consulted the switches; the last has the plan, if that is the one to run.
+    std::vector<std::pair<const Algorithm*, Verdict>> verdicts;
+  };
+  /// Who asks.
+  struct Caller {
+    const Communicator& comm;
+    const Call& call;
   };
 
   Chooser(const CollectiveSettings& settings, int rails) : settings_(settings), rails_(rails) {}
 
-  /// Throws InputError for a parameter that the algorithm cannot work with.
-  Decision decide(const Situation& situation, const Wish& wish) const;
+  /// Throws InputError for a parameter that the algorithm cannot work with. Without a `caller`, the switches
+  /// are taken to be willing.
+  Decision decide(const Situation& situation, const Wish& wish, const Caller* caller = nullptr) const;
   /// The same, remembered. It is listed in `uses` if `is_timed`.
-  const Decision& choose(const Situation& situation, const Wish& wish, bool is_step, bool is_timed);
+  const Decision& choose(const Situation& situation, const Wish& wish, const Caller& caller, bool is_timed);
 
   const std::vector<AlgorithmUse>& uses() const { return uses_; }
 

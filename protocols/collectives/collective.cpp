@@ -73,6 +73,8 @@ Call Layout::call(int rank, int slot) const {
             .root = has_root(spec_.operation) ? spec_.root : 0,
             .first_scratch = buffer(Buffer::scratch),
             .operation = spec_.operation,
+            .combines = spec_.combines,
+            .datatype = spec_.datatype,
             .commutative = spec_.commutative,
             .built_in = spec_.built_in};
   const Bytes all = call.blocks.total();

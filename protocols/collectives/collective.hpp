@@ -20,6 +20,8 @@ struct CollectiveSpec {
   bool commutative = true;
   bool built_in = true;
   Wish wish;
+  Operator combines = Operator::sum;
+  Datatype datatype = Datatype::byte;
 
   /// In an alltoall or alltoallv.
   Bytes pair_size(int source, int destination, int ranks) const;

@@ -13,12 +13,13 @@ namespace hopcast {
 /// Brings the ranks down to a power of two of places. Among the first 2 * extra, each pair shares a place:
 /// the odd rank keeps it, unless the even one is `keeper`.
 struct Fold {
-  explicit Fold(const Communicator& comm, int keeps = -1)
-      : places(static_cast<int>(std::bit_floor(static_cast<unsigned>(comm.size())))),
-        extra(comm.size() - places),
+  Fold(int own, int ranks, int keeps = -1)
+      : places(static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks)))),
+        extra(ranks - places),
         keeper(keeps),
-        rank(comm.rank()),
+        rank(own),
         place(place_of(rank)) {}
+  explicit Fold(const Communicator& comm, int keeps = -1) : Fold(comm.rank(), comm.size(), keeps) {}
 
   int place_of(int member) const { return member < 2 * extra ? member / 2 : member - extra; }
   /// The lower of its ranks; for `places`, the number of ranks.

@@ -7,27 +7,34 @@
 
 namespace hopcast {
 
-/// How a communicator's ranks lie on nodes. Nodes are numbered in the order of their first ranks, which lead
-/// them.
+/// How a communicator's ranks divide into parts. Parts are numbered in the order of their first ranks, which
+/// lead them.
 struct Hierarchy {
-  Hierarchy(const Group& group, const Machine& machine);
+  struct Place {
+    int part;
+    int slot;  ///< The rank within that
+  };
 
-  bool has_two_levels() const { return !nodes.empty(); }
+  Hierarchy(const Group& group, const Machine& machine, Division division);
 
-  bool one_node = false;
-  /// Each node's ranks are consecutive.
+  bool has_two_levels() const { return !parts.empty(); }
+  int size_of(int part) const { return parts[part].group.size(); }
+  int rank_at(int part, int slot) const { return by_part[starts[part] + slot]; }
+
+  bool is_undivided = false;
+  /// Each part's ranks are consecutive.
   bool consecutive = true;
-  /// Every node has as many.
+  /// Every part has as many.
   bool balanced = true;
 
-  // The rest is empty unless there are several nodes, some with several ranks.
+  // The rest is empty if there is one part, or if the parts are nodes of one rank each.
 
-  std::deque<Context> nodes;
+  std::deque<Context> parts;
   std::optional<Context> leaders;
-  std::vector<Seat> seats;  ///< Each rank's node, and its rank within that
-  /// The ranks, node by node.
-  std::vector<int> by_node;
-  /// Where each node starts in `by_node`, and then the end.
+  std::vector<Place> places;  ///< Of each rank
+  /// The ranks, part by part.
+  std::vector<int> by_part;
+  /// Where each part starts in `by_part`, and then the end.
   std::vector<std::int64_t> starts;
 };
 

@@ -5,29 +5,28 @@
 
 namespace hopcast {
 
-/// A rank's handles on its node and on the nodes' leaders, for composing a step among each.
+/// A rank's handles on its part and on the parts' leaders, for composing a step among each.
 struct Levels {
-  explicit Levels(const Communicator& comm)
-      : all(comm.hierarchy()),
-        seat(all.seats[comm.rank()]),
-        node(comm.within(all.nodes[seat.node], seat.slot)),
-        leaders(comm.within(*all.leaders, seat.node)) {}
+  explicit Levels(const Communicator& comm, Division division = Division::nodes)
+      : all(comm.hierarchy(division)),
+        place(all.places[comm.rank()]),
+        part(comm.within(all.parts[place.part], place.slot)),
+        leaders(comm.within(*all.leaders, place.part)) {}
 
-  bool leads() const { return seat.slot == 0; }
-  int leader_of(int rank) const { return all.by_node[all.starts[all.seats[rank].node]]; }
-  /// One block for each node, of `size` for each of its ranks.
-  Blocks by_node(Bytes size) const {
-    return all.balanced ? Blocks::equal(size * node.size(), leaders.size())
+  bool leads() const { return place.slot == 0; }
+  int part_of(int rank) const { return all.places[rank].part; }
+  int leader_of(int rank) const { return all.rank_at(part_of(rank), 0); }
+  /// One block for each part, of `size` for each of its ranks.
+  Blocks by_part(Bytes size) const {
+    return all.balanced ? Blocks::equal(size * part.size(), leaders.size())
                         : Blocks::listed(all.starts, size);
   }
-  /// The variable-count form, where the nodes' blocks differ.
-  Collective form_of(Collective operation) const {
-    return all.balanced ? operation : static_cast<Collective>(static_cast<int>(operation) + 1);
-  }
+  /// The variable-count form, where the parts' blocks differ.
+  Collective form_of(Collective operation) const { return all.balanced ? operation : with_counts(operation); }
 
   const Hierarchy& all;
-  Seat seat;
-  Communicator node;
+  Hierarchy::Place place;
+  Communicator part;
   Communicator leaders;  ///< Only for a rank that leads
 };
 
@@ -40,15 +39,34 @@ inline Request relay(const Communicator& comm, const Slice& sent, int source, co
   return comm.rank() == source ? comm.isend(sent, destination) : comm.irecv(received, source);
 }
 
-/// For a step within a node: a k-nomial tree if the call has a radix, and otherwise the usual choice.
-inline Wish tree_for(Collective step, const Call& call) {
-  return call.tuning.radix > 0 && call.tuning.ports == 0
-             ? Wish{&find_algorithm(step, "knomial"), false, {.radix = call.tuning.radix}}
-             : Wish();
+/// A step with the algorithm of that name, on that many ports. With no name it is the usual choice, and with
+/// "default" the library's.
+inline Task perform_as(const Communicator& comm, const Call& step, std::string_view name, int ports = 0) {
+  if (name.empty() || name == "default") {
+    return perform(comm, step, {.library = !name.empty()});
+  }
+  return perform(comm, step, {&find_algorithm(step.operation, name), false, {.ports = ports}});
 }
 
-/// A bcast with the given algorithm among the leaders.
-Task bcast_by_levels(Communicator comm, Call call, Wish among_leaders);
-Task barrier_by_levels(Communicator comm, Call call, Wish among_leaders);
+/// The same within a node, where without a name it is a k-nomial tree if the whole call has a radix.
+inline Task perform_in_node(const Communicator& node, const Call& step, const Call& whole,
+                            std::string_view name = "") {
+  return name.empty() && whole.tuning.radix > 0 && whole.tuning.ports == 0
+             ? perform(node, step,
+                       {&find_algorithm(step.operation, "knomial"), false, {.radix = whole.tuning.radix}})
+             : perform_as(node, step, name);
+}
+
+/// The algorithms of a collective's steps; empty for the usual choice.
+struct LevelSteps {
+  std::string_view among_leaders;
+  /// Within the nodes, in a barrier, bcast, reduce or allreduce.
+  std::string_view before;
+  std::string_view after;
+};
+
+/// A barrier, a bcast, a reduction other than scan, or an allgather, on two levels.
+Task by_levels(const Communicator& comm, const Call& call, const LevelSteps& steps);
+Task allgather_by_levels(Communicator comm, Call call, std::string_view among_leaders);
 
 }  // namespace hopcast

@@ -28,13 +28,16 @@ void Meetings::ready(Meeting& meeting) {
 
 void Meetings::end(Meeting& meeting) {
   const RankId root = meeting.key.second;
-  if (observer_ != nullptr) {
+  if (DataObserver* observer = services_.observer) {
     for (const RankId member : meeting.members) {
-      observer_->moved(member, {}, root, {});
+      observer->moved(member, {}, root, {});
     }
     for (std::size_t index = 0; index < meeting.members.size(); ++index) {
-      observer_->moved(root, meeting.data, meeting.members[index], meeting.buffers[index]);
+      observer->moved(root, meeting.data, meeting.members[index], meeting.buffers[index]);
     }
+  }
+  if (services_.crossings) {
+    services_.crossings->met(root, meeting.members);
   }
   for (const Action& done : meeting.waiting) {
     hardware_.simulator.after(Time(), done);

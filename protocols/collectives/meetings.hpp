@@ -2,9 +2,8 @@
 
 #include <map>
 
-#include "models/hardware.hpp"
 #include "protocols/communicator.hpp"
-#include "protocols/observer.hpp"
+#include "protocols/rendezvous.hpp"
 
 namespace hopcast {
 
@@ -12,7 +11,7 @@ namespace hopcast {
 /// control message reaches the root, from the last of them. Then the root's NIC multicasts.
 class Meetings {
  public:
-  Meetings(Hardware& hardware, DataObserver* const& observer) : hardware_(hardware), observer_(observer) {}
+  explicit Meetings(Services& services) : services_(services), hardware_(services.hardware) {}
 
   /// `done` runs when every member has the root's `data`.
   void attend(const Communicator& comm, int root, const Slice& data, Action done);
@@ -31,8 +30,8 @@ class Meetings {
   void ready(Meeting& meeting);
   void end(Meeting& meeting);
 
+  Services& services_;
   Hardware& hardware_;
-  DataObserver* const& observer_;
   std::map<Key, Meeting> meetings_;
 };
 

@@ -20,7 +20,7 @@ bool Rule::holds(const Situation& situation) const {
          is(std::has_single_bit(ranks), power_of_two) && is(situation.commutative, commutative) &&
          is(situation.built_in, built_in) && is(situation.nonblocking, nonblocking) &&
          is(situation.two_levels, two_levels) && is(situation.consecutive, consecutive) &&
-         is(situation.shares_nodes, shares_nodes);
+         is(situation.shares_nodes, shares_nodes) && is(situation.several_sites, several_sites);
 }
 
 }  // namespace hopcast

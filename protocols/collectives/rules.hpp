@@ -37,6 +37,7 @@ struct Rule {
   std::optional<bool> two_levels;
   std::optional<bool> consecutive;
   std::optional<bool> shares_nodes;
+  std::optional<bool> several_sites;
 
   bool holds(const Situation& situation) const;
 };

@@ -196,7 +196,7 @@ Task on_both_trees(Communicator comm, Call call, Task (*half)(Communicator, Call
     Call own = call;
     own.in = halves.of(call.in, index);
     own.out = halves.of(call.out, index);
-    own.first_scratch = call.scratch(3 * index, Bytes()).buffer;
+    own.first_scratch = call.scratch(Call::scratch_buffers * index, Bytes()).buffer;
     running.at(index) =
         comm.start(half(comm, own, double_binary_tree(place, comm.size(), index == 1), index));
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "protocols/tests/support.hpp"
+#include "topologies/shapes.hpp"
 
 namespace hopcast {
 namespace {
@@ -17,13 +18,37 @@ Group pick_group(int ranks, bool shuffled, RandomStream& random) {
   return shuffled ? Group::of(members) : Group::range(0, ranks);
 }
 
-/// Returns what ran.
-AlgorithmUse check(CollectiveSpec spec, const Group& members, bool rendezvous, bool nearest_first = false) {
-  Machine machine = loggp_machine((members.size() + 4) / 3 + 1);
+/// Of 1, 2, 3 and more nodes.
+void divide_into_sites(Machine& machine) {
+  for (int first = 0, nodes = 1; first < machine.nodes; first += nodes++) {
+    Site& site = machine.sites.emplace_back(Site{machine, std::to_string(nodes), first});
+    site.nodes = std::min(nodes, machine.nodes - first);
+  }
+  machine.wide_links.assign(machine.sites.size() * machine.sites.size(),
+                            {microseconds(100), Rate::from_bytes_per_second(1e9)});
+}
+
+Machine machine_for(const Algorithm& algorithm, int ranks) {
+  Machine machine = loggp_machine((ranks + 4) / 3 + 1);
   machine.ranks_per_node = 3;
   machine.rails = 2;
   machine.multicast = true;
-  MpiSettings settings{.eager_limit = rendezvous ? Bytes(-1) : Bytes::max(), .striping_threshold = Bytes(8)};
+  if (algorithm.name.ends_with("wide-area")) {
+    divide_into_sites(machine);
+  } else if (algorithm.needs.consult != nullptr) {
+    machine.fabric = std::make_shared<Fabric>(make_fat_tree({.radix = 6}, machine.nodes), machine.rails);
+    machine.link.mtu = Bytes(32);
+    machine.in_network = {
+        .radix = 2, .payload = Bytes(16), .outstanding = 2, .streaming = Streaming{Bytes(200)}};
+  }
+  return machine;
+}
+
+/// Returns what ran.
+AlgorithmUse check(CollectiveSpec spec, const Group& members, bool rendezvous, bool nearest_first = false) {
+  const Machine machine = machine_for(*spec.wish.algorithm, members.size());
+  MpiSettings settings{.striping_threshold = Bytes(8)};
+  settings.set_eager_limits(rendezvous ? Bytes(-1) : Bytes::max());
   settings.collectives.library = std::make_shared<Library>(Library{.nearest_first = nearest_first});
   if (nearest_first) {  // the library's variant runs only if the workload names none
     settings.collectives.algorithms.at(static_cast<std::size_t>(spec.operation)) =
@@ -44,15 +69,15 @@ AlgorithmUse check(CollectiveSpec spec, const Group& members, bool rendezvous, b
 std::optional<bool> must_run(const Algorithm& algorithm, const CollectiveSpec& spec, int ranks,
                              bool shuffled) {
   const std::string_view needs = algorithm.needs.text;
-  if (needs.starts_with("several nodes")) {
-    return shuffled ? std::nullopt : std::optional(ranks > 3);
+  const bool equal = spec.sizes.empty() && (spec.operation != Collective::reduce_scatter ||
+                                            spec.size.count() / spec.element.count() % ranks == 0);
+  if (needs.starts_with("several ")) {  // the first site has one node
+    return shuffled ? std::nullopt : std::optional(ranks > 3 && (equal || !needs.ends_with("equal blocks")));
   }
   if (needs.starts_with("ranks that share a node")) {
     return shuffled ? std::nullopt : std::optional(ranks > 1);
   }
   if (needs.starts_with("a power of two")) {
-    const bool equal = spec.sizes.empty() && (spec.operation != Collective::reduce_scatter ||
-                                              spec.size.count() / spec.element.count() % ranks == 0);
     return std::has_single_bit(static_cast<unsigned>(ranks)) && (equal || !needs.ends_with("equal blocks"));
   }
   if (needs.starts_with("a power of ports")) {
@@ -67,6 +92,8 @@ CollectiveSpec vary(const Algorithm& algorithm, int elements, int root, RandomSt
   const Bytes element(is_reduction(algorithm.operation) && elements > 1 ? 4 : 1);
   CollectiveSpec spec{algorithm.operation, element * elements, {}, root, element, random.below(2) == 0};
   spec.wish.algorithm = &algorithm;
+  spec.commutative =
+      spec.commutative || algorithm.needs.consult != nullptr;  // switches have MPI's operators alone
   if (random.below(2) == 0) {
     spec.wish.tuning = {element * (5 + random.below(20)), 2 + random.below(4), 1 + random.below(5)};
     if (random.below(2) == 0) {
@@ -90,7 +117,8 @@ void check_once(const Algorithm& algorithm, int ranks, int root, int elements, i
   const bool ran = use.algorithm == algorithm.name;
   EXPECT_EQ(ran, must_run(algorithm, spec, ranks, shuffled).value_or(ran));
   EXPECT_EQ(use.fallback, ran ? "" : fmt::format("{} needs {}", algorithm.name, algorithm.needs.text));
-  EXPECT_TRUE(ran || algorithm.needs.fallback == "default" || use.algorithm == algorithm.needs.fallback);
+  EXPECT_TRUE(ran || algorithm.needs.fallback == "default" || use.algorithm == algorithm.needs.fallback ||
+              algorithm.needs.fallback == "wide-area");
 }
 
 class EveryAlgorithm : public testing::TestWithParam<std::size_t> {};

@@ -33,6 +33,7 @@ Parameters rule_parameters(Rule& rule) {
            value("two_levels", rule.two_levels, "The ranks span several nodes, and some share one"),
            value("consecutive", rule.consecutive, "Each node's ranks are consecutive"),
            value("shares_nodes", rule.shares_nodes, "Some ranks share a node"),
+           value("several_sites", rule.several_sites, "The ranks span several sites"),
            value("instead_of", rule.instead_of,
                  "An earlier rule or the library has chosen this algorithm, and this one revises that")}) {
     members.push_back(std::move(condition));

@@ -24,6 +24,18 @@ inline Result result_of(const std::string& workload, const Settings& settings = 
   return run(scenario_of(workload, settings)).at(0);
 }
 
+/// `more` overrides.
+inline Settings operator+(Settings settings, const Settings& more) {
+  settings.insert(settings.end(), more.begin(), more.end());
+  return settings;
+}
+
+inline std::string collective_json(std::string_view operation, std::string_view algorithm,
+                                   std::string_view size = "8B") {
+  return fmt::format(R"({{"type": "collective", "operation": "{}", "algorithm": "{}", "size": "{}"}})",
+                     operation, algorithm, size);
+}
+
 inline Time time_of(const Result& result) { return Time::rounded(result.time_us * 1e6); }
 inline Time time_of(const std::string& workload, const Settings& settings = {}) {
   return time_of(result_of(workload, settings));

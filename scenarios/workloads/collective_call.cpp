@@ -7,31 +7,24 @@
 namespace hopcast {
 namespace {
 
-constexpr auto datatypes = std::to_array<std::pair<const char*, int>>({{"byte", 1},
-                                                                       {"char", 1},
-                                                                       {"int8", 1},
-                                                                       {"int16", 2},
-                                                                       {"int", 4},
-                                                                       {"int32", 4},
-                                                                       {"int64", 8},
-                                                                       {"half", 2},
-                                                                       {"bfloat16", 2},
-                                                                       {"float", 4},
-                                                                       {"double", 8}});
+template <class Enum>
+Enum named(std::span<const std::string_view> names, std::string_view name) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
 
 std::vector<Choice> datatype_choices() {
   std::vector<Choice> choices;
-  std::ranges::transform(datatypes, std::back_inserter(choices), [](const auto& type) {
-    return Choice{type.first, fmt::format("{} B", type.second)};
+  std::ranges::transform(datatype_names, std::back_inserter(choices), [](std::string_view name) {
+    return Choice{std::string(name),
+                  fmt::format("{} B", size_of(named<Datatype>(datatype_names, name)).count())};
   });
   return choices;
 }
 
 std::vector<Choice> operator_choices() {
   std::vector<Choice> choices;
-  for (const char* name : {"sum", "product", "min", "max", "minloc", "maxloc", "and", "or", "xor"}) {
-    choices.push_back({name, "One of MPI's"});
-  }
+  std::ranges::transform(operator_names, std::back_inserter(choices),
+                         [](std::string_view name) { return Choice{std::string(name), "One of MPI's"}; });
   choices.push_back({"user", "A user's that commutes"});
   choices.push_back({"non-commutative", "A user's that must be applied in rank order"});
   return choices;
@@ -86,11 +79,12 @@ Parameters CollectiveCall::parameters() {
 }
 
 void CollectiveCall::prepare(const Job& job) {
-  spec_.operation =
-      static_cast<Collective>(std::ranges::find(collective_names, operation_) - collective_names.begin());
+  spec_.operation = named<Collective>(collective_names, operation_);
   spec_.size = size_.value_or(Bytes(spec_.operation == Collective::barrier || !spec_.sizes.empty() ? 0 : 8));
   spec_.commutative = operator_ != "non-commutative";
   spec_.built_in = spec_.commutative && operator_ != "user";
+  spec_.combines =
+      spec_.built_in && !operator_.empty() ? named<Operator>(operator_names, operator_) : Operator::sum;
   spec_.wish.library = name_ == "default";
   spec_.wish.algorithm =
       name_.empty() || name_ == "default" ? nullptr : &find_algorithm(spec_.operation, name_);
@@ -128,11 +122,12 @@ void CollectiveCall::settle_element() {
     const auto whole = [element](Bytes size) { return size.count() % element.count() == 0; };
     return whole(spec_.size) && std::ranges::all_of(spec_.sizes, whole);
   };
-  if (datatype_.empty()) {
-    spec_.element = Bytes(is_reduction(spec_.operation) && divides(Bytes(4)) ? 4 : 1);
-    return;
+  if (!datatype_.empty()) {
+    spec_.datatype = named<Datatype>(datatype_names, datatype_);
+  } else if (is_reduction(spec_.operation) && divides(size_of(Datatype::single))) {
+    spec_.datatype = Datatype::single;
   }
-  spec_.element = Bytes(std::ranges::find(datatypes, datatype_, &std::pair<const char*, int>::first)->second);
+  spec_.element = size_of(spec_.datatype);
   if (!divides(spec_.element)) {
     throw InputError(
         fmt::format("every size must be a multiple of a {}'s {} B", datatype_, spec_.element.count()));
@@ -157,7 +152,7 @@ Task CollectiveCall::run(const Communicator& comm, std::vector<Request>& request
   const std::vector<int> own = groups_.is_whole() ? std::vector{0} : groups_.of(comm.rank());
   const std::size_t earlier = requests.size();
   for (const int index : own) {
-    const Communicator group = groups_.is_whole() ? comm : comm.subgroup(groups_.all()[index]);
+    const Communicator group = groups_.is_whole() ? comm : comm.split(groups_.all(), index);
     const Layout& layout = layouts_.at(group.size());
     if (nonblocking_ || own.size() > 1) {
       co_await start_collective(group, layout, requests.emplace_back(), groups_.slot(index), nonblocking_);

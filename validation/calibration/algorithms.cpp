@@ -39,7 +39,9 @@ class Inference {
     std::vector<State> candidates{{}};
     for (const Algorithm& algorithm : algorithms(operation)) {
       const bool is_multi_port = algorithm.takes.ports == Defaults::all_rails;
-      if (!is_multi_port && algorithm.name != "two-ranks") {
+      // Two nodes of one cluster cannot show sites, or what switches gain.
+      const bool needs_more = algorithm.name.ends_with("wide-area") || algorithm.needs.consult != nullptr;
+      if (!is_multi_port && !needs_more && algorithm.name != "two-ranks") {
         candidates.push_back({&algorithm});
       }
       if (algorithm.name == "node-trees") {  // vendors' trees in shared memory are often flat

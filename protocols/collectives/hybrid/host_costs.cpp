@@ -1,0 +1,200 @@
+#include "protocols/collectives/hybrid/host_costs.hpp"
+
+#include "protocols/collectives/exchanges.hpp"
+#include "protocols/collectives/trees.hpp"
+
+namespace hopcast {
+
+namespace {
+
+Cost later(Cost a, Cost b) { return a.time < b.time ? b : a; }
+
+}  // namespace
+
+void HostCosts::for_peers(Pattern pattern, int distance, int rank, int ranks, const auto& visit) {
+  const auto visit_if = [&visit](bool sends, int peer) { sends ? visit(peer) : void(); };
+  const Fold fold(rank, ranks);
+  switch (pattern) {
+    case Pattern::fold:
+    case Pattern::unfold:
+      visit_if(fold.is_paired() && fold.sits_out() == (pattern == Pattern::fold), fold.twin());
+      break;
+    case Pattern::exchange:
+      visit_if(!fold.sits_out() && distance < fold.places, fold.rank_at(fold.place ^ distance));
+      break;
+    case Pattern::tree:
+      visit_if(rank % (2 * distance) == distance, rank - distance);
+      break;
+    case Pattern::ring:
+      visit_if(ranks > 1, (rank + 1) % ranks);
+      break;
+    case Pattern::double_tree:
+      visit_if(rank > 0, double_binary_tree(rank, ranks, false).parent);
+      visit_if(rank > 0, double_binary_tree(rank, ranks, true).parent);
+  }
+}
+
+const Traffic& HostCosts::traffic(const Prices& prices, Pattern pattern, int distance) {
+  const auto [survey, is_new] = surveys_.try_emplace({pattern, distance});
+  if (is_new) {
+    std::vector<std::pair<RankId, RankId>> pairs;
+    for (const Group* group : groups_) {
+      for (int rank = 0; rank < group->size(); ++rank) {
+        for_peers(pattern, distance, rank, group->size(),
+                  [&](int peer) { pairs.emplace_back((*group)[rank], (*group)[peer]); });
+      }
+    }
+    survey->second = prices.survey(pairs);
+  }
+  return survey->second;
+}
+
+/// One for each family of algorithm, after Thakur, Rabenseifner and Gropp (2005).
+class HostCosts::Formulas {
+ public:
+  Formulas(HostCosts& costs, const Prices& prices, Collective operation, const Group& group, Bytes size)
+      : costs_(costs),
+        prices_(prices),
+        operation_(operation),
+        group_(group),
+        ranks_(group.size()),
+        size_(size) {}
+
+  Cost doubling() const {
+    return folded([this](std::vector<Cost>& ends, int places) {
+      for (int distance = 1; distance < places; distance *= 2) {
+        advance(ends, Pattern::exchange, distance, size_, Then::combine);
+      }
+    });
+  }
+
+  Cost halving() const {
+    return folded([this](std::vector<Cost>& ends, int places) {
+      for (int distance = 1; distance < places; distance *= 2) {
+        advance(ends, Pattern::exchange, distance, size_.part(0, std::int64_t{2} * distance), Then::combine);
+      }
+      for (int distance = places / 2; distance > 0; distance /= 2) {
+        advance(ends, Pattern::exchange, distance, size_.part(0, std::int64_t{2} * distance), Then::keep);
+      }
+    });
+  }
+
+  Cost ring() const {
+    const Bytes block = size_.part(0, ranks_);
+    Traffic traffic = costs_.traffic(prices_, Pattern::ring);
+    // An eager block goes round by itself, over long routes and short. A rendezvous holds both neighbours.
+    traffic.longest = prices_.is_eager(block) ? traffic.mean : traffic.longest;
+    return copy() + (prices_.message(traffic, block) * 2 + combine(traffic, block)) * (ranks_ - 1);
+  }
+
+  Cost binomial() const {
+    Cost cost;
+    for (int distance = 1; distance < ranks_; distance *= 2) {
+      cost = cost + round(Pattern::tree, size_, distance);
+    }
+    return cost;
+  }
+
+  /// At each level a rank sends to all its children at once, or receives from each in turn.
+  Cost knomial(int radix) const {
+    const bool is_local = costs_.traffic(prices_, Pattern::tree).sharers == 0;
+    const bool in_turn = operation_ == Collective::reduce && !prices_.is_eager(size_, is_local);
+    Cost cost;
+    for (std::int64_t distance = 1; distance < ranks_; distance *= radix) {
+      const auto children = static_cast<int>(std::min<std::int64_t>(radix - 1, (ranks_ - 1) / distance));
+      Traffic traffic =
+          costs_.traffic(prices_, Pattern::tree,
+                         static_cast<int>(std::bit_floor(static_cast<unsigned>(distance * children))));
+      traffic.sharers *= in_turn ? 1 : children;
+      const Cost first = prices_.message(traffic, size_);
+      cost = cost + first + (in_turn ? first : Cost{prices_.posting(traffic, size_)}) * (children - 1) +
+             combine(traffic, size_) * children;
+    }
+    return cost;
+  }
+
+  /// Each half goes up its tree in segments, and then down.
+  Cost double_tree() const {
+    const Bytes half = size_.part(0, 2);
+    const Bytes segment = std::min(half, *find_algorithm(operation_, "double-binary-tree").takes.segment);
+    const Cost step = round(Pattern::double_tree, segment) * 2;
+    return step *
+           (half.in_whole(std::max(segment, Bytes(1))) + std::bit_width(static_cast<unsigned>(ranks_)) - 1);
+  }
+
+ private:
+  enum class Then : std::uint8_t { keep, combine };
+
+  Cost copy() const { return is_reduction(operation_) ? prices_.copy(size_) : Cost(); }
+  Cost combine(const Traffic& traffic, Bytes size) const {
+    return is_reduction(operation_) ? prices_.reduce(traffic, size) : Cost();
+  }
+  /// For the slowest pair.
+  Cost round(Pattern pattern, Bytes size, int distance = 1) const {
+    const Traffic& traffic = costs_.traffic(prices_, pattern, distance);
+    return prices_.message(traffic, size) + combine(traffic, size);
+  }
+
+  /// Adds a round to when each rank ends. The slow pairs of one round need not be those of the next, so the
+  /// sum of the slowest would be too much.
+  void advance(std::vector<Cost>& ends, Pattern pattern, int distance, Bytes size, Then then) const {
+    const Traffic& traffic = costs_.traffic(prices_, pattern, distance);
+    const Cost work = then == Then::combine ? combine(traffic, size) : Cost();
+    const std::vector<Cost> starts = ends;
+    std::array<std::optional<Cost>, 3> by_reach;
+    for (int rank = 0; rank < ranks_; ++rank) {
+      for_peers(pattern, distance, rank, ranks_, [&](int peer) {
+        const Reach reach = prices_.reach(group_[rank], group_[peer]);
+        std::optional<Cost>& message = by_reach.at(static_cast<std::size_t>(reach));
+        message = message ? *message : prices_.message(traffic, size, reach);
+        const Cost sent = prices_.is_eager(size, reach != Reach::network) ? starts[rank]
+                                                                          : later(starts[rank], starts[peer]);
+        ends[peer] = later(starts[peer], sent + *message) + work;
+      });
+    }
+  }
+
+  /// With the ranks beyond a power of two folded in first, and given the result last.
+  Cost folded(const auto& rounds) const {
+    std::vector<Cost> ends(ranks_, copy());
+    advance(ends, Pattern::fold, 1, size_, Then::combine);
+    rounds(ends, Fold(0, ranks_).places);
+    if (!has_root(operation_)) {
+      advance(ends, Pattern::unfold, 1, size_, Then::keep);
+    }
+    return std::ranges::max(ends, {}, &Cost::time);
+  }
+
+  HostCosts& costs_;
+  const Prices& prices_;
+  Collective operation_;
+  const Group& group_;
+  int ranks_;
+  Bytes size_;
+};
+
+HostCosts::Choice HostCosts::best(const Prices& prices, Collective operation, const Group& group,
+                                  Bytes size) {
+  const Formulas formulas(*this, prices, operation, group, size);
+  const auto least = [](std::initializer_list<Choice> choices) {
+    return std::ranges::min(choices, {}, [](const Choice& choice) { return choice.cost.time; });
+  };
+  switch (operation) {
+    case Collective::barrier:
+      return {"default", formulas.binomial()};
+    case Collective::bcast:
+    case Collective::reduce:
+      return least(
+          {{"binomial", formulas.binomial()},
+           {"knomial", formulas.knomial(*find_algorithm(operation, "knomial").takes.radix)},
+           {"linear", formulas.knomial(group.size() + 1)},
+           {operation == Collective::bcast ? "scatter-allgather" : "rabenseifner", formulas.halving()}});
+    default:
+      return least({{"recursive-doubling", formulas.doubling()},
+                    {"rabenseifner", formulas.halving()},
+                    {"ring", formulas.ring()},
+                    {"double-binary-tree", formulas.double_tree()}});
+  }
+}
+
+}  // namespace hopcast

@@ -1,0 +1,109 @@
+#include "protocols/collectives/catalogue.hpp"
+#include "protocols/collectives/wide_area/stages.hpp"
+#include "protocols/limits.hpp"
+#include "protocols/world.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Cuts a call into segments. Where a buffer has a block for each rank, a segment has a part of each, and is
+/// packed.
+class Legs {
+ public:
+  Legs(const Communicator& comm, const Call& call)
+      : comm_(comm),
+        call_(call),
+        whole_(has_blocks() ? call.blocks.size(0) : call.total()),
+        segments_(whole_, call.tuning.segment, call.element) {}
+
+  std::int64_t count() const { return segments_.count(); }
+
+  Leg operator[](std::int64_t index) const {
+    if (count() == 1) {
+      return {call_};
+    }
+    const Slice segment = segments_.of(input(whole_), index);
+    const auto part = [&](const Slice& buffer, int packed) {
+      return is_packed(buffer) ? call_.scratch(packed, Bytes())
+                                     .sub(segment.offset * comm_.size(), segment.size * comm_.size())
+                               : segments_.of(buffer, index);
+    };
+    const Blocks blocks = has_blocks() ? Blocks::equal(segment.size, comm_.size()) : Blocks();
+    return {call_.step(call_.operation, part(call_.in, 0), part(call_.out, 1), blocks, call_.root), index,
+            segment.offset, segment.size, comm_.hierarchy(Division::sites).parts.size() > 2};
+  }
+
+  CoreWork pack(const Leg& leg) const {
+    return each_part(leg, call_.in, leg.call.in,
+                     [](const auto& move, Slice part, Slice packed) { move(part, packed); });
+  }
+  CoreWork unpack(const Leg& leg) const {
+    return each_part(leg, call_.out, leg.call.out,
+                     [](const auto& move, Slice part, Slice packed) { move(packed, part); });
+  }
+
+ private:
+  bool has_blocks() const { return call_.blocks.count() > 0; }
+  bool is_packed(const Slice& buffer) const { return count() > 1 && buffer.size > whole_; }
+
+  CoreWork each_part(const Leg& leg, const Slice& buffer, const Slice& packed, const auto& visit) const {
+    if (!is_packed(buffer)) {
+      return {};
+    }
+    return comm_.copy_pieces(packed.size, [&](const auto& move) {
+      for (int rank = 0; rank < comm_.size(); ++rank) {
+        visit(move, segments_.of(call_.blocks.of(buffer, rank), leg.index), leg.call.blocks.of(packed, rank));
+      }
+    });
+  }
+
+  const Communicator& comm_;
+  const Call& call_;
+  Bytes whole_;
+  Segments segments_;
+};
+
+}  // namespace
+
+Task Sites::inside(Call step) const {
+  const CollectiveSettings& settings = part.world().services().settings.collectives;
+  const auto operation = static_cast<std::size_t>(step.operation);
+  const std::string& forced = settings.algorithms.at(operation);
+  const bool user_chooses =
+      (!forced.empty() && !forced.ends_with("wide-area")) || !settings.rules.at(operation).empty();
+  const bool by_nodes =
+      !user_chooses && part.hierarchy().has_two_levels() && !has_variable_counts(step.operation);
+  step.root = own_coordinator();
+  return perform_as(part, step, by_nodes ? "node-aware" : "");
+}
+
+Task bcast_inside(Communicator comm, Leg leg) {
+  return Sites(comm, leg.call).inside(leg.call.step(Collective::bcast, {}, leg.call.out));
+}
+
+// The steps within a site follow one another, while all the segments cross the wide area beside them.
+Task wide_area(Communicator comm, Call call) {
+  const bool reduces = is_reduction(call.operation) || call.operation == Collective::barrier;
+  const Stages stages = reduces ? reducing_stages(call.operation) : moving_stages(call.operation);
+  const Legs legs(comm, call);
+  check_in_flight(legs.count() * comm.size());
+  std::vector<Request> crossing(legs.count());
+  for (std::int64_t index = 0; index < legs.count(); ++index) {
+    const Leg leg = legs[index];
+    co_await legs.pack(leg);
+    if (stages.before != nullptr) {
+      co_await stages.before(comm, leg);
+    }
+    crossing[index] = comm.start(stages.across(comm, leg));
+  }
+  for (std::int64_t index = 0; index < legs.count(); ++index) {
+    const Leg leg = legs[index];
+    co_await comm.wait(crossing[index]);
+    if (stages.after != nullptr) {
+      co_await stages.after(comm, leg);
+    }
+    co_await legs.unpack(leg);
+  }
+}
+
+}  // namespace hopcast

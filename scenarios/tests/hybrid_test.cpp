@@ -1,0 +1,75 @@
+#include "scenarios/tests/support.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Four leaves of eight nodes.
+Settings hdr() {
+  return {{"machine", "null"},
+          {"machine.preset", "infiniband-hdr"},
+          {"machine.nodes", "32"},
+          {"machine.topology", R"({"type": "fat-tree", "radix": 16})"},
+          {"workload.grouping", "cyclic"}};
+}
+
+/// Every plan that ran.
+std::string verified_plans(const char* operation) {
+  ScenarioSet set = scenario_of(collective_json(operation, "hybrid"), hdr());
+  set.sweep("machine.in_network.groups", "3,100");
+  set.sweep("machine.in_network.coverage", "0,0.25,0.75,1");
+  set.sweep("workload.groups", "1,4");
+  set.sweep("workload.root", "0,7");
+  set.sweep("workload.size", "12B,16000004B");
+  set.sweep("machine.ranks_per_node", "1,2");
+  set.sweep("machine.placement", "block,random");
+  std::string plans;
+  for (const Result& result : verify(set)) {
+    EXPECT_EQ(result.algorithm, "hybrid");
+    plans += *result.tuning + "\n";
+  }
+  return plans;
+}
+
+TEST(Hybrid, EveryKindOfPlanIsCorrect) {
+  EXPECT_THAT(verified_plans("barrier"), HasSubstr("low-latency + 8 guests"));
+  for (const char* operation : {"bcast", "reduce", "allreduce"}) {
+    EXPECT_THAT(verified_plans(operation),
+                testing::AllOf(HasSubstr("low-latency + 8 guests"), HasSubstr("guests in "),
+                               HasSubstr("% streaming + ")))
+        << operation;
+  }
+}
+
+TEST(Hybrid, IsNeverFarBehindTheSwitchesOrTheHosts) {
+  constexpr std::size_t algorithms = 6;
+  ScenarioSet set = scenario_of(collective_json("allreduce", "hybrid"), hdr());
+  set.sweep("machine.in_network.coverage", "0,0.25,0.75,1");
+  set.sweep("workload.groups", "1,2,8");
+  set.sweep("workload.grouping", "block,cyclic");
+  set.sweep("workload.size", R"({"from": "8B", "to": "16MiB", "factor": 8})");
+  set.sweep("workload.algorithm", "hybrid,in-network,default,ring,rabenseifner,recursive-doubling");
+  const std::vector<Result> results = run(set);
+  for (std::size_t point = 0; point < results.size(); point += algorithms) {
+    const double best =
+        std::ranges::min(std::span(results).subspan(point + 1, algorithms - 1), {}, &Result::time_us).time_us;
+    EXPECT_LE(results[point].time_us, 1.05 * best) << set.describe(point);
+  }
+}
+
+TEST(Hybrid, IsAFifthAheadWithScarceTreesAndWithPartialCoverage) {
+  for (const Settings& scarce :
+       {Settings{{"workload.groups", "8"}, {"machine.nodes", "128"}, {"machine.topology.radix", "32"}},
+        Settings{{"machine.in_network.coverage", "0.75"}}}) {
+    const auto time = [&scarce](const char* algorithm) {
+      return time_of(collective_json("allreduce", algorithm, "16MiB"), hdr() + scarce);
+    };
+    const Time hybrid = time("hybrid");
+    for (const char* other : {"in-network", "ring", "segmented-ring", "rabenseifner", "recursive-doubling",
+                              "double-binary-tree"}) {
+      EXPECT_LE(hybrid / time(other), 0.8) << other;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hopcast
