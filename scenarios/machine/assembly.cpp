@@ -74,7 +74,8 @@ void settle_nodes(MachineSettings& machine, std::span<const ClusterBuilder> buil
           fmt::format(R"(machine.sites[{}]: give its "nodes", or machine.nodes for all)", index));
     }
     if (!site.nodes) {
-      site.nodes = machine.nodes ? static_cast<int>(left / open) : static_cast<int>(std::min(*all, 1e9));
+      site.nodes =
+          machine.nodes ? static_cast<int>(left / std::max(open, 1)) : static_cast<int>(std::min(*all, 1e9));
     }
     nodes += *site.nodes;
     ranks += std::int64_t{*site.nodes} * site.model.ranks_per_node;

@@ -100,8 +100,10 @@ TEST(WideArea, RelayedSegmentsUseEveryLink) {
   for (const auto& [operation, share] : {std::pair("bcast", 0.25), {"reduce", 0.25}, {"allreduce", 0.4}}) {
     const Time whole = time_of(collective_json(operation, "wide-area", "100MB"), five);
     EXPECT_NEAR(whole / seconds(10), 1, 0.01) << operation;
-    EXPECT_NEAR(time_of(collective_json(operation, "segmented-wide-area", "100MB"), five) / whole, share,
-                0.01)
+    EXPECT_NEAR(time_of(collective_json(operation, "segmented-wide-area", "100MB"),
+                        five + Settings{{"workload.segment", "64KiB"}}) /
+                    whole,
+                share, 0.01)
         << operation;
   }
 }

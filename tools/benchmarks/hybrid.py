@@ -63,7 +63,7 @@ def report(name: str, points: dict[str, dict[str, Any]], listed: int) -> None:
     ratios = []
     for point, rows in points.items():
         hybrid = rows.pop("hybrid")
-        rival = min(rows, key=lambda algorithm: rows[algorithm]["time_us"])
+        _, rival = min((row["time_us"], algorithm) for algorithm, row in rows.items())
         ratios.append((hybrid["time_us"] / rows[rival]["time_us"], point, hybrid.get("tuning"), rival))
     ratios.sort(reverse=True)
     behind = [entry for entry in ratios if entry[0] > 1.05]

@@ -52,7 +52,9 @@ TEST(AggregationTree, JoinsEveryMemberOverRealCablesAndOnlyInSwitchesThatCan) {
     const SwitchGraph graph(wiring, always);
     const std::vector<CableId> adapters = first_adapters(pick(2, nodes));
     std::vector<bool> able(wiring.switches());
-    std::generate(able.begin(), able.end(), [] { return pick(0, 1) == 1; });
+    for (int index = 0; index < wiring.switches(); ++index) {
+      able[index] = pick(0, 1) == 1;
+    }
     for (const CableId adapter : adapters) {
       able[graph.attachments()[adapter]] = true;
     }
