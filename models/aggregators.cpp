@@ -27,7 +27,14 @@ Aggregators::Plane& Aggregators::plane(RankId rank, int rail) {
   const int number = fabric(rank).plane_of(rail);
   Plane& known = planes_[{machine_.site_of(rank), number}];
   if (!known.graph) {
-    known.graph = fabric(rank).make_graph(number);
+    const Fabric& own = fabric(rank);
+    known.graph = own.make_graph(number);
+    if (own.has_faults()) {
+      known.healthy = std::make_shared<SwitchGraph>(own.wiring(), [&](CableId id) {
+        const double speed = own.speed(number * own.cables_in_plane() + id);
+        return id < known.graph->attachments().size() ? speed > 0 : speed >= 1;
+      });
+    }
     for (int index = 0; index < known.graph->switches(); ++index) {
       known.aggregators.push_back({index});
     }
@@ -81,8 +88,10 @@ std::optional<RailTree> Aggregators::build(std::span<const RankId> members, int 
     return has_room(limits, &own.aggregators[index]) ? std::optional(own.aggregators[index].groups)
                                                      : std::nullopt;
   };
-  std::optional<AggregationTree> shape = build_aggregation_tree(
-      *own.graph, adapters, {limits.radix, load, static_cast<int>(groups_.size()) + rail});
+  const TreeRules rules{limits.radix, load, static_cast<int>(groups_.size()) + rail};
+  std::optional<AggregationTree> shape =
+      own.healthy ? build_aggregation_tree(*own.healthy, adapters, rules) : std::nullopt;
+  shape = shape ? shape : build_aggregation_tree(*own.graph, adapters, rules);
   if (!shape) {
     return std::nullopt;
   }
@@ -152,7 +161,10 @@ std::optional<std::string> Aggregators::busy_switch(const TreeGroup& group) cons
 }
 
 void Aggregators::keep_streams(TreeGroup& group) {
-  add_streams(group, std::exchange(group.keeps_streams, true) ? 0 : 1);
+  if (!group.keeps_streams) {
+    add_streams(group, 1);
+    group.keeps_streams = true;
+  }
 }
 
 void Aggregators::lock_streams(const TreeGroup& group, Action granted) {

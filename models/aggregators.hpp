@@ -69,6 +69,8 @@ class Aggregators {
  private:
   struct Plane {
     std::shared_ptr<const SwitchGraph> graph;
+    /// Without the slow cables between switches, if there are any.
+    std::shared_ptr<const SwitchGraph> healthy;
     std::vector<Aggregator> aggregators;
   };
 

@@ -4,12 +4,14 @@
 
 namespace hopcast {
 
-Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks)
+Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks,
+             Watchers* watchers)
     : simulator_(simulator),
       memory_(memory),
+      watchers_(watchers != nullptr && watchers->any() ? watchers : nullptr),
       noise_(machine.noise),
       per_rank_(machine.cores_per_rank),
-      plain_(!noise_.jitter && !noise_.stragglers),
+      plain_(watchers_ == nullptr && !noise_.jitter && !noise_.stragglers),
       free_at_(machine.ranks() * per_rank_) {
   for (std::size_t core = 0; noise_.jitter && core < free_at_.size(); ++core) {
     detours_.emplace_back(*noise_.jitter, RandomStream(machine.seed, "jitter", core));
@@ -26,6 +28,30 @@ Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory,
 void Cores::measure() {
   plain_ = false;
   busy_.resize(free_at_.size() / per_rank_);
+}
+
+void Cores::accept(CoreId core, const Work& work, Bytes traffic, Action done) {
+  Pool& pool = simulator_.pool();
+  Trail::Chain* chain =
+      watchers_ != nullptr && watchers_->trail ? &pool.make(watchers_->trail->chain()) : nullptr;
+  submit(pool.make(Job{core, work.duration, traffic, done, work.cause, simulator_.now(), chain}));
+}
+
+/// A job that waits for its core goes on from the job before it.
+void Cores::tell_watchers(Job& job) {
+  if (watchers_->log) {
+    watchers_->log->add(Timeline::Work{job.core.rank, job.core.index, job.cause, job.start, job.end});
+  }
+  if (job.chain != nullptr) {
+    Trail::Chain& chain = chains_[index_of(job.core)];
+    chain = job.start > job.asked ? chain : *job.chain;
+    chain.add(job.cause, job.end - job.start);
+    if (job.cause == Cause::computation) {
+      chain.by_waiting.reset();
+    }
+    job.done = watchers_->trail->along(chain, job.done);
+    simulator_.pool().recycle(*job.chain);
+  }
 }
 
 void Cores::submit(Job& job) {
@@ -64,6 +90,9 @@ void Cores::end_stream(Job& job) {
 
 void Cores::finish(Job& job) {
   free_at_[index_of(job.core)] = job.end;
+  if (watchers_ != nullptr) {
+    tell_watchers(job);
+  }
   simulator_.at(job.end, job.done);
   if (!busy_.empty()) {
     busy_[job.core.rank] += job.end - job.start;

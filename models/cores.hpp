@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/memory_system.hpp"
+#include "models/watchers.hpp"
 #include "sim/fifo.hpp"
 
 namespace hopcast {
@@ -21,6 +22,7 @@ struct Work {
   Bytes touched;
   /// Written to or read from a buffer that another core uses, which no cache can keep.
   Bytes passing;
+  Cause cause = Cause::overhead;
 };
 
 /// The ranks' cores. Each does one piece of work at a time, in the order asked. Work that misses the cache
@@ -28,13 +30,14 @@ struct Work {
 class Cores {
  public:
   /// Stragglers are drawn from the first `job_ranks`.
-  Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks);
+  Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks,
+        Watchers* watchers = nullptr);
 
   void run(CoreId core, Work work, Action done) {
     Time& free_at = free_at_[index_of(core)];
     if (const Bytes traffic = memory_.traffic(core.rank, work.touched) + work.passing;
         !plain_ || traffic > Bytes() || free_at == streaming) {
-      submit(simulator_.pool().make(Job{core, work.duration, traffic, done}));
+      accept(core, work, traffic, done);
       return;
     }
     free_at = std::max(free_at, simulator_.now()) + work.duration;
@@ -56,19 +59,26 @@ class Cores {
     Time duration;
     Bytes traffic;
     Action done;
+    Cause cause;
+    Time asked;
+    /// With a trail: that of the asking.
+    Trail::Chain* chain;
     Time start;
     Time end;
     Job* next = nullptr;
   };
 
   std::size_t index_of(CoreId core) const { return core.rank * per_rank_ + core.index; }
+  void accept(CoreId core, const Work& work, Bytes traffic, Action done);
   void submit(Job& job);
+  void tell_watchers(Job& job);
   void begin_stream(Job& job);
   void end_stream(Job& job);
   void finish(Job& job);
 
   Simulator& simulator_;
   MemorySystem& memory_;
+  Watchers* watchers_;  // null if there are none
   const Noise& noise_;
   std::size_t per_rank_;
   bool plain_;
@@ -77,6 +87,7 @@ class Cores {
   std::vector<Detours> detours_;
   std::vector<bool> straggles_;
   std::vector<Time> busy_;
+  std::unordered_map<std::size_t, Trail::Chain> chains_;  // at the end of each core's last job
 };
 
 }  // namespace hopcast

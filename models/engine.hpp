@@ -3,6 +3,7 @@
 #include <span>
 
 #include "models/links.hpp"
+#include "models/transfer.hpp"
 #include "sim/action.hpp"
 
 namespace hopcast {
@@ -33,6 +34,8 @@ struct Flow {
   std::span<const LinkId> route;
   Bytes size;
   FlowCosts costs;
+  /// What it carries, if that is a rank's; valid as long as the route.
+  const Transfer* transfer = nullptr;
   /// The links are a multicast tree, and `costs.latency` covers its longest branch.
   bool is_tree = false;
   /// It is one of this many parts of a message that travel at once, and together take one turn.

@@ -10,7 +10,8 @@ namespace hopcast {
 class Hardware {
  public:
   /// The first `job_ranks` are the job that is timed.
-  Hardware(Simulator& clock, const Machine& description, int job_ranks);
+  Hardware(Simulator& clock, const Machine& description, int job_ranks, bool with_trail = false,
+           const std::optional<TimelineScope>& timeline = {});
 
   bool share_memory(RankId a, RankId b) const {
     return machine.cluster_of(a).node.shared_memory && machine.node_of(a) == machine.node_of(b);
@@ -32,6 +33,7 @@ class Hardware {
 
   Simulator& simulator;
   const Machine& machine;
+  Watchers watchers;
   MemorySystem memory;
   Cores cores;
   Network network;

@@ -20,7 +20,7 @@ Link link_of(const Cluster& cluster, const Cable& cable, double fault, double ra
   const std::optional<Rate> rate = cable.rate ? cable.rate : cluster.link.rate;
   const double speed = (fault > 0 ? fault : 1) * rail_speed;
   const double nic_pace = cable.at_node ? 1 / rail_speed : 0;
-  return with_goodput({.rate = rate ? rate->scaled(speed) : Rate(),
+  return with_goodput({.rate = rate ? cluster.link.adjusted(rate->scaled(speed)) : Rate(),
                        .pace = rate ? nic_pace : 1 / speed,
                        .latency = cable.latency + (cable.at_node ? Time() : cluster.switch_latency),
                        .at_nic = cable.at_node},

@@ -19,6 +19,8 @@ struct LogGP {
   Time send_overhead;     ///< o at the sender
   Time receive_overhead;  ///< o at the receiver
   Time gap;               ///< g
+  /// The end of the sender's o, by when the message has left. So the two overheads may overlap.
+  Time send_tail;
   /// G. Without it the link's rate alone sets the pace.
   std::optional<Rate> gap_per_byte;
   Rate overhead_per_byte;  ///< O

@@ -21,6 +21,13 @@ struct Wire {
   Bytes mtu = kibibytes(4);
   /// All that a packet carries beside its payload.
   Bytes header;
+  // For sensitivities, and without a key. They change every cable's rate, also one of its own.
+  double speed = 1;
+  double extra_picoseconds_per_byte = 0;
+
+  Rate adjusted(Rate own) const {
+    return Rate::from_picoseconds_per_byte(own.picoseconds_per_byte() / speed + extra_picoseconds_per_byte);
+  }
 };
 
 enum class EngineKind : std::uint8_t { native, simgrid };

@@ -2,6 +2,7 @@
 
 #include "models/flow_engine.hpp"
 #include "models/native_engine.hpp"
+#include "models/watched_engine.hpp"
 
 namespace hopcast {
 namespace {
@@ -15,23 +16,30 @@ std::unique_ptr<Engine> make_engine(Simulator& simulator, const Machine& machine
 
 }  // namespace
 
-Network::Network(Simulator& simulator, const Machine& machine)
+Network::Network(Simulator& simulator, const Machine& machine, Watchers* watchers)
     : machine_(machine),
       links_(machine),
       routes_(simulator, machine, links_),
       engine_(make_engine(simulator, machine, links_)),
-      connections_(simulator, machine, routes_, *engine_) {}
+      watched_(watchers != nullptr && watchers->any()
+                   ? std::make_unique<WatchedEngine>(simulator, links_, *watchers, *engine_)
+                   : nullptr),
+      front_(watched_ ? *watched_ : *engine_),
+      connections_(simulator, machine, routes_, front_) {}
 
 void Network::send(const Transfer& transfer, Action delivered) {
   if (transfer.size <= machine_.chunk && machine_.has_rdma(transfer.source, transfer.destination)) {
-    engine_->start_short(routes_.flow(transfer, routes_.costs(transfer)), delivered);
+    front_.start_short(routes_.flow(transfer, routes_.costs(transfer)), delivered);
   } else {
     connections_.send(transfer, delivered);
   }
 }
 
 void Network::multicast(RankId source, std::span<const RankId> members, Bytes size, Action delivered) {
-  engine_->start_long(routes_.tree(source, members, size), Action::nothing(), delivered);
+  const Transfer transfer{source, members.front(), size};
+  Flow flow = routes_.tree(source, members, size);
+  flow.transfer = &transfer;
+  front_.start_long(flow, Action::nothing(), delivered);
 }
 
 void Network::measure() {

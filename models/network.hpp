@@ -6,11 +6,13 @@
 
 namespace hopcast {
 
+struct Watchers;
+
 /// Carries transfers between NICs. Those that are long, or sent by TCP, leave in order on their connection;
 /// otherwise transfers may arrive in any order.
 class Network {
  public:
-  Network(Simulator& simulator, const Machine& machine);
+  Network(Simulator& simulator, const Machine& machine, Watchers* watchers = nullptr);
 
   void send(const Transfer& transfer, Action delivered);
   /// The switches copy the data to the members' nodes, which all have it when the last does.
@@ -18,7 +20,7 @@ class Network {
 
   /// For traffic that starts or ends in a switch, and so has no route between ranks.
   void carry(const Flow& flow, Action departed, Action delivered) {
-    engine_->start_long(flow, departed, delivered);
+    front_.start_long(flow, departed, delivered);
   }
 
   const Links& links() const { return links_; }
@@ -33,6 +35,9 @@ class Network {
   Links links_;
   Routes routes_;
   std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Engine> watched_;
+  /// The one of those two that takes the flows.
+  Engine& front_;
   Connections connections_;
   std::vector<LinkUse> uses_;
 };

@@ -91,9 +91,14 @@ void Passage::give(Channel& channel, int count) {
   }
   const Bytes size = size_of(channel, channel.sent, channel.sent + batch);
   channel.sent += batch;
+  const RankId member =
+      channel.branch < tree_.members() && channel.is_up ? group_.members[channel.branch] : -1;
+  const Transfer transfer{
+      .source = member, .destination = member, .rail = tree_.rail, .phase = Phase::aggregation};
   const Flow flow{.route = channel.route,
                   .size = size,
                   .costs = costs_of(channel, size, channel.sent == terms_.fragments),
+                  .transfer = member >= 0 ? &transfer : nullptr,
                   .whole = channel.size};
   channel.due =
       hardware_.simulator.now() + flow.costs.time_on(hardware_.network.links()[channel.route.front()]);
@@ -151,8 +156,11 @@ void Passage::combine(int stage, int first, int end) {
 }
 
 void Passage::answer(Channel& root, int count) {
-  terms_.locks ? hardware_.aggregators.lock_streams(group_, later(&Passage::spread, root, count))
-               : spread(root, count);
+  if (terms_.locks) {
+    hardware_.aggregators.lock_streams(group_, later(&Passage::spread, root, count));
+  } else {
+    spread(root, count);
+  }
 }
 
 void Passage::spread(Channel& channel, int count) {

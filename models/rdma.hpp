@@ -12,11 +12,11 @@ class Rdma {
 
   /// The destination asks, and the source answers with the data.
   void read(const Transfer& data, Action completed) {
-    round_trip(data.answer(), data, Action::nothing(), completed);
+    round_trip(data.answer().as(Phase::read_request), data.as(Phase::read), Action::nothing(), completed);
   }
   /// The data, then an acknowledgement.
   void write(const Transfer& data, Action placed, Action completed) {
-    round_trip(data, data.answer(), placed, completed);
+    round_trip(data.as(Phase::write), data.answer().as(Phase::acknowledgement), placed, completed);
   }
   /// Eight bytes each way. The target's gap keeps atomics apart.
   void atomic(RankId origin, RankId target, int rail, Action completed) {

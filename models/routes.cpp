@@ -104,7 +104,7 @@ Flow Routes::flow(const Transfer& transfer, const FlowCosts& costs) {
       booked_until_[link] = std::max(booked_until_[link], simulator_.now()) + costs.time_on(links_[link]);
     }
   }
-  return {route_, transfer.size, costs};
+  return {route_, transfer.size, costs, &transfer};
 }
 
 bool Routes::spreads(const Transfer& transfer) {
@@ -112,7 +112,7 @@ bool Routes::spreads(const Transfer& transfer) {
 }
 
 Flow Routes::tree(RankId source, std::span<const RankId> members, Bytes size) {
-  Flow flow{{}, size, costs(Transfer{source, source, size}), true};
+  Flow flow{{}, size, costs(Transfer{source, source, size}), nullptr, true};
   Time longest;
   tree_.clear();
   std::unordered_set<LinkId> used;

@@ -1,5 +1,6 @@
 hopcast_layer(protocols
-  SOURCES communicator.cpp copy_rendezvous.cpp crossings.cpp deadlock.cpp eager_fragments.cpp group.cpp point_to_point.cpp
+  SOURCES communicator.cpp copy_rendezvous.cpp crossings.cpp deadlock.cpp eager_fragments.cpp group.cpp
+          message_watch.cpp point_to_point.cpp
           progress.cpp read_rendezvous.cpp registrations.cpp sequencer.cpp signals.cpp speculation.cpp striping.cpp
           verbs.cpp world.cpp write_rendezvous.cpp
           one_sided/access.cpp one_sided/active_target.cpp one_sided/carrier.cpp one_sided/lock_queue.cpp

@@ -115,6 +115,9 @@ void Communicator::count_message(Bytes size, int peer) const {
   if (std::optional<Crossings>& crossings = world_->services_.crossings) {
     crossings->moved(self_, member(peer), size);
   }
+  if (std::optional<Trail>& trail = world_->hardware_.watchers.trail) {
+    trail->program_acts();
+  }
 }
 
 Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOptions options) const {
@@ -127,6 +130,7 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOpt
       Operation{{id_, in_collective_ ? self_ : rank_, tag}, self_, data, member(destination), core_});
   count_message(data.size);
   options.is_control = is_control_;
+  options.needs_progress = !polls_;
   world_->point_to_point_.start_send(send, options);
   return {send, pool};
 }
@@ -154,7 +158,7 @@ Request Communicator::isend_on_port(const Slice& data, int destination, int port
 Request Communicator::start(Task task) const {
   Pool& pool = world_->simulator_.pool();
   Operation& operation = pool.make(Operation{{}, self_});
-  world_->simulator_.spawn(run_then_complete(std::move(task), operation, pool));
+  world_->simulator_.spawn_at_once(run_then_complete(std::move(task), operation, pool));
   return {operation, pool};
 }
 
@@ -194,8 +198,8 @@ Task Communicator::compute(Time duration, int tests) const {
   co_await compute(duration.part(tests, tests + 1));
 }
 
-CoreWork Communicator::occupy(Time duration) const {
-  return {&world_->services_.progress, {self_, core_}, {duration}};
+CoreWork Communicator::occupy(Time duration, Cause cause) const {
+  return {&world_->services_.progress, {self_, core_}, {.duration = duration, .cause = cause}};
 }
 
 Task Communicator::react(Work work, int rail) const {

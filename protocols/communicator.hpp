@@ -101,7 +101,7 @@ class Communicator {
   /// One of a step's direct writes, on the rail that its `port` stands for; with no `ports`, an ordinary
   /// send. A long one is striped if the ports cover every rail.
   Request isend_on_port(const Slice& data, int destination, int port, int ports) const;
-  /// Runs a task beside this one.
+  /// Runs a task beside this one. It goes up to its first wait at once.
   Request start(Task task) const;
 
   auto send(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const {
@@ -148,7 +148,7 @@ class Communicator {
   /// The same, cut into equal parts by calls of `make_progress`.
   Task compute(Time duration, int tests) const;
   /// Work after which the rank polls again by itself.
-  CoreWork occupy(Time duration) const;
+  CoreWork occupy(Time duration, Cause cause = Cause::overhead) const;
   /// The library's work for something that a NIC has received, as soon as the rank can see that.
   Task react(Work work, int rail) const;
   /// Runs `action` when the core has done all that was asked of it so far.

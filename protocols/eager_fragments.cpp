@@ -8,7 +8,7 @@ constexpr std::int64_t most_fragments = 32;
 
 }  // namespace
 
-void EagerFragments::send(Message& message, Action envelope_arrived) {
+void EagerFragments::send(Message& message, Time tail, Action envelope_arrived) {
   const Bytes length = std::max(*longest(message), message.size.part(0, most_fragments));
   const LogGP& costs = services_.loggp(message.source).at(message.size);
   Train& train = trains_.emplace(&message, Train{&message, length, envelope_arrived}).first->second;
@@ -17,7 +17,7 @@ void EagerFragments::send(Message& message, Action envelope_arrived) {
     const Time copy = costs.overhead_per_byte.time_for(size);
     services_.progress.run(
         station_of(message, *message.send),
-        {copy + (offset == Bytes() ? costs.send_overhead : Time()), copy > Time() ? size : Bytes()},
+        {copy + (offset == Bytes() ? costs.send_overhead - tail : Time()), copy > Time() ? size : Bytes()},
         Action::of<&EagerFragments::inject>(this, services_.pool.make(Fragment{&train, size})));
   }
 }
@@ -25,7 +25,7 @@ void EagerFragments::send(Message& message, Action envelope_arrived) {
 void EagerFragments::inject(Fragment& fragment) {
   Train& train = *fragment.train;
   Message& message = *train.message;
-  Transfer transfer = message.transfer(fragment.size);
+  Transfer transfer = message.transfer(fragment.size).as(Phase::eager);
   transfer.eager = message.size;
   const bool is_first = train.sent == Bytes();
   train.sent += fragment.size;
@@ -35,7 +35,7 @@ void EagerFragments::inject(Fragment& fragment) {
     return;
   }
   services_.hardware.network.send(transfer, Action::of<&EagerFragments::arrived>(this, fragment));
-  if (train.sent == message.size && message.protocol == Protocol::eager) {
+  if (train.sent == message.size && message.protocol == Protocol::eager && message.send != nullptr) {
     complete(*std::exchange(message.send, nullptr), services_.pool);
   }
 }

@@ -17,8 +17,8 @@ class EagerFragments {
            message.protocol <= Protocol::acknowledged;
   }
 
-  /// Completes an eager send when its last fragment leaves.
-  void send(Message& message, Action envelope_arrived);
+  /// Completes an eager send when its last fragment leaves. The caller pays for the `tail` of the overhead.
+  void send(Message& message, Time tail, Action envelope_arrived);
   /// The message has met its receive. `received` runs once all of it is copied out.
   void receive(Message& message, Action received);
 

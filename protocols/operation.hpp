@@ -20,6 +20,8 @@ struct SendOptions {
   std::optional<int> rail;
   /// The library's own, and no message of the workload.
   bool is_control = false;
+  /// A round of a non-blocking collective, which no call of the program sends.
+  bool needs_progress = false;
 };
 
 /// A task that waits for `pending` more operations.

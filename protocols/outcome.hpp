@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/engine.hpp"
+#include "models/timeline.hpp"
 
 namespace hopcast {
 
@@ -11,6 +12,8 @@ namespace hopcast {
 struct Detail {
   bool links = false;
   bool ranks = false;
+  bool critical_path = false;
+  std::optional<TimelineScope> timeline;
 };
 
 struct RankUse {
@@ -59,6 +62,12 @@ struct Outcome {
   Time duration;
   /// With Detail::ranks.
   std::vector<RankUse> ranks;
+  /// With Detail::critical_path: of the path that ends with each rank. A part of it may lie before the rank's
+  /// start.
+  std::vector<Causes> paths;
+  Timeline timeline;
+  /// By rank, and then by the workload's own kinds of call; see World::account.
+  std::vector<std::vector<Time>> in_calls;
 
   Time slowest() const { return std::ranges::max(finished); }
 };

@@ -12,6 +12,17 @@ Bytes carried(const Message& message) {
   return message.protocol == Protocol::rendezvous ? Bytes() : message.size;
 }
 
+bool has_tails(const Machine& machine) {
+  const auto in_table = [](const LogGPTable& table) {
+    return std::ranges::any_of(table.ranges, [](const LogGP& range) { return range.send_tail > Time(); });
+  };
+  const auto in_cluster = [&in_table](const Cluster& cluster) {
+    const std::optional<SharedMemory>& memory = cluster.node.shared_memory;
+    return in_table(cluster.loggp) || (memory && (in_table(memory->loggp) || in_table(memory->cross_socket)));
+  };
+  return in_cluster(machine) || std::ranges::any_of(machine.sites, in_cluster);
+}
+
 [[noreturn]] void refuse_truncation(const Message& message, const Operation& receive) {
   throw InputError(fmt::format(
       "rank {} receives at most {} B, but the message from rank {} with tag {} has {} B", message.destination,
@@ -26,12 +37,14 @@ PointToPoint::PointToPoint(Services& services)
       pool_(services.pool),
       sequencer_(hardware_.machine.ranks()),
       mailboxes_(hardware_.machine.ranks()),
+      watch_(services),
       fragments_(services),
       copies_(services),
       reads_(services),
       writes_(services),
       polls_on_post_(
-          services.settings.poll_on_post.value_or(services.settings.speculates(hardware_.machine))) {
+          services.settings.poll_on_post.value_or(services.settings.speculates(hardware_.machine))),
+      has_tails_(has_tails(hardware_.machine)) {
   if (services.settings.speculates(hardware_.machine)) {
     speculation_.emplace(services);
   }
@@ -75,11 +88,8 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   message.protocol = protocol_for(message, options);
   services_.striping.assign(message, options.rail);
   sequencer_.sent(message);
-  if (services_.observer != nullptr) [[unlikely]] {
-    services_.observer->sent(send, message);
-  }
-  if (services_.crossings && !options.is_control) [[unlikely]] {
-    services_.crossings->sent(message);
+  if (services_.is_watched) [[unlikely]] {
+    watch_.sent(send, message, options);
   }
   if (speculation_ && speculation_->sent(message)) [[unlikely]] {
     message.written = true;
@@ -89,25 +99,49 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   if (message.striped && message.protocol != Protocol::rendezvous) {
     message.stripes = static_cast<std::uint8_t>(services_.striping.split(message).size());
   }
+  const Time tail = has_tails_ ? tail_of(message) : Time();
   if (fragments_.applies_to(message)) [[unlikely]] {
-    fragments_.send(message, Action::of<&PointToPoint::arrived>(this, message));
-    return;
+    fragments_.send(message, tail, Action::of<&PointToPoint::arrived>(this, message));
+  } else {
+    Work work = work_for(message, message.source, &LogGP::send_overhead);
+    work.duration -= tail;
+    if (message.protocol == Protocol::rendezvous) {
+      services_.tally.count_control(message.source);
+      work.duration += uses_rdma(message) ? services_.registrations.pin(message.source, send.data) : Time();
+    }
+    services_.progress.run(station_of(message, send), work, Action::of<&PointToPoint::inject>(this, message));
   }
-  Work work = work_for(message, message.source, &LogGP::send_overhead);
-  if (message.protocol == Protocol::rendezvous) {
-    services_.tally.count_control(message.source);
-    work.duration += uses_rdma(message) ? services_.registrations.pin(message.source, send.data) : Time();
+  if (tail > Time()) [[unlikely]] {
+    run_tail(message, tail);
   }
-  services_.progress.run(station_of(message, send), work, Action::of<&PointToPoint::inject>(this, message));
+}
+
+Time PointToPoint::tail_of(const Message& message) const {
+  if (message.protocol == Protocol::direct) {
+    return {};
+  }
+  const LogGP& costs = loggp(message, message.source).at(carried(message));
+  return std::min(costs.send_tail, costs.send_overhead);
+}
+
+/// An eager send ends with its tail, and not when it leaves.
+void PointToPoint::run_tail(Message& message, Time tail) {
+  const Station station = station_of(message, *message.send);
+  services_.progress.run(station, {tail},
+                         message.protocol == Protocol::eager
+                             ? Action::of<&PointToPoint::finish>(this, *std::exchange(message.send, nullptr))
+                             : Action::nothing());
 }
 
 void PointToPoint::inject(Message& message) {
   if (message.stripes > 1 || message.protocol == Protocol::direct) [[unlikely]] {
     inject_stripes(message);
   } else {
-    hardware_.send(message.transfer(carried(message)), Action::of<&PointToPoint::arrived>(this, message));
+    hardware_.send(message.transfer(carried(message))
+                       .as(message.protocol == Protocol::rendezvous ? Phase::rts : Phase::eager),
+                   Action::of<&PointToPoint::arrived>(this, message));
   }
-  if (message.protocol == Protocol::eager) {
+  if (message.protocol == Protocol::eager && message.send != nullptr) {
     complete(*std::exchange(message.send, nullptr), pool_);
   }
 }
@@ -121,7 +155,7 @@ void PointToPoint::inject_stripes(Message& message) {
                             write != nullptr ? above_eager_limit(message) : Bytes()};
     write != nullptr
         ? hardware_.rdma.write(transfer, placed, Action::of<&PointToPoint::stripe_acknowledged>(this, *write))
-        : hardware_.network.send(transfer, placed);
+        : hardware_.network.send(transfer.as(Phase::eager), placed);
   }
 }
 
@@ -163,8 +197,8 @@ void PointToPoint::start_receive(Operation& receive) {
   if (polls_on_post_) [[unlikely]] {
     services_.progress.look(receive.owner);
   }
-  if (services_.observer != nullptr) [[unlikely]] {
-    services_.observer->posted(receive);
+  if (services_.is_watched) [[unlikely]] {
+    watch_.posted(receive);
   }
   Mailbox& mailbox = mailboxes_[receive.owner];
   if (Message* message = mailbox.unexpected.take(receive.envelope)) {
@@ -205,11 +239,8 @@ void PointToPoint::matched(Message& message, Operation& receive) {
   if (message.size > receive.data.size) {
     refuse_truncation(message, receive);
   }
-  if (services_.observer != nullptr) [[unlikely]] {
-    services_.observer->matched(message, receive);
-  }
-  if (services_.crossings) [[unlikely]] {
-    services_.crossings->matched(message);
+  if (services_.is_watched) [[unlikely]] {
+    watch_.matched(message, receive);
   }
   receive.envelope = message.envelope;
   receive.data.size = message.size;

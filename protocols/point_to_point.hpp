@@ -5,6 +5,7 @@
 #include "protocols/copy_rendezvous.hpp"
 #include "protocols/eager_fragments.hpp"
 #include "protocols/match_queue.hpp"
+#include "protocols/message_watch.hpp"
 #include "protocols/read_rendezvous.hpp"
 #include "protocols/rendezvous.hpp"
 #include "protocols/sequencer.hpp"
@@ -41,6 +42,8 @@ class PointToPoint {
     return message.local ? hardware_.loggp(message.source, message.destination) : services_.loggp(rank);
   }
   Work work_for(const Message& message, RankId rank, Time LogGP::* overhead) const;
+  Time tail_of(const Message& message) const;
+  void run_tail(Message& message, Time tail);
   Bytes above_eager_limit(const Message& message) const {
     return services_.above_eager_limit(message.source, message.destination, message.size, message.local);
   }
@@ -66,12 +69,14 @@ class PointToPoint {
   Pool& pool_;
   Sequencer sequencer_;
   std::vector<Mailbox> mailboxes_;
+  MessageWatch watch_;
   EagerFragments fragments_;
   CopyRendezvous copies_;
   ReadRendezvous reads_;
   WriteRendezvous writes_;
   std::optional<Speculation> speculation_;
   bool polls_on_post_;
+  bool has_tails_;
 };
 
 }  // namespace hopcast

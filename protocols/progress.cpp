@@ -17,10 +17,12 @@ Progress::Progress(Hardware& hardware, const MpiSettings& settings)
 }
 
 void Progress::defer(RankId rank, Action handler) {
-  inboxes_[rank].push(pool_.make(Notice{handler}));
+  std::optional<Trail>& trail = hardware_.watchers.trail;
+  inboxes_[rank].push(pool_.make(Notice{trail ? trail->when_polled(rank, handler) : handler}));
   if (kind_ == ProgressKind::thread && !std::exchange(helpers_[rank].is_waking, true)) {
+    const Action woken = Action::of<&Progress::wake>(this, helpers_[rank]);
     hardware_.simulator.after(hardware_.cores.is_busy(thread_of(rank)) ? Time() : thread_.wake_up,
-                              Action::of<&Progress::wake>(this, helpers_[rank]));
+                              trail ? trail->after({}, Cause::progress, woken) : woken);
   }
 }
 
@@ -78,7 +80,7 @@ void Progress::compute(CoreId core, Time duration, Action done) {
     ++helpers_[core.rank].computations;
     done = Action::of<&Progress::computed>(this, pool_.make(Step{{core}, {}, done}));
   }
-  hardware_.cores.run(core, {duration}, done);
+  hardware_.cores.run(core, {.duration = duration, .cause = Cause::computation}, done);
 }
 
 void Progress::computed(Step& step) {

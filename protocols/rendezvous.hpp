@@ -22,6 +22,7 @@ struct Services {
     if (!machine.machine.sites.empty()) {
       crossings.emplace(machine.machine, timed_ranks);
     }
+    is_watched = crossings || machine.watchers.any();
   }
 
   /// Between two ranks, through shared memory if `local`.
@@ -51,6 +52,8 @@ struct Services {
   /// If there are sites.
   std::optional<Crossings> crossings;
   DataObserver* observer = nullptr;
+  /// By either of those, or by the hardware's watchers.
+  bool is_watched = false;
 };
 
 /// Moves a long message between nodes, and completes both its operations.

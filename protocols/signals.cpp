@@ -2,10 +2,10 @@
 
 namespace hopcast {
 
-void Signals::to_sender(Message& message, Action handled) {
+void Signals::to_sender(Message& message, Action handled, Phase phase) {
   tally_.count_control(message.destination);
   hardware_.send(
-      message.transfer(Bytes()).answer(),
+      message.transfer(Bytes()).answer().as(phase),
       Action::of<&Signals::arrived>(this, hardware_.simulator.pool().make(Signal{&message, handled})));
 }
 
@@ -18,7 +18,8 @@ void Signals::arrived(Signal& signal) {
 }
 
 void Signals::finish(Message& message) {
-  to_sender(message, Action::of<&Signals::finished>(this, message));
+  to_sender(message, Action::of<&Signals::finished>(this, message),
+            message.protocol == Protocol::rendezvous ? Phase::fin : Phase::acknowledgement);
   complete(*message.receive, hardware_.simulator.pool());
 }
 

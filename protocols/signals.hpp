@@ -12,7 +12,7 @@ class Signals {
       : hardware_(hardware), progress_(progress), tally_(tally) {}
 
   /// `handled` runs when the sender has paid its own overhead.
-  void to_sender(Message& message, Action handled);
+  void to_sender(Message& message, Action handled, Phase phase = Phase::cts);
 
   /// Ends a rendezvous (FIN) or a synchronous send: the receive now, and the send when word reaches it.
   void finish(Message& message);

@@ -59,7 +59,7 @@ void Speculation::posted(const Operation& receive) {
 
 void Speculation::send(Rtr& rtr) {
   services_.tally.count_control(rtr.transfer.source);
-  services_.hardware.network.send(rtr.transfer, Action::of<&Speculation::arrived>(this, rtr));
+  services_.hardware.network.send(rtr.transfer.as(Phase::rtr), Action::of<&Speculation::arrived>(this, rtr));
 }
 
 void Speculation::arrived(Rtr& rtr) {

@@ -18,11 +18,11 @@ Machine with_threads(Machine machine, const MpiSettings& settings) {
 
 }  // namespace
 
-World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, Detail detail)
+World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, const Detail& detail)
     : machine_(with_threads(std::move(machine), settings)),
       settings_(std::move(settings)),
       ranks_(ranks.value_or(machine_.ranks())),
-      hardware_(simulator_, machine_, ranks_),
+      hardware_(simulator_, machine_, ranks_, detail.critical_path, detail.timeline),
       services_(hardware_, settings_, ranks_),
       point_to_point_(services_),
       chooser_(settings_.collectives, machine_.rails),
@@ -32,6 +32,7 @@ World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, De
       windows_(services_),
       running_(ranks_) {
   outcome_.finished.resize(ranks_);
+  outcome_.paths.resize(detail.critical_path ? ranks_ : 0);
   if (detail.links) {
     hardware_.network.measure();
   }
@@ -58,12 +59,29 @@ const Context& World::create_context(Group group, std::span<const Context* const
   return contexts_.emplace_back(Context{.group = std::move(group), .id = id, .siblings = siblings});
 }
 
+void World::account(RankId rank, int call, Time time) {
+  if (is_timed(rank)) {
+    outcome_.in_calls.resize(ranks_);
+    std::vector<Time>& times = outcome_.in_calls[rank];
+    times.resize(std::max<std::size_t>(times.size(), call + 1));
+    times[call] += time;
+  }
+}
+
 Task World::run_rank(const Program& program, Communicator communicator, Time delay) {
   const RankId rank = communicator.rank();
   if (start_ + delay > Time()) {
     co_await simulator_.sleep(start_ + delay);
   }
+  std::optional<Trail>& trail = hardware_.watchers.trail;
+  if (trail) {
+    trail->begin();
+  }
   co_await program(communicator);
+  if (trail) {
+    Time& late = (outcome_.paths[rank] = trail->chain().parts).back();
+    late -= std::min(late, start_ + delay);
+  }
   windows_.check_closed(rank);
   outcome_.finished[rank] = simulator_.now() - start_ - delay;
   outcome_.duration = simulator_.now();
@@ -131,6 +149,9 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
   if (services_.crossings) {
     outcome_.wan_bytes = services_.crossings->bytes();
     outcome_.wan_hops = services_.crossings->hops();
+  }
+  if (hardware_.watchers.log) {
+    outcome_.timeline = std::move(hardware_.watchers.log->timeline);
   }
   outcome_.uses_windows = !windows_.empty();
   outcome_.algorithms = chooser_.uses();

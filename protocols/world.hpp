@@ -33,7 +33,7 @@ struct Background {
 class World {
  public:
   /// The timed job has the first `ranks` ranks; by default all.
-  World(Machine machine, MpiSettings settings, std::optional<int> ranks = {}, Detail detail = {});
+  World(Machine machine, MpiSettings settings, std::optional<int> ranks = {}, const Detail& detail = {});
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
@@ -50,7 +50,12 @@ class World {
   Planner& planner() { return *planner_; }
   Windows& windows() { return windows_; }
   /// Before the run.
-  void observe(DataObserver& observer) { services_.observer = &observer; }
+  void observe(DataObserver& observer) {
+    services_.observer = &observer;
+    services_.is_watched = true;
+  }
+  /// Adds to the time that a rank of the timed job has spent in one kind of call.
+  void account(RankId rank, int call, Time time);
 
   /// Makes a communicator, at no cost in simulated time. Its members join it with Communicator::in.
   const Context& create_context(Group group, std::span<const Context* const> siblings = {});

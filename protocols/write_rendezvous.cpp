@@ -43,8 +43,8 @@ void WriteRendezvous::post(Post& post) {
   const Action arrival = Action::of<&WriteRendezvous::arrived>(this, push);
   if (post.is_fin) {
     services_.tally.count_control(message.source);
-    services_.hardware.network.send({message.source, message.destination, Bytes(), post.stripe.rail},
-                                    arrival);
+    services_.hardware.network.send(
+        Transfer{message.source, message.destination, Bytes(), post.stripe.rail}.as(Phase::fin), arrival);
   } else {
     services_.hardware.rdma.write(
         {message.source, message.destination, post.stripe.size, post.stripe.rail, message.size}, arrival,

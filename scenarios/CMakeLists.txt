@@ -1,4 +1,9 @@
 find_package(nlohmann_json 3.10 REQUIRED)
+find_path(OTF2_INCLUDE_DIR otf2/otf2.h REQUIRED)
+find_library(OTF2_LIBRARY otf2 REQUIRED)
+add_library(otf2::otf2 UNKNOWN IMPORTED GLOBAL)
+set_target_properties(otf2::otf2 PROPERTIES IMPORTED_LOCATION ${OTF2_LIBRARY}
+                                            INTERFACE_INCLUDE_DIRECTORIES ${OTF2_INCLUDE_DIR})
 
 # Data files are built into the library, as lists of EmbeddedFile.
 foreach(folder presets libraries)
@@ -14,7 +19,8 @@ foreach(folder presets libraries)
 endforeach()
 
 hopcast_layer(scenarios
-  SOURCES breakdown.cpp calibration_record.cpp document.cpp isolation.cpp result.cpp run.cpp scenario.cpp scenario_parameters.cpp
+  SOURCES breakdown.cpp calibration_record.cpp document.cpp explanation.cpp isolation.cpp result.cpp run.cpp
+          scenario.cpp scenario_parameters.cpp
           scenario_set.cpp simulation.cpp
           machine/assembly.cpp machine/cluster_builder.cpp machine/in_network_parameters.cpp
           machine/loggp_parameters.cpp machine/machine_parameters.cpp machine/node_parameters.cpp machine/placement.cpp
@@ -23,13 +29,17 @@ hopcast_layer(scenarios
           mpi/libraries.cpp mpi/parameters.cpp mpi/rule_parameters.cpp
           format/axis.cpp format/binding.cpp format/json.cpp format/layers.cpp format/parameter.cpp format/schema.cpp
           traces/goal_block.cpp traces/goal_collectives.cpp traces/goal_reader.cpp traces/replay.cpp
+          traces/collective_sizes.cpp traces/otf2_archive.cpp traces/otf2_calls.cpp traces/otf2_reader.cpp
+          traces/playback.cpp traces/recorder.cpp traces/simgrid_reader.cpp traces/spool.cpp traces/trace_files.cpp
+          traces/window_player.cpp
           programs/message_steps.cpp programs/peers.cpp programs/program.cpp programs/step.cpp programs/window_steps.cpp
           workloads/collective.cpp workloads/collective_call.cpp workloads/groups.cpp workloads/halo.cpp
           workloads/local.cpp workloads/one_sided.cpp workloads/overlap.cpp workloads/pairs.cpp workloads/patterns.cpp
           workloads/shifts.cpp workloads/steady_state.cpp workloads/trace.cpp workloads/workload.cpp
   PUBLIC hopcast::protocols
-  PRIVATE nlohmann_json::nlohmann_json
+  PRIVATE nlohmann_json::nlohmann_json otf2::otf2
   TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/hybrid_test.cpp
         tests/in_network_test.cpp tests/overlap_test.cpp tests/sites_test.cpp tests/wide_area_test.cpp
+        tests/explanation_test.cpp tests/otf2_test.cpp tests/simgrid_trace_test.cpp
         tests/presets_test.cpp tests/programs_test.cpp tests/workloads_test.cpp)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

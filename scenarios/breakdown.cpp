@@ -45,6 +45,16 @@ std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome) 
   return rows;
 }
 
+CriticalPath critical_path(const Outcome& outcome, int rank, double time_us) {
+  const Causes& parts = outcome.paths[rank];
+  const Time length = std::accumulate(parts.begin(), parts.end(), Time());
+  CriticalPath path{rank, {}, length.microseconds()};
+  const double scale = length == Time() ? 0 : time_us / path.length_us;
+  std::ranges::transform(parts, path.parts_us.begin(),
+                         [scale](Time part) { return part.microseconds() * scale; });
+  return path;
+}
+
 std::vector<NamedCells> by_rank(const Machine& machine, const Outcome& outcome) {
   std::vector<NamedCells> rows;
   for (RankId rank = 0; const RankUse& use : outcome.ranks) {

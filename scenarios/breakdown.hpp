@@ -10,5 +10,7 @@ namespace hopcast {
 /// A row for each link that was used, the busiest first.
 std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome);
 std::vector<NamedCells> by_rank(const Machine& machine, const Outcome& outcome);
+/// Of the rank, with its parts scaled to the time that is reported.
+CriticalPath critical_path(const Outcome& outcome, int rank, double time_us);
 
 }  // namespace hopcast

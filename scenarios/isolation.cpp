@@ -24,8 +24,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deadlock::Send, size, local, source, destinat
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkUse, bytes, busy, queueing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankUse, started, busy, messages, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, operation, algorithm, tuning, fallback, is_step, uses_ports)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Work, rank, core, cause, start, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Flight, source, destination, rail, phase, size, start, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Message, source, destination, tag, is_rendezvous, size, start,
+                                   end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, work, flights, messages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, control_messages, wasted_rtrs,
-                                   wan_bytes, wan_hops, uses_windows, algorithms, links, duration, ranks)
+                                   wan_bytes, wan_hops, uses_windows, algorithms, links, duration, ranks,
+                                   paths, timeline, in_calls)
 
 Outcome run_isolated(const std::function<Outcome()>& simulation) {
   const Packet reply = Packet::from_cbor(in_worker_process([&] {

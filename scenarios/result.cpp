@@ -42,6 +42,7 @@ NamedCells Result::columns() const {
           {"time_p99_us", of_spread(&Spread::p99)},
           {"time_max_us", of_spread(&Spread::max)},
           {"time_alone_us", time_alone_us ? time_cell(*time_alone_us) : Cell{}},
+          {"communication_us", profile ? time_cell(profile->mean_communication()) : Cell{}},
           {"bandwidth_MBps", bandwidth ? Cell{*bandwidth, readable_bandwidth(*bandwidth * 1e6)} : Cell{}},
           {"overlap", share(overlap)},
           {"hidden", share(hidden)},

@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "models/timeline.hpp"
+#include "scenarios/traces/profile.hpp"
 #include "sim/units.hpp"
 
 namespace hopcast {
@@ -35,6 +37,15 @@ struct Spread {
   double p90;
   double p99;
   double max;
+};
+
+/// The chain of events that ends with the slowest rank.
+struct CriticalPath {
+  int rank = 0;
+  /// By Cause. They add up to the result's time.
+  std::array<double, cause_names.size()> parts_us{};
+  /// Of the run itself, where the workload reports another time, such as half a round trip.
+  double length_us = 0;
 };
 
 /// What one point of a scenario gave.
@@ -71,6 +82,11 @@ struct Result {
   /// On request.
   std::vector<NamedCells> links;
   std::vector<NamedCells> ranks;
+  std::optional<CriticalPath> path;
+  Timeline timeline;
+  /// Of a recorded program: as replayed, and as its trace has it, if that has times.
+  std::optional<Profile> profile;
+  std::optional<Profile> measured;
 
   /// Every column but the parameters, by its name in CSV and JSON. One that does not apply is empty.
   NamedCells columns() const;

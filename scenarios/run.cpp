@@ -10,7 +10,7 @@ namespace hopcast {
 namespace {
 
 /// The times are over all repetitions. The rest is that of the median one, or of the lower of two.
-Result simulate_repetitions(const ScenarioSet& scenarios, std::size_t point, Detail detail) {
+Result simulate_repetitions(const ScenarioSet& scenarios, std::size_t point, const Detail& detail) {
   const Scenario first = scenarios.scenario(point);
   if (first.repetitions == 1) {
     return simulate(first, detail);
@@ -42,17 +42,6 @@ Result simulate_repetitions(const ScenarioSet& scenarios, std::size_t point, Det
 std::string place_of(const ScenarioSet& scenarios, std::size_t point) {
   const std::string keys = scenarios.describe(point);
   return keys.empty() ? keys : "at " + keys;
-}
-
-Result run_point(const ScenarioSet& scenarios, std::size_t point, Detail detail) {
-  const std::string place = place_of(scenarios, point);
-  try {
-    Result result = in_context(place, [&] { return simulate_repetitions(scenarios, point, detail); });
-    result.parameters = scenarios.parameters(point);
-    return result;
-  } catch (const Deadlock& deadlock) {
-    throw Deadlock(place + (place.empty() ? "" : ": ") + deadlock.what());
-  }
 }
 
 }  // namespace
@@ -88,11 +77,25 @@ std::vector<Result> verify(const ScenarioSet& scenarios) {
   return results;
 }
 
-std::vector<Result> run(const ScenarioSet& scenarios, int threads, Detail detail) {
+void for_each_point(const ScenarioSet& scenarios, int threads,
+                    const std::function<void(std::size_t)>& visit) {
   check(scenarios);
+  in_parallel(scenarios.size(), threads, [&](std::size_t point) {
+    const std::string place = place_of(scenarios, point);
+    try {
+      in_context(place, [&] { visit(point); });
+    } catch (const Deadlock& deadlock) {
+      throw Deadlock(place + (place.empty() ? "" : ": ") + deadlock.what());
+    }
+  });
+}
+
+std::vector<Result> run(const ScenarioSet& scenarios, int threads, const Detail& detail) {
   std::vector<Result> results(scenarios.size());
-  in_parallel(results.size(), threads,
-              [&](std::size_t point) { results[point] = run_point(scenarios, point, detail); });
+  for_each_point(scenarios, threads, [&](std::size_t point) {
+    results[point] = simulate_repetitions(scenarios, point, detail);
+    results[point].parameters = scenarios.parameters(point);
+  });
   return results;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,11 @@ std::vector<std::string> check(const ScenarioSet& scenarios);
 /// point, or InputError if no point is a collective.
 std::vector<Result> verify(const ScenarioSet& scenarios);
 
-/// Checks every point, then simulates them on `threads` threads. The results are in point order, and the
-/// error is the first point's that has one, whatever the number of threads.
-std::vector<Result> run(const ScenarioSet& scenarios, int threads = 1, Detail detail = {});
+/// Checks every point, then visits them on `threads` threads. The error is the first point's that has one,
+/// whatever the number of threads, and names the point.
+void for_each_point(const ScenarioSet& scenarios, int threads, const std::function<void(std::size_t)>& visit);
+
+/// Simulates each point so. The results are in point order.
+std::vector<Result> run(const ScenarioSet& scenarios, int threads = 1, const Detail& detail = {});
 
 }  // namespace hopcast

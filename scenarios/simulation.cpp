@@ -9,7 +9,8 @@ namespace hopcast {
 namespace {
 
 Findings run_job(Machine machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
-                 Detail detail = {}, std::span<const Background> background = {}, Time time_limit = {}) {
+                 const Detail& detail = {}, std::span<const Background> background = {},
+                 Time time_limit = {}) {
   if (!work.workload->feels_skew()) {
     machine.noise.skew = Time();
   }
@@ -45,7 +46,7 @@ std::pair<const char*, Bytes> eager_limit_of(const Scenario& scenario, const Dea
              : std::pair("mpi.eager_limit", limits.network);
 }
 
-Findings run_alone(const Scenario& scenario, Detail detail) {
+Findings run_alone(const Scenario& scenario, const Detail& detail) {
   const MpiSettings& mpi = scenario.mpi;
   try {
     return run_job(scenario.machine.model, mpi, scenario.work, scenario.ranks, detail);
@@ -62,7 +63,7 @@ Findings run_alone(const Scenario& scenario, Detail detail) {
   }
 }
 
-Findings run_with_background(const Scenario& scenario, Time alone, Detail detail) {
+Findings run_with_background(const Scenario& scenario, Time alone, const Detail& detail) {
   const Machine& machine = scenario.machine.model;
   std::vector<Background> jobs;
   auto first = machine.seats.begin() + scenario.ranks;
@@ -102,6 +103,25 @@ void name_algorithms(const Scenario& scenario, const Outcome& outcome, Result& r
       std::ranges::any_of(scenario.mpi.collectives.algorithms,
                           [](const std::string& name) { return !name.empty(); })) {
     result.notes.emplace_back("the workload calls no collective, so mpi.algorithms has no effect");
+  }
+}
+
+void note_ideal_switches(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const Machine& machine = scenario.machine.model;
+  const auto ran = [&outcome](std::string_view mode) {
+    return std::ranges::any_of(outcome.algorithms, [mode](const AlgorithmUse& use) {
+      return use.tuning.find(mode) != std::string::npos;
+    });
+  };
+  for (int site = 0; site < machine.site_count(); ++site) {
+    const std::optional<InNetwork>& model = machine.cluster(site).in_network;
+    if (model && ((model->latency == Time() && ran("low-latency")) ||
+                  (model->streaming && model->streaming->latency == Time() && ran("streaming")))) {
+      result.notes.emplace_back(
+          "the switches aggregate in no time, since machine.in_network gives no latency for the mode that "
+          "ran");
+      return;
+    }
   }
 }
 
@@ -146,10 +166,15 @@ Result result_of(const Scenario& scenario, const Findings& findings) {
                 .notes = scenario.notes,
                 .links = by_link(scenario.machine.model, outcome),
                 .ranks = by_rank(scenario.machine.model, outcome)};
+  int slowest = 0;
   for (int rank = 0; rank < scenario.ranks; ++rank) {
-    result.time_us =
-        std::max(result.time_us, scenario.work.workload->reported_time(rank, outcome).value_or(0));
+    if (const double time = scenario.work.workload->reported_time(rank, outcome).value_or(0);
+        time > result.time_us) {
+      result.time_us = time;
+      slowest = rank;
+    }
   }
+  result.timeline = outcome.timeline;
   if (!scenario.machine.model.sites.empty()) {
     result.wan_bytes = outcome.wan_bytes;
     result.wan_hops = outcome.wan_hops;
@@ -158,6 +183,7 @@ Result result_of(const Scenario& scenario, const Findings& findings) {
     result.notes.push_back(std::move(*caveat));
   }
   name_algorithms(scenario, outcome, result);
+  note_ideal_switches(scenario, outcome, result);
   name_striping(scenario, outcome, result);
   note_one_sided(scenario, outcome, result);
   if (scenario.machine.model.noise.skew > Time() && !scenario.work.workload->feels_skew()) {
@@ -165,6 +191,9 @@ Result result_of(const Scenario& scenario, const Findings& findings) {
         fmt::format("{} does not time the ranks' start, so noise.skew has no effect", scenario.work.type));
   }
   scenario.work.workload->report(outcome, result);
+  if (!outcome.paths.empty()) {
+    result.path = critical_path(outcome, slowest, result.time_us);
+  }
   return result;
 }
 
@@ -185,7 +214,7 @@ std::optional<Result> verify(const Scenario& scenario) {
   return outcome ? std::optional(result_of(scenario, {*outcome})) : std::nullopt;
 }
 
-Result simulate(const Scenario& scenario, Detail detail) {
+Result simulate(const Scenario& scenario, const Detail& detail) {
   if (scenario.background.empty()) {
     return result_of(scenario, run_alone(scenario, detail));
   }

@@ -8,7 +8,7 @@ namespace hopcast {
 struct Scenario;
 
 /// Simulates one repetition of one point. Throws InputError or Deadlock.
-Result simulate(const Scenario& scenario, Detail detail = {});
+Result simulate(const Scenario& scenario, const Detail& detail = {});
 
 /// Runs a collective under the checker: by rendezvous, with skewed arrival, and as it is. Gives nothing for
 /// another workload. Throws WrongResult too.

@@ -29,6 +29,11 @@ void Simulator::destroy_tasks() {
   }
 }
 
-void Simulator::refuse_the_past() { throw std::logic_error("an event was scheduled in the past"); }
+Action Simulator::inspect(Time time, Action action) const {
+  if (time < now()) {
+    throw std::logic_error("an event was scheduled in the past");
+  }
+  return interceptor_->intercept(action);
+}
 
 }  // namespace hopcast

@@ -9,6 +9,17 @@
 
 namespace hopcast {
 
+/// Sees each event as it is scheduled, and gives the action to run in its place.
+class Interceptor {
+ public:
+  Interceptor() = default;
+  Interceptor(const Interceptor&) = delete;
+  Interceptor& operator=(const Interceptor&) = delete;
+  virtual ~Interceptor() = default;
+
+  virtual Action intercept(Action action) = 0;
+};
+
 /// One simulation's clock, events, tasks and memory. Simulators share nothing, so each can have its own
 /// thread.
 class Simulator {
@@ -23,8 +34,8 @@ class Simulator {
 
   /// Actions for the same time run in the order in which they were scheduled.
   void at(Time time, Action action) {
-    if (time < now()) [[unlikely]] {
-      refuse_the_past();
+    if (time.count() < (now().count() | detour_)) [[unlikely]] {
+      action = inspect(time, action);
     }
     events_.push(time, action);
   }
@@ -46,6 +57,11 @@ class Simulator {
     return Sleep{{}, this, duration};
   }
 
+  void intercept(Interceptor& interceptor) {
+    interceptor_ = &interceptor;
+    detour_ = Time::max().count();
+  }
+
   /// Runs until no event is left, or until `stop`.
   void run();
   void stop() { stopped_ = true; }
@@ -55,12 +71,15 @@ class Simulator {
   void destroy_tasks();
 
  private:
-  [[noreturn]] static void refuse_the_past();
+  Action inspect(Time time, Action action) const;
   Task::Handle adopt(Task task);
 
   Pool pool_;
   EventQueue events_{pool_};
   Task::promise_type* spawned_ = nullptr;
+  Interceptor* interceptor_ = nullptr;
+  /// All ones if there is one, so that a run without it has only the one test for the past.
+  std::int64_t detour_ = 0;
   bool stopped_ = false;
 };
 

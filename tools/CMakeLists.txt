@@ -2,11 +2,15 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 hopcast_layer(tools
-  SOURCES cli/command_line.cpp cli/output_file.cpp cli/reference_commands.cpp cli/run_commands.cpp cli/table.cpp
-          cli/topology_command.cpp cli/validation_commands.cpp cli/validation_tables.cpp
+  SOURCES cli/command_line.cpp cli/explain_command.cpp cli/timeline_file.cpp cli/trace_comparison.cpp
+          cli/output_file.cpp cli/overrides.cpp cli/reference_commands.cpp cli/run_commands.cpp cli/table.cpp
+          cli/topology_command.cpp cli/validation_commands.cpp cli/validation_flags.cpp cli/validation_tables.cpp
   PUBLIC hopcast::validation
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
-  TESTS tests/command_line_test.cpp tests/validation_commands_test.cpp)
+  TESTS tests/command_line_test.cpp tests/explain_commands_test.cpp tests/validation_commands_test.cpp)
+if(HOPCAST_TESTS)
+  target_link_libraries(tools_tests PRIVATE otf2::otf2)
+endif()
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS HOPCAST_VERSION="${PROJECT_VERSION}")
 
 hopcast_program(hopcast cli/main.cpp hopcast::tools)
@@ -19,6 +23,16 @@ if(HOPCAST_MPI)
                   MPI::MPI_CXX)
   target_include_directories(hopcast-measure PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(hopcast-measure PROPERTIES CXX_STANDARD 17) # as on a login node
+
+  set(tracer archive collectives communicators messages requests tracer unrecorded windows)
+  list(TRANSFORM tracer REPLACE .+ "tracer/\\0.cpp")
+  add_library(hopcast-trace SHARED ${tracer})
+  target_include_directories(hopcast-trace PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(hopcast-trace PRIVATE MPI::MPI_CXX otf2::otf2)
+  set_target_properties(hopcast-trace PROPERTIES CXX_VISIBILITY_PRESET hidden
+                                                 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  hopcast_warnings(hopcast-trace)
+  hopcast_tidy(hopcast-trace "${tracer}")
 endif()
 
 if(HOPCAST_TESTS)
@@ -30,7 +44,10 @@ if(HOPCAST_TESTS)
   if(HOPCAST_MPI)
     add_test(NAME tools.measure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/measure_test.sh $<TARGET_FILE:hopcast>
                                         $<TARGET_FILE:hopcast-measure>)
-    set_tests_properties(tools.measure PROPERTIES PROCESSORS 2 TIMEOUT 600)
+    hopcast_program(hopcast-traced-program tests/traced_program.cpp MPI::MPI_CXX)
+    add_test(NAME tools.tracer COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/tracer_test.py
+                                       ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/replay.py)
+    set_tests_properties(tools.measure tools.tracer PROPERTIES PROCESSORS 2 TIMEOUT 600)
   endif()
 
   find_program(HOPCAST_JSONSCHEMA jsonschema)

@@ -40,6 +40,7 @@ class Fabric {
   /// Visits each cable of each plane, in the order of their ids.
   void for_each_cable(const std::function<void(CableId id, int plane, const Cable&)>& visit) const;
   double speed(CableId cable) const;
+  bool has_faults() const { return !speeds_.empty(); }
   /// Null for a regular plane in which no cable is down.
   const SwitchGraph* graph(int plane) const { return graphs_[plane].get(); }
   std::shared_ptr<const SwitchGraph> make_graph(int plane) const;

@@ -4,6 +4,7 @@ find_library(HOPCAST_LIBCSV csv REQUIRED)
 
 hopcast_layer(validation
   SOURCES calibration.cpp comparison.cpp harness.cpp import.cpp measurement.cpp setup.cpp study.cpp
+          trace_comparison.cpp
           calibration/algorithms.cpp calibration/evidence.cpp calibration/fit.cpp calibration/loggp_knobs.cpp
           calibration/machine_file.cpp calibration/node.cpp calibration/paths.cpp calibration/segments.cpp
           readers/imb.cpp readers/log.cpp readers/measurement_csv.cpp readers/nccl_tests.cpp readers/netgauge.cpp

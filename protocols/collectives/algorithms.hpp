@@ -100,6 +100,9 @@ struct Wish {
   /// The library alone chooses, here and in every step.
   bool library = false;
   Defaults tuning;
+  /// The algorithm stands only in place of the library's choice: `mpi.algorithms` and the user's rules come
+  /// first.
+  bool yields = false;
 
   friend bool operator==(const Wish&, const Wish&) = default;
 };

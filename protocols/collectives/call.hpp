@@ -68,6 +68,9 @@ struct Tuning {
   friend bool operator==(const Tuning&, const Tuning&) = default;
 };
 
+/// For an algorithm's messages that travel beside its steps, whose tags are all below it.
+constexpr std::uint32_t first_own_tag = 256;
+
 /// One rank's arguments to a collective. An algorithm reads `in` and leaves its result in `out`; a bcast
 /// works on `out` alone.
 struct Call {

@@ -138,6 +138,11 @@ Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const D
 }
 
 Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish, const Caller* caller) const {
+  if (wish.yields) {
+    Decision usual = decide(situation, {.library = wish.library}, caller);
+    return usual.is_users && !usual.is_of_shape ? usual
+                                                : decide(situation, {wish.algorithm, wish.library}, caller);
+  }
   const std::string& forced = settings_.algorithms[static_cast<std::size_t>(situation.operation)];
   const Algorithm* asked = wish.algorithm;
   if (asked == nullptr && !wish.library && !forced.empty() && forced != "default") {
@@ -146,6 +151,7 @@ Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish, 
   const Pick first = asked != nullptr ? Pick{asked, {}, true} : by_rules(situation, !wish.library);
   Decision decision{first.algorithm, tune(*first.algorithm, wish.tuning, first.tuning)};
   decision.copies = first.copies;
+  decision.is_users = first.is_users;
   std::string missing = lacks(decision, situation, caller);
   if (first.is_users && !missing.empty()) {
     decision.fallback = fmt::format("{} needs {}", first.algorithm->name, missing);

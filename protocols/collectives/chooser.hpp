@@ -14,6 +14,8 @@ class Chooser {
     /// Why a forced algorithm could not run.
     std::string fallback;
     double copies = 0;
+    /// The user asked for an algorithm here, be it this one or not.
+    bool is_users = false;
     /// Its fallback is one that a step expects.
     bool is_of_shape = false;
     /// Of each algorithm that consulted the switches; the last has the plan, if that is the one to run.

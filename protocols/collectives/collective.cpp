@@ -25,7 +25,7 @@ Task begin(const Communicator& comm, const Layout& layout, int slot, bool nonblo
   call.nonblocking = by_nonblocking_rules;
   comm.set_working_set(call.in.size + call.out.size);
   const Communicator own = comm.next_collective(nonblocking);
-  if (call.operation == Collective::alltoallv && !layout.spec().sizes.empty()) {
+  if (layout.spec().differs_by_pair()) {
     return alltoallv(own, layout, call);
   }
   return perform(own, call, layout.spec().wish);
@@ -35,7 +35,7 @@ Task begin(const Communicator& comm, const Layout& layout, int slot, bool nonblo
 
 Bytes CollectiveSpec::pair_size(int source, int destination, int ranks) const {
   if (sizes.empty()) {
-    return size;
+    return pairs ? pairs(source, destination) : size;
   }
   const auto count = std::ssize(sizes);
   return sizes[count == std::int64_t{ranks} * ranks ? source * ranks + destination
@@ -108,7 +108,7 @@ Call Layout::call(int rank, int slot) const {
         return {all, all};
     }
   }();
-  if (spec_.operation == Collective::alltoallv && !spec_.sizes.empty()) {
+  if (spec_.differs_by_pair()) {
     call.in.size = call.out.size = Bytes();
     for (int peer = 0; peer < ranks_; ++peer) {
       call.in.size += spec_.pair_size(rank, peer, ranks_);

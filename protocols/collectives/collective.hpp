@@ -22,7 +22,11 @@ struct CollectiveSpec {
   Wish wish;
   Operator combines = Operator::sum;
   Datatype datatype = Datatype::byte;
+  /// For an alltoallv, in place of `sizes`: the block from a source to a destination. A rank asks only for
+  /// its own.
+  std::function<Bytes(int, int)> pairs;
 
+  bool differs_by_pair() const { return operation == Collective::alltoallv && (pairs || !sizes.empty()); }
   /// In an alltoall or alltoallv.
   Bytes pair_size(int source, int destination, int ranks) const;
 };

@@ -25,7 +25,7 @@ void divide_into_sites(Machine& machine) {
     site.nodes = std::min(nodes, machine.nodes - first);
   }
   machine.wide_links.assign(machine.sites.size() * machine.sites.size(),
-                            {microseconds(100), Rate::from_bytes_per_second(1e9)});
+                            {microseconds(100), Rate::from_bytes_per_second(1e5)});
 }
 
 Machine machine_for(const Algorithm& algorithm, int ranks) {

@@ -21,16 +21,16 @@ Parameter declare_some(std::string name, std::vector<Enum>& chosen, std::span<co
 }
 
 Parameters streaming_parameters(Streaming& streaming) {
-  return {
-      value("threshold", streaming.threshold, "The shortest vector that streams",
-            {{Bytes(1), largest_message}}),
-      value("latency", streaming.latency, "What each aggregating switch adds"),
-      value("rate", streaming.rate, "At which a switch reduces a stream; by default the links set the pace"),
-      value("trees", streaming.trees, "Streaming trees that a switch serves at once", {{1, 4096}}),
-      choice("lock", streaming.lock,
-             {{"queue", "For one collective; other groups wait their turn"},
-              {"keep", "For good; other groups fall back to the hosts"}},
-             "How long a group holds its tree")};
+  return {value("threshold", streaming.threshold, "The shortest vector that streams",
+                {{Bytes(1), largest_message}}),
+          value("latency", streaming.latency, "What each aggregating switch adds"),
+          value("rate", streaming.rate,
+                "At which a switch reduces each stream; by default the links set the pace"),
+          value("trees", streaming.trees, "Streaming trees that a switch serves at once", {{1, 4096}}),
+          choice("lock", streaming.lock,
+                 {{"queue", "For one collective; other groups wait their turn"},
+                  {"keep", "For good; other groups fall back to the hosts"}},
+                 "How long a group holds its tree")};
 }
 
 Parameters in_network_parameters(ClusterSettings& settings, InNetwork& model) {
@@ -40,7 +40,8 @@ Parameters in_network_parameters(ClusterSettings& settings, InNetwork& model) {
       value("rate", model.rate, "At which a switch reduces the operations of all groups; by default at once"),
       value("radix", model.radix, "The most inputs that a switch combines in one stage", {{2, 4096}}),
       value("payload", model.payload, "Of one operation", {{Bytes(8), mebibytes(1)}}),
-      value("outstanding", model.outstanding, "A group's operations in flight on each rail", {{1, 4096}}),
+      value("outstanding", model.outstanding, "A collective's operations in flight on each rail",
+            {{1, 4096}}),
       value("longest", model.longest, "The longest vector that is cut into operations",
             {{Bytes(), mebibytes(16)}}),
       value("groups", model.groups, "How many can have a tree through one switch", {{0, most_ranks}}),
@@ -58,7 +59,12 @@ Parameters in_network_parameters(ClusterSettings& settings, InNetwork& model) {
       list(
           "switches", settings.aggregating_switches,
           "In place of that, all that can. By default those that a dump shows with aggregation nodes, or all",
-          [](std::string& names) { return value("", names, "Names, such as leaf[0-3],spine0"); })};
+          [](std::string& names) { return value("", names, "Names, such as leaf[0-3],spine0"); },
+          [&settings] {
+            if (settings.aggregating_switches.empty()) {
+              throw InputError("the list is empty; null stands for all, and a coverage of 0 for none");
+            }
+          })};
 }
 
 }  // namespace

@@ -25,6 +25,10 @@ Json eager_limits(const Json& layer) {
 }
 
 Json whole_site(Json site, const Json& inherited, const Json& limits) {
+  if (const Json common = only(site, {"rails", "rail_speeds", "placement", "hosts", "chunk", "wan"});
+      !common.empty()) {
+    throw InputError(fmt::format("{0} is for all sites, so give it as machine.{0}", common.begin().key()));
+  }
   const Json own_limits = site.value("mpi", Json());
   site.erase("mpi");
   Json layer = {{"machine", inherited}, {"mpi", limits}};

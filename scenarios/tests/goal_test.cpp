@@ -7,11 +7,6 @@
 namespace hopcast {
 namespace {
 
-Result replay_file(const std::string& path, Settings settings = {}) {
-  settings.emplace_back("workload.file", path);
-  return result_of(R"({"type": "trace"})", settings);
-}
-
 Result replay_text(const std::string& goal, const Settings& settings = {}) {
   return replay_file(ScratchFolder().write("a.goal", goal), settings);
 }

@@ -81,6 +81,16 @@ TEST(InNetwork, AStreamSharesALinkEvenlyWithMessages) {
   }
 }
 
+TEST(InNetwork, ATreeAvoidsASlowCable) {
+  const Settings slow{{"machine.faults", R"([{"from": "leaf0", "to": "spine0", "speed": 0.01}])"}};
+  EXPECT_EQ(time_of(allreduce("1MiB", two_levels() + slow)), time_of(allreduce("1MiB", two_levels())));
+}
+
+TEST(InNetwork, AStreamRunsWhileTheRanksCompute) {
+  const Settings overlapped{{"workload.nonblocking", "true"}, {"workload.compute", "1ms"}};
+  EXPECT_EQ(time_of(allreduce("1MiB", switches() + overlapped)), o + microseconds(1000) + o);
+}
+
 TEST(InNetwork, GroupsQueueForAStreamingTreeOrFindItKept) {
   const Settings four = two_levels() + Settings{{"workload.groups", "4"},
                                                 {"workload.grouping", "cyclic"},

@@ -34,6 +34,12 @@ TEST(Sites, ALongMessageShakesHandsOnlyOnRequest) {
   EXPECT_NEAR(added / (2 * wan_latency), 1, 0.01);
 }
 
+TEST(Sites, ASteadyStateCountsOneRound) {
+  const Result result = result_of(R"({"type": "halo", "neighbours": 1})", two_sites());
+  EXPECT_EQ(result.wan_bytes, result.bytes);
+  EXPECT_EQ(result.wan_hops, 1);
+}
+
 TEST(Sites, AWindowAllowsItsSizeEachRoundTripForEachStream) {
   for (const int streams : {1, 4}) {
     const Time time =

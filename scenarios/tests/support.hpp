@@ -36,6 +36,10 @@ inline std::string collective_json(std::string_view operation, std::string_view 
                      operation, algorithm, size);
 }
 
+inline Result replay_file(const std::string& path, const Settings& settings = {}) {
+  return result_of(R"({"type": "trace"})", settings + Settings{{"workload.file", path}});
+}
+
 inline Time time_of(const Result& result) { return Time::rounded(result.time_us * 1e6); }
 inline Time time_of(const std::string& workload, const Settings& settings = {}) {
   return time_of(result_of(workload, settings));

@@ -86,6 +86,7 @@ TEST(WideArea, SegmentedFormsAreCorrect) {
   for (const std::string& operation : operations_with("segmented-wide-area")) {
     ScenarioSet set = everywhere(operation, "segmented-wide-area");
     set.set("workload.segment", "12B");
+    set.sweep("machine.wan.bandwidth", "1GB/s,1KB/s");  // only slow links have segments relayed
     for (const Result& result : verify(set)) {
       EXPECT_EQ(result.algorithm, "segmented-wide-area") << operation;
     }
@@ -110,7 +111,8 @@ TEST(WideArea, RelayedSegmentsUseEveryLink) {
 
 TEST(WideArea, StepsWithinASiteFollowTheUsersChoice) {
   const std::string allreduce = collective_json("allreduce", "wide-area");
-  EXPECT_THAT(*result_of(allreduce, unequal_sites()).steps, HasSubstr("bcast:node-aware"));
+  const Settings across_sites{{"mpi.rules.bcast", R"([{"several_sites": true, "algorithm": "wide-area"}])"}};
+  EXPECT_THAT(*result_of(allreduce, unequal_sites() + across_sites).steps, HasSubstr("bcast:node-aware"));
   EXPECT_THAT(*result_of(allreduce, unequal_sites() + Settings{{"mpi.algorithms.bcast", "linear"}}).steps,
               testing::AllOf(HasSubstr("bcast:linear"), testing::Not(HasSubstr("bcast:node-aware"))));
 }

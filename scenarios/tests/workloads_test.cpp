@@ -25,6 +25,18 @@ TEST(PingPong, ControlMessagesTakeTheFirstRangeAndDataItsOwn) {
   EXPECT_EQ(time_of(ping_pong, ranges), 2 * o + 2 * L + microseconds(1 + 5 + 2) + streaming(mebibytes(1)));
 }
 
+TEST(PingPong, GainsTheTailOfTheOverheadWhichAnExchangeStillPays) {
+  for (const char* fragment : {"null", "64B"}) {
+    const Settings costs{
+        {"machine.loggp",
+         R"({"L": "1us", "o_send": "6us", "o_receive": "5us", "o_tail": "4us", "g": 0, "G": "0ns/B"})"},
+        {"mpi.eager_fragment", fragment},
+        {"workload.size", "256"}};
+    EXPECT_EQ(time_of(ping_pong, costs), microseconds(6 - 4 + 1 + 5));
+    EXPECT_EQ(time_of(R"({"type": "ring-shift", "steps": 3})", costs), 3 * microseconds(6 + 5));
+  }
+}
+
 TEST(Stream, IsBoundByTheCoreOrTheNic) {
   constexpr const char* stream = R"({"type": "stream", "window": 10})";
   EXPECT_EQ(time_of(stream, {{"workload.size", "1"}}), 9 * o + eager_time(Bytes(1)));

@@ -10,9 +10,10 @@ namespace {
 /// Awaiting it starts the steps, and returns when all have ended.
 class Replay {
  public:
-  Replay(const Schedule::Rank& graph, bool names_rails, Communicator& comm)
+  Replay(const Schedule::Rank& graph, bool names_rails, double compute_scale, Communicator& comm)
       : graph_(graph),
         names_rails_(names_rails),
+        compute_scale_(compute_scale),
         comm_(comm),
         collectives_(comm.next_collective()),
         left_(graph.steps.size()) {}
@@ -38,6 +39,10 @@ class Replay {
  private:
   void start(std::uint32_t index) { comm_.world().simulator().spawn(run(index)); }
 
+  Time duration(const Schedule::Step& step) const {
+    return compute_scale_ == 1 ? Time(step.amount) : Time(step.amount).scaled(compute_scale_);
+  }
+
   void release(std::span<const std::uint32_t> dependents) {
     for (const std::uint32_t index : dependents) {
       if (--unmet_[index] == 0) {
@@ -62,10 +67,10 @@ class Replay {
 
     if (step.kind == Schedule::Kind::compute &&
         comm.world().services().settings.progress == ProgressKind::thread) {
-      co_await comm.compute(Time(step.amount));
+      co_await comm.compute(duration(step));
       comm.test({});
     } else if (step.kind == Schedule::Kind::compute) {
-      co_await comm.occupy(Time(step.amount));
+      co_await comm.occupy(duration(step), Cause::computation);
     } else {
       const Request request =
           step.kind == Schedule::Kind::send
@@ -83,6 +88,7 @@ class Replay {
 
   const Schedule::Rank& graph_;
   bool names_rails_;
+  double compute_scale_;
   Communicator& comm_;
   Communicator collectives_;
   std::vector<std::uint32_t> unmet_;
@@ -92,8 +98,8 @@ class Replay {
 
 }  // namespace
 
-Task replay(const Schedule& schedule, Communicator& comm) {
-  co_await Replay(schedule.ranks[comm.rank()], schedule.rails > 1, comm);
+Task replay(const Schedule& schedule, Communicator& comm, double compute_scale) {
+  co_await Replay(schedule.ranks[comm.rank()], schedule.rails > 1, compute_scale, comm);
 }
 
 }  // namespace hopcast

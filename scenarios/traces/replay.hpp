@@ -8,6 +8,6 @@ namespace hopcast {
 
 /// Runs one rank of a schedule. Each step is a task from when its prerequisites are met.
 /// A schedule has no waits, so the rank polls whenever a core is free.
-Task replay(const Schedule& schedule, Communicator& comm);
+Task replay(const Schedule& schedule, Communicator& comm, double compute_scale = 1);
 
 }  // namespace hopcast

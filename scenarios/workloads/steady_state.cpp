@@ -29,6 +29,8 @@ Outcome steady_state(const Workload& workload, const Trial& trial, int settling)
     by_round(round.*count, shorter.*count);
   }
   by_round(round.bytes, shorter.bytes);
+  by_round(round.wan_bytes, shorter.wan_bytes);
+  round.wan_hops = std::max((round.wan_hops - shorter.wan_hops) / added_rounds, std::min(round.wan_hops, 1));
   by_round(round.duration, shorter.duration);
   for (std::size_t rank = 0; rank < round.finished.size(); ++rank) {
     by_round(round.finished[rank], shorter.finished[rank]);
@@ -37,6 +39,11 @@ Outcome steady_state(const Workload& workload, const Trial& trial, int settling)
     by_round(round.ranks[rank].busy, shorter.ranks[rank].busy);
     by_round(round.ranks[rank].messages, shorter.ranks[rank].messages);
     by_round(round.ranks[rank].bytes, shorter.ranks[rank].bytes);
+  }
+  for (std::size_t rank = 0; rank < round.paths.size(); ++rank) {
+    for (std::size_t cause = 0; cause < cause_names.size(); ++cause) {
+      by_round(round.paths[rank].at(cause), shorter.paths[rank].at(cause));
+    }
   }
   for (std::size_t link = 0; link < round.links.size(); ++link) {
     by_round(round.links[link].bytes, shorter.links[link].bytes);

@@ -1,5 +1,7 @@
 #include "scenarios/traces/goal_reader.hpp"
+#include "scenarios/traces/playback.hpp"
 #include "scenarios/traces/replay.hpp"
+#include "scenarios/traces/trace_files.hpp"
 #include "scenarios/workloads/workload.hpp"
 
 namespace hopcast {
@@ -8,19 +10,78 @@ namespace {
 class Trace final : public Workload {
  public:
   Parameters parameters() override {
-    return {value("file", file_, "The GOAL file, which sets the rank count").required()};
+    return {
+        value("file", file_, "OTF2, a time-independent trace of SimGrid, or GOAL. It sets the rank count")
+            .required(),
+        value("compute_scale", compute_scale_, "A factor on the time of all computation", {{0, 1e6}}),
+        value("flops", flops_, "A rank's flops a second, for SimGrid's traces; 1e9 by default", {{1, 1e18}}),
+        choice(
+            "unreplayable", unreplayable_,
+            {{"error", "It is refused"}, {"as-measured", "It takes the time that it took, as computation"}},
+            "What becomes of a call of an OTF2 trace that cannot be replayed")};
   }
 
   Needs load(FileCache& files) override {
+    Needs needs = is_goal(file_) ? load_schedule(files) : load_recording(files);
+    if (flops_ && !(recording_ && recording_->is_in_flops)) {
+      needs.notes.emplace_back(
+          "the trace has times and no flops, so workload.flops has no effect; use workload.compute_scale");
+    }
+    return needs;
+  }
+
+  Task run(Communicator& comm) const override {
+    return playback_ ? playback_->run(comm) : replay(*schedule_, comm, compute_scale_);
+  }
+
+  void report(const Outcome& outcome, Result& result) const override {
+    if (recording_) {
+      const Profile& measured = recording_->measured;
+      result.profile = {measured.calls, measured.counts, outcome.finished, outcome.in_calls};
+      result.profile->in_calls.resize(outcome.finished.size());
+      result.measured = recording_->is_in_flops ? std::nullopt : std::optional(measured);
+    }
+  }
+
+ private:
+  enum class Unreplayable : std::uint8_t { error, as_measured };
+
+  Needs load_schedule(FileCache& files) {
     schedule_ = files.get(file_, read_goal_file);
     return {static_cast<int>(schedule_->ranks.size()), schedule_->cores, schedule_->rails, schedule_->notes};
   }
 
-  Task run(Communicator& comm) const override { return replay(*schedule_, comm); }
+  Needs load_recording(FileCache& files) {
+    constexpr double usual_flops = 1e9;
+    recording_ = files.get(file_, read_recording);
+    Needs needs{.ranks = static_cast<int>(recording_->ranks.size()), .notes = recording_->notes};
+    if (!recording_->unreplayable.empty()) {
+      const std::string names = fmt::to_string(fmt::join(recording_->passed_over, ", "));
+      if (unreplayable_ == Unreplayable::error) {
+        throw InputError(fmt::format(
+            "{}\nTo give such calls ({}) the time that they took, set workload.unreplayable to as-measured.",
+            recording_->unreplayable, names));
+      }
+      needs.notes.push_back(
+          fmt::format("these calls are not replayed, and take the time that they took: {}", names));
+    }
+    if (recording_->is_in_flops && !flops_) {
+      needs.notes.emplace_back(
+          "the trace counts flops, and a rank is assumed to do 1e9 a second; set workload.flops");
+    }
+    playback_.emplace(recording_,
+                      compute_scale_ * (recording_->is_in_flops ? 1e12 / flops_.value_or(usual_flops) : 1));
+    return needs;
+  }
 
- private:
   std::filesystem::path file_;
+  double compute_scale_ = 1;
+  std::optional<double> flops_;
+  Unreplayable unreplayable_ = Unreplayable::error;
+  // One or the other.
   std::shared_ptr<const Schedule> schedule_;
+  std::shared_ptr<const Recording> recording_;
+  std::optional<Playback> playback_;
 };
 
 }  // namespace

@@ -10,13 +10,13 @@
 
 #include "protocols/deadlock.hpp"
 #include "protocols/observer.hpp"
-#include "scenarios/limits.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
-#include "sim/units.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/cli/overrides.hpp"
 #include "tools/cli/validation_commands.hpp"
+#include "tools/cli/validation_flags.hpp"
 
 namespace hopcast {
 namespace {
@@ -29,6 +29,7 @@ constexpr const char* examples = R"(Examples:
   hopcast run scenarios/examples/allreduce.json
   hopcast run scenario.json --set machine.nodes=64 --set workload.size=1MiB
   hopcast run scenario.json --sweep workload.size=8,4K,1M --format csv -o times.csv
+  hopcast explain scenario.json --timeline timeline.json
   hopcast check scenario.json --verify
   hopcast topology fabric.topo
   hopcast import osu_allreduce.log --nodes 4 --ranks-per-node 32
@@ -43,18 +44,6 @@ A whole scenario:
 
 Exit status: 0 done, 1 not verified or above --max-error, 2 bad input, 3 deadlock.)";
 
-bool may_replace(const std::string& key, const std::string& other) {
-  return other.starts_with(key + ".") || (key.ends_with(".o") && other.starts_with(key + "_"));
-}
-
-std::pair<std::string, std::string> key_and_value(const char* flag, const std::string& argument) {
-  const std::size_t equals = argument.find('=');
-  if (equals == std::string::npos) {
-    throw InputError(fmt::format("{} takes KEY=VALUE, not {}", flag, quote(argument)));
-  }
-  return {canonical_key(argument.substr(0, equals)), argument.substr(equals + 1)};
-}
-
 class CommandLine {
  public:
   CommandLine() {
@@ -63,14 +52,17 @@ class CommandLine {
     app_.require_subcommand(0, 1);
 
     CLI::App& run = add_command("run", "Simulate every point of a scenario", "table", [this](Format format) {
-      return run_command(scenarios(), threads_, detail(), format);
+      return run_command(scenarios(), threads_, detail(), timeline_, format);
     });
-    add_scenario_options(run);
-    run.add_option("-j,--jobs", threads_, "Points to run at once")->check(CLI::Range(1, 1024));
+    add_run_options(run);
     run.add_option("--by", by_, "Also give results for each link or rank")
         ->transform(CLI::IsMember({"link", "rank"}, CLI::ignore_case))
         ->delimiter(',')
         ->allow_extra_args(false);
+
+    add_run_options(add_command(
+        "explain", "Say where a scenario's time goes, and what it depends on", "table",
+        [this](Format format) { return explain_command(scenarios(), threads_, timeline_, format); }));
 
     CLI::App& check =
         add_command("check", "Check a scenario, and print it with its preset and defaults", "json",
@@ -104,8 +96,11 @@ class CommandLine {
       err << app_.help();
       return exit_bad_input;
     }
-    if (!output_.empty()) {
-      check_output();
+    check_output(output_);
+    check_output(timeline_.file);
+    if (!output_.empty() &&
+        std::filesystem::weakly_canonical(output_) == std::filesystem::weakly_canonical(timeline_.file)) {
+      throw InputError("--timeline and --output name one file");
     }
     const Reply reply = chosen_();
     std::set<std::string_view> said;
@@ -158,62 +153,15 @@ class CommandLine {
     add_log_options(calibrate, true);
     calibrate.get_option("--format")->description("Of the report on the fit; by default table");
     calibrate.get_option("--output")->description("The machine file; without it, standard output");
-    CLI::App& validate =
-        add_command("validate", "Compare predictions with a study's measurements, or with logs", "table",
-                    [this](Format format) { return validate_command(log_options(), validation_, format); });
+    CLI::App& validate = add_command(
+        "validate", "Compare predictions with a study's measurements, with logs, or with a trace's own times",
+        "table", [this](Format format) { return this->validate(format); });
     add_log_options(validate, true);
-    validate.add_option("--against", validation_.against, "Fit nothing, and use this machine file or preset")
-        ->type_name("MACHINE");
-    const auto add_fraction = [&validate](const char* flag, auto& target, const char* help) {
-      return validate
-          .add_option_function<std::string>(
-              flag,
-              [flag, &target](const std::string& text) {
-                target = in_context(flag, [&] { return parse_number(text); });
-                if (target >= 5 && text.find('%') == std::string::npos) {
-                  throw InputError(fmt::format("{} is a fraction, so write {}% or, if you mean it, {:g}%",
-                                               flag, text, 100 * parse_number(text)));
-                }
-              },
-              help)
-          ->type_name("FRACTION");
-    };
-    add_fraction("--tolerance", validation_.tolerance,
-                 "Beyond this a point is slower or faster than it should be; 25% by default")
-        ->needs("--against");
-    add_fraction("--max-error", validation_.max_error,
-                 "Exit with status 1 above this error, such as 0.2 or 20%");
-    validate
-        .add_option("--gate", validation_.gate,
-                    "The error that --max-error limits: median for a study, p90 with --against")
-        ->transform(CLI::IsMember({"median", "p90", "worst"}, CLI::ignore_case))
-        ->needs("--max-error");
+    add_comparison_flags(validate, validation_);
   }
 
   void add_log_options(CLI::App& app, bool simulates) {
-    Source& source = logs_.source;
-    app.add_option(
-           "FILE", logs_.files,
-           "Output of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest; measurement CSV; or a study")
-        ->required();
-    app.add_option("--nodes", source.nodes, "Of the job that wrote the logs")
-        ->check(CLI::Range(1, most_ranks));
-    app.add_option("--ranks-per-node", source.ranks_per_node, "Of that job")
-        ->check(CLI::Range(1, most_ranks));
-    app.add_option_function<std::string>(
-        "--placement",
-        [&source](const std::string& name) {
-          source.seating = static_cast<Seating>(
-              in_context("--placement", [&] { return index_among(seating_names, name); }));
-        },
-        "Of its ranks: block or cyclic; for a pair within a node, same-socket or cross-socket");
-    for (CLI::Option* selection :
-         {app.add_option("--benchmark", source.benchmarks,
-                         "Only these benchmarks; it also names that of nccl-tests"),
-          app.add_option("--ranks", source.ranks, "Only the tables of these rank counts"),
-          app.add_option("--table", source.tables, "Only these tables of each file, counted from 1")}) {
-      selection->delimiter(',')->allow_extra_args(false);
-    }
+    add_log_flags(app, logs_);
     if (simulates) {
       app.add_option("--preset", logs_.preset,
                      "The kind of machine, for all that the measurements leave open");
@@ -245,6 +193,31 @@ class CommandLine {
         ->allow_extra_args(false);
   }
 
+  void add_run_options(CLI::App& app) {
+    add_scenario_options(app);
+    app.add_option("-j,--jobs", threads_, "Points to run at once")->check(CLI::Range(1, 1024));
+    CLI::Option* file =
+        app.add_option("--timeline", timeline_.file, "Also write the run as trace events for Perfetto")
+            ->type_name("FILE");
+    app.add_option("--timeline-ranks", timeline_.ranks, "Only these, such as 0-7,12")->needs(file);
+    app.add_option("--timeline-from", timeline_.from, "Only from this time")->needs(file);
+    app.add_option("--timeline-to", timeline_.to, "Only up to this time")->needs(file);
+  }
+
+  Reply validate(Format format) {
+    if (!is_scenario(logs_.files.front())) {
+      if (!validation_.measured.empty()) {
+        throw InputError("--measured is for a scenario with a trace workload");
+      }
+      return validate_command(log_options(), validation_, format);
+    }
+    if (logs_.files.size() > 1 || logs_.describes_logs() || !logs_.preset.empty()) {
+      throw InputError("give a scenario alone, without the flags for logs; --set changes its keys");
+    }
+    file_ = logs_.files.front();
+    return validate_trace_command(scenarios(), validation_, format);
+  }
+
   Format format(const std::string& usual, const std::vector<std::string>& formats) const {
     const auto by_ending = std::ranges::find_if(
         formats, [this](const std::string& name) { return lower_case(output_).ends_with("." + name); });
@@ -253,44 +226,25 @@ class CommandLine {
                                formats.begin());
   }
 
-  void check_output() const {
+  void check_output(const std::string& output) const {
+    if (output.empty()) {
+      return;
+    }
     std::vector<std::string> inputs = logs_.files;
-    inputs.insert(inputs.end(), {file_, validation_.against});
+    inputs.insert(inputs.end(), {file_, validation_.against, validation_.measured});
     for (const std::string& input : inputs) {
-      if (std::error_code absent; std::filesystem::equivalent(output_, input, absent)) {
+      if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
         throw InputError(fmt::format("the output would overwrite {}", input));
       }
     }
-    check_writable(output_);
+    check_writable(output);
   }
 
   Detail detail() const { return {std::ranges::count(by_, "link") > 0, std::ranges::count(by_, "rank") > 0}; }
 
   ScenarioSet scenarios() const { return with_flags(ScenarioSet::load(file_)); }
 
-  ScenarioSet with_flags(ScenarioSet set) const {
-    std::vector<std::pair<std::string, bool>> named;
-    const auto apply = [&](const char* flag, const std::string& argument, auto method) {
-      const auto setting = key_and_value(flag, argument);
-      const std::string& key = setting.first;
-      const bool sweeps = method == &ScenarioSet::sweep;
-      for (const auto& [earlier, was_swept] : named) {
-        if (sweeps && (earlier == key || (!was_swept && may_replace(key, earlier)))) {
-          throw InputError(
-              fmt::format("the sweep of {} would override another flag's {}", quote(key), quote(earlier)));
-        }
-      }
-      named.emplace_back(key, sweeps);
-      in_context(flag, [&] { (set.*method)(key, setting.second); });
-    };
-    for (const std::string& setting : settings_) {
-      apply("--set", setting, &ScenarioSet::set);
-    }
-    for (const std::string& sweep : sweeps_) {
-      apply("--sweep", sweep, &ScenarioSet::sweep);
-    }
-    return set;
-  }
+  ScenarioSet with_flags(ScenarioSet set) const { return overridden(std::move(set), settings_, sweeps_); }
 
   CLI::App app_{"Hopcast predicts how long communication takes on a cluster.", "hopcast"};
   std::function<Reply()> chosen_;
@@ -303,6 +257,7 @@ class CommandLine {
   std::vector<std::string> by_;
   LogOptions logs_;
   ValidateOptions validation_;
+  TimelineOptions timeline_;
   int threads_ = 1;
   bool verifies_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include "scenarios/run.hpp"
 #include "tools/cli/table.hpp"
+#include "tools/cli/timeline_file.hpp"
 
 namespace hopcast {
 
@@ -18,7 +19,10 @@ struct Reply {
   std::string failure;
 };
 
-Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Format format);
+Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, const TimelineOptions& timeline,
+                  Format format);
+Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
+                      Format format);
 Reply check_command(const ScenarioSet& scenarios, bool verifies, Format format);
 /// A scenario, or one made around a topology file.
 ScenarioSet load_fabric(const std::filesystem::path& file);

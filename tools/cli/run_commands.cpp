@@ -52,7 +52,8 @@ void flatten(const Json& value, const std::string& path, Table& table) {
 
 }  // namespace
 
-Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Format format) {
+Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, const TimelineOptions& timeline,
+                  Format format) {
   if (detail.links && detail.ranks && format == Format::csv) {
     throw InputError("a CSV file holds one table, so it takes one --by");
   }
@@ -62,7 +63,9 @@ Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, Form
   bool has_rails = false;
   Table table;
   Json rows = Json::array();
+  detail.timeline = timeline.scope(scenarios);
   for (const Result& result : run(scenarios, threads, detail)) {
+    timeline.write(scenarios, result.timeline);
     reply.notes.insert(reply.notes.end(), result.notes.begin(), result.notes.end());
     if (format == Format::json) {
       rows.push_back(json_row(result));

@@ -27,9 +27,7 @@ std::optional<Study> study_of(const LogOptions& options) {
   if (std::ranges::none_of(options.files, [](const std::string& file) { return Study::is_at(file); })) {
     return std::nullopt;
   }
-  const Source& flags = options.source;
-  if (options.files.size() > 1 || flags.nodes || flags.ranks_per_node || flags.seating != Seating::block ||
-      !flags.benchmarks.empty() || !flags.ranks.empty() || !flags.tables.empty()) {
+  if (options.files.size() > 1 || options.describes_logs()) {
     throw InputError(
         "a study names and describes its own files, so give it alone, without the flags for logs");
   }

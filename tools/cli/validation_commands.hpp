@@ -18,6 +18,11 @@ struct LogOptions {
   std::string preset;
   std::vector<std::pair<std::string, std::string>> settings;
   Effort effort;
+
+  bool describes_logs() const {
+    return source.nodes || source.ranks_per_node || source.seating != Seating::block ||
+           !source.benchmarks.empty() || !source.ranks.empty() || !source.tables.empty();
+  }
 };
 
 struct ValidateOptions {
@@ -28,11 +33,17 @@ struct ValidateOptions {
   std::optional<double> max_error;
   /// "median", "p90" or "worst"; empty for the usual one.
   std::string gate;
+  /// A trace whose times stand in place of those of the scenario's.
+  std::string measured;
 };
 
 Reply import_command(const LogOptions& options, Format format);
 /// The reply's product is the machine file.
 Reply calibrate_command(const LogOptions& options, Format format);
 Reply validate_command(const LogOptions& options, const ValidateOptions& own, Format format);
+
+/// And not a study or a log.
+bool is_scenario(const std::filesystem::path& file);
+Reply validate_trace_command(const ScenarioSet& scenario, const ValidateOptions& own, Format format);
 
 }  // namespace hopcast

@@ -86,6 +86,11 @@ void Benchmarks::round_trip(const Team& team, const Row& row) {
   }
 }
 
+void Benchmarks::exchange(const Team& team, std::size_t size) {
+  MPI_Sendrecv(input_.data(), as_count(size), MPI_BYTE, 1 - team.rank, 0, output_.data(), as_count(size),
+               MPI_BYTE, 1 - team.rank, 0, team.comm, MPI_STATUS_IGNORE);
+}
+
 void Benchmarks::pair(const Team& team) {
   std::set<std::size_t> all;
   for (const std::size_t from : {1, 3}) {
@@ -104,6 +109,7 @@ void Benchmarks::pair(const Team& team) {
     const auto work = [&] { round_trip(team, row); };
     const double one_way = stopwatch_.time_loop(team, row, work, 0.5);
     if ((size & (size - 1)) == 0) {
+      stopwatch_.time_loop(team, {"stream", size, "", 1, 1, true}, [&] { exchange(team, size); });
       row.benchmark = "round-trip";
       row.window = round_trip_window;
       stopwatch_.time_loop(team, row, work);

@@ -25,6 +25,7 @@ class Benchmarks {
   /// Zero if no size shows it.
   std::size_t eager_limit(const Team& team);
   void round_trip(const Team& team, const Row& row);
+  void exchange(const Team& team, std::size_t size);
 
   const Stopwatch& stopwatch_;
   std::size_t largest_;

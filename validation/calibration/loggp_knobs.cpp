@@ -28,6 +28,7 @@ constexpr Cost latency = time_cost<&LogGP::latency>("L");
 constexpr Cost gap = time_cost<&LogGP::gap>("g");
 constexpr Cost send_overhead = time_cost<&LogGP::send_overhead>("o_send");
 constexpr Cost receive_overhead = time_cost<&LogGP::receive_overhead>("o_receive");
+constexpr Cost send_tail = time_cost<&LogGP::send_tail>("o_tail");
 constexpr Cost overhead{"o", send_overhead.get, [](LogGP& range, double value) {
                           range.send_overhead = range.receive_overhead = Time::rounded(value);
                         }};
@@ -47,15 +48,19 @@ bool is_known(const Workbench& bench, Path path, const Cost& cost) {
 }
 
 /// Those that a message in the range pays.
-std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, bool sides_differ) {
+std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, Overheads overheads) {
   if (path != Path::network) {
     return range.rendezvous ? std::vector{&overhead, &gap_per_byte}
                             : std::vector{&latency, &overhead, &overhead_per_byte};
   }
+  const bool sides_differ = overheads != Overheads::equal;
   std::vector costs{&latency, sides_differ ? &send_overhead : &overhead, &gap, &gap_per_byte,
                     &latency_per_byte};
   if (sides_differ) {
     costs.push_back(&receive_overhead);
+  }
+  if (overheads == Overheads::overlapping && !range.rendezvous) {
+    costs.push_back(&send_tail);
   }
   if (!range.rendezvous || copies) {
     costs.push_back(&overhead_per_byte);
@@ -80,7 +85,8 @@ class Ties {
       // No gain over an eager message's two copies, unless one is seen.
       knob.like = last_.at(&overhead_per_byte);
       knob.times_like = 2;
-    } else if (cost == &receive_overhead && first_.contains(&send_overhead)) {
+    } else if (cost == &receive_overhead && first_.contains(&send_overhead) &&
+               range.send_overhead == range.receive_overhead) {
       knob.like = first_.at(&send_overhead);
       knob.sticks = true;
     } else {
@@ -101,7 +107,7 @@ class Ties {
 
 double picoseconds_in(Time time) { return static_cast<double>(time.count()); }
 
-std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bool sides_differ) {
+std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, Overheads overheads) {
   const std::vector<LogGP> ranges = model.table(path).ranges;
   const bool copies = !model.mpi.uses_rdma(bench.cases.front()->scenario.machine.model);
   const double least_time =
@@ -112,12 +118,12 @@ std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bo
   Ties ties(path);
   for (std::size_t index = 0; index < ranges.size(); ++index) {
     const bool starts_rendezvous = index > 0 && ranges[index].rendezvous && !ranges[index - 1].rendezvous;
-    for (const Cost* cost : costs_of(ranges[index], path, copies, sides_differ)) {
+    for (const Cost* cost : costs_of(ranges[index], path, copies, overheads)) {
       if (is_known(bench, path, *cost)) {
         continue;
       }
       Knob knob{fmt::format("{}.{}", key_of(path),
-                            cost == &send_overhead || cost == &receive_overhead ? "o" : cost->name),
+                            std::string_view(cost->name).starts_with("o_") ? "o" : cost->name),
                 [=](Model& m) { return cost->get(m.table(path).ranges[index]); },
                 [=](Model& m, double value) { cost->set(m.table(path).ranges[index], value); },
                 cost->is_per_byte ? least_per_byte : least_time};
@@ -177,7 +183,7 @@ Knob gap_knob(const Model& model) {
 
 void keep_known(const Workbench& bench, Model& model, Path path) {
   Model prior = bench.prior;
-  for (const Cost* cost : {&latency, &gap, &send_overhead, &receive_overhead, &overhead_per_byte,
+  for (const Cost* cost : {&latency, &gap, &send_overhead, &receive_overhead, &send_tail, &overhead_per_byte,
                            &latency_per_byte, &gap_per_byte}) {
     for (LogGP& range : model.table(path).ranges) {
       if (is_known(bench, path, *cost)) {

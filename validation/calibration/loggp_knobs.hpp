@@ -10,9 +10,12 @@ namespace hopcast {
 
 double picoseconds_in(Time time);
 
+/// What the measurements can tell of o.
+enum class Overheads : std::uint8_t { equal, unequal, overlapping };
+
 /// Each cost of each range of the path's table, unless the user has given it. A range's costs stick to those
 /// of the range before it.
-std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, bool sides_differ);
+std::vector<Knob> range_knobs(const Workbench& bench, Model model, Path path, Overheads overheads);
 
 /// Moves time between L and o in all ranges at once, so that a ping-pong takes as long as before.
 Knob overhead_knob(Model model, Path path, bool copies);

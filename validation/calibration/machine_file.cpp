@@ -37,7 +37,8 @@ double four_figures(double value) { return std::stod(fmt::format("{:.4g}", value
 
 void round_off(LogGPTable& table) {
   for (LogGP& range : table.ranges) {
-    for (Time* time : {&range.latency, &range.send_overhead, &range.receive_overhead, &range.gap}) {
+    for (Time* time :
+         {&range.latency, &range.send_overhead, &range.receive_overhead, &range.send_tail, &range.gap}) {
       *time = Time::rounded(four_figures(static_cast<double>(time->count())));
     }
     for (Rate* rate : {&range.overhead_per_byte, &range.latency_per_byte,

@@ -88,7 +88,7 @@ void add_paths(const Workbench& bench, const Cases& cases, std::vector<Knob>& kn
   };
   const auto spans_nodes = [](const Case& each) { return each.experiment.nodes > 1; };
   if (!cases_where(cases, spans_nodes).empty() && !has_ping_pong(bench, Path::network)) {
-    append(knobs, range_knobs(bench, bench.model, Path::network, false), spans_nodes);
+    append(knobs, range_knobs(bench, bench.model, Path::network, Overheads::equal), spans_nodes);
   } else if (!cases_where(cases, spans_nodes).empty()) {
     if (!has_streams(Path::network, 1) && is_open(Path::network, "o") && is_open(Path::network, "L")) {
       append(knobs, {overhead_knob(bench.model, Path::network, copies)}, spans_nodes);
@@ -101,7 +101,7 @@ void add_paths(const Workbench& bench, const Cases& cases, std::vector<Knob>& kn
     return;
   }
   if (!has_ping_pong(bench, Path::socket) && !has_ping_pong(bench, Path::cross_socket)) {
-    append(knobs, range_knobs(bench, bench.model, Path::socket, false), shares_nodes);
+    append(knobs, range_knobs(bench, bench.model, Path::socket, Overheads::equal), shares_nodes);
     return;
   }
   Model model = bench.model;

@@ -31,6 +31,8 @@ struct Shape {
   /// In a stream of short messages the cores are the bottleneck, and not the NIC.
   bool cores_limit = true;
   std::optional<Bytes> eager_fragment;
+  /// A message leaves before its sender's overhead ends.
+  bool has_tail = false;
 };
 
 class PathFit {
@@ -70,7 +72,8 @@ class PathFit {
     std::vector<std::pair<double, Shape>> tried;
     const auto attempt = [&](const Shape& shape, double handicap) {
       const Model model = start(shape);
-      tried.emplace_back(fit(model, knobs(model), few, rough_iterations, threads).cost + handicap, shape);
+      tried.emplace_back(fit(model, knobs(model, shape), few, rough_iterations, threads).cost + handicap,
+                         shape);
       std::ranges::stable_sort(tried, {}, &std::pair<double, Shape>::first);
     };
     for (const StripingKind striping : stripings()) {
@@ -89,8 +92,13 @@ class PathFit {
               clear_gain * (best.eager_fragment ? 2 : 1));
       best = tried.front().second;
     }
+    if (may_have_tail()) {
+      attempt({best.eager_limit, best.striping, true, best.eager_fragment, true},
+              clear_gain * (best.eager_fragment ? 2 : 1));
+      best = tried.front().second;
+    }
     const Model model = start(best);
-    const std::vector<Knob> all = knobs(model);
+    const std::vector<Knob> all = knobs(model, best);
     bench_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
                  all);
     try_bus();
@@ -125,8 +133,28 @@ class PathFit {
     return other == tried.end() ? 0 : other->first - tried.front().first;
   }
 
-  std::vector<Knob> knobs(const Model& model) const {
-    return range_knobs(bench_, model, path_, sides_differ_);
+  std::vector<Knob> knobs(const Model& model, const Shape& shape) const {
+    const Overheads usual = sides_differ_ ? Overheads::unequal : Overheads::equal;
+    return range_knobs(bench_, model, path_, shape.has_tail ? Overheads::overlapping : usual);
+  }
+
+  /// Of two short messages that cross, in picoseconds.
+  std::optional<double> exchange_time() const {
+    std::vector<double> times;
+    for (const Case* each : cases_) {
+      if (const Experiment& e = each->experiment; e.flag("bidirectional") && e.count("window", 64) == 1 &&
+                                                  e.count("pairs", 1) == 1 && e.size <= Bytes(64)) {
+        times.push_back(each->time_us() * 1e6);
+      }
+    }
+    return times.empty() ? std::nullopt : std::optional(median(times));
+  }
+
+  /// Under LogGP an exchange takes as long as one way of a ping-pong. It takes longer if the two overheads
+  /// add up to more than that, as they can where a kernel does the sending.
+  bool may_have_tail() const {
+    return path_ == Path::network && copies_ && message_interval() &&
+           exchange_time().value_or(0) > 1.1 * segments_.front().intercept;
   }
 
   std::vector<StripingKind> stripings() const {
@@ -186,6 +214,12 @@ class PathFit {
     LogGP costs;
     costs.send_overhead = costs.receive_overhead = at_least_zero(std::min(o, 0.45 * shortest));
     costs.gap = at_least_zero(g);
+    if (shape.has_tail) {
+      const double both = exchange_time().value_or(0);
+      costs.send_overhead = at_least_zero(std::max(o, both / 2));
+      costs.receive_overhead = at_least_zero(both) - costs.send_overhead;
+      costs.send_tail = at_least_zero(both - 0.9 * shortest);
+    }
     return costs;
   }
 
@@ -220,7 +254,9 @@ class PathFit {
     const double left =
         costs.rendezvous ? line.intercept - (copies_ ? 2 * shortest : 2 * (shortest - o))
                          : line.at(line.smallest) - per_byte_sum * static_cast<double>(line.smallest.count());
-    costs.latency = at_least_zero(std::max(left - 2 * o, shortest / 10));
+    costs.send_tail = costs.rendezvous ? Time() : costs.send_tail;
+    const Time on_path = costs.send_overhead + costs.receive_overhead - costs.send_tail;
+    costs.latency = at_least_zero(std::max(left - picoseconds_in(on_path), shortest / 10));
     return costs;
   }
 

@@ -65,6 +65,27 @@ TEST(Calibration, RecoversAKnownMachineThroughNoise) {
   }
 }
 
+TEST(Calibration, RecoversOverheadsThatOverlapFromAnExchange) {
+  hopcast::Setup machine = with_eager_limit(kibibytes(64));
+  machine.set("machine.transport", "tcp");
+  machine.set("machine.loggp",
+              R"({"L": "1us", "o_send": "6us", "o_receive": "5us", "o_tail": "4us", "g": "100ns",
+                                   "G": "100Gb/s", "O": "0.2ns/B"})");
+  std::vector<Measurement> plan;
+  for (Bytes size(1); size <= kibibytes(8); size = size * 2) {
+    plan.push_back(measured("ping-pong", size));
+    plan.push_back(measured("stream", size, 1, {{"acknowledged", "true"}}));
+    plan.push_back(measured("stream", size, 1, {{"bidirectional", "true"}, {"window", "1"}}));
+  }
+  const LogGP costs = calibrate(hopcast::Setup::named("ethernet-100g-tcp"), observe(machine, plan, 1))
+                          .machine()
+                          .bare()
+                          .machine.model.loggp.control();
+  EXPECT_NEAR(costs.send_overhead / microseconds(6), 1, 0.05);
+  EXPECT_NEAR(costs.receive_overhead / microseconds(5), 1, 0.05);
+  EXPECT_NEAR((costs.send_tail - costs.latency) / microseconds(4 - 1), 1, 0.1);  // only that shows
+}
+
 TEST(Calibration, WithstandsOutliers) {
   std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(), 7);
   for (const std::size_t index : {0, 15, 31, 57}) {

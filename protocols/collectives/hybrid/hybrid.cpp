@@ -40,8 +40,7 @@ class Joining {
     return found != ranks.end() && *found == rank ? std::optional(static_cast<int>(found - ranks.begin()))
                                                   : std::nullopt;
   }
-  /// Above those of the hosts' algorithm.
-  static Tag tag(int segment) { return static_cast<Tag>(256 + segment); }
+  static Tag tag(int segment) { return static_cast<Tag>(first_own_tag + segment); }
   /// The first covered rank stands in for a root that is a guest.
   int root_place() const { return place_among(cover_.covered, call_.root).value_or(0); }
   Slice piece_of(const Slice& segment, const Visit& visit) const {
@@ -54,7 +53,7 @@ class Joining {
       const int stand_in = cover_.covered[root_place()];
       const bool takes_part =
           stand_in != call_.root && (comm_.rank() == call_.root || comm_.rank() == stand_in);
-      return takes_part ? std::vector{Visit{call_.root + stand_in - comm_.rank(), 0, 1}}
+      return takes_part ? std::vector{Visit{comm_.rank() == stand_in ? call_.root : stand_in, 0, 1}}
                         : std::vector<Visit>();
     }
     const int pieces = plan_.pieces;

@@ -184,7 +184,8 @@ Task Sessions::run(Communicator comm, Call call, Mode mode) {
   if (session == open_ones.end()) {
     session = open_ones.emplace(session);
     session->group = group;
-    session->buffers.resize(session->present = session->receiving = comm.size());
+    session->present = session->receiving = comm.size();
+    session->buffers.resize(comm.size());
     open(*session, call, mode);
   }
   session->buffers[comm.rank()] = {call.in, call.out};

@@ -6,6 +6,12 @@
 namespace hopcast {
 namespace {
 
+// The scratch buffers.
+constexpr int by_site = 0;
+constexpr int arrived = 1;
+constexpr int transposed = 2;
+constexpr int exchanged = 3;
+
 // Relayed segments follow Kielmann, Bal and Gorlatch (2000).
 Task bcast_across(Communicator comm, Leg leg) {
   const Sites sites(comm, leg.call);
@@ -33,7 +39,7 @@ Task bcast_across(Communicator comm, Leg leg) {
 Slice all_blocks(const Sites& sites, const Leg& leg, const Slice& users) {
   const bool has_all =
       !has_root(leg.call.operation) || sites.all.rank_at(sites.place.part, sites.place.slot) == sites.root;
-  return sites.all.consecutive && has_all ? users : leg.scratch(0, leg.call.blocks.total());
+  return sites.all.consecutive && has_all ? users : leg.scratch(by_site, leg.call.blocks.total());
 }
 
 Collective form_like(const Call& call, Collective step) {
@@ -121,10 +127,10 @@ Slice rows_of(const Sites& sites, const Leg& leg, std::size_t sources, int buffe
 Task alltoall_across(Communicator comm, Leg leg) {
   const Sites sites(comm, leg.call);
   const PartBlocks blocks(sites, leg.call.blocks);
-  const Slice all = sites.all.consecutive ? leg.call.in : leg.scratch(0, leg.call.in.size);
+  const Slice all = sites.all.consecutive ? leg.call.in : leg.scratch(by_site, leg.call.in.size);
   const std::vector<int> sources = sources_of(sites, sites.place.slot);
   const auto count = static_cast<int>(sources.size());
-  const Slice rows = rows_of(sites, leg, sources.size(), 1);
+  const Slice rows = rows_of(sites, leg, sources.size(), arrived);
   check_in_flight(std::int64_t{comm.size()} * sites.count());
   co_await blocks.reorder(leg.call.in, all, Into::part_order);
   std::vector<Request> requests;
@@ -157,8 +163,8 @@ Task alltoall_inside(Communicator comm, Leg leg) {
   const Bytes block = leg.call.blocks.size(0);
   const int slots = sites.part.size();
   const std::size_t own = sources_of(sites, sites.place.slot).size();
-  const Slice rows = rows_of(sites, leg, own, 1);
-  const Slice columns = rows_of(sites, leg, own, 2);
+  const Slice rows = rows_of(sites, leg, own, arrived);
+  const Slice columns = rows_of(sites, leg, own, transposed);
   const auto count = static_cast<std::int64_t>(own);
   co_await comm.copy_pieces(rows.size, [&](const auto& move) {
     for (std::int64_t index = 0; index < count * slots; ++index) {
@@ -167,8 +173,8 @@ Task alltoall_inside(Communicator comm, Leg leg) {
     }
   });
 
-  Call step = leg.call.step(sites.form_of(Collective::alltoall), columns, leg.scratch(3, leg.call.out.size),
-                            Blocks::equal(block * count, slots));
+  Call step = leg.call.step(sites.form_of(Collective::alltoall), columns,
+                            leg.scratch(exchanged, leg.call.out.size), Blocks::equal(block * count, slots));
   std::vector<std::int64_t> starts;
   if (!sites.all.balanced) {
     check_in_flight(std::int64_t{comm.size()} * slots);  // each rank has this table

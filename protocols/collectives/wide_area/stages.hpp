@@ -36,8 +36,7 @@ struct Leg {
   /// Segments take turns to go by way of each site.
   bool is_relayed = false;
 
-  /// Above those of the steps within a site.
-  Tag tag() const { return static_cast<Tag>(256 + index); }
+  Tag tag() const { return static_cast<Tag>(first_own_tag + index); }
   /// Apart from every other segment's.
   Slice scratch(int buffer, Bytes size) const {
     return call.scratch(buffer, size).sub(index == 0 ? Bytes() : start * size.in_whole(length), size);

@@ -30,7 +30,7 @@ class Legs {
     };
     const Blocks blocks = has_blocks() ? Blocks::equal(segment.size, comm_.size()) : Blocks();
     return {call_.step(call_.operation, part(call_.in, 0), part(call_.out, 1), blocks, call_.root), index,
-            segment.offset, segment.size, comm_.hierarchy(Division::sites).parts.size() > 2};
+            segment.offset, segment.size, relaying_pays()};
   }
 
   CoreWork pack(const Leg& leg) const {
@@ -43,6 +43,13 @@ class Legs {
   }
 
  private:
+  /// It saves at least a third of the time on the wire, and costs a second latency.
+  bool relaying_pays() const {
+    const Machine& machine = comm_.world().machine();
+    const Group& leaders = comm_.hierarchy(Division::sites).leaders->group;
+    const WideLink& link = machine.wide_link(machine.site_of(leaders[0]), machine.site_of(leaders[1]));
+    return leaders.size() > 2 && link.bandwidth.time_for(whole_) / 3 > link.latency;
+  }
   bool has_blocks() const { return call_.blocks.count() > 0; }
   bool is_packed(const Slice& buffer) const { return count() > 1 && buffer.size > whole_; }
 
@@ -66,15 +73,11 @@ class Legs {
 }  // namespace
 
 Task Sites::inside(Call step) const {
-  const CollectiveSettings& settings = part.world().services().settings.collectives;
-  const auto operation = static_cast<std::size_t>(step.operation);
-  const std::string& forced = settings.algorithms.at(operation);
-  const bool user_chooses =
-      (!forced.empty() && !forced.ends_with("wide-area")) || !settings.rules.at(operation).empty();
-  const bool by_nodes =
-      !user_chooses && part.hierarchy().has_two_levels() && !has_variable_counts(step.operation);
+  const bool by_nodes = part.hierarchy().has_two_levels() && !has_variable_counts(step.operation);
   step.root = own_coordinator();
-  return perform_as(part, step, by_nodes ? "node-aware" : "");
+  return perform(
+      part, step,
+      by_nodes ? Wish{.algorithm = &find_algorithm(step.operation, "node-aware"), .yields = true} : Wish());
 }
 
 Task bcast_inside(Communicator comm, Leg leg) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "scenarios/run.hpp"
+
+namespace hopcast {
+
+/// How the time answers to one of the network's parameters, in every size range and at every site.
+struct Sensitivity {
+  std::string parameter;
+  /// The time's slope: how many times the parameter counts, or for G, how many bytes.
+  double slope;
+  /// The share of the time that it accounts for: 1% more of it costs this many percent.
+  double elasticity;
+};
+
+/// Why a point takes its time.
+struct Explanation {
+  static constexpr std::array<int, 2> slowdowns_percent{1, 5};
+
+  /// With its critical path, and its links by how busy they are.
+  Result result;
+  /// Empty if no message crosses the network.
+  std::vector<Sensitivity> sensitivities;
+  /// How much more L makes the time longer by each of those; nothing if no amount does.
+  std::array<std::optional<double>, slowdowns_percent.size()> tolerated_latency_us;
+};
+
+/// The sensitivities and tolerances come from runs with the parameter changed, about a dozen in all for each
+/// point.
+std::vector<Explanation> explain(const ScenarioSet& scenarios, int threads = 1,
+                                 const std::optional<TimelineScope>& timeline = {});
+
+}  // namespace hopcast

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "scenarios/traces/otf2_archive.hpp"
+#include "scenarios/traces/recorder.hpp"
+
+namespace hopcast {
+
+/// Follows one rank of an OTF2 trace in and out of MPI, and keeps its times. A call that adds no step, such
+/// as MPI_Comm_rank, stands among the computation.
+class Otf2Calls {
+ public:
+  Otf2Calls(const Otf2Archive& archive, Recorder& recorder, int rank)
+      : archive_(archive), recorder_(recorder), rank_(rank) {}
+
+  /// Before each event.
+  void advance(OTF2_TimeStamp time, std::uint64_t position);
+  void enter(OTF2_RegionRef reference);
+  void leave(OTF2_RegionRef reference);
+  /// After the last. Throws InputError if the rank did not reach MPI_Finalize.
+  void finish() const;
+
+  /// Of the call that the rank is in.
+  std::string_view name() const {
+    return region_ != nullptr ? std::string_view(region_->name) : "an event outside MPI";
+  }
+  struct Place {
+    std::uint64_t event;
+    OTF2_TimeStamp time;
+  };
+  Place here() const { return {position_, now_}; }
+  std::string describe(Place place) const;
+
+  /// Returns its number.
+  std::int64_t add(TraceStep step);
+  /// Adds a send or a receive that the call waits for before it returns.
+  void add_blocking(TraceStep step);
+  /// The call, or a part of it, cannot be replayed. All its time then stands among the computation.
+  void pass_over(std::string_view why);
+  /// The same for an earlier call.
+  void list_unreplayable(std::string_view call, Place place, std::string_view why);
+
+ private:
+  Time since(OTF2_TimeStamp start, OTF2_TimeStamp end) const;
+  void end_call();
+
+  const Otf2Archive& archive_;
+  Recorder& recorder_;
+  int rank_;
+  OTF2_TimeStamp now_ = 0;
+  std::uint64_t position_ = 0;
+  /// The end of MPI_Init, and the time up to which the steps account for the rank.
+  std::optional<OTF2_TimeStamp> start_;
+  OTF2_TimeStamp mark_ = 0;
+  bool has_ended_ = false;
+
+  // Of the outermost call.
+  const Otf2Archive::Region* region_ = nullptr;
+  int depth_ = 0;
+  OTF2_TimeStamp entered_ = 0;
+  std::optional<std::uint16_t> call_;
+  bool is_passed_over_ = false;
+  std::vector<std::uint64_t> awaited_;
+};
+
+}  // namespace hopcast

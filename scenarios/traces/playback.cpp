@@ -1,0 +1,183 @@
+#include "scenarios/traces/playback.hpp"
+
+#include "protocols/world.hpp"
+#include "scenarios/traces/collective_sizes.hpp"
+#include "scenarios/traces/window_player.hpp"
+
+namespace hopcast {
+namespace {
+
+using Kind = TraceStep::Kind;
+
+/// Where the trace names none, or one that does not divide the sizes: as for a scenario's collective.
+void set_datatype(CollectiveSpec& spec, std::optional<Datatype> named) {
+  const auto divides = [&spec](Datatype type) {
+    const auto whole = [type](Bytes size) { return size.count() % size_of(type).count() == 0; };
+    return whole(spec.size) && std::ranges::all_of(spec.sizes, whole);
+  };
+  const Datatype wanted = named.value_or(Datatype::single);
+  spec.datatype = is_reduction(spec.operation) && divides(wanted) ? wanted : Datatype::byte;
+  spec.element = size_of(spec.datatype);
+}
+
+}  // namespace
+
+std::shared_ptr<const Layout> Playback::layout_of(const TraceStep& step, std::vector<Amounts> counts,
+                                                  int own) const {
+  const int ranks = recording_->groups[step.group].size();
+  CollectiveSpec spec{.operation = static_cast<Collective>(step.operation),
+                      .root = step.peer,
+                      .commutative = step.combiner != TraceStep::ordered_operator,
+                      .built_in = step.combiner < TraceStep::user_operator};
+  spec.combines = spec.built_in ? static_cast<Operator>(step.combiner) : Operator::sum;
+  const auto laid_out = [&] {
+    set_datatype(spec, step.datatype);
+    return std::make_shared<const Layout>(std::move(spec), ranks);
+  };
+  if (!step.has(TraceStep::in_table)) {
+    spec.size = Bytes(step.size);
+    if (spec.operation == Collective::alltoallv) {
+      spec.pairs = [counts = std::move(counts), own](int source, int destination) {
+        return Bytes(source == own ? counts[destination].sent : counts[source].received);
+      };
+    }
+    return laid_out();
+  }
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Layout> layout = layouts_[step.size].lock();
+  if (!layout) {
+    std::vector<Amounts> members(ranks);
+    recording_->spool->read(step.size, std::as_writable_bytes(std::span(members)));
+    set_sizes(spec, std::move(members));
+    layouts_[step.size] = layout = laid_out();
+    if (layouts_.begin()->second.expired()) {
+      std::erase_if(layouts_, [](const auto& entry) { return entry.second.expired(); });
+    }
+  }
+  return layout;
+}
+
+class Playback::Player {
+ public:
+  Player(const Playback& playback, const Communicator& comm) : playback_(playback), comm_(comm) {}
+
+  Task play(std::span<const TraceStep> steps) {
+    for (const TraceStep& step : steps) {
+      if (const Time work = Time::rounded(step.work * playback_.pace_); work > Time()) {
+        co_await comm_.compute(work);
+      }
+      const Time start = comm_.now();
+      co_await take(step);
+      if (step.kind > Kind::sleep) {
+        comm_.world().account(comm_.member(comm_.rank()), step.call, comm_.now() - start);
+      }
+    }
+  }
+
+  /// For what the program never waited for, as MPI_Finalize does.
+  Task finish() {
+    for (const auto& entry : pending_) {
+      co_await comm_.wait(entry.second.request);
+    }
+  }
+
+ private:
+  struct Pending {
+    Request request;
+    std::shared_ptr<const Layout> layout;
+  };
+
+  Communicator in(const TraceStep& step) {
+    auto known = handles_.find(step.group);
+    if (known == handles_.end()) {
+      known = handles_.emplace(step.group, comm_.subgroup(playback_.recording_->groups[step.group])).first;
+    }
+    return known->second;
+  }
+
+  void send(const TraceStep& step) {
+    Request request = in(step).isend(input(Bytes(step.size)), step.peer, step.tag,
+                                     {.synchronous = step.has(TraceStep::synchronous)});
+    forget_ended();
+    if (step.has(TraceStep::buffered)) {
+      buffered_.push_back(std::move(request));
+    } else {
+      pending_[step.request] = {std::move(request)};
+    }
+  }
+
+  /// A program may never wait for its sends. A wait for a forgotten one only polls, as it would have.
+  void forget_ended() {
+    if (pending_.size() + buffered_.size() > crowded_) {
+      std::erase_if(pending_, [](const auto& entry) { return entry.second.request.complete(); });
+      std::erase_if(buffered_, std::mem_fn(&Request::complete));
+      crowded_ = 2 * (pending_.size() + buffered_.size()) + 16;
+    }
+  }
+
+  Task collective(TraceStep step) {
+    const Communicator comm = in(step);
+    const std::shared_ptr<const Layout> layout =
+        playback_.layout_of(step, std::exchange(counts_, {}), comm.rank());
+    if (step.has(TraceStep::blocking)) {
+      co_await run_collective(comm, *layout);
+    } else {
+      Pending& pending = pending_[step.request] = {Request(), layout};
+      co_await start_collective(comm, *layout, pending.request);
+    }
+  }
+
+  Task take(TraceStep step) {
+    if (step.kind == Kind::sleep) {
+      co_await comm_.compute(Time(step.size));
+    } else if (step.kind == Kind::poll) {
+      co_await comm_.occupy(Time(step.size));
+      co_await comm_.make_progress();
+    } else if (step.kind == Kind::send || step.kind == Kind::receive) {
+      if (step.kind == Kind::send) {
+        send(step);
+      } else {
+        pending_[step.request] = {in(step).irecv(output(Bytes(step.size)), step.peer, step.tag)};
+      }
+      if (!step.has(TraceStep::blocking)) {
+        co_await comm_.settle();
+      }
+    } else if (step.kind == Kind::wait && step.has(TraceStep::buffered)) {
+      co_await comm_.wait_all(buffered_);
+    } else if (step.kind == Kind::wait) {
+      const Pending ended = std::move(pending_[step.request]);
+      pending_.erase(step.request);
+      co_await comm_.wait(ended.request);
+    } else if (step.kind == Kind::counts) {
+      counts_.push_back({step.size, static_cast<std::int64_t>(step.request)});
+    } else if (step.kind == Kind::collective) {
+      co_await collective(step);
+    } else if (step.kind != Kind::nothing) {
+      const Communicator comm = step.group == TraceStep::every ? comm_ : in(step);
+      co_await windows_.take(step, comm, *playback_.recording_);
+    }
+  }
+
+  const Playback& playback_;
+  const Communicator& comm_;
+  std::unordered_map<int, Communicator> handles_;
+  std::map<std::uint64_t, Pending> pending_;
+  std::vector<Request> buffered_;
+  std::size_t crowded_ = 16;
+  std::vector<Amounts> counts_;
+  WindowPlayer windows_;
+};
+
+Task Playback::run(Communicator comm) const {
+  const Recording::Rank& own = recording_->ranks[comm.rank()];
+  Player player(*this, comm);
+  std::vector<TraceStep> block(own.blocks.empty() ? 0 : Recording::block_steps);
+  for (const std::int64_t offset : own.blocks) {
+    recording_->spool->read(offset, std::as_writable_bytes(std::span(block)));
+    co_await player.play(block);
+  }
+  co_await player.play(own.rest);
+  co_await player.finish();
+}
+
+}  // namespace hopcast

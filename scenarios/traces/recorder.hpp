@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "scenarios/traces/recording.hpp"
+
+namespace hopcast {
+
+/// Makes a Recording of what a reader finds. Ranks may come in any order, but each rank's steps in theirs.
+/// Each method throws InputError, without a place.
+class Recorder {
+ public:
+  explicit Recorder(std::int64_t ranks);
+
+  Recording& recording() { return recording_; }
+  int add_group(Group group);
+  /// The number of a kind of call, of which there is now one more.
+  std::uint16_t count_call(std::string_view name);
+  void note(const std::string& text);
+
+  void compute(int rank, double work) { work_[rank] += work; }
+  /// Returns its number among the rank's steps.
+  std::int64_t add(int rank, TraceStep step);
+  /// For what a trace tells only when an operation ends. The step keeps its call and its work.
+  void replace(int rank, std::int64_t number, TraceStep step);
+  /// Sets a collective's size, and counts it among those of its communicator, where a rank's must come in
+  /// order. `is_exact` says that the amounts count a rank's own block even where that stays in place.
+  void size_collective(int rank, TraceStep& step, Amounts amounts, bool is_exact);
+
+  /// Checks that the members of each communicator agree on its collectives.
+  Recording finish();
+
+ private:
+  struct Sequence {
+    std::int64_t count = 0;
+    std::size_t digest = 0;
+    std::size_t tables = 0;
+  };
+  struct Meetings {
+    std::vector<Sequence> members;
+    std::vector<std::int64_t> tables;
+  };
+
+  void check(int rank, const TraceStep& step) const;
+
+  Recording recording_;
+  std::vector<double> work_;
+  std::map<std::string, std::uint16_t, std::less<>> calls_;
+  std::map<int, Meetings> meetings_;  // by group
+};
+
+}  // namespace hopcast

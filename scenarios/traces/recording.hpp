@@ -1,0 +1,104 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <set>
+
+#include "protocols/collectives/call.hpp"
+#include "protocols/envelope.hpp"
+#include "protocols/group.hpp"
+#include "scenarios/traces/profile.hpp"
+#include "scenarios/traces/spool.hpp"
+
+namespace hopcast {
+
+/// A part of one MPI call of a recorded program, whatever the format of its trace.
+struct TraceStep {
+  enum class Kind : std::uint8_t {
+    nothing,
+    sleep,  ///< For `size` picoseconds
+    poll,   ///< A test or a probe, which takes `size` picoseconds of its own
+    send,
+    receive,
+    wait,  ///< If `buffered`, for all such sends
+    collective,
+    counts,  ///< Before an alltoallv, for each peer: `size` is sent, and `request` received
+    access,  ///< A one-sided operation
+    fence,
+    post,  ///< To the group numbered `size`
+    start,
+    complete,
+    close,  ///< The wait after a post
+    lock,
+    unlock,
+    flush,
+  };
+  // Flags. The first three are as the tracer writes assertions.
+  static constexpr std::uint8_t no_check = 1;
+  static constexpr std::uint8_t no_precede = 2;
+  static constexpr std::uint8_t no_succeed = 4;
+  static constexpr std::uint8_t blocking = 8;
+  static constexpr std::uint8_t synchronous = 16;
+  static constexpr std::uint8_t exclusive = 32;
+  static constexpr std::uint8_t buffered = 64;
+  static constexpr std::uint8_t in_table = 128;  ///< `size` is where every member's Amounts are in the spool
+  /// As a peer: all ranks of a window. As a group: all windows.
+  static constexpr int every = -1;
+  // After MPI's own operators.
+  static constexpr auto user_operator = static_cast<std::uint8_t>(operator_names.size());
+  static constexpr std::uint8_t ordered_operator = user_operator + 1;
+
+  Kind kind = Kind::nothing;
+  std::uint8_t flags = 0;
+  /// A Collective or an RmaKind.
+  std::uint8_t operation = 0;
+  std::uint8_t combiner = 0;
+  std::optional<Datatype> datatype;
+  /// Among Profile::calls.
+  std::uint16_t call = 0;
+  /// The communicator, among Recording::groups.
+  int group = 0;
+  /// Or the root.
+  int peer = 0;
+  /// Or the window's number.
+  Tag tag = 0;
+  std::int64_t size = 0;
+  std::uint64_t request = 0;
+  /// The computation before it, in picoseconds or in flops.
+  double work = 0;
+
+  bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
+};
+
+/// One rank's bytes in a collective, as Score-P counts them: once for each rank that they go to or come from.
+struct Amounts {
+  std::int64_t sent = 0;
+  std::int64_t received = 0;
+};
+
+/// The calls of a program. They lie in a spool, so memory follows the ranks and not the length of the run.
+struct Recording {
+  static constexpr std::size_t block_steps = 128;
+
+  struct Rank {
+    /// Where each full block is in the spool.
+    std::vector<std::int64_t> blocks;
+    std::vector<TraceStep> rest;
+  };
+
+  std::unique_ptr<Spool> spool = std::make_unique<Spool>();
+  std::vector<Rank> ranks;
+  /// Of ranks of the job. Each that is used as a communicator is one of its own.
+  std::deque<Group> groups;
+  /// Without times if the work is in flops.
+  Profile measured;
+  bool is_in_flops = false;
+  std::vector<std::string> notes;
+
+  /// The first call that cannot be replayed, with its place; empty if there is none.
+  std::string unreplayable;
+  /// The names of all such. Their time stands among the computation.
+  std::set<std::string> passed_over;
+};
+
+}  // namespace hopcast

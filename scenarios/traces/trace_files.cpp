@@ -1,0 +1,131 @@
+#include "scenarios/traces/trace_files.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace hopcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_anchor(const fs::path& path) { return lower_case(path.extension().string()) == ".otf2"; }
+
+std::string first_line(const fs::path& path) {
+  std::string first;
+  for_each_line(path, [&first](std::string_view line) {
+    first = line;
+    return false;
+  });
+  return first;
+}
+
+/// A rank, and then an action.
+bool is_action(std::string_view line) {
+  const std::size_t end = line.find_first_not_of("0123456789");
+  return end > 0 && end != std::string_view::npos && (line[end] == ' ' || line[end] == '\t');
+}
+
+/// SimGrid lists the files as from where it ran, which is usually the list's folder or one above it.
+std::optional<fs::path> find_listed(const fs::path& list, const fs::path& name) {
+  for (const fs::path& path :
+       {list.parent_path() / name, list.parent_path() / name.parent_path().filename() / name.filename(),
+        list.parent_path() / name.filename()}) {
+    if (std::error_code absent; fs::is_regular_file(path, absent)) {
+      return path;
+    }
+  }
+  return std::nullopt;
+}
+
+Recording read_list(const fs::path& list) {
+  std::vector<fs::path> files;
+  for_each_line(list, [&](std::string_view name) {
+    const std::optional<fs::path> file = find_listed(list, name);
+    if (!file) {
+      throw InputError(fmt::format("there is no file {}", quote(name)));
+    }
+    files.push_back(*file);
+    return true;
+  });
+  return read_simgrid(files);
+}
+
+Recording read_folder(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::ranges::copy_if(fs::directory_iterator(folder), std::back_inserter(files),
+                       [](const fs::directory_entry& entry) {
+                         return entry.is_regular_file() && !entry.path().filename().string().starts_with('.');
+                       });
+  std::ranges::sort(files);
+  if (const auto anchor = std::ranges::find_if(files, is_anchor); anchor != files.end()) {
+    if (std::ranges::count_if(files, is_anchor) > 1) {
+      throw InputError(fmt::format("{} has several OTF2 traces; name one", folder.string()));
+    }
+    return read_otf2(*anchor);
+  }
+  if (fs::is_directory(folder / "traces")) {
+    throw InputError(
+        fmt::format("{}: the trace is cut off: it has no traces.otf2, which is written in MPI_Finalize",
+                    folder.string()));
+  }
+  if (files.empty()) {
+    throw InputError(fmt::format("{} has no trace", folder.string()));
+  }
+  return read_simgrid(files);
+}
+
+}  // namespace
+
+void for_each_line(const fs::path& path, const std::function<bool(std::string_view)>& visit) {
+  constexpr std::size_t longest_line = 1 << 26;
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw InputError(fmt::format("cannot read {}", path.string()));
+  }
+  const auto buffer =
+      std::make_unique_for_overwrite<char[]>(longest_line);  // NOLINT(modernize-avoid-c-arrays)
+  std::int64_t number = 1;
+  try {
+    for (; file.getline(buffer.get(), longest_line); ++number) {
+      std::string_view line(buffer.get(), file.gcount() - (file.eof() ? 0 : 1));
+      line = trim(line.substr(number == 1 && line.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+      if (!line.empty() && line.front() != '#' && !visit(line)) {
+        return;
+      }
+    }
+    if (!file.eof()) {
+      throw InputError(fmt::format("the line is past the limit of {} B", longest_line));
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}:{}: {}", path.string(), number, error.what()));
+  }
+}
+
+bool is_goal(const fs::path& path) {
+  if (fs::is_directory(path) || is_anchor(path)) {
+    return false;
+  }
+  if (!fs::is_regular_file(path) || lower_case(path.extension().string()) == ".goal") {
+    return true;
+  }
+  const std::string first = first_line(path);
+  const bool is_path = first.find_first_of(" \t{") == std::string::npos &&
+                       first.find('.') != std::string::npos && !first.starts_with("//");
+  return !is_action(first) && !is_path && !find_listed(path, first);
+}
+
+Recording read_recording(const fs::path& path) {
+  if (fs::is_directory(path)) {
+    return read_folder(path);
+  }
+  if (is_anchor(path)) {
+    return read_otf2(path);
+  }
+  return is_action(first_line(path)) ? read_simgrid({&path, 1}) : read_list(path);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "scenarios/explanation.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr std::size_t links_shown = 10;
+
+Cell share_cell(double share) { return {share, fmt::format("{:.1f}%", 100 * share)}; }
+
+Table busiest_links(const Result& result) {
+  return {result.links.begin(),
+          result.links.begin() + std::min<std::ptrdiff_t>(std::ssize(result.links), links_shown)};
+}
+
+NamedCells path_cells(const CriticalPath& path) {
+  NamedCells cells;
+  for (std::size_t cause = 0; cause < cause_names.size(); ++cause) {
+    cells.emplace_back(fmt::format("{}_us", cause_names.at(cause)), time_cell(path.parts_us.at(cause)));
+  }
+  return cells;
+}
+
+NamedCells tolerance_cells(const Explanation& explanation) {
+  NamedCells cells;
+  for (std::size_t index = 0; const std::optional<double>& latency : explanation.tolerated_latency_us) {
+    cells.emplace_back(fmt::format("latency_for_{}_percent_us", Explanation::slowdowns_percent.at(index++)),
+                       latency ? time_cell(*latency) : Cell{});
+  }
+  return cells;
+}
+
+std::string as_prose(const Explanation& explanation) {
+  const Result& result = explanation.result;
+  std::string text;
+  for (const auto& [key, cell] : result.parameters) {
+    text += fmt::format("{}={}\n", key, cell.shown());
+  }
+  Table parts;
+  for (std::size_t cause = 0; cause < cause_names.size(); ++cause) {
+    if (const double part = result.path->parts_us.at(cause);
+        part > 0 || static_cast<Cause>(cause) != Cause::late_start) {
+      parts.push_back({{"part", {std::string(cause_names.at(cause))}},
+                       {"time_us", time_cell(part)},
+                       {"share", share_cell(part > 0 ? part / result.time_us : 0)}});
+    }
+  }
+  text += fmt::format("The time is {}. Its critical path ends at rank {}:\n{}", readable_time(result.time_us),
+                      result.path->rank, as_text(parts));
+  if (explanation.sensitivities.empty()) {
+    return text;
+  }
+  Table slopes;
+  for (const Sensitivity& each : explanation.sensitivities) {
+    const std::string count = each.parameter == "G"
+                                  ? readable_size(Bytes(std::llround(std::max(each.slope, 0.0))))
+                                  : fmt::format("{:.1f} times", each.slope);
+    slopes.push_back({{"parameter", {each.parameter}},
+                      {"counts", {count}},
+                      {"1% more of it costs", {fmt::format("{:.3f}%", each.elasticity)}}});
+  }
+  text += fmt::format("\nThe busiest links:\n{}\nThe sensitivity to the network:\n{}\n",
+                      as_text(busiest_links(result)), as_text(slopes));
+  for (std::size_t index = 0; const std::optional<double>& latency : explanation.tolerated_latency_us) {
+    text += fmt::format("{} more latency costs {}%.\n", latency ? readable_time(*latency) : "No amount of",
+                        Explanation::slowdowns_percent.at(index++));
+  }
+  return text;
+}
+
+NamedCells as_row(const Explanation& explanation) {
+  const Result& result = explanation.result;
+  NamedCells row = result.parameters;
+  row.insert(row.end(),
+             {{"time_us", time_cell(result.time_us)}, {"rank", {std::int64_t{result.path->rank}}}});
+  std::ranges::move(path_cells(*result.path), std::back_inserter(row));
+  for (const std::string name : {"L", "o", "G", "wan_latency"}) {
+    const auto own = std::ranges::find(explanation.sensitivities, name, &Sensitivity::parameter);
+    const bool has = own != explanation.sensitivities.end();
+    row.insert(row.end(), {{name + "_slope", has ? Cell{own->slope} : Cell{}},
+                           {name + "_elasticity", has ? Cell{own->elasticity} : Cell{}}});
+  }
+  std::ranges::move(tolerance_cells(explanation), std::back_inserter(row));
+  return row;
+}
+
+Json as_object(const Explanation& explanation) {
+  const Result& result = explanation.result;
+  Json object{{"parameters", as_json(result.parameters)},
+              {"time_us", result.time_us},
+              {"rank", result.path->rank},
+              {"critical_path", as_json(path_cells(*result.path))},
+              {"links", as_json(busiest_links(result))},
+              {"sensitivity", Json::object()}};
+  for (const Sensitivity& each : explanation.sensitivities) {
+    object["sensitivity"][each.parameter] = {{"slope", each.slope}, {"elasticity", each.elasticity}};
+  }
+  object.update(as_json(tolerance_cells(explanation)));
+  if (!result.notes.empty()) {
+    object["notes"] = result.notes;
+  }
+  return object;
+}
+
+}  // namespace
+
+Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
+                      Format format) {
+  Reply reply;
+  Table table;
+  Json rows = Json::array();
+  for (const Explanation& explanation : explain(scenarios, threads, timeline.scope(scenarios))) {
+    std::ranges::copy(explanation.result.notes, std::back_inserter(reply.notes));
+    timeline.write(scenarios, explanation.result.timeline);
+    reply.text += (reply.text.empty() ? "" : "\n") + as_prose(explanation);
+    table.push_back(as_row(explanation));
+    rows.push_back(as_object(explanation));
+  }
+  if (format != Format::table) {
+    reply.text =
+        format == Format::csv ? as_csv(table) : dump_json({{"version", 1}, {"results", rows}}, 2) + "\n";
+  }
+  return reply;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,67 @@
+#include "tools/cli/validation_flags.hpp"
+
+#include <fmt/format.h>
+
+#include "scenarios/limits.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units.hpp"
+
+namespace hopcast {
+
+void add_log_flags(CLI::App& app, LogOptions& logs) {
+  Source& source = logs.source;
+  app.add_option("FILE", logs.files,
+                 "Output of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest; measurement CSV; or a study")
+      ->required();
+  app.add_option("--nodes", source.nodes, "Of the job that wrote the logs")->check(CLI::Range(1, most_ranks));
+  app.add_option("--ranks-per-node", source.ranks_per_node, "Of that job")->check(CLI::Range(1, most_ranks));
+  app.add_option_function<std::string>(
+      "--placement",
+      [&source](const std::string& name) {
+        source.seating =
+            static_cast<Seating>(in_context("--placement", [&] { return index_among(seating_names, name); }));
+      },
+      "Of its ranks: block or cyclic; for a pair within a node, same-socket or cross-socket");
+  for (CLI::Option* selection :
+       {app.add_option("--benchmark", source.benchmarks,
+                       "Only these benchmarks; it also names that of nccl-tests"),
+        app.add_option("--ranks", source.ranks, "Only the tables of these rank counts"),
+        app.add_option("--table", source.tables, "Only these tables of each file, counted from 1")}) {
+    selection->delimiter(',')->allow_extra_args(false);
+  }
+}
+
+void add_comparison_flags(CLI::App& validate, ValidateOptions& options) {
+  validate.add_option("--against", options.against, "Fit nothing, and use this machine file or preset")
+      ->type_name("MACHINE");
+  validate
+      .add_option("--measured", options.measured,
+                  "For a scenario with a trace: another trace, whose times to compare with")
+      ->type_name("TRACE");
+  const auto add_fraction = [&validate](const char* flag, auto& target, const char* help) {
+    return validate
+        .add_option_function<std::string>(
+            flag,
+            [flag, &target](const std::string& text) {
+              target = in_context(flag, [&] { return parse_number(text); });
+              if (target >= 5 && text.find('%') == std::string::npos) {
+                throw InputError(fmt::format("{} is a fraction, so write {}% or, if you mean it, {:g}%", flag,
+                                             text, 100 * parse_number(text)));
+              }
+            },
+            help)
+        ->type_name("FRACTION");
+  };
+  add_fraction("--tolerance", options.tolerance,
+               "Beyond this a point is slower or faster than it should be; 25% by default")
+      ->needs("--against");
+  add_fraction("--max-error", options.max_error, "Exit with status 1 above this error, such as 0.2 or 20%");
+  validate
+      .add_option("--gate", options.gate,
+                  "The error that --max-error limits: median for a study, p90 with --against")
+      ->transform(CLI::IsMember({"median", "p90", "worst"}, CLI::ignore_case))
+      ->needs("--max-error");
+}
+
+}  // namespace hopcast
