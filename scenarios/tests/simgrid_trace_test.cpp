@@ -24,6 +24,18 @@ TEST(SimGridTrace, FlopsTakeTheirTimeAtTheRanksRate) {
   EXPECT_THAT(replay_text(text).notes, ElementsAre(HasSubstr("assumed to do 1e9")));
 }
 
+TEST(SimGridTrace, ReceivingIsCommunicationEvenWhereItDelaysComputation) {
+  // Each message arrives after 3 us, while its receiver is still sending.
+  const Result result = replay_text(
+      "0 irecv 1 0 8\n0 send 1 0 8\n0 compute 1e4\n0 waitall\n"
+      "1 irecv 0 0 8\n1 send 0 0 8\n1 compute 1e4\n1 waitall",
+      2,
+      {{"machine.loggp",
+        R"({"L": "1us", "o_send": "6us", "o_receive": "5us", "o_tail": "4us", "g": 0, "G": "0ns/B"})"}});
+  EXPECT_EQ(time_of(result), microseconds(6 + 5 + 10));
+  EXPECT_EQ(result.profile->communication(0), microseconds(6 + 5));
+}
+
 TEST(SimGridTrace, CountsAreOfTheLinesDatatypeOrOfInits) {
   EXPECT_EQ(replay_text("0 send 1 0 100 1\n1 recv 0 0 100 1").bytes, Bytes(400));  // MPI_INT
   EXPECT_EQ(replay_text("0 init 1\n1 init 1\n0 send 1 0 100\n1 recv 0 0 100").bytes,

@@ -64,18 +64,22 @@ class Playback::Player {
   Task play(std::span<const TraceStep> steps) {
     for (const TraceStep& step : steps) {
       if (const Time work = Time::rounded(step.work * playback_.pace_); work > Time()) {
+        returned_ = comm_.now();
+        comm_.when_core_is_free(Action::of<&Player::begin_computing>(this));
         co_await comm_.compute(work);
       }
       const Time start = comm_.now();
       co_await take(step);
       if (step.kind > Kind::sleep) {
-        comm_.world().account(comm_.member(comm_.rank()), step.call, comm_.now() - start);
+        last_call_ = step.call;
+        account(comm_.now() - start);
       }
     }
   }
 
   /// For what the program never waited for, as MPI_Finalize does.
   Task finish() {
+    account(Time());
     for (const auto& entry : pending_) {
       co_await comm_.wait(entry.second.request);
     }
@@ -86,6 +90,15 @@ class Playback::Player {
     Request request;
     std::shared_ptr<const Layout> layout;
   };
+
+  /// A message that arrived during a call may keep the core after it. That counts towards the next call.
+  void begin_computing() { owed_ += comm_.now() - returned_; }
+
+  void account(Time time) {
+    if (last_call_) {
+      comm_.world().account(comm_.member(comm_.rank()), *last_call_, time + std::exchange(owed_, {}));
+    }
+  }
 
   Communicator in(const TraceStep& step) {
     auto known = handles_.find(step.group);
@@ -166,6 +179,9 @@ class Playback::Player {
   std::size_t crowded_ = 16;
   std::vector<Amounts> counts_;
   WindowPlayer windows_;
+  std::optional<int> last_call_;
+  Time returned_;
+  Time owed_;
 };
 
 Task Playback::run(Communicator comm) const {
