@@ -144,6 +144,15 @@ Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
   return {receive, pool};
 }
 
+Task Communicator::probe(int source, Tag tag) const {
+  Pool& pool = world_->simulator_.pool();
+  const RankId peer = source == any_source ? any_source : member(source);
+  Operation& operation = pool.make(Operation{{id_, in_collective_ ? peer : source, tag}, self_, {}, peer});
+  const Request request(operation, pool);
+  world_->point_to_point_.start_probe(operation);
+  co_await wait(request);
+}
+
 Request Communicator::isend_on_port(const Slice& data, int destination, int port, int ports) const {
   if (ports == 0) {
     return isend(data, destination);

@@ -113,6 +113,8 @@ class Communicator {
   auto recv(const Slice& data, int source, Tag tag = 0) const {
     return wait_owned(std::array{irecv(data, source, tag)});
   }
+  /// Waits until a receive would find its message. One task of a rank may probe at a time.
+  Task probe(int source, Tag tag = 0) const;
   auto sendrecv(const Slice& sent, int destination, const Slice& received, int source, Tag tag = 0) const {
     return wait_owned(std::array{isend(sent, destination, tag), irecv(received, source, tag)});
   }

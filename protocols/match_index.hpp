@@ -36,6 +36,12 @@ class MatchIndex {
     }
   }
 
+  /// Of messages.
+  bool has(const Envelope& envelope) {
+    start_using(shape_of(envelope));
+    return chains_.contains(envelope);
+  }
+
   Item* take(const Envelope& envelope) {
     if constexpr (Side == Holds::messages) {
       start_using(shape_of(envelope));

@@ -38,6 +38,20 @@ class MatchQueue {
     return index_ ? take_from_index(envelope) : nullptr;
   }
 
+  /// Whether a receive would find a message.
+  bool has(const Envelope& envelope) {
+    int searched = 0;
+    for (const Item* item = list_.first(); item != nullptr; item = item->next) {
+      if (matches(envelope, item->envelope)) {
+        return true;
+      }
+      if (++searched == longest_search) {
+        return index().has(envelope);
+      }
+    }
+    return index_ && index_->has(envelope);
+  }
+
   /// Oldest first.
   void for_each(const auto& visit) const {
     for (const Item* item = list_.first(); item != nullptr; item = item->next) {
@@ -51,14 +65,18 @@ class MatchQueue {
  private:
   static constexpr int longest_search = 16;
 
-  [[gnu::noinline]] Item* take_from_index(const Envelope& envelope) {
+  MatchIndex<Item, Side>& index() {
     if (!index_) {
       index_ = std::make_unique<MatchIndex<Item, Side>>();
       while (!list_.empty()) {
         index_->add(list_.pop());
       }
     }
-    Item* item = index_->take(envelope);
+    return *index_;
+  }
+
+  [[gnu::noinline]] Item* take_from_index(const Envelope& envelope) {
+    Item* item = index().take(envelope);
     if (index_->empty()) {
       index_.reset();
     }

@@ -190,6 +190,25 @@ void PointToPoint::noticed(Message& message) {
     matched(message, *receive);
   } else {
     mailbox.unexpected.add(message);
+    if (!probes_.empty()) [[unlikely]] {
+      answer_probe(message);
+    }
+  }
+}
+
+void PointToPoint::start_probe(Operation& probe) {
+  if (mailboxes_[probe.owner].unexpected.has(probe.envelope)) {
+    finish(probe);
+  } else {
+    probes_[probe.owner] = &probe;
+  }
+}
+
+void PointToPoint::answer_probe(const Message& message) {
+  if (const auto probe = probes_.find(message.destination);
+      probe != probes_.end() && matches(probe->second->envelope, message.envelope)) {
+    hardware_.simulator.after(Time(), Action::of<&PointToPoint::finish>(this, *probe->second));
+    probes_.erase(probe);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "protocols/copy_rendezvous.hpp"
@@ -26,6 +27,8 @@ class PointToPoint {
 
   void start_send(Operation& send, const SendOptions& options);
   void start_receive(Operation& receive);
+  /// It completes when a message that matches has no receive. A rank has one at a time.
+  void start_probe(Operation& probe);
 
   const std::vector<Mailbox>& mailboxes() const { return mailboxes_; }
 
@@ -58,6 +61,7 @@ class PointToPoint {
   void stripe_acknowledged(Write& write);
   void arrived(Message& message);
   void noticed(Message& message);
+  void answer_probe(const Message& message);
   void add_copies(const Message& message, const Operation& receive, Work& work) const;
   void matched(Message& message, Operation& receive);
   void deliver(Message& message, Work work);
@@ -69,6 +73,7 @@ class PointToPoint {
   Pool& pool_;
   Sequencer sequencer_;
   std::vector<Mailbox> mailboxes_;
+  std::unordered_map<RankId, Operation*> probes_;
   MessageWatch watch_;
   EagerFragments fragments_;
   CopyRendezvous copies_;

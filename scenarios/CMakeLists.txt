@@ -29,7 +29,8 @@ hopcast_layer(scenarios
           mpi/libraries.cpp mpi/parameters.cpp mpi/rule_parameters.cpp
           format/axis.cpp format/binding.cpp format/json.cpp format/layers.cpp format/parameter.cpp format/schema.cpp
           traces/goal_block.cpp traces/goal_collectives.cpp traces/goal_reader.cpp traces/replay.cpp
-          traces/collective_sizes.cpp traces/otf2_archive.cpp traces/otf2_calls.cpp traces/otf2_reader.cpp
+          traces/collective_sizes.cpp traces/otf2_archive.cpp traces/otf2_calls.cpp traces/otf2_probes.cpp
+          traces/otf2_reader.cpp
           traces/playback.cpp traces/recorder.cpp traces/simgrid_reader.cpp traces/spool.cpp traces/trace_files.cpp
           traces/window_player.cpp
           programs/message_steps.cpp programs/peers.cpp programs/program.cpp programs/step.cpp programs/window_steps.cpp

@@ -94,6 +94,11 @@ void Document::add_file(const fs::path& file) {
     throw InputError(
         fmt::format("\"extends\" goes in a circle, or through more than {} files", longest_extends_chain));
   }
+  if (file.extension() == ".otf2" || (fs::is_directory(file) && fs::exists(file / "traces.otf2"))) {
+    throw InputError(fmt::format(
+        R"({} is a trace and no scenario; name it in one: "workload": {{"type": "trace", "file": ...}})",
+        file.string()));
+  }
   const std::string text = read_text_file(file, longest_scenario_file);
   const bool is_pipe = !fs::is_regular_file(file) || file == "/dev/stdin";
   add_text(text, file.string(), is_pipe ? fs::path() : file.parent_path());

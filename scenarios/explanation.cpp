@@ -82,8 +82,11 @@ class Prober {
   Sensitivity of(const Knob& knob) const {
     const double usual = knob.usual(scenario_.machine.model.cluster(0));
     const double step = knob.least * std::max(std::round(step_share * usual / knob.least), 1.0);
-    return {knob.name, added_by(knob, {.more = step}) * 1e6 / step,
-            added_by(knob, {.share = step_share}) / time_us_ / step_share};
+    const double slope = added_by(knob, {.more = step}) * 1e6 / step;
+    const double other = added_by(knob, {.more = 10 * step}) * 1e6 / (10 * step);
+    const bool differs = std::abs(slope - other) > std::max(0.2 * std::abs(slope), 0.5);
+    return {knob.name, slope, added_by(knob, {.share = step_share}) / time_us_ / step_share,
+            differs ? std::optional(other) : std::nullopt};
   }
 
   Sensitivity of_wide_area() const {
@@ -98,13 +101,15 @@ class Prober {
             added([](Time own) { return own.scaled(step_share); }) / time_us_ / step_share};
   }
 
-  /// The time is nearly linear in L, piece by piece, so secants within a bracket need few runs.
-  std::optional<double> tolerated_latency(double slowdown, double slope) const {
-    constexpr int most_runs = 24;
+  /// The time is nearly linear in L, piece by piece, so secants within a bracket need few runs. Where it
+  /// is not, the search starts lower, to find the first crossing, and at a jump it ends on the near side.
+  std::optional<double> tolerated_latency(double slowdown, const Sensitivity& sensitivity) const {
+    constexpr int most_runs = 40;
     const double allowed = slowdown * time_us_;
     std::pair<double, double> low(0, -allowed);  // more latency, and the excess over what is allowed
     std::optional<std::pair<double, double>> high;
-    double more = allowed / std::max(slope, 1.0);
+    double more = allowed / std::max({sensitivity.slope, sensitivity.other_slope.value_or(0), 1.0});
+    more /= sensitivity.other_slope ? 8 : 1;
     for (int run = 0; run < most_runs && more < 1e3 * time_us_; ++run) {
       const double excess = added_by(latency, {.more = more * 1e6}) - allowed;
       if (std::abs(excess) < 2e-3 * allowed) {
@@ -112,7 +117,7 @@ class Prober {
       }
       (excess < 0 ? low : high.emplace()) = {more, excess};
       if (!high) {
-        more *= 4;
+        more *= 2;
       } else if (high->first - low.first < 2e-3 * high->first) {
         break;
       } else {
@@ -120,7 +125,7 @@ class Prober {
                (high->first - low.first) * (run % 3 == 2 ? 0.5 : low.second / (low.second - high->second));
       }
     }
-    return high ? std::optional(high->first) : std::nullopt;
+    return high ? std::optional(low.first) : std::nullopt;
   }
 
  private:
@@ -157,9 +162,17 @@ Explanation explain_point(const Scenario& scenario, const std::optional<Timeline
   if (!scenario.machine.model.sites.empty()) {
     explanation.sensitivities.push_back(prober.of_wide_area());
   }
+  for (const Sensitivity& each : explanation.sensitivities) {
+    if (each.other_slope) {
+      result.notes.push_back(
+          fmt::format("the time does not follow {} smoothly, so its figures are rough: the slope is {:.4g} "
+                      "over a step of 1%, and {:.4g} over one of 10%",
+                      each.parameter, each.slope, *each.other_slope));
+    }
+  }
   std::ranges::transform(
       Explanation::slowdowns_percent, explanation.tolerated_latency_us.begin(), [&](int percent) {
-        return prober.tolerated_latency(percent / 100.0, explanation.sensitivities.front().slope);
+        return prober.tolerated_latency(percent / 100.0, explanation.sensitivities.front());
       });
   return explanation;
 }

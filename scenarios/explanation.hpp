@@ -11,6 +11,8 @@ struct Sensitivity {
   double slope;
   /// The share of the time that it accounts for: 1% more of it costs this many percent.
   double elasticity;
+  /// The slope over a step ten times as long, where that is much different.
+  std::optional<double> other_slope;
 };
 
 /// Why a point takes its time.
@@ -21,11 +23,11 @@ struct Explanation {
   Result result;
   /// Empty if no message crosses the network.
   std::vector<Sensitivity> sensitivities;
-  /// How much more L makes the time longer by each of those; nothing if no amount does.
+  /// How much more L the run takes before it is longer by each of those; nothing if no amount does that.
   std::array<std::optional<double>, slowdowns_percent.size()> tolerated_latency_us;
 };
 
-/// The sensitivities and tolerances come from runs with the parameter changed, about a dozen in all for each
+/// The sensitivities and tolerances come from runs with the parameter changed, about twenty in all for each
 /// point.
 std::vector<Explanation> explain(const ScenarioSet& scenarios, int threads = 1,
                                  const std::optional<TimelineScope>& timeline = {});

@@ -155,6 +155,14 @@ void note_one_sided(const Scenario& scenario, const Outcome& outcome, Result& re
   }
 }
 
+/// A rank may report the time at which its partner ends.
+int end_of_path(const Outcome& outcome, int slowest, double time_us) {
+  const auto partner = std::ranges::find(outcome.finished, time_us, &Time::microseconds);
+  return partner != outcome.finished.end() && *partner > outcome.finished[slowest]
+             ? static_cast<int>(partner - outcome.finished.begin())
+             : slowest;
+}
+
 Result result_of(const Scenario& scenario, const Findings& findings) {
   const Outcome& outcome = findings.outcome;
   Result result{.messages = outcome.messages,
@@ -192,7 +200,7 @@ Result result_of(const Scenario& scenario, const Findings& findings) {
   }
   scenario.work.workload->report(outcome, result);
   if (!outcome.paths.empty()) {
-    result.path = critical_path(outcome, slowest, result.time_us);
+    result.path = critical_path(outcome, end_of_path(outcome, slowest, result.time_us), result.time_us);
   }
   return result;
 }

@@ -67,6 +67,10 @@ bool Study::is_at(const fs::path& path) {
 
 Study Study::load(const fs::path& file) {
   if (fs::is_directory(file)) {
+    if (!fs::exists(file / "study.json")) {
+      throw InputError(
+          fmt::format("{} has no study.json; for a trace, name a scenario that replays it", file.string()));
+    }
     return load(file / "study.json");
   }
   Json json = parse_json(read_text_file(file, longest_scenario_file), file.string());

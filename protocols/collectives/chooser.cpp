@@ -139,7 +139,7 @@ Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const D
 
 Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish, const Caller* caller) const {
   if (wish.yields) {
-    Decision usual = decide(situation, {.library = wish.library}, caller);
+    const Decision usual = decide(situation, {.library = wish.library}, caller);
     return usual.is_users && !usual.is_of_shape ? usual
                                                 : decide(situation, {wish.algorithm, wish.library}, caller);
   }

@@ -19,6 +19,39 @@ TEST(Eager, TheReceiverPaysAtTheMatch) {
   EXPECT_THAT(run_ranks({sender(small), receiver(small, late)}).finished, ElementsAre(o, late + o));
 }
 
+TEST(Probe, WaitsForTheEnvelopeAndLeavesTheMessage) {
+  const Program probing = [](Communicator& comm) -> Task {
+    co_await comm.probe(any_source, any_tag);
+    co_await comm.probe(0);
+    co_await comm.compute(late);
+    co_await comm.recv(output(small), 0);
+  };
+  EXPECT_THAT(run_ranks({sender(small), probing}).finished, ElementsAre(o, eager_time(small) + late));
+}
+
+TEST(Probe, LooksPastManyOtherMessages) {
+  static constexpr Tag others = 40;
+  const Program sending = [](Communicator& comm) -> Task {
+    for (Tag tag = 0; tag < others; ++tag) {
+      co_await comm.send({}, 1, tag);
+    }
+    co_await comm.compute(2 * late);
+    co_await comm.send({}, 1, others);
+  };
+  const Program probing = [](Communicator& comm) -> Task {
+    co_await comm.compute(late);
+    co_await comm.probe(0, others - 1);
+    co_await comm.probe(0, others - 1);
+    EXPECT_EQ(comm.now(), late);
+    co_await comm.probe(0, others);
+    EXPECT_EQ(comm.now(), 2 * late + (others + 1) * o + L);
+    for (Tag tag = 0; tag <= others; ++tag) {
+      co_await comm.recv({}, 0, tag);
+    }
+  };
+  EXPECT_EQ(run_ranks({sending, probing}).messages, others + 1);
+}
+
 TEST(Eager, OverheadsDifferBySideAndGrowWithSize) {
   Machine machine = loggp_machine(2);
   machine.loggp.ranges[0].receive_overhead = 3 * o;

@@ -42,6 +42,13 @@ TEST(Explanation, AnIncastQueuesAtItsBusiestLink) {
   EXPECT_EQ(std::ranges::find(busiest, "bytes", &NamedCells::value_type::first)->second.exact(), "262144");
 }
 
+TEST(Explanation, AStreamEndsAtItsReceiver) {
+  const Explanation found = explained(R"({"type": "stream", "size": 1, "window": 10})");
+  EXPECT_EQ(found.result.path->rank, 1);
+  EXPECT_EQ(part(found, latency), L);
+  EXPECT_EQ(part(found, overhead), 11 * o);
+}
+
 TEST(Explanation, GCoversALinkThatIsSlower) {
   const Explanation found =
       explained(R"({"type": "dissemination", "size": 1000})", {{"machine.link.rate", "1ns/B"}});
@@ -83,6 +90,14 @@ TEST(Explanation, HiddenLatencyIsToleratedUntilItShows) {
   const double expected =
       (microseconds(100) - o - L).microseconds() + 0.05 * (microseconds(100) + o).microseconds();
   EXPECT_NEAR(*found.tolerated_latency_us[1], expected, 0.005 * expected);
+}
+
+TEST(Explanation, ASlopeThatChangesWithinATenthIsNoted) {
+  // The time is o + max(1.118 us, o + L), so L counts from 2% more on.
+  const Explanation found = with_busy_receiver("1", {{"workload.steps[2].time", "1118ns"}});
+  EXPECT_EQ(found.sensitivities[0].slope, 0);
+  EXPECT_NEAR(found.sensitivities[0].other_slope.value_or(0), 0.8, 1e-6);
+  EXPECT_THAT(found.result.notes, Contains(HasSubstr("does not follow L smoothly")));
 }
 
 TEST(Explanation, SensitivitiesMatchFiniteDifferencesOfTheScenariosOwnKeys) {

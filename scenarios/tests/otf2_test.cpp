@@ -65,6 +65,24 @@ TEST_F(Otf2, AReceiveIsPostedWhereItBeganThoughOnlyItsEndDescribesIt) {
   EXPECT_THAT(result.profile->counts, ElementsAre(2, 2, 2 * tests, 2));
 }
 
+TEST_F(Otf2, WorkBetweenAProbeAndItsReceiveFollowsTheMessage) {
+  trace.call(0, "MPI_Send", microseconds(10), microseconds(11),
+             {Otf2Writer::event(OTF2_EvtWriter_MpiSend, 1, world, 7, 1024)});
+  trace.call(1, "MPI_Probe", Time(), microseconds(50));
+  trace.call(1, "MPI_Recv", microseconds(55), microseconds(56),
+             {Otf2Writer::event(OTF2_EvtWriter_MpiRecv, 0, world, 7, 1024)});
+  trace.close({microseconds(11), microseconds(56)});
+  const Result result = replay();
+  EXPECT_EQ(time_of(result), microseconds(10) + eager_time(kilobyte) + microseconds(5));
+  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("what a probe found")));
+}
+
+TEST_F(Otf2, TimeThatIsCopiedFromFailedTestsIsNoted) {
+  trace.call(0, "MPI_Test", Time(), microseconds(8));
+  trace.close({microseconds(10), microseconds(10)});
+  EXPECT_THAT(replay().notes, ElementsAre(HasSubstr("failed take 4.000 us a rank")));
+}
+
 TEST_F(Otf2, ACollectiveRunsThroughTheScenariosAlgorithm) {
   for (const int rank : {0, 1}) {  // Score-P counts the vector once for each rank
     trace.call(rank, "MPI_Allreduce", Time(), microseconds(1),
@@ -82,7 +100,7 @@ TEST_F(Otf2, ACallThatCannotBeReplayedIsNamedWithItsPlaceAndIsNeverFree) {
   EXPECT_THAT(refused(), AllOf(HasSubstr("MPI_Neighbor_alltoall"), HasSubstr("rank 1, event 4 at 9.000 us")));
   const Result result = replay({{"workload.unreplayable", "as-measured"}});
   EXPECT_EQ(time_of(result), microseconds(10));
-  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("MPI_Neighbor_alltoall")));
+  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("3.500 us a rank count as computation: MPI_Neighbor")));
 }
 
 TEST_F(Otf2, NorIsOneOnAnIntercommunicator) {

@@ -102,6 +102,7 @@ TEST(SimGridTrace, WhatCannotBeReplayedIsRefusedWithItsLine) {
        {std::pair("0 init\n0 migrate 3", "a.txt:2: the action \"migrate\" of rank 0"),
         {"0 send 1 0", "a.txt:1: the line ends too soon"},
         {"0 send 1 0 8 1 1", "1 value too many"},
+        {"0 init\r1 init", "carriage return alone"},
         {"0 send 2 0 8", "rank 2 is not among"},
         {"0 send 1 0 8 99", "datatype 99"},
         {"0 wait 1 0 0", "which it has not begun"},

@@ -38,7 +38,9 @@ Otf2Archive::Otf2Archive(const std::filesystem::path& anchor)
   OTF2_Reader_SetSerialCollectiveCallbacks(reader_.get());
   char* text = nullptr;
   OTF2_Reader_GetCreator(reader_.get(), &text);
-  is_ours = owned_text(std::exchange(text, nullptr)) == "Hopcast";
+  const std::string creator = owned_text(std::exchange(text, nullptr));
+  is_ours = creator == "Hopcast";
+  has_mappings_ = is_ours || creator.starts_with("Score-P");
   OTF2_Reader_GetProperty(reader_.get(), "HOPCAST::LOST_CALLS", &text);
   lost_calls = owned_text(text);
   read_definitions();
@@ -128,7 +130,7 @@ void Otf2Archive::read_events(OTF2_LocationRef location, const OTF2_EvtReaderCal
     if (status != OTF2_SUCCESS) {
       throw InputError("the trace is cut off, in the local definitions");
     }
-  } else if (is_ours) {
+  } else if (has_mappings_) {
     throw InputError("the trace is cut off: the local definitions are missing");
   }
   count = 0;

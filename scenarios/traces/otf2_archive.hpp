@@ -75,6 +75,7 @@ class Otf2Archive {
   void read_definitions();
 
   std::unique_ptr<OTF2_Reader, decltype(&OTF2_Reader_Close)> reader_;
+  bool has_mappings_ = false;
   std::exception_ptr failure_;
 };
 

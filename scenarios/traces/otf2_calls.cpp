@@ -70,7 +70,10 @@ void Otf2Calls::enter(OTF2_RegionRef reference) {
 }
 
 void Otf2Calls::leave(OTF2_RegionRef reference) {
-  if (!Otf2Archive::defined(archive_.regions, reference, "region").is_mpi || depth_ == 0 || --depth_ > 0) {
+  if (!Otf2Archive::defined(archive_.regions, reference, "region").is_mpi || depth_ == 0) {
+    return;
+  }
+  if (--depth_ > 0) {
     return;
   }
   if (name() == "MPI_Init" || name() == "MPI_Init_thread") {
@@ -80,8 +83,12 @@ void Otf2Calls::leave(OTF2_RegionRef reference) {
                                       "MPI_Request_get_status"}) &&
              name() != "MPI_Test_cancelled") {
     add({.kind = Kind::poll, .size = since(entered_, now_).count()});
+    recorder_.recording().polled_us += since(entered_, now_).microseconds();
   } else if (!call_ && (name() == "MPI_Probe" || name() == "MPI_Mprobe")) {
-    add({.kind = Kind::poll});  // the receive that follows does the waiting
+    const std::int64_t step = add({.kind = Kind::poll});
+    if (!archive_.is_ours) {  // ours has events, unless it is for MPI_PROC_NULL
+      probes.found_something(step);
+    }
   } else if (!call_ && name() == "MPI_Buffer_detach") {
     add({.kind = Kind::wait, .flags = TraceStep::buffered});
   } else if (!call_ && name().starts_with("MPI_Win_flush")) {
@@ -101,6 +108,8 @@ void Otf2Calls::end_call() {
     times.resize(std::max<std::size_t>(times.size(), *call_ + 1));
     times[*call_] += since(entered_, now_);
     mark_ = now_;
+  } else if (is_passed_over_) {
+    recorder_.recording().passed_over_us += since(entered_, now_).microseconds();
   }
   call_.reset();
   region_ = nullptr;
@@ -119,11 +128,11 @@ std::int64_t Otf2Calls::add(TraceStep step) {
   return recorder_.add(rank_, step);
 }
 
-void Otf2Calls::add_blocking(TraceStep step) {
+std::int64_t Otf2Calls::add_blocking(TraceStep step) {
   step.flags |= TraceStep::blocking;
   step.request = awaited_.emplace_back(std::numeric_limits<std::uint64_t>::max() -
                                        awaited_.size());  // far from the trace's own
-  add(step);
+  return add(step);
 }
 
 void Otf2Calls::pass_over(std::string_view why) {

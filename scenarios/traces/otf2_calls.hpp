@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/traces/otf2_archive.hpp"
-#include "scenarios/traces/recorder.hpp"
+#include "scenarios/traces/otf2_probes.hpp"
 
 namespace hopcast {
 
@@ -10,7 +10,7 @@ namespace hopcast {
 class Otf2Calls {
  public:
   Otf2Calls(const Otf2Archive& archive, Recorder& recorder, int rank)
-      : archive_(archive), recorder_(recorder), rank_(rank) {}
+      : probes(recorder, rank), archive_(archive), recorder_(recorder), rank_(rank) {}
 
   /// Before each event.
   void advance(OTF2_TimeStamp time, std::uint64_t position);
@@ -33,11 +33,13 @@ class Otf2Calls {
   /// Returns its number.
   std::int64_t add(TraceStep step);
   /// Adds a send or a receive that the call waits for before it returns.
-  void add_blocking(TraceStep step);
+  std::int64_t add_blocking(TraceStep step);
   /// The call, or a part of it, cannot be replayed. All its time then stands among the computation.
   void pass_over(std::string_view why);
   /// The same for an earlier call.
   void list_unreplayable(std::string_view call, Place place, std::string_view why);
+
+  Otf2Probes probes;
 
  private:
   Time since(OTF2_TimeStamp start, OTF2_TimeStamp end) const;

@@ -127,6 +127,10 @@ class Events {
       said_.size = bytes(value);
     } else if (is_named(parameter, "received from")) {
       counts_.push_back({std::exchange(said_.size, 0), bytes(value)});
+    } else if (is_named(parameter, "probed source")) {
+      said_.peer = rank_number(value);
+    } else if (is_named(parameter, "probed tag")) {
+      calls.probes.found(calls.add({.kind = Kind::poll}), said_.peer, static_cast<Tag>(value));
     }
   }
 
@@ -134,7 +138,8 @@ class Events {
     calls.add_blocking(message(Kind::send, peer, comm, tag, size));
   }
   void receive(std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t size) {
-    calls.add_blocking(message(Kind::receive, peer, comm, tag, size));
+    const TraceStep step = message(Kind::receive, peer, comm, tag, size);
+    calls.probes.received(calls.add_blocking(step), step, calls.probes.receive_is_posted());
   }
   void isend(std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t size,
              std::uint64_t request) {
@@ -142,11 +147,15 @@ class Events {
   }
   void sent(std::uint64_t request) { calls.add({.kind = Kind::wait, .request = request}); }
   /// Only its end tells what a receive is for.
-  void irecv(std::uint64_t request) { receives_[request] = {calls.add({}), calls.here()}; }
+  void irecv(std::uint64_t request) {
+    receives_[request] = {calls.add({}), calls.here(), calls.probes.receive_is_posted()};
+  }
   void received(std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t size,
                 std::uint64_t request) {
-    recorder_.replace(rank_, Otf2Archive::defined(receives_, request, "request").step,
-                      message(Kind::receive, peer, comm, tag, size, request));
+    const Posted& posted = Otf2Archive::defined(receives_, request, "request");
+    const TraceStep step = message(Kind::receive, peer, comm, tag, size, request);
+    recorder_.replace(rank_, posted.step, step);
+    calls.probes.received(posted.step, step, posted.probes);
     receives_.erase(request);
     sent(request);
   }
@@ -240,6 +249,7 @@ class Events {
   struct Posted {
     std::int64_t step;
     Otf2Calls::Place place;
+    Otf2Probes::Steps probes;
   };
   struct Begun {
     std::int64_t number;

@@ -155,6 +155,9 @@ class Playback::Player {
       if (!step.has(TraceStep::blocking)) {
         co_await comm_.settle();
       }
+    } else if (step.kind == Kind::probe) {
+      const Communicator comm = in(step);
+      co_await comm.probe(step.peer, step.tag);
     } else if (step.kind == Kind::wait && step.has(TraceStep::buffered)) {
       co_await comm_.wait_all(buffered_);
     } else if (step.kind == Kind::wait) {

@@ -58,7 +58,7 @@ void Recorder::check(int rank, const TraceStep& step) const {
   if (!group.rank_of(rank)) {
     throw InputError("the rank is no member of the communicator");
   }
-  const bool may_be_any = step.kind == receive || step.kind >= lock;
+  const bool may_be_any = step.kind == receive || step.kind == probe || step.kind >= lock;
   if (step.peer >= group.size() || step.peer < (may_be_any ? -1 : 0)) {
     throw InputError(
         fmt::format("rank {} is not among the communicator's {}", step.peer, counted(group.size(), "rank")));

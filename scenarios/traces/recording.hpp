@@ -17,9 +17,10 @@ struct TraceStep {
   enum class Kind : std::uint8_t {
     nothing,
     sleep,  ///< For `size` picoseconds
-    poll,   ///< A test or a probe, which takes `size` picoseconds of its own
+    poll,   ///< A test or a probe that failed, which takes `size` picoseconds of its own
     send,
     receive,
+    probe,
     wait,  ///< If `buffered`, for all such sends
     collective,
     counts,  ///< Before an alltoallv, for each peer: `size` is sent, and `request` received
@@ -99,6 +100,9 @@ struct Recording {
   std::string unreplayable;
   /// The names of all such. Their time stands among the computation.
   std::set<std::string> passed_over;
+  /// That time, and that of the polls, in microseconds and over all ranks.
+  double passed_over_us = 0;
+  double polled_us = 0;
 };
 
 }  // namespace hopcast

@@ -72,6 +72,9 @@ Recording read_folder(const fs::path& folder) {
         fmt::format("{}: the trace is cut off: it has no traces.otf2, which is written in MPI_Finalize",
                     folder.string()));
   }
+  if (std::ranges::any_of(files, [](const fs::path& file) { return file.extension() == ".evt"; })) {
+    throw InputError(fmt::format("{} is a part of an OTF2 trace; name the folder above it", folder.string()));
+  }
   if (files.empty()) {
     throw InputError(fmt::format("{} has no trace", folder.string()));
   }
@@ -93,6 +96,9 @@ void for_each_line(const fs::path& path, const std::function<bool(std::string_vi
     for (; file.getline(buffer.get(), longest_line); ++number) {
       std::string_view line(buffer.get(), file.gcount() - (file.eof() ? 0 : 1));
       line = trim(line.substr(number == 1 && line.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+      if (line.find('\r') != std::string_view::npos) {
+        throw InputError("lines end in a carriage return alone; save the file with LF or CRLF");
+      }
       if (!line.empty() && line.front() != '#' && !visit(line)) {
         return;
       }

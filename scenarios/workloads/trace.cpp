@@ -3,6 +3,7 @@
 #include "scenarios/traces/replay.hpp"
 #include "scenarios/traces/trace_files.hpp"
 #include "scenarios/workloads/workload.hpp"
+#include "sim/units.hpp"
 
 namespace hopcast {
 namespace {
@@ -63,7 +64,17 @@ class Trace final : public Workload {
             recording_->unreplayable, names));
       }
       needs.notes.push_back(
-          fmt::format("these calls are not replayed, and take the time that they took: {}", names));
+          fmt::format("these calls are not replayed, and their {} a rank count as computation: {}",
+                      readable_time(recording_->passed_over_us / *needs.ranks), names));
+    }
+    const Profile& measured = recording_->measured;
+    if (const double polled = recording_->polled_us / *needs.ranks;
+        polled > 0 &&
+        polled > 0.01 * measured.mean([&measured](int rank) { return measured.totals[rank]; })) {
+      needs.notes.push_back(
+          fmt::format("tests and probes that failed take {} a rank, as measured, on any machine and at any "
+                      "compute_scale; a loop of them may only have been waiting",
+                      readable_time(polled)));
     }
     if (recording_->is_in_flops && !flops_) {
       needs.notes.emplace_back(

@@ -59,13 +59,15 @@ std::string as_prose(const Explanation& explanation) {
                                   ? readable_size(Bytes(std::llround(std::max(each.slope, 0.0))))
                                   : fmt::format("{:.1f} times", each.slope);
     slopes.push_back({{"parameter", {each.parameter}},
-                      {"counts", {count}},
+                      {"counts", {each.other_slope ? count + " (rough)" : count}},
                       {"1% more of it costs", {fmt::format("{:.3f}%", each.elasticity)}}});
   }
   text += fmt::format("\nThe busiest links:\n{}\nThe sensitivity to the network:\n{}\n",
                       as_text(busiest_links(result)), as_text(slopes));
   for (std::size_t index = 0; const std::optional<double>& latency : explanation.tolerated_latency_us) {
-    text += fmt::format("{} more latency costs {}%.\n", latency ? readable_time(*latency) : "No amount of",
+    text += fmt::format("{} {}%.\n",
+                        latency ? fmt::format("Up to {} more latency costs at most", readable_time(*latency))
+                                : "No amount of more latency costs",
                         Explanation::slowdowns_percent.at(index++));
   }
   return text;
@@ -114,7 +116,7 @@ Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineO
   Json rows = Json::array();
   for (const Explanation& explanation : explain(scenarios, threads, timeline.scope(scenarios))) {
     std::ranges::copy(explanation.result.notes, std::back_inserter(reply.notes));
-    timeline.write(scenarios, explanation.result.timeline);
+    timeline.write(scenarios, explanation.result.timeline, reply.notes);
     reply.text += (reply.text.empty() ? "" : "\n") + as_prose(explanation);
     table.push_back(as_row(explanation));
     rows.push_back(as_object(explanation));

@@ -65,7 +65,7 @@ Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, cons
   Json rows = Json::array();
   detail.timeline = timeline.scope(scenarios);
   for (const Result& result : run(scenarios, threads, detail)) {
-    timeline.write(scenarios, result.timeline);
+    timeline.write(scenarios, result.timeline, reply.notes);
     reply.notes.insert(reply.notes.end(), result.notes.begin(), result.notes.end());
     if (format == Format::json) {
       rows.push_back(json_row(result));

@@ -142,12 +142,16 @@ std::optional<TimelineScope> TimelineOptions::scope(const ScenarioSet& scenarios
   return own;
 }
 
-void TimelineOptions::write(const ScenarioSet& scenarios, const Timeline& timeline) const {
+void TimelineOptions::write(const ScenarioSet& scenarios, const Timeline& timeline,
+                            std::vector<std::string>& notes) const {
   const std::optional<TimelineScope> shown = scope(scenarios);
   if (!shown) {
     return;
   }
   const Scenario scenario = scenarios.scenario(0);
+  if (timeline.work.empty() && timeline.flights.empty() && timeline.messages.empty()) {
+    notes.emplace_back("the timeline is empty: nothing happens at those ranks in that span");
+  }
   TraceEvents events(scenario.machine.model);
   std::ranges::for_each(timeline.work, [&events](const Timeline::Work& work) { events.add_work(work); });
   events.add_flights(timeline.flights);

@@ -16,7 +16,7 @@ struct TimelineOptions {
   /// Nothing without a file. Throws InputError, so that a long run does not end in vain.
   std::optional<TimelineScope> scope(const ScenarioSet& scenarios) const;
   /// As Chrome's trace events, which Perfetto opens; if there is a file.
-  void write(const ScenarioSet& scenarios, const Timeline& timeline) const;
+  void write(const ScenarioSet& scenarios, const Timeline& timeline, std::vector<std::string>& notes) const;
 };
 
 }  // namespace hopcast

@@ -12,7 +12,8 @@ namespace hopcast {
 void add_log_flags(CLI::App& app, LogOptions& logs) {
   Source& source = logs.source;
   app.add_option("FILE", logs.files,
-                 "Output of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest; measurement CSV; or a study")
+                 "Output of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest; measurement CSV; a study; "
+                 "or, for validate, a scenario that replays a trace")
       ->required();
   app.add_option("--nodes", source.nodes, "Of the job that wrote the logs")->check(CLI::Range(1, most_ranks));
   app.add_option("--ranks-per-node", source.ranks_per_node, "Of that job")->check(CLI::Range(1, most_ranks));

@@ -59,7 +59,7 @@ TEST_F(ExplainCommandsTest, ExplainGivesThePathAndTheSensitivities) {
   EXPECT_NEAR(found["critical_path"]["latency_us"], 0.9, 1e-9);
   EXPECT_NEAR(found["critical_path"]["bandwidth_us"], 1, 1e-9);
   EXPECT_NEAR(found["sensitivity"]["G"]["slope"], 1000, 1e-3);
-  EXPECT_THAT(hopcast_with({"explain", file}).out, HasSubstr("23.00 ns more latency costs 1%"));
+  EXPECT_THAT(hopcast_with({"explain", file}).out, HasSubstr("23.00 ns more latency costs at most 1%"));
 }
 
 TEST_F(ExplainCommandsTest, ATimelineHasThePhasesOnTheNicsAndAnArrowForEachMessage) {
@@ -92,6 +92,21 @@ TEST_F(ExplainCommandsTest, ATimelineIsLimitedToRanksAndASpan) {
       EXPECT_LE(event["ts"], 8);
     }
   }
+}
+
+TEST_F(ExplainCommandsTest, AnEmptyTimelineIsNoted) {
+  EXPECT_THAT(hopcast_with({"run", scenario(R"({"type": "ping-pong"})"), "--timeline", folder.path("t.json"),
+                            "--timeline-from", "1s"})
+                  .err,
+              HasSubstr("timeline is empty"));
+}
+
+TEST_F(ExplainCommandsTest, ATraceInPlaceOfAScenarioGetsAHint) {
+  write_trace("own", microseconds(20));
+  EXPECT_THAT(hopcast_with({"run", folder.path("own")}).err, HasSubstr("is a trace and no scenario"));
+  EXPECT_THAT(hopcast_with({"validate", folder.path("own")}).err, HasSubstr("a scenario that replays it"));
+  EXPECT_THAT(hopcast_with({"run", scenario(R"({"type": "trace", "file": "own/traces"})")}).err,
+              HasSubstr("the folder above it"));
 }
 
 TEST_F(ExplainCommandsTest, ValidateSetsCommunicationApart) {

@@ -173,6 +173,23 @@ class Program {
     }
   }
 
+  /// A token goes round. Each rank finds it in its own way, and works for 20 ms before it receives it.
+  void probes() {
+    if (rank_ == 0) {
+      MPI_Send(out(), 8, MPI_BYTE, next_, 3, world_);
+      MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, world_, MPI_STATUS_IGNORE);
+    }
+    for (int found = 0; rank_ != 0 && found == 0;) {
+      MPI_Iprobe(last_, 3, world_, &found, MPI_STATUS_IGNORE);
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    MPI_Recv(in(), 8, MPI_BYTE, last_, 3, world_, MPI_STATUS_IGNORE);
+    if (rank_ != 0) {
+      MPI_Send(out(), 8, MPI_BYTE, next_, 3, world_);
+    }
+  }
+
   void steps() {
     for (int step = 0; step < 100; ++step) {
       MPI_Sendrecv(out(), 20'000, MPI_BYTE, next_, 0, in(), 20'000, MPI_BYTE, last_, 0, world_,
@@ -224,6 +241,8 @@ int main(int count, char** arguments) {
     program.unrecorded();
   } else if (part == "buffered") {
     program.buffered();
+  } else if (part == "probes") {
+    program.probes();
   } else if (part == "threads") {
     program.threads();
   } else {

@@ -80,6 +80,11 @@ class TracerTest(unittest.TestCase):
             self.assertIn(f"not recorded: {call} ({RANKS} calls)", listed)
         self.assertRegex(self.hopcast("run", status=2), 'rank 0, event .*"MPI_Neighbor_allgather" cannot be replayed')
 
+    def test_a_probe_waits_for_its_message(self):
+        self.trace("probes")
+        slow = self.hopcast("run", 'machine.loggp={"L": "100s", "o": 0, "g": 0}')["results"][0]
+        self.assertGreater(slow["time_us"], RANKS * (100e6 + 20e3))  # no rank's work hides in the latency
+
     def test_a_persistent_send_stays_buffered(self):
         self.trace("buffered")
         self.assertEqual(self.hopcast("run")["results"][0]["bytes"], RANKS * 100_000)

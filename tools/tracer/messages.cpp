@@ -93,6 +93,19 @@ int start(OTF2_RegionRef region, std::span<const MPI_Request> requests, const au
   return result;
 }
 
+/// A blocking one has no `flag`.
+int probe(Call& call, const int* flag, MPI_Status* status, const auto& pass_on) {
+  MPI_Status own;
+  MPI_Status* const found = status == MPI_STATUS_IGNORE ? &own : status;
+  const int result = call.returned(pass_on(found));
+  if (call && result == MPI_SUCCESS && (flag == nullptr || *flag != 0) &&
+      found->MPI_SOURCE != MPI_PROC_NULL) {
+    call.write_number(Parameter::probed_source, found->MPI_SOURCE);
+    call.write_number(Parameter::probed_tag, found->MPI_TAG);
+  }
+  return result;
+}
+
 void keep_message(const Call& call, MPI_Comm comm, MPI_Message message) {
   if (const std::optional<OTF2_CommRef> known = call.find(comm); known && message != MPI_MESSAGE_NO_PROC) {
     call->messages[message] = *known;
@@ -231,19 +244,22 @@ HOPCAST_WRAP(MPI_Sendrecv_replace, POINT2POINT)(void* buffer, int count, MPI_Dat
 }
 
 HOPCAST_WRAP(MPI_Probe, POINT2POINT)(int source, int tag, MPI_Comm comm, MPI_Status* status) {
-  const Call call(MPI_Probe_region);
-  return PMPI_Probe(source, tag, comm, status);
+  Call call(MPI_Probe_region);
+  return probe(call, nullptr, status,
+               [&](MPI_Status* found) { return PMPI_Probe(source, tag, comm, found); });
 }
 
 HOPCAST_WRAP(MPI_Iprobe, POINT2POINT)(int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status) {
-  const Call call(MPI_Iprobe_region);
-  return PMPI_Iprobe(source, tag, comm, flag, status);
+  Call call(MPI_Iprobe_region);
+  return probe(call, flag, status,
+               [&](MPI_Status* found) { return PMPI_Iprobe(source, tag, comm, flag, found); });
 }
 
 HOPCAST_WRAP(MPI_Mprobe, POINT2POINT)(int source, int tag, MPI_Comm comm, MPI_Message* message,
                                       MPI_Status* status) {
   Call call(MPI_Mprobe_region);
-  const int result = call.returned(PMPI_Mprobe(source, tag, comm, message, status));
+  const int result = probe(call, nullptr, status,
+                           [&](MPI_Status* found) { return PMPI_Mprobe(source, tag, comm, message, found); });
   keep_message(call, comm, *message);
   return result;
 }
@@ -251,7 +267,9 @@ HOPCAST_WRAP(MPI_Mprobe, POINT2POINT)(int source, int tag, MPI_Comm comm, MPI_Me
 HOPCAST_WRAP(MPI_Improbe, POINT2POINT)(int source, int tag, MPI_Comm comm, int* flag, MPI_Message* message,
                                        MPI_Status* status) {
   Call call(MPI_Improbe_region);
-  const int result = call.returned(PMPI_Improbe(source, tag, comm, flag, message, status));
+  const int result = probe(call, flag, status, [&](MPI_Status* found) {
+    return PMPI_Improbe(source, tag, comm, flag, message, found);
+  });
   keep_message(call, comm, *flag != 0 ? *message : MPI_MESSAGE_NO_PROC);
   return result;
 }

@@ -47,13 +47,12 @@ void Tracer::start() {
   const char* named = std::getenv("HOPCAST_TRACE");
   folder = named != nullptr && *named != 0 ? named : "hopcast-trace";
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  definitions.words = {
-      "operator",      "datatype", "assertions", "synchronous", "buffered", "sent to",
-      "received from", "sum",      "product",    "min",         "max",      "minloc",
-      "maxloc",        "and",      "or",         "xor",         "user",     "non-commutative",
-      "byte",          "int16",    "int32",      "int64",       "float",    "double"};
-  definitions.parameter_types.assign(static_cast<int>(Parameter::received_from) + 1,
-                                     OTF2_PARAMETER_TYPE_UINT64);
+  definitions.words = {"operator",      "datatype",        "assertions", "synchronous", "buffered", "sent to",
+                       "received from", "probed source",   "probed tag", "sum",         "product",  "min",
+                       "max",           "minloc",          "maxloc",     "and",         "or",       "xor",
+                       "user",          "non-commutative", "byte",       "int16",       "int32",    "int64",
+                       "float",         "double"};
+  definitions.parameter_types.assign(static_cast<int>(Parameter::probed_tag) + 1, OTF2_PARAMETER_TYPE_UINT64);
   definitions.parameter_types[0] = definitions.parameter_types[1] = OTF2_PARAMETER_TYPE_STRING;
   unrecorded.resize(definitions.regions.size());
   add_communicator(MPI_COMM_WORLD);

@@ -19,7 +19,9 @@ enum class Parameter : std::uint8_t {
   synchronous,
   buffered,
   sent_to,
-  received_from
+  received_from,
+  probed_source,
+  probed_tag
 };
 
 struct CollectiveEnd {
