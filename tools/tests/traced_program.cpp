@@ -135,6 +135,7 @@ class Program {
     MPI_Win_free(&window);
   }
 
+  // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know the calls that begin these requests
   void unrecorded() {
     const int is_periodic = 1;
     MPI_Comm ring = MPI_COMM_NULL;
@@ -157,6 +158,7 @@ class Program {
     int size = 0;
     MPI_Buffer_detach(static_cast<void*>(&buffer), &size);
   }
+  // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
   /// Rank 0 makes a communicator while its other thread is in a receive.
   void threads() {

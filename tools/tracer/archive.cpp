@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <numeric>
+#include <span>
 
 namespace hopcast::tracer {
 namespace {
@@ -38,8 +39,8 @@ std::vector<std::vector<Item>> gather(MPI_Comm world, const std::vector<Item>& o
   PMPI_Gatherv(own.data(), bytes, MPI_BYTE, all.data(), counts.data(), starts.data(), MPI_BYTE, 0, world);
   std::vector<std::vector<Item>> by_rank(counts.size());
   for (std::size_t rank = 0; rank < counts.size(); ++rank) {
-    by_rank[rank].assign(all.data() + starts[rank] / sizeof(Item),
-                         all.data() + starts[rank + 1] / sizeof(Item));
+    const auto items = std::span(all).subspan(starts[rank] / sizeof(Item), counts[rank] / sizeof(Item));
+    by_rank[rank].assign(items.begin(), items.end());
   }
   return by_rank;
 }

@@ -91,10 +91,10 @@ struct Member {
     return {operation, row[rank] * size, sum(row)};
   }
   /// The root's arguments mean nothing elsewhere, and the others nothing at a root that is in place.
-  CollectiveEnd own_to_root(OTF2_CollectiveOp operation, int root, const int* counts, MPI_Datatype roots_type,
-                            int count, MPI_Datatype type) const {
-    const Row row{counts, &roots_type, 0};
-    return {operation, rank == root ? row[rank] : bytes_of(count, type), rank == root ? sum(row) : 0,
+  CollectiveEnd own_to_root(OTF2_CollectiveOp operation, int root, const int* counts, MPI_Datatype at_root,
+                            int count, MPI_Datatype elsewhere) const {
+    const Row row{counts, &at_root, 0};
+    return {operation, rank == root ? row[rank] : bytes_of(count, elsewhere), rank == root ? sum(row) : 0,
             static_cast<std::uint32_t>(root)};
   }
   CollectiveEnd by_pair(OTF2_CollectiveOp operation, const void* in, const Row& given,
@@ -138,9 +138,10 @@ int run(OTF2_RegionRef region, MPI_Comm comm, const MPI_Request* request, const 
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): MPI's
-// names
+// The names are MPI's.
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 /// Wraps a collective and its non-blocking form. `description` is a CollectiveEnd, made with the Member `at`.
 #define HOPCAST_COLLECTIVE(name, nonblocking, role, parameters, arguments, description)                      \
   HOPCAST_WRAP(name, role) parameters {                                                                      \
@@ -153,6 +154,7 @@ int run(OTF2_RegionRef region, MPI_Comm comm, const MPI_Request* request, const 
         nonblocking##_region, comm, request, [&]([[maybe_unused]] const Member& at) { return description; }, \
         [&] { return P##nonblocking(HOPCAST_UNPACK arguments, request); });                                  \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 HOPCAST_COLLECTIVE(MPI_Barrier, MPI_Ibarrier, BARRIER,

@@ -38,8 +38,8 @@ int create(OTF2_RegionRef region, MPI_Comm parent, const MPI_Comm* made, Among a
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): MPI's
-// names
+// The names are MPI's.
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 HOPCAST_WRAP(MPI_Init, FUNCTION)(int* count, char*** arguments) {
   return begin(MPI_Init_region, PMPI_Init(count, arguments));

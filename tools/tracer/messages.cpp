@@ -28,7 +28,7 @@ std::optional<OTF2_CommRef> write_send(const Call& call, const Envelope& to) {
 
 /// `pass_on` refers to `status`, which stands in for one that the program ignores.
 int receive(Call& call, std::optional<OTF2_CommRef> comm, MPI_Status*& status, const auto& pass_on) {
-  MPI_Status own;
+  MPI_Status own{};
   MPI_Status* const given = std::exchange(status, status == MPI_STATUS_IGNORE ? &own : status);
   const int result = call.returned(pass_on());
   if (comm && result == MPI_SUCCESS && status->MPI_SOURCE != MPI_PROC_NULL) {
@@ -95,7 +95,7 @@ int start(OTF2_RegionRef region, std::span<const MPI_Request> requests, const au
 
 /// A blocking one has no `flag`.
 int probe(Call& call, const int* flag, MPI_Status* status, const auto& pass_on) {
-  MPI_Status own;
+  MPI_Status own{};
   MPI_Status* const found = status == MPI_STATUS_IGNORE ? &own : status;
   const int result = call.returned(pass_on(found));
   if (call && result == MPI_SUCCESS && (flag == nullptr || *flag != 0) &&
@@ -124,8 +124,8 @@ std::optional<OTF2_CommRef> take_message(const Call& call, MPI_Message message) 
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): MPI's
-// names
+// The names are MPI's.
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 HOPCAST_WRAP(MPI_Send, POINT2POINT)(const void* buffer, int count, MPI_Datatype type, int peer, int tag,
                                     MPI_Comm comm) {

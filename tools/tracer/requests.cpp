@@ -90,8 +90,8 @@ class Completion {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): MPI's
-// names
+// The names are MPI's.
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 HOPCAST_WRAP(MPI_Wait, POINT2POINT)(MPI_Request* request, MPI_Status* status) {
   Completion done(MPI_Wait_region, request, 1, status, 1);

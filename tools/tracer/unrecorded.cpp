@@ -5,15 +5,17 @@
 
 namespace hopcast::tracer {
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): MPI's
-// names
+// The names are MPI's.
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define HOPCAST_UNRECORDED(name, parameters, arguments) \
   HOPCAST_WRAP(name, COLL_OTHER) parameters {           \
     const Call call(name##_region);                     \
     call.miss();                                        \
     return P##name arguments;                           \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 HOPCAST_UNRECORDED(MPI_Neighbor_allgather,

@@ -66,8 +66,8 @@ int create(OTF2_RegionRef region, MPI_Comm comm, const MPI_Win* window, const au
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): MPI's
-// names
+// The names are MPI's.
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 HOPCAST_WRAP(MPI_Win_create, COLL_OTHER)(void* base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm,
                                          MPI_Win* window) {
