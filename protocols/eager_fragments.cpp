@@ -25,7 +25,7 @@ void EagerFragments::send(Message& message, Time tail, Action envelope_arrived) 
 void EagerFragments::inject(Fragment& fragment) {
   Train& train = *fragment.train;
   Message& message = *train.message;
-  Transfer transfer = message.transfer(fragment.size).as(Phase::eager);
+  Transfer transfer = message.transfer(fragment.size, Phase::eager);
   transfer.eager = message.size;
   const bool is_first = train.sent == Bytes();
   train.sent += fragment.size;

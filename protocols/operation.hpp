@@ -87,7 +87,9 @@ struct Message {
   Message* successor = nullptr;
   Message* next = nullptr;
 
-  Transfer transfer(Bytes bytes) const { return {source, destination, bytes, rail}; }
+  Transfer transfer(Bytes bytes, Phase phase = Phase::plain) const {
+    return {.source = source, .destination = destination, .size = bytes, .rail = rail, .phase = phase};
+  }
 };
 static_assert(sizeof(Message) <= 64);
 

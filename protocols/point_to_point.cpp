@@ -78,12 +78,14 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   if (polls_on_post_) [[unlikely]] {
     services_.progress.look(send.owner);
   }
-  Message& message = pool_.make(Message{.envelope = send.envelope,
-                                        .source = send.owner,
-                                        .destination = send.peer,
-                                        .local = hardware_.share_memory(send.owner, send.peer),
-                                        .size = send.data.size,
-                                        .send = &send});
+  // Filled in place: copying one that was just put together stalls the processor.
+  Message& message = pool_.make(Message{});
+  message.envelope = send.envelope;
+  message.source = send.owner;
+  message.destination = send.peer;
+  message.local = hardware_.share_memory(send.owner, send.peer);
+  message.size = send.data.size;
+  message.send = &send;
   message.by_tcp = !message.local && !hardware_.machine.has_rdma(send.owner, send.peer);
   message.protocol = protocol_for(message, options);
   services_.striping.assign(message, options.rail);
@@ -137,8 +139,8 @@ void PointToPoint::inject(Message& message) {
   if (message.stripes > 1 || message.protocol == Protocol::direct) [[unlikely]] {
     inject_stripes(message);
   } else {
-    hardware_.send(message.transfer(carried(message))
-                       .as(message.protocol == Protocol::rendezvous ? Phase::rts : Phase::eager),
+    const Phase phase = message.protocol == Protocol::rendezvous ? Phase::rts : Phase::eager;
+    hardware_.send(message.transfer(carried(message), phase),
                    Action::of<&PointToPoint::arrived>(this, message));
   }
   if (message.protocol == Protocol::eager && message.send != nullptr) {
@@ -281,17 +283,18 @@ void PointToPoint::matched(Message& message, Operation& receive) {
 }
 
 /// The receiver's last work, with the answer that its sender may wait for.
-inline void PointToPoint::deliver(Message& message, Work work) {
+inline void PointToPoint::deliver(Message& message, const Work& work) {
   Operation& receive = *message.receive;
   const Station station = station_of(message, receive);
   if (message.protocol == Protocol::eager || message.protocol == Protocol::direct) {
     pool_.recycle(message);
     services_.progress.run(station, work, Action::of<&PointToPoint::finish>(this, receive));
   } else {
-    work.duration += message.protocol == Protocol::acknowledged
-                         ? loggp(message, message.destination).control().send_overhead
-                         : Time();
-    services_.progress.run(station, work, Action::of<&Signals::finish>(&services_.signals, message));
+    Work with_answer = work;
+    with_answer.duration += message.protocol == Protocol::acknowledged
+                                ? loggp(message, message.destination).control().send_overhead
+                                : Time();
+    services_.progress.run(station, with_answer, Action::of<&Signals::finish>(&services_.signals, message));
   }
 }
 

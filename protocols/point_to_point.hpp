@@ -64,7 +64,7 @@ class PointToPoint {
   void answer_probe(const Message& message);
   void add_copies(const Message& message, const Operation& receive, Work& work) const;
   void matched(Message& message, Operation& receive);
-  void deliver(Message& message, Work work);
+  void deliver(Message& message, const Work& work);
   void fragments_received(Message& message) { deliver(message, {}); }
   void finish(Operation& operation);
 

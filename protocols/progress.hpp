@@ -40,7 +40,7 @@ class Progress {
   }
 
   /// The library's work, which is for the core unless that computes and has a helper.
-  void run(const Station& station, Work work, Action done) {
+  void run(const Station& station, const Work& work, Action done) {
     if (!helpers_.empty() && helpers_[station.core.rank].computations > 0) [[unlikely]] {
       help(station, work, done);
     } else {

@@ -29,11 +29,11 @@ void Simulator::destroy_tasks() {
   }
 }
 
-Action Simulator::inspect(Time time, Action action) const {
+void Simulator::inspect(Time time, Action action) {
   if (time < now()) {
     throw std::logic_error("an event was scheduled in the past");
   }
-  return interceptor_->intercept(action);
+  events_.push(time, interceptor_->intercept(action));
 }
 
 }  // namespace hopcast

@@ -35,9 +35,10 @@ class Simulator {
   /// Actions for the same time run in the order in which they were scheduled.
   void at(Time time, Action action) {
     if (time.count() < (now().count() | detour_)) [[unlikely]] {
-      action = inspect(time, action);
+      inspect(time, action);
+    } else {
+      events_.push(time, action);
     }
-    events_.push(time, action);
   }
   void after(Time delay, Action action) { at(now() + delay, action); }
 
@@ -71,7 +72,7 @@ class Simulator {
   void destroy_tasks();
 
  private:
-  Action inspect(Time time, Action action) const;
+  void inspect(Time time, Action action);
   Task::Handle adopt(Task task);
 
   Pool pool_;
