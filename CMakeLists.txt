@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(hopcast VERSION 0.1.0 LANGUAGES CXX)
+project(hopcast VERSION 0.1.0 LANGUAGES CXX # pyproject.toml has the version too
+        DESCRIPTION "A discrete-event simulator of HPC networks and MPI protocols")
 
 option(HOPCAST_TESTS "Build the tests and the microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(HOPCAST_MPI "Build the programs that need MPI" OFF)
+option(HOPCAST_PYTHON "Build the Python module" OFF)
+option(HOPCAST_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(HOPCAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -13,8 +16,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
+include(GNUInstallDirs)
+include(tools/cmake/libraries.cmake)
+find_package(Boost 1.74 REQUIRED)
+include(tools/cmake/notices.cmake)
 
 if(HOPCAST_TESTS)
   enable_testing()
@@ -33,3 +38,7 @@ add_subdirectory(protocols)
 add_subdirectory(scenarios)
 add_subdirectory(validation)
 add_subdirectory(tools)
+
+if(HOPCAST_INSTALL)
+  include(tools/cmake/packages.cmake)
+endif()

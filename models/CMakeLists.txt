@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
-
 hopcast_layer(models
   SOURCES aggregators.cpp connections.cpp cores.cpp flow_engine.cpp hardware.cpp links.cpp loggp.cpp machine.cpp memory_system.cpp
           native_engine.cpp network.cpp noise.cpp passage.cpp rdma.cpp routes.cpp simgrid_solver.cpp

@@ -11,7 +11,7 @@ hopcast_layer(protocols
           collectives/exchanges.cpp collectives/gather_scatter.cpp collectives/hardware.cpp collectives/hierarchy.cpp
           collectives/meetings.cpp collectives/node_aware.cpp collectives/node_aware_blocks.cpp collectives/reduce.cpp
           collectives/reduce_scatter.cpp collectives/rules.cpp collectives/scan.cpp collectives/trees.cpp
-          collectives/part_blocks.cpp
+          collectives/part_blocks.cpp collectives/registry.cpp
           collectives/hybrid/host_costs.cpp collectives/hybrid/hybrid.cpp collectives/hybrid/plan.cpp
           collectives/hybrid/planner.cpp collectives/hybrid/prices.cpp
           collectives/in_network/in_network.cpp collectives/in_network/sessions.cpp collectives/in_network/symbolic.cpp

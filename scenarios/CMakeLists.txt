@@ -1,10 +1,3 @@
-find_package(nlohmann_json 3.10 REQUIRED)
-find_path(OTF2_INCLUDE_DIR otf2/otf2.h REQUIRED)
-find_library(OTF2_LIBRARY otf2 REQUIRED)
-add_library(otf2::otf2 UNKNOWN IMPORTED GLOBAL)
-set_target_properties(otf2::otf2 PROPERTIES IMPORTED_LOCATION ${OTF2_LIBRARY}
-                                            INTERFACE_INCLUDE_DIRECTORIES ${OTF2_INCLUDE_DIR})
-
 # Data files are built into the library, as lists of EmbeddedFile.
 foreach(folder presets libraries)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*.json)
@@ -26,6 +19,8 @@ hopcast_layer(scenarios
           machine/loggp_parameters.cpp machine/machine_parameters.cpp machine/node_parameters.cpp machine/placement.cpp
           machine/presets.cpp machine/site_layers.cpp machine/site_parameters.cpp machine/sites.cpp
           machine/topology_parameters.cpp
+          sweeps/baseline.cpp sweeps/fingerprint.cpp sweeps/journal.cpp sweeps/row.cpp sweeps/shard.cpp sweeps/sweep.cpp
+          tuning/grid.cpp tuning/open_mpi.cpp tuning/tuner.cpp
           mpi/libraries.cpp mpi/parameters.cpp mpi/rule_parameters.cpp
           format/axis.cpp format/binding.cpp format/json.cpp format/layers.cpp format/parameter.cpp format/schema.cpp
           traces/goal_block.cpp traces/goal_collectives.cpp traces/goal_reader.cpp traces/replay.cpp
@@ -37,10 +32,12 @@ hopcast_layer(scenarios
           workloads/collective.cpp workloads/collective_call.cpp workloads/groups.cpp workloads/halo.cpp
           workloads/local.cpp workloads/one_sided.cpp workloads/overlap.cpp workloads/pairs.cpp workloads/patterns.cpp
           workloads/shifts.cpp workloads/steady_state.cpp workloads/trace.cpp workloads/workload.cpp
-  PUBLIC hopcast::protocols
-  PRIVATE nlohmann_json::nlohmann_json otf2::otf2
+  PUBLIC hopcast::protocols nlohmann_json::nlohmann_json
+  PRIVATE otf2::otf2
+  HEADERS Boost::headers
   TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/hybrid_test.cpp
         tests/in_network_test.cpp tests/overlap_test.cpp tests/sites_test.cpp tests/wide_area_test.cpp
         tests/explanation_test.cpp tests/otf2_test.cpp tests/simgrid_trace_test.cpp
+        tests/sweeps_test.cpp tests/tuning_test.cpp
         tests/presets_test.cpp tests/programs_test.cpp tests/workloads_test.cpp)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,5 +1,7 @@
 #include "scenarios/document.hpp"
 
+#include <set>
+
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
 #include "scenarios/format/schema.hpp"
@@ -137,8 +139,33 @@ void Document::add_sweep(const Json& block, const fs::path& folder) {
     throw InputError(R"(sweep: expected an object, such as {"workload.size": ["8B", "1KiB"]})");
   }
   for (const auto& [key, values] : block.items()) {
-    sweep(key, values, folder);
+    if (key != "together") {
+      sweep(key, values, folder);
+    } else {
+      for (const Json& keys : values.is_array() ? values : Json::array({values})) {
+        add_together(keys, folder);
+      }
+    }
   }
+}
+
+void Document::add_together(const Json& keys, const fs::path& folder) {
+  if (!keys.is_object()) {
+    throw InputError(
+        R"(sweep.together: expected an object, such as {"machine.nodes": [8, 64], "machine.rails": [1, 2]})");
+  }
+  for (std::string partner; const auto& [key, values] : keys.items()) {
+    sweep(key, values, folder, partner);
+    partner = key;
+  }
+}
+
+void Document::add_setting(const std::string& key, const Json& value, const fs::path& folder) {
+  axes_.push_back({.key = key,
+                   .values = std::vector<Json>(1, value),
+                   .group = ++groups_,
+                   .folder = folder,
+                   .is_setting = true});
 }
 
 void Document::set(const std::string& key, const Json& value) {
@@ -147,42 +174,107 @@ void Document::set(const std::string& key, const Json& value) {
     add_sweep(value, {});
     return;
   }
+  if (key == "sweep.together") {
+    add_sweep({{"together", value}}, {});
+    return;
+  }
   check_key(key);
   check_null_keys(value, key);
   std::erase_if(axes_, [&](const Axis& axis) { return decides(value, key, axis.key); });
   if (names_item(key)) {
-    axes_.push_back({.key = key, .values = std::vector<Json>(1, value), .is_setting = true});
+    add_setting(key, value, {});
   } else {
     overlay_at(values_, key, value);
   }
 }
 
-void Document::sweep(const std::string& key, const Json& values, const fs::path& folder) {
+void Document::sweep(const std::string& key, const Json& values, const fs::path& folder,
+                     const std::string& partner) {
   in_context("sweep", [&] {
     Scenario scratch;
     Axis axis = make_axis(declare_scenario(scratch), key, values, folder);
     check_null_keys(values.is_array() ? values : Json::array(), key);
-    const auto same = std::ranges::find(axes_, key, &Axis::key);
-    const std::size_t total = points() / (same == axes_.end() ? 1 : same->values.size()) * axis.values.size();
+    axis.group = ++groups_;
+    if (!partner.empty()) {
+      const auto other = std::ranges::find(axes_, partner, &Axis::key);
+      if (other == axes_.end()) {
+        throw InputError(fmt::format("{} is not swept, so {} cannot vary with it", quote(partner), key));
+      }
+      if (other->values.size() != axis.values.size()) {
+        throw InputError(fmt::format("{} has {} and {} has {}, so they cannot vary together", partner,
+                                     counted(std::ssize(other->values), "value"), key, axis.values.size()));
+      }
+      axis.group = other->group;
+    }
+    std::size_t total = axis.values.size();
+    for (std::set groups{axis.group}; const Axis& other : axes_) {
+      total *= other.key != key && groups.insert(other.group).second ? other.values.size() : 1;
+    }
     if (total > most_sweep_points) {
       throw InputError(fmt::format("{} points are past the limit of {}", total, most_sweep_points));
     }
+    const auto same = std::ranges::find(axes_, key, &Axis::key);
     (same == axes_.end() ? axes_.emplace_back() : *same) = std::move(axis);
   });
 }
 
-std::size_t Document::points() const {
-  std::size_t points = 1;
+Json Document::saved() const {
+  Json all{{"values", values_}, {"axes", Json::array()}};
+  rebase_paths(all["values"], "", fs::current_path());
   for (const Axis& axis : axes_) {
-    points *= axis.values.size();
+    const Axis& leader = *std::ranges::find(axes_, axis.group, &Axis::group);
+    all["axes"].push_back({{"key", axis.key},
+                           {"values", axis.values},
+                           {"with", &leader == &axis ? "" : leader.key},
+                           {"folder", (fs::current_path() / axis.folder).string()},
+                           {"is_setting", axis.is_setting}});
   }
-  return points;
+  return all;
+}
+
+Document Document::restore(const Json& saved) {
+  Document document;
+  try {
+    document.values_.update(saved.at("values"));
+    for (const Json& axis : saved.at("axes")) {
+      const fs::path folder = axis.at("folder").get<std::string>();
+      if (axis.at("is_setting")) {
+        document.add_setting(axis.at("key"), axis.at("values").at(0), folder);
+      } else {
+        document.sweep(axis.at("key"), axis.at("values"), folder, axis.at("with"));
+      }
+    }
+  } catch (const Json::exception&) {
+    throw InputError("the saved scenario is damaged");
+  }
+  return document;
+}
+
+std::size_t Document::points() const {
+  return axes_.empty() ? 1 : strides().front() * axes_.front().values.size();
+}
+
+std::vector<std::size_t> Document::strides() const {
+  std::vector<std::size_t> all(axes_.size());
+  const auto leader_of = [this](std::size_t index) {
+    return static_cast<std::size_t>(std::ranges::find(axes_, axes_[index].group, &Axis::group) -
+                                    axes_.begin());
+  };
+  std::size_t stride = 1;
+  for (std::size_t index = axes_.size(); index-- > 0;) {
+    all[index] = stride;
+    stride *= leader_of(index) == index ? axes_[index].values.size() : 1;
+  }
+  for (std::size_t index = 0; index < axes_.size(); ++index) {
+    all[index] = all[leader_of(index)];
+  }
+  return all;
 }
 
 std::vector<std::pair<const Axis*, std::size_t>> Document::coordinates(std::size_t point) const {
   std::vector<std::pair<const Axis*, std::size_t>> all;
-  for (std::size_t stride = points(); const Axis& axis : axes_) {
-    stride /= axis.values.size();
+  for (const std::size_t stride : strides()) {
+    const Axis& axis = axes_[all.size()];
     all.emplace_back(&axis, point / stride % axis.values.size());
   }
   return all;

@@ -15,12 +15,20 @@ class Document {
   void add_file(const std::filesystem::path& file);
   void add_text(std::string_view text, const std::string& name, const std::filesystem::path& folder);
   void set(const std::string& key, const Json& value);
-  void sweep(const std::string& key, const Json& values, const std::filesystem::path& folder);
+  /// The key varies together with `partner`, if that is given, and otherwise on its own.
+  void sweep(const std::string& key, const Json& values, const std::filesystem::path& folder,
+             const std::string& partner = "");
+
+  /// All of it, with its paths absolute.
+  Json saved() const;
+  static Document restore(const Json& saved);
 
   const Json& values() const { return values_; }
   const std::vector<Axis>& axes() const { return axes_; }
 
   std::size_t points() const;
+  /// For each axis, the points from one of its values to the next.
+  std::vector<std::size_t> strides() const;
   /// Each axis, with the index of its value at a point.
   std::vector<std::pair<const Axis*, std::size_t>> coordinates(std::size_t point) const;
   /// The values with their preset below them, and a point's above.
@@ -29,10 +37,13 @@ class Document {
  private:
   void add_layer(Json& layer, const std::filesystem::path& folder);
   void add_sweep(const Json& block, const std::filesystem::path& folder);
+  void add_together(const Json& keys, const std::filesystem::path& folder);
+  void add_setting(const std::string& key, const Json& value, const std::filesystem::path& folder);
 
   Json values_ = Json::object();
   std::vector<Axis> axes_;
   int files_ = 0;
+  int groups_ = 0;
 };
 
 }  // namespace hopcast

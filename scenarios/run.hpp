@@ -10,6 +10,17 @@
 
 namespace hopcast {
 
+/// How far a long job has come, in points.
+struct Headway {
+  std::size_t done = 0;
+  std::size_t total = 0;
+  std::size_t failed = 0;
+  /// Done before it began.
+  std::size_t resumed = 0;
+};
+/// It is called from one thread at a time.
+using OnProgress = std::function<void(const Headway&)>;
+
 /// Resolves every point without running it, and returns their notes. Throws InputError, naming the point.
 std::vector<std::string> check(const ScenarioSet& scenarios);
 
@@ -21,7 +32,11 @@ std::vector<Result> verify(const ScenarioSet& scenarios);
 /// whatever the number of threads, and names the point.
 void for_each_point(const ScenarioSet& scenarios, int threads, const std::function<void(std::size_t)>& visit);
 
-/// Simulates each point so. The results are in point order.
+/// Simulates one point with its repetitions, each after `adjust` has changed its resolved scenario.
+Result run_point(const ScenarioSet& scenarios, std::size_t point, const Detail& detail = {},
+                 const std::function<void(Scenario&)>& adjust = {});
+
+/// Simulates each point as `for_each_point` visits it. The results are in point order.
 std::vector<Result> run(const ScenarioSet& scenarios, int threads = 1, const Detail& detail = {});
 
 }  // namespace hopcast

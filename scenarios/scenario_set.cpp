@@ -27,6 +27,37 @@ void intersect(Json& common, const Json& other) {
   }
 }
 
+/// All groups stand in one list, so to keep its place such an axis is written as a group of one.
+bool has_group_on_both_sides(const std::vector<Axis>& axes, const Axis& axis) {
+  const auto is_tied = [&axes](const Axis& other) {
+    return std::ranges::count(axes, other.group, &Axis::group) > 1;
+  };
+  return std::any_of(axes.data(), &axis, is_tied) && std::any_of(&axis, axes.data() + axes.size(), is_tied);
+}
+
+/// The text of a scenario file. A setting that `common` holds already needs no axis.
+std::string with_sweep(Json document, const std::vector<Axis>& axes, const Json& common) {
+  rebase_paths(document, "", fs::current_path());
+  std::vector<int> groups;
+  for (const Axis& axis : axes) {
+    if (axis.is_setting && common.flatten().contains(pointer_to(axis.key))) {
+      continue;
+    }
+    Json values = axis.values;
+    rebase_paths(values, axis.key, fs::current_path() / axis.folder);
+    if (std::ranges::count(axes, axis.group, &Axis::group) > 1 || has_group_on_both_sides(axes, axis)) {
+      if (std::ranges::count(groups, axis.group) == 0) {
+        groups.push_back(axis.group);
+      }
+      document["sweep"]["together"][std::ranges::find(groups, axis.group) - groups.begin()][axis.key] =
+          values;
+    } else {
+      document["sweep"][axis.key] = values;
+    }
+  }
+  return dump_json(document, 2) + "\n";
+}
+
 }  // namespace
 
 struct ScenarioSet::State {
@@ -51,16 +82,22 @@ ScenarioSet ScenarioSet::parse(std::string_view text, const fs::path& folder) {
   return set;
 }
 
+ScenarioSet ScenarioSet::restore(std::string_view text) {
+  ScenarioSet set;
+  set.state_->document = Document::restore(Json::parse(text, nullptr, false));
+  return set;
+}
+
 void ScenarioSet::set(std::string_view key, std::string_view value) {
   const std::string path = canonical_key(key);
-  if (path.starts_with("sweep.")) {
+  if (path.starts_with("sweep.") && path != "sweep.together") {
     sweep(path.substr(path.find('.') + 1), value);
   } else {
     state_->document.set(path, argument_json(path, value));
   }
 }
 
-void ScenarioSet::sweep(std::string_view key, std::string_view values) {
+void ScenarioSet::sweep(std::string_view key, std::string_view values, std::string_view partner) {
   Json json = argument_json(key, values);
   if (json.is_string()) {
     json = Json::array();
@@ -68,7 +105,7 @@ void ScenarioSet::sweep(std::string_view key, std::string_view values) {
       json.push_back(argument_json(key, value));
     }
   }
-  state_->document.sweep(canonical_key(key), json, {});
+  state_->document.sweep(canonical_key(key), json, {}, canonical_key(partner));
 }
 
 std::size_t ScenarioSet::size() const { return state_->document.points(); }
@@ -90,6 +127,18 @@ Scenario ScenarioSet::machine(std::size_t point) const {
   read_parameter(declare_scenario(scenario), document);
   resolve_machine(scenario, state_->files);
   return scenario;
+}
+
+std::vector<SweptKey> ScenarioSet::swept_keys() const {
+  std::vector<SweptKey> keys;
+  const std::vector<std::size_t> strides = state_->document.strides();
+  for (auto stride = strides.begin(); const Axis& axis : state_->document.axes()) {
+    if (!axis.is_setting) {
+      keys.push_back({axis.key, axis.type, axis.labels, *stride});
+    }
+    ++stride;
+  }
+  return keys;
 }
 
 NamedCells ScenarioSet::parameters(std::size_t point) const {
@@ -121,17 +170,13 @@ std::string ScenarioSet::resolved() const {
   Json document = common;
   overlay(document, state_->document.values());
   overlay(document, common);  // twice, for the keys' order and then for their canonical values
-  rebase_paths(document, "", fs::current_path());
-  for (const Axis& axis : state_->document.axes()) {
-    if (axis.is_setting && common.flatten().contains(pointer_to(axis.key))) {
-      continue;
-    }
-    for (Json value : axis.values) {
-      rebase_paths(value, axis.key, fs::current_path() / axis.folder);
-      document["sweep"][axis.key].push_back(std::move(value));
-    }
-  }
-  return dump_json(document, 2) + "\n";
+  return with_sweep(std::move(document), state_->document.axes(), common);
 }
+
+std::string ScenarioSet::merged() const {
+  return with_sweep(state_->document.values(), state_->document.axes(), Json::object());
+}
+
+std::string ScenarioSet::saved() const { return dump_json(state_->document.saved()); }
 
 }  // namespace hopcast

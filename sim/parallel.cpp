@@ -1,18 +1,31 @@
 #include "sim/parallel.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
 #include <vector>
 
+#include "sim/interruption.hpp"
+
 namespace hopcast {
+
+int available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0
+             ? CPU_COUNT(&cores)
+             : static_cast<int>(std::thread::hardware_concurrency());
+}
 
 void in_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> errors(count);
   std::atomic<std::size_t> next = 0;
-  const auto take_turns = [&] {
+  const auto take_turns = [&, token = InterruptionScope::token()] {
+    const InterruptionScope scope(token);
     for (std::size_t index = next++; index < count; index = next++) {
       try {
+        throw_if_interrupted();
         work(index);
       } catch (...) {
         errors[index] = std::current_exception();

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "sim/interruption.hpp"
+
 namespace hopcast {
 
 Task::Handle Simulator::adopt(Task task) {
@@ -18,7 +20,10 @@ Task::Handle Simulator::adopt(Task task) {
 void Simulator::run() {
   const FrameScope frames(pool_);
   stopped_ = false;
-  while (!stopped_ && !events_.empty()) {
+  for (std::uint32_t count = 0; !stopped_ && !events_.empty(); ++count) {
+    if (count % 1024 == 0) [[unlikely]] {
+      throw_if_interrupted();
+    }
     events_.pop()();
   }
 }

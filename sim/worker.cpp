@@ -6,17 +6,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <memory>
 #include <system_error>
 
 #include "sim/error.hpp"
+#include "sim/interruption.hpp"
 
 namespace hopcast {
 namespace {
 
 constexpr int exit_threw = 2;
+
+std::atomic<pid_t (*)()> chosen_fork = fork;
 
 [[noreturn]] void refuse(std::string_view action) {
   throw InputError(
@@ -38,25 +42,39 @@ constexpr int exit_threw = 2;
   _exit(written ? status : 1);  // the parent's buffers and destructors are not ours to run
 }
 
+/// Its status. An interruption kills it.
+int wait_for(pid_t worker) {
+  {
+    const std::stop_callback on_stop(InterruptionScope::token(), [worker] { kill(worker, SIGKILL); });
+    // Not reaped yet, so that no other process can have its number while the callback stands.
+    for (siginfo_t ended{}; waitid(P_PID, worker, &ended, WEXITED | WNOWAIT) < 0;) {
+      if (errno != EINTR) {
+        refuse("wait for");
+      }
+    }
+  }
+  int status = 0;
+  waitpid(worker, &status, 0);
+  throw_if_interrupted();
+  return status;
+}
+
 }  // namespace
+
+void fork_workers_by(pid_t (*own_fork)()) { chosen_fork = own_fork; }
 
 std::string in_worker_process(const std::function<std::string()>& work) {
   // A file and no pipe: other threads' workers would inherit a pipe, and keep it from ending.
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
       fdopen(memfd_create("hopcast", MFD_CLOEXEC), "w+"), std::fclose);
-  const pid_t worker = file ? fork() : -1;
+  const pid_t worker = file ? chosen_fork.load()() : -1;
   if (worker < 0) {
     refuse("start");
   }
   if (worker == 0) {
     serve(work, file.get());
   }
-  int status = 0;
-  while (waitpid(worker, &status, 0) < 0) {
-    if (errno != EINTR) {
-      refuse("wait for");
-    }
-  }
+  const int status = wait_for(worker);
   if (WIFSIGNALED(status)) {
     throw InputError(fmt::format("the worker process was ended by signal {}; did it run out of memory?",
                                  WTERMSIG(status)));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <string>
 
@@ -8,5 +10,8 @@ namespace hopcast {
 /// Runs `work` in a copy of this process, for code that has global state, and returns what it returned.
 /// Throws InputError if the copy dies, or with the message of any exception that `work` throws.
 std::string in_worker_process(const std::function<std::string()>& work);
+
+/// Replaces fork() there, for a program with an interpreter whose lock the copy must be able to take.
+void fork_workers_by(pid_t (*own_fork)());
 
 }  // namespace hopcast

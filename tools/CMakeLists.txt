@@ -1,17 +1,26 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+add_subdirectory(report)
 
 hopcast_layer(tools
   SOURCES cli/command_line.cpp cli/explain_command.cpp cli/timeline_file.cpp cli/trace_comparison.cpp
-          cli/output_file.cpp cli/overrides.cpp cli/reference_commands.cpp cli/run_commands.cpp cli/table.cpp
+          cli/output_file.cpp cli/overrides.cpp cli/reference_commands.cpp cli/check_command.cpp cli/table.cpp
+          cli/last_words.cpp cli/progress_line.cpp cli/reply.cpp cli/rows.cpp cli/sweep_commands.cpp cli/sweep_flags.cpp
+          cli/tune_command.cpp report/page.cpp
           cli/topology_command.cpp cli/validation_commands.cpp cli/validation_flags.cpp cli/validation_tables.cpp
   PUBLIC hopcast::validation
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
+  HEADERS CLI11::CLI11
   TESTS tests/command_line_test.cpp tests/explain_commands_test.cpp tests/validation_commands_test.cpp)
 if(HOPCAST_TESTS)
   target_link_libraries(tools_tests PRIVATE otf2::otf2)
 endif()
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS HOPCAST_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(report/page.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/report/generated
+                                                       COMPILE_OPTIONS -Wno-overlength-strings)
+
+# All layers, under the name that other projects link with.
+add_library(hopcast_all INTERFACE)
+add_library(hopcast::hopcast ALIAS hopcast_all)
+target_link_libraries(hopcast_all INTERFACE hopcast::tools)
+set_target_properties(hopcast_all PROPERTIES EXPORT_NAME hopcast)
 
 hopcast_program(hopcast cli/main.cpp hopcast::tools)
 
@@ -35,7 +44,13 @@ if(HOPCAST_MPI)
   hopcast_tidy(hopcast-trace "${tracer}")
 endif()
 
+if(HOPCAST_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(HOPCAST_TESTS)
+  hopcast_program(my-hopcast examples/own-collective/main.cpp hopcast::hopcast)
+
   find_package(benchmark REQUIRED)
   hopcast_program(hopcast-microbenchmarks benchmarks/microbenchmarks.cpp hopcast::protocols benchmark::benchmark_main)
 
@@ -44,6 +59,7 @@ if(HOPCAST_TESTS)
   if(HOPCAST_MPI)
     add_test(NAME tools.measure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/measure_test.sh $<TARGET_FILE:hopcast>
                                         $<TARGET_FILE:hopcast-measure>)
+    hopcast_program(hopcast-one-collective tests/one_collective.cpp MPI::MPI_CXX)
     hopcast_program(hopcast-traced-program tests/traced_program.cpp MPI::MPI_CXX)
     add_test(NAME tools.tracer COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/tracer_test.py
                                        ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/replay.py)

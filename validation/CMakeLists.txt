@@ -1,6 +1,4 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(nlohmann_json REQUIRED)
-find_library(HOPCAST_LIBCSV csv REQUIRED)
 
 hopcast_layer(validation
   SOURCES calibration.cpp comparison.cpp harness.cpp import.cpp measurement.cpp setup.cpp study.cpp
@@ -10,5 +8,6 @@ hopcast_layer(validation
           readers/imb.cpp readers/log.cpp readers/measurement_csv.cpp readers/nccl_tests.cpp readers/netgauge.cpp
           readers/netpipe.cpp readers/osu.cpp readers/perftest.cpp readers/spreadsheet.cpp
   PUBLIC hopcast::scenarios
-  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ${HOPCAST_LIBCSV}
+  PRIVATE csv::csv
+  HEADERS Eigen3::Eigen
   TESTS tests/calibration_test.cpp tests/comparison_test.cpp tests/import_test.cpp)

@@ -67,6 +67,19 @@ struct Setup::State {
 
 Setup::Setup() : state_(std::make_shared<State>()) {}
 
+std::string Setup::text() const {
+  Json given = state_->document.values();
+  for (const char* key : {"workload", "background", "repetitions"}) {
+    given.erase(key);
+  }
+  for (const Axis& axis : state_->document.axes()) {
+    if (axis.is_setting) {
+      given["sweep"][axis.key] = axis.values;
+    }
+  }
+  return dump_json(given, 2) + "\n";
+}
+
 Setup Setup::load(const std::filesystem::path& file) {
   State state;
   state.document.add_file(file);

@@ -27,6 +27,8 @@ class Setup {
   void set(std::string_view key, std::string_view value);
   /// Whether a layer above the preset has a value at the key, or within it.
   bool gives(std::string_view key) const;
+  /// What the user gave, as JSON.
+  std::string text() const;
 
   /// The machine alone, on two nodes. Throws InputError.
   Scenario bare() const;

@@ -73,10 +73,14 @@ Study Study::load(const fs::path& file) {
     }
     return load(file / "study.json");
   }
-  Json json = parse_json(read_text_file(file, longest_scenario_file), file.string());
-  Study study{file.parent_path().filename().string()};
+  return parse(read_text_file(file, longest_scenario_file), file.string(), file.parent_path());
+}
+
+Study Study::parse(std::string_view text, const std::string& origin, const fs::path& folder) {
+  Json json = parse_json(text, origin);
+  Study study{folder.filename().string()};
   Json machine = Json::object();
-  in_context(file.string(), [&] {
+  in_context(origin, [&] {
     if (!json.is_object() || (!json.contains("calibrate") && !json.contains("predict"))) {
       throw InputError(R"(a study is a JSON object with the lists "calibrate" and "predict")");
     }
@@ -98,8 +102,8 @@ Study Study::load(const fs::path& file) {
                    json);
     for (std::vector<Source>* sources : {&study.calibrate, &study.predict}) {
       for (Source& source : *sources) {
-        source.file = file.parent_path() / source.file;
-        if (!fs::exists(source.file) && fs::exists(file.parent_path() / "sources.csv")) {
+        source.file = folder / source.file;
+        if (!fs::exists(source.file) && fs::exists(folder / "sources.csv")) {
           throw InputError(fmt::format(
               "{} is missing; tools/download_study.py fetches a public study's files", source.file.string()));
         }
@@ -107,7 +111,7 @@ Study Study::load(const fs::path& file) {
     }
     check_apart(study);
   });
-  study.setup = Setup::parse(dump_json(machine), file.string(), file.parent_path());
+  study.setup = Setup::parse(dump_json(machine), origin, folder);
   return study;
 }
 

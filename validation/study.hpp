@@ -20,6 +20,9 @@ struct Study {
 
   /// Throws InputError, also if both lists hold the same measurements.
   static Study load(const std::filesystem::path& file);
+  /// Paths in `text` are relative to `folder`.
+  static Study parse(std::string_view text, const std::string& origin,
+                     const std::filesystem::path& folder = {});
   /// Whether it is JSON, or a folder with a study.json, and so no benchmark's log.
   static bool is_at(const std::filesystem::path& path);
 };

@@ -1,12 +1,8 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 
 #include "protocols/collectives/catalogue.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -67,8 +63,18 @@ constexpr Defaults pipelined{.segment = kibibytes(64)};
 constexpr Defaults multi_port{.ports = Defaults::all_rails};
 constexpr Defaults radix_or_ports{.radix = 2, .ports = 0};
 
+/// An Algorithm as a constant.
+struct Line {
+  Collective operation;
+  std::string_view name;
+  Task (*run)(Communicator comm, Call call);
+  std::string_view summary;
+  Defaults takes;
+  Precondition needs;
+};
+
 // clang-format off
-constexpr auto table = std::to_array<Algorithm>({
+constexpr auto table = std::to_array<Line>({
   {barrier, "dissemination", dissemination_barrier, "Round k signals the ranks j radix^k ahead", {.radix = 2}},
   {barrier, "bruck", dissemination_barrier, "Open MPI's name for dissemination"},
   {barrier, "linear", linear_barrier, "All signal rank 0, which releases them"},
@@ -229,7 +235,7 @@ constexpr auto table = std::to_array<Algorithm>({
 });
 // clang-format on
 
-static_assert(std::ranges::is_sorted(table, {}, &Algorithm::operation));
+static_assert(std::ranges::is_sorted(table, {}, &Line::operation));
 
 }  // namespace
 
@@ -246,25 +252,16 @@ std::vector<std::string_view> Defaults::not_among(const Defaults& other) const {
   return names;
 }
 
-std::span<const Algorithm> algorithms() { return table; }
-
-std::span<const Algorithm> algorithms(Collective operation) {
-  return std::ranges::equal_range(table, operation, {}, &Algorithm::operation);
-}
-
-const Algorithm& find_algorithm(Collective operation, std::string_view name) {
-  const std::span<const Algorithm> all = algorithms(operation);
-  auto found = std::ranges::find(all, name, &Algorithm::name);
-  found = found != all.end()
-              ? found
-              : std::ranges::find_if(all, [name](const Algorithm& a) { return same_name(a.name, name); });
-  if (found == all.end()) {
-    std::vector<std::string_view> names;
-    std::ranges::transform(all, std::back_inserter(names), &Algorithm::name);
-    throw InputError(fmt::format("{} has no algorithm {}; it has {}", name_of(operation), quote(name),
-                                 fmt::join(names, ", ")));
-  }
-  return *found;
+const std::vector<Algorithm>& built_in_algorithms() {
+  static const std::vector<Algorithm> all = [] {
+    std::vector<Algorithm> made;
+    made.reserve(table.size());
+    for (const Line& line : table) {
+      made.push_back({line.operation, line.name, line.run, line.summary, line.takes, line.needs});
+    }
+    return made;
+  }();
+  return all;
 }
 
 }  // namespace hopcast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -80,7 +81,7 @@ struct Defaults {
 struct Algorithm {
   Collective operation;
   std::string_view name;
-  Task (*run)(Communicator comm, Call call);
+  std::function<Task(Communicator comm, Call call)> run;
   std::string_view summary;
   Defaults takes;
   Precondition needs;
@@ -92,6 +93,11 @@ std::span<const Algorithm> algorithms(Collective operation);
 
 /// Throws InputError if the operation has none of that name.
 const Algorithm& find_algorithm(Collective operation, std::string_view name);
+
+/// Adds an algorithm of your own for the rest of the process, or replaces one that you added under that name.
+/// Its texts are copied. Sweeps call `run` from several threads. Throws InputError for a bad or built-in
+/// name.
+void register_algorithm(Algorithm algorithm);
 
 /// A user's wish for an algorithm and its parameters. With neither field, `mpi.algorithms` decides, or else
 /// the library.

@@ -4,6 +4,9 @@
 
 namespace hopcast {
 
+/// By operation.
+const std::vector<Algorithm>& built_in_algorithms();
+
 // The table in algorithms.cpp describes each of these.
 
 // For several operations.

@@ -68,6 +68,22 @@ Range read_range(const Json& json) {
   return range;
 }
 
+/// FROM:TO:STEP, or FROM:TO:xFACTOR.
+Range read_short_range(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ':');
+  if (parts.size() != 3) {
+    throw InputError(
+        fmt::format("a range is FROM:TO:STEP or FROM:TO:xFACTOR, such as 8B:1MiB:x2, not {}", quote(text)));
+  }
+  Range range{std::string(parts[0]), std::string(parts[1])};
+  if (const std::string_view last = trim(parts[2]); last.find_first_of("xX*") == 0) {
+    range.factor = parse_number(last.substr(1));
+  } else {
+    range.step = last;
+  }
+  return range;
+}
+
 std::vector<Json> expand(const Range& range, ValueType type) {
   const Scale scale{type, lower_case(range.from).find("/b") != std::string::npos};
   const long double from = scale.read(range.from);
@@ -131,14 +147,26 @@ Axis make_axis(const Parameter& root, const std::string& key, const Json& values
     }
   });
 
-  Axis axis{.key = key, .folder = std::move(folder)};
+  Axis axis{.key = key, .type = shape.type, .folder = std::move(folder)};
+  const auto add = [&](const Json& item) {
+    if (item.is_object() && scalar) {
+      std::ranges::move(expand(read_range(item), shape.type), std::back_inserter(axis.values));
+    } else if (item.is_string() && shape.type <= ValueType::rate &&
+               plain_text(item).find(':') != std::string::npos) {
+      std::ranges::move(expand(read_short_range(plain_text(item)), shape.type),
+                        std::back_inserter(axis.values));
+    } else {
+      axis.values.push_back(item);
+    }
+    if (axis.values.size() > most_sweep_points) {
+      throw InputError(fmt::format("the list has more than {} values", most_sweep_points));
+    }
+  };
   in_context(key, [&] {
     if (values.is_array()) {
-      axis.values.assign(values.begin(), values.end());
-    } else if (values.is_object() && scalar) {
-      axis.values = expand(read_range(values), shape.type);
+      std::for_each(values.begin(), values.end(), add);
     } else {
-      axis.values.push_back(values);
+      add(values);
     }
     if (axis.values.empty()) {
       throw InputError("the list is empty");

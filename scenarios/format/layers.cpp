@@ -84,14 +84,19 @@ void overlay_at(Json& document, std::string_view path, const Json& value) {
   in_context(path, [&] { overlay_steps(document, split_path(path), value); });
 }
 
-void rebase_paths(Json& value, std::string_view key, const std::filesystem::path& folder) {
+void replace_paths(Json& value, std::string_view key,
+                   const std::function<std::string(const std::string&)>& replace) {
   if (value.is_structured()) {
     for (const auto& [inner_key, inner] : value.items()) {
-      rebase_paths(inner, inner_key, folder);
+      replace_paths(inner, value.is_array() ? key : inner_key, replace);
     }
   } else if (value.is_string() && (key == "file" || key.ends_with(".file"))) {
-    value = (folder / value.get<std::string>()).string();
+    value = replace(value);
   }
+}
+
+void rebase_paths(Json& value, std::string_view key, const std::filesystem::path& folder) {
+  replace_paths(value, key, [&folder](const std::string& path) { return (folder / path).string(); });
 }
 
 }  // namespace hopcast

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "scenarios/format/json.hpp"
 
@@ -19,5 +20,8 @@ void overlay_at(Json& document, std::string_view path, const Json& value);
 
 /// Makes each `file` in `value`, itself the value of `key`, relative to `folder`.
 void rebase_paths(Json& value, std::string_view key, const std::filesystem::path& folder);
+/// Puts what `replace` gives in place of each of those paths.
+void replace_paths(Json& value, std::string_view key,
+                   const std::function<std::string(const std::string&)>& replace);
 
 }  // namespace hopcast

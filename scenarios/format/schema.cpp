@@ -18,7 +18,8 @@ const std::array<KeyReference, 3> layer_keys{{
     {.key = "extends", .value = "path", .help = "A scenario file that this one builds on"},
     {.key = "sweep",
      .value = "object",
-     .help = "Keys, each with a list or a range of values; every combination runs"},
+     .help = "Keys, each with a list or a range of values; every combination runs. Those within together "
+             "vary in step"},
     {.key = "$schema", .value = "text", .help = "For editors"},
 }};
 

@@ -45,15 +45,17 @@ const std::vector<Choice>& operation_choices() {
 
 /// Every name of every operation's algorithms, each once.
 const std::vector<Choice>& all_algorithm_choices() {
-  static const std::vector<Choice> choices = [] {
-    std::vector<Choice> all{algorithm_choices(Collective::barrier).front()};
-    for (const Algorithm& algorithm : algorithms()) {
-      if (std::ranges::count(all, algorithm.name, &Choice::name) == 0) {
-        all.push_back({std::string(algorithm.name)});
+  thread_local std::vector<Choice> choices;
+  thread_local const Algorithm* listed = nullptr;  // a registration makes a new table
+  if (const std::span<const Algorithm> all = algorithms(); listed != all.data()) {
+    listed = all.data();
+    choices = {algorithm_choices(Collective::barrier).front()};
+    for (const Algorithm& algorithm : all) {
+      if (std::ranges::count(choices, algorithm.name, &Choice::name) == 0) {
+        choices.push_back({std::string(algorithm.name)});
       }
     }
-    return all;
-  }();
+  }
   return choices;
 }
 

@@ -4,31 +4,33 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
-#include <set>
-#include <thread>
 
 #include "protocols/deadlock.hpp"
 #include "protocols/observer.hpp"
 #include "sim/error.hpp"
+#include "sim/parallel.hpp"
 #include "sim/text.hpp"
+#include "sim/version.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/overrides.hpp"
+#include "tools/cli/sweep_flags.hpp"
 #include "tools/cli/validation_commands.hpp"
 #include "tools/cli/validation_flags.hpp"
+#include "tools/report/page.hpp"
 
 namespace hopcast {
 namespace {
-
-constexpr int exit_not_verified = 1;
-constexpr int exit_bad_input = 2;
-constexpr int exit_deadlock = 3;
 
 constexpr const char* examples = R"(Examples:
   hopcast run scenarios/examples/allreduce.json
   hopcast run scenario.json --set machine.nodes=64 --set workload.size=1MiB
   hopcast run scenario.json --sweep workload.size=8,4K,1M --format csv -o times.csv
+  hopcast run scenario.json --sweep workload.size=8:1M:x2 --sweep workload.algorithm=default,ring \
+      --baseline workload.algorithm=default --report times.html
+  hopcast tune scenario.json -o rules.conf
   hopcast explain scenario.json --timeline timeline.json
   hopcast check scenario.json --verify
   hopcast topology fabric.topo
@@ -47,23 +49,11 @@ Exit status: 0 done, 1 not verified or above --max-error, 2 bad input, 3 deadloc
 class CommandLine {
  public:
   CommandLine() {
-    app_.set_version_flag("--version", "hopcast " HOPCAST_VERSION);
+    app_.set_version_flag("--version", fmt::format("hopcast {}", version()));
     app_.footer(examples);
     app_.require_subcommand(0, 1);
 
-    CLI::App& run = add_command("run", "Simulate every point of a scenario", "table", [this](Format format) {
-      return run_command(scenarios(), threads_, detail(), timeline_, format);
-    });
-    add_run_options(run);
-    run.add_option("--by", by_, "Also give results for each link or rank")
-        ->transform(CLI::IsMember({"link", "rank"}, CLI::ignore_case))
-        ->delimiter(',')
-        ->allow_extra_args(false);
-
-    add_run_options(add_command(
-        "explain", "Say where a scenario's time goes, and what it depends on", "table",
-        [this](Format format) { return explain_command(scenarios(), threads_, timeline_, format); }));
-
+    add_simulating_commands();
     CLI::App& check =
         add_command("check", "Check a scenario, and print it with its preset and defaults", "json",
                     [this](Format format) { return check_command(scenarios(), verifies_, format); });
@@ -86,28 +76,37 @@ class CommandLine {
                 schema_command);
   }
 
-  int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
+  ExitStatus run(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
     try {
       app_.parse(std::vector(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error, out, err) == 0 ? 0 : exit_bad_input;
+      return app_.exit(error, out, err) == 0 ? ExitStatus::done : ExitStatus::bad_input;
     }
     if (!chosen_) {
       err << app_.help();
-      return exit_bad_input;
+      return ExitStatus::bad_input;
     }
-    check_output(output_);
-    check_output(timeline_.file);
-    if (!output_.empty() &&
-        std::filesystem::weakly_canonical(output_) == std::filesystem::weakly_canonical(timeline_.file)) {
-      throw InputError("--timeline and --output name one file");
-    }
+    std::vector<std::string> inputs = logs_.files;
+    inputs.insert(inputs.end(), {file_, validation_.against, validation_.measured});
+    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, inputs);
+    run_.makes_report = !report_.empty();
     const Reply reply = chosen_();
-    std::set<std::string_view> said;
-    for (const std::string& note : reply.notes) {
-      if (said.insert(note).second) {
-        err << "note: " << note << "\n";
-      }
+    deliver(reply, out, err);
+    if (!spent_journal_.empty()) {
+      std::filesystem::remove(spent_journal_);
+    }
+    if (!reply.failure.empty()) {
+      err << "hopcast: " << reply.failure << "\n";
+      return reply.status;
+    }
+    return ExitStatus::done;
+  }
+
+ private:
+  void deliver(const Reply& reply, std::ostream& out, std::ostream& err) const {
+    const std::vector<std::string> notes = reply.distinct_notes();
+    for (const std::string& note : notes) {
+      err << "note: " << note << "\n";
     }
     const std::string& main = reply.product.empty() ? reply.text : reply.product;
     if (!output_.empty()) {
@@ -121,14 +120,11 @@ class CommandLine {
     if (!(out << std::flush)) {
       throw InputError("cannot write to standard output");
     }
-    if (!reply.failure.empty()) {
-      err << "hopcast: " << reply.failure << "\n";
-      return exit_not_verified;
+    if (!report_.empty()) {
+      write_file(report_, report_page(reply.report, notes));
     }
-    return 0;
   }
 
- private:
   /// The `formats` are in the order of their enumerators.
   CLI::App& add_command(const char* name, const char* help, const std::string& usual_format,
                         const std::function<Reply(Format)>& command,
@@ -142,17 +138,49 @@ class CommandLine {
     return app;
   }
 
+  void add_simulating_commands() {
+    CLI::App& run = add_command("run", "Simulate every point of a scenario", "table",
+                                [this](Format format) { return simulate(format); });
+    add_run_options(run);
+    add_sweep_flags(run, run_.sweep);
+
+    CLI::App& merge =
+        add_command("merge", "Print a sweep from its journals, such as those of its shards", "table",
+                    [this](Format format) { return merge_command(logs_.files, run_, format); });
+    merge.add_option("FILE", logs_.files, "Journals, or the output files beside them")->required();
+    add_baseline_flag(merge, run_.sweep);
+    add_report(merge);
+
+    add_run_options(add_command(
+        "explain", "Say where a scenario's time goes, and what it depends on", "table",
+        [this](Format format) { return explain_command(scenarios(), run_.threads, run_.timeline, format); }));
+
+    CLI::App& tune =
+        add_command("tune", "Find the fastest of Open MPI's algorithms, and write them as its rules", "table",
+                    [this](Format format) { return tune_command(scenarios(), run_.threads, format); });
+    add_scenario_options(tune);
+    add_threads(tune, run_.threads);
+    makes_file(tune, "Of the table of gains; by default table",
+               "The rules file; without it, standard output");
+  }
+
+  /// Its -o is for what it makes, so that name says nothing of the format.
+  void makes_file(CLI::App& app, const char* format_help, const char* output_help) {
+    app.get_option("--format")->description(format_help);
+    app.get_option("--output")->description(output_help);
+    app.preparse_callback([this](std::size_t /*arguments*/) { format_ = "table"; });
+  }
+
   void add_validation_commands() {
     add_log_options(add_command("import", "Print benchmark logs as measurement CSV", "csv",
                                 [this](Format format) { return import_command(log_options(), format); }),
                     false);
-    CLI::App& calibrate = add_command(
-        "calibrate", "Fit a machine file to benchmark logs, or to a study", "table", [this](Format format) {
-          return calibrate_command(log_options(), format_.empty() ? Format::table : format);
-        });
+    CLI::App& calibrate =
+        add_command("calibrate", "Fit a machine file to benchmark logs, or to a study", "table",
+                    [this](Format format) { return calibrate_command(log_options(), format); });
     add_log_options(calibrate, true);
-    calibrate.get_option("--format")->description("Of the report on the fit; by default table");
-    calibrate.get_option("--output")->description("The machine file; without it, standard output");
+    makes_file(calibrate, "Of the report on the fit; by default table",
+               "The machine file; without it, standard output");
     CLI::App& validate = add_command(
         "validate", "Compare predictions with a study's measurements, with logs, or with a trace's own times",
         "table", [this](Format format) { return this->validate(format); });
@@ -168,9 +196,8 @@ class CommandLine {
       app.add_option("--set", settings_, "A key that you know, and that is not fitted")
           ->type_name("KEY=VALUE")
           ->allow_extra_args(false);
-      logs_.effort.threads = static_cast<int>(std::thread::hardware_concurrency());
-      app.add_option("-j,--jobs", logs_.effort.threads, "Simulations at once; by default one for each core")
-          ->check(CLI::Range(1, 1024));
+      add_threads(app, logs_.effort.threads);
+      add_report(app);
     }
   }
 
@@ -188,20 +215,53 @@ class CommandLine {
   void add_scenario_options(CLI::App& app, const char* help = "A scenario in JSON") {
     app.add_option("FILE", file_, help)->required();
     app.add_option("--set", settings_, "Override a key")->type_name("KEY=VALUE")->allow_extra_args(false);
-    app.add_option("--sweep", sweeps_, "Run once for each value")
-        ->type_name("KEY=A,B")
-        ->allow_extra_args(false);
+    for (const auto& [flag, about] :
+         {std::pair("--sweep", "Run once for each value, or over a range such as 8B:1MiB:x2"),
+          {"--with", "Vary a key together with the --sweep before it"}}) {
+      const auto take = [this, is_tied = flag == std::string_view("--with")](const std::string& argument) {
+        sweeps_.push_back({argument, is_tied});
+      };
+      app.add_option_function<std::string>(flag, take, about)->type_name("KEY=A,B")->trigger_on_parse();
+    }
+  }
+
+  void add_threads(CLI::App& app, int& threads) {
+    threads = available_cores();
+    app.add_option("-j,--jobs", threads, "Simulations at once; by default one for each core")
+        ->check(CLI::Range(1, 1024));
+  }
+
+  void add_report(CLI::App& app) {
+    app.add_option("--report", report_, "Also write a page of charts")->type_name("FILE.html");
   }
 
   void add_run_options(CLI::App& app) {
     add_scenario_options(app);
-    app.add_option("-j,--jobs", threads_, "Points to run at once")->check(CLI::Range(1, 1024));
+    add_threads(app, run_.threads);
+    add_report(app);
+    TimelineOptions& timeline = run_.timeline;
     CLI::Option* file =
-        app.add_option("--timeline", timeline_.file, "Also write the run as trace events for Perfetto")
+        app.add_option("--timeline", timeline.file, "Also write the run as trace events for Perfetto")
             ->type_name("FILE");
-    app.add_option("--timeline-ranks", timeline_.ranks, "Only these, such as 0-7,12")->needs(file);
-    app.add_option("--timeline-from", timeline_.from, "Only from this time")->needs(file);
-    app.add_option("--timeline-to", timeline_.to, "Only up to this time")->needs(file);
+    app.add_option("--timeline-ranks", timeline.ranks, "Only these, such as 0-7,12")->needs(file);
+    app.add_option("--timeline-from", timeline.from, "Only from this time")->needs(file);
+    app.add_option("--timeline-to", timeline.to, "Only up to this time")->needs(file);
+  }
+
+  /// A sweep that is written to a file has a journal beside that. A shard's stays, for `merge`.
+  Reply simulate(Format format) {
+    const ScenarioSet set = scenarios();
+    SweepOptions& sweep = run_.sweep;
+    const bool is_file =
+        !output_.empty() && (!std::filesystem::exists(output_) || std::filesystem::is_regular_file(output_));
+    if (sweep.journal.empty() && is_file && (set.size() > 1 || sweep.resumes || sweep.shard.count > 1)) {
+      sweep.journal = journal_beside(output_);
+      spent_journal_ = sweep.shard.count > 1 ? "" : sweep.journal;
+    }
+    if (sweep.resumes && sweep.journal.empty()) {
+      throw InputError("--resume needs the -o FILE or the --journal FILE of the earlier run");
+    }
+    return run_command(set, run_, format);
   }
 
   Reply validate(Format format) {
@@ -226,22 +286,6 @@ class CommandLine {
                                formats.begin());
   }
 
-  void check_output(const std::string& output) const {
-    if (output.empty()) {
-      return;
-    }
-    std::vector<std::string> inputs = logs_.files;
-    inputs.insert(inputs.end(), {file_, validation_.against, validation_.measured});
-    for (const std::string& input : inputs) {
-      if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
-        throw InputError(fmt::format("the output would overwrite {}", input));
-      }
-    }
-    check_writable(output);
-  }
-
-  Detail detail() const { return {std::ranges::count(by_, "link") > 0, std::ranges::count(by_, "rank") > 0}; }
-
   ScenarioSet scenarios() const { return with_flags(ScenarioSet::load(file_)); }
 
   ScenarioSet with_flags(ScenarioSet set) const { return overridden(std::move(set), settings_, sweeps_); }
@@ -253,35 +297,40 @@ class CommandLine {
   std::string format_;
   std::string output_;
   std::vector<std::string> settings_;
-  std::vector<std::string> sweeps_;
-  std::vector<std::string> by_;
+  std::vector<SweepFlag> sweeps_;
+  std::string report_;
+  std::filesystem::path spent_journal_;
+  RunOptions run_;
   LogOptions logs_;
   ValidateOptions validation_;
-  TimelineOptions timeline_;
-  int threads_ = 1;
   bool verifies_ = false;
 };
 
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
-  const auto fail = [&err](std::string_view message, int status) {
+  const auto fail = [&err](std::string_view message, ExitStatus status) {
     err << "hopcast: " << message << "\n";
-    return status;
+    return static_cast<int>(status);
   };
   try {
-    return CommandLine().run(arguments, out, err);
+    return static_cast<int>(CommandLine().run(arguments, out, err));
   } catch (const Deadlock& deadlock) {
-    return fail(deadlock.what(), exit_deadlock);
+    return fail(deadlock.what(), ExitStatus::deadlock);
   } catch (const WrongResult& wrong) {
-    return fail(wrong.what(), exit_not_verified);
+    return fail(wrong.what(), ExitStatus::not_verified);
   } catch (const InputError& error) {
-    return fail(error.what(), exit_bad_input);
+    return fail(error.what(), ExitStatus::bad_input);
   } catch (const std::filesystem::filesystem_error& error) {
-    return fail(error.what(), exit_bad_input);
+    return fail(error.what(), ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {
-    return fail("the scenario needs more memory than this process may have", exit_bad_input);
+    return fail("the scenario needs more memory than this process may have", ExitStatus::bad_input);
   }
+}
+
+int run_program(int argc, const char* const* argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past a limit on file sizes then fails like any other
+  return run_command_line({argv + 1, argv + argc}, std::cout, std::cerr);
 }
 
 }  // namespace hopcast

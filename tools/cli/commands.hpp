@@ -9,18 +9,25 @@
 
 namespace hopcast {
 
+enum class ExitStatus : std::uint8_t { done, not_verified, bad_input, deadlock };
+
 /// What a command has to say: `text` for standard output, and `notes` for standard error.
 struct Reply {
   std::string text;
   std::vector<std::string> notes;
   /// What the command makes for -o, where `text` is only a report on it.
   std::string product;
-  /// The threshold that was missed.
+  /// The threshold that was missed, or the points that failed.
   std::string failure;
+  /// With a failure.
+  ExitStatus status = ExitStatus::not_verified;
+  /// The data for `report_page`.
+  std::string report;
+
+  /// Each once, in order.
+  std::vector<std::string> distinct_notes() const;
 };
 
-Reply run_command(const ScenarioSet& scenarios, int threads, Detail detail, const TimelineOptions& timeline,
-                  Format format);
 Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
                       Format format);
 Reply check_command(const ScenarioSet& scenarios, bool verifies, Format format);

@@ -99,6 +99,9 @@ Json as_object(const Explanation& explanation) {
               {"sensitivity", Json::object()}};
   for (const Sensitivity& each : explanation.sensitivities) {
     object["sensitivity"][each.parameter] = {{"slope", each.slope}, {"elasticity", each.elasticity}};
+    if (each.other_slope) {
+      object["sensitivity"][each.parameter]["rough"] = true;
+    }
   }
   object.update(as_json(tolerance_cells(explanation)));
   if (!result.notes.empty()) {
@@ -121,6 +124,11 @@ Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineO
     table.push_back(as_row(explanation));
     rows.push_back(as_object(explanation));
   }
+  Json report{{"kind", "explain"}, {"scenario", scenarios.merged()}, {"results", rows}};
+  for (std::size_t point = 0; point < rows.size(); ++point) {
+    report["results"][point]["label"] = scenarios.describe(point);
+  }
+  reply.report = dump_json(report);
   if (format != Format::table) {
     reply.text =
         format == Format::csv ? as_csv(table) : dump_json({{"version", 1}, {"results", rows}}, 2) + "\n";

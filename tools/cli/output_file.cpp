@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <set>
 
 #include "sim/error.hpp"
 
@@ -23,14 +24,32 @@ bool write_directly(const fs::path& path, std::string_view text) {
   return file.good();
 }
 
-}  // namespace
-
 void check_writable(const fs::path& path) {
   if (fs::is_directory(path)) {
     refuse(path, EISDIR);
   }
   if (access((fs::exists(path) ? path : fs::absolute(path).parent_path()).c_str(), W_OK) != 0) {
     refuse(path, errno);
+  }
+}
+
+}  // namespace
+
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
+  std::set<fs::path> seen;
+  for (const std::string& output : outputs) {
+    if (output.empty()) {
+      continue;
+    }
+    for (const std::string& input : inputs) {
+      if (std::error_code absent; fs::equivalent(output, input, absent)) {
+        throw InputError(fmt::format("the output would overwrite {}", input));
+      }
+    }
+    check_writable(output);
+    if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {
+      throw InputError(fmt::format("two of the outputs are one file, {}", output));
+    }
   }
 }
 

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace hopcast {
 
-/// Throws InputError if `path` could not be written, so that a long run does not end in vain.
-void check_writable(const std::filesystem::path& path);
+/// Throws InputError if an output could not be written, so that a long run does not end in vain, or if it
+/// would overwrite an input or another output. Empty names are passed over.
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
 
 /// Replaces the file in one step: a failed write leaves the earlier contents whole.
 void write_file(const std::filesystem::path& path, std::string_view text);

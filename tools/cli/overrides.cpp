@@ -24,12 +24,12 @@ std::pair<std::string, std::string> key_and_value(const char* flag, const std::s
 }
 
 ScenarioSet overridden(ScenarioSet set, const std::vector<std::string>& settings,
-                       const std::vector<std::string>& sweeps) {
+                       const std::vector<SweepFlag>& sweeps) {
   std::vector<std::pair<std::string, bool>> named;
-  const auto apply = [&](const char* flag, const std::string& argument, auto method) {
+  const auto apply = [&](const char* flag, const std::string& argument, bool is_sweep,
+                         const std::string& partner) {
     const auto setting = key_and_value(flag, argument);
     const std::string& key = setting.first;
-    const bool is_sweep = method == &ScenarioSet::sweep;
     for (const auto& [earlier, was_swept] : named) {
       if (is_sweep && (earlier == key || (!was_swept && may_replace(key, earlier)))) {
         throw InputError(
@@ -37,13 +37,17 @@ ScenarioSet overridden(ScenarioSet set, const std::vector<std::string>& settings
       }
     }
     named.emplace_back(key, is_sweep);
-    in_context(flag, [&] { (set.*method)(key, setting.second); });
+    in_context(flag,
+               [&] { is_sweep ? set.sweep(key, setting.second, partner) : set.set(key, setting.second); });
   };
   for (const std::string& setting : settings) {
-    apply("--set", setting, &ScenarioSet::set);
+    apply("--set", setting, false, "");
   }
-  for (const std::string& sweep : sweeps) {
-    apply("--sweep", sweep, &ScenarioSet::sweep);
+  for (const auto& [argument, is_tied] : sweeps) {
+    if (is_tied && named.size() == settings.size()) {
+      throw InputError("--with must follow the --sweep that it varies together with");
+    }
+    apply(is_tied ? "--with" : "--sweep", argument, true, is_tied ? std::string(named.back().first) : "");
   }
   return set;
 }

@@ -11,8 +11,15 @@ namespace hopcast {
 /// The two sides of a flag's KEY=VALUE.
 std::pair<std::string, std::string> key_and_value(const char* flag, const std::string& argument);
 
-/// Applies the arguments of --set and then of --sweep. Refuses a sweep that would undo another flag.
+struct SweepFlag {
+  std::string argument;
+  /// It is a --with, and varies together with the flag before it.
+  bool is_tied = false;
+};
+
+/// Applies the arguments of --set and then of --sweep and --with. Refuses a sweep that would undo another
+/// flag.
 ScenarioSet overridden(ScenarioSet set, const std::vector<std::string>& settings,
-                       const std::vector<std::string>& sweeps);
+                       const std::vector<SweepFlag>& sweeps);
 
 }  // namespace hopcast

@@ -90,6 +90,9 @@ Reply validate_trace_command(const ScenarioSet& scenario, const ValidateOptions&
   }
   const TraceComparison comparison = compare_trace(scenario, own.measured);
   Reply reply{rendered(comparison, format), comparison.notes};
+  Json report = Json::parse(rendered(comparison, Format::json));
+  report.update({{"kind", "replay"}, {"scenario", scenario.merged()}});
+  reply.report = dump_json(report);
   for (const auto& [name, times] :
        {std::pair("communication", comparison.communication), {"total", comparison.total}}) {
     if (const double error = std::abs(times.error().value_or(0)); own.max_error && error > *own.max_error) {

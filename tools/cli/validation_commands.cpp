@@ -24,14 +24,15 @@ std::vector<Source> sources_of(const LogOptions& options) {
 }
 
 std::optional<Study> study_of(const LogOptions& options) {
-  if (std::ranges::none_of(options.files, [](const std::string& file) { return Study::is_at(file); })) {
+  if (!options.study &&
+      std::ranges::none_of(options.files, [](const std::string& file) { return Study::is_at(file); })) {
     return std::nullopt;
   }
   if (options.files.size() > 1 || options.describes_logs()) {
     throw InputError(
         "a study names and describes its own files, so give it alone, without the flags for logs");
   }
-  return Study::load(options.files.front());
+  return options.study ? options.study : Study::load(options.files.front());
 }
 
 Setup with_flags(Setup setup, const LogOptions& options) {
@@ -56,6 +57,11 @@ std::vector<Measurement> read(const std::vector<Source>& sources, Reply& reply) 
   Imported imported = import_logs(sources);
   append(reply.notes, imported.notes);
   return std::move(imported.measurements);
+}
+
+std::string report_data(Json results, const char* kind, const std::string& machine) {
+  results.update({{"kind", kind}, {"scenario", machine}});
+  return dump_json(results);
 }
 
 struct Fit {
@@ -128,9 +134,10 @@ Reply calibrate_command(const LogOptions& options, Format format) {
   reply.product = fit.calibration.text;
   const Table findings = findings_table(fit.calibration.findings);
   const std::vector<Point>& points = fit.comparison.points;
+  Json report{{"version", 1}, {"parameters", as_json(findings)}};
+  report.update(comparison_json(points, std::nullopt));
+  reply.report = report_data(report, "calibrate", reply.product);
   if (format == Format::json) {
-    Json report{{"version", 1}, {"parameters", as_json(findings)}};
-    report.update(comparison_json(points, std::nullopt));
     reply.text = dump_json(report, 2) + "\n";
   } else if (format == Format::csv) {
     reply.text = as_csv(findings);
@@ -150,13 +157,12 @@ Reply validate_command(const LogOptions& options, const ValidateOptions& own, Fo
     throw InputError("--against names the whole machine, so it takes no --preset");
   }
   if (study && study->predict.empty()) {
-    throw InputError(fmt::format("{}: the study has nothing to predict", options.files.front()));
+    throw InputError("the study has nothing to predict");
   }
   Reply reply;
   const std::vector<Measurement> measurements = read(study ? study->predict : sources_of(options), reply);
-  Setup setup = with_flags(
-      own.against.empty() ? study->setup : in_context("--against", [&] { return Setup::named(own.against); }),
-      options);
+  const auto named = [&own] { return own.machine ? *own.machine : Setup::named(own.against); };
+  Setup setup = with_flags(own.against.empty() ? study->setup : in_context("--against", named), options);
   std::optional<Fit> fit;
   if (own.against.empty() && !study->calibrate.empty()) {
     fit = fit_machine(setup, study->calibrate, options.effort, reply);
@@ -166,16 +172,17 @@ Reply validate_command(const LogOptions& options, const ValidateOptions& own, Fo
   append(reply.notes, comparison.notes);
   const std::vector<Point>& points = comparison.points;
   const std::optional<double> tolerance = own.against.empty() ? std::nullopt : std::optional(own.tolerance);
+  Json report{{"version", 1}};
+  if (study) {
+    report["name"] = study->name;
+  }
+  report.update(comparison_json(points, tolerance));
+  if (fit) {
+    report["calibration"] = comparison_json(fit->comparison.points, std::nullopt);
+    report["calibration"]["parameters"] = as_json(findings_table(fit->calibration.findings));
+  }
+  reply.report = report_data(report, "validate", fit ? fit->calibration.text : setup.text());
   if (format == Format::json) {
-    Json report{{"version", 1}};
-    if (study) {
-      report["name"] = study->name;
-    }
-    report.update(comparison_json(points, tolerance));
-    if (fit) {
-      report["calibration"] = comparison_json(fit->comparison.points, std::nullopt);
-      report["calibration"]["parameters"] = as_json(findings_table(fit->calibration.findings));
-    }
     reply.text = dump_json(report, 2) + "\n";
   } else if (format == Format::csv) {
     reply.text = as_csv(points_table(points, tolerance));

@@ -7,12 +7,15 @@
 #include "tools/cli/commands.hpp"
 #include "validation/comparison.hpp"
 #include "validation/import.hpp"
+#include "validation/study.hpp"
 
 namespace hopcast {
 
 /// The files and flags that import, calibrate and validate have in common.
 struct LogOptions {
   std::vector<std::string> files;
+  /// In place of the files.
+  std::optional<Study> study;
   /// Holds for each of the files.
   Source source;
   std::string preset;
@@ -28,6 +31,8 @@ struct LogOptions {
 struct ValidateOptions {
   /// A machine file or a preset, in place of a calibration.
   std::string against;
+  /// If it is given, `against` is only its name.
+  std::optional<Setup> machine;
   /// Beyond this, a point is called slower or faster than it should be.
   double tolerance = 0.25;
   std::optional<double> max_error;

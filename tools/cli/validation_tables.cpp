@@ -51,6 +51,19 @@ NamedCells outcome_cells(const Point& point, std::optional<double> tolerance) {
           {"verdict", tolerance ? Cell{verdict_on(point, *tolerance)} : Cell()}};
 }
 
+/// What sets one curve apart from the others.
+std::string series_name(const Experiment& experiment) {
+  std::string name =
+      fmt::format("{} on {} x {}", experiment.title(), experiment.nodes, experiment.ranks_per_node);
+  name += experiment.ranks == experiment.nodes * experiment.ranks_per_node
+              ? ""
+              : ", " + counted(experiment.ranks, "rank");
+  if (experiment.method != Method::once) {
+    name += experiment.method == Method::loop ? ", in a loop" : ", after a barrier";
+  }
+  return name;
+}
+
 /// A line for each benchmark and layout that has points out of tolerance.
 std::string verdicts(std::span<const Point> points, double tolerance) {
   std::map<std::tuple<std::string, std::string, Experiment>, std::vector<const Point*>> strays;
@@ -120,6 +133,9 @@ Json comparison_json(std::span<const Point> points, std::optional<double> tolera
     report[fmt::format("by_{}", aspect_names.at(static_cast<std::size_t>(aspect)))] = as_json(groups);
   }
   report["points"] = as_json(points_table(points, tolerance));
+  for (std::size_t index = 0; const Point& point : points) {
+    report["points"][index++]["series"] = series_name(point.measured);
+  }
   return report;
 }
 

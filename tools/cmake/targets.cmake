@@ -46,16 +46,23 @@ function(hopcast_warnings target)
   endif()
 endfunction()
 
-# hopcast_layer(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries] [TESTS ...]) makes hopcast::NAME.
+# hopcast_layer(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries] [HEADERS libraries] [TESTS ...]) makes
+# hopcast::NAME. HEADERS are private libraries with nothing to link, which an installed Hopcast does not need.
 function(hopcast_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE;TESTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE;HEADERS;TESTS")
   set(target hopcast_${name})
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(hopcast::${name} ALIAS ${target})
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hopcast>)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # Fused multiply-add would make times depend on the processor.
   target_compile_options(${target} PUBLIC -ffp-contract=off)
+  # The Python module links the layers too.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                             EXPORT_NAME ${name})
+  list(TRANSFORM arg_HEADERS REPLACE .+ "$<BUILD_INTERFACE:\\0>")
+  list(APPEND arg_PRIVATE ${arg_HEADERS})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   hopcast_warnings(${target})
   hopcast_tidy(${target} "${arg_SOURCES}")

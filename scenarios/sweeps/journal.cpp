@@ -1,0 +1,149 @@
+#include "scenarios/sweeps/journal.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <sys/file.h>
+
+#include <fstream>
+
+#include "scenarios/format/json.hpp"
+#include "sim/error.hpp"
+#include "sim/version.hpp"
+
+namespace hopcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view opening = R"({"journal":)";
+
+std::string encode_header(const JournalHeader& header) {
+  return dump_json({{"journal", journal_version},
+                    {"hopcast", header.release},
+                    {"links", header.extras.links},
+                    {"ranks", header.extras.ranks},
+                    {"counts", header.extras.counts},
+                    {"fingerprint", header.fingerprint},
+                    {"scenario", Json::parse(header.scenario)}});
+}
+
+JournalHeader decode_header(std::string_view line) {
+  try {
+    const Json json = Json::parse(line);
+    if (const int format = json.at("journal"); format > journal_version) {
+      throw InputError(fmt::format("version {} of journals needs a newer Hopcast; this one reads version {}",
+                                   format, journal_version));
+    }
+    return {dump_json(json.at("scenario")),
+            json.at("fingerprint"),
+            {json.at("links"), json.at("ranks"), json.at("counts")},
+            json.at("hopcast")};
+  } catch (const Json::exception&) {
+    throw InputError("this is no journal of a sweep");
+  }
+}
+
+/// Empty, or killed before its first line was whole.
+bool is_blank(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string line;
+  std::getline(file, line);
+  return file.eof() && (line.starts_with(opening) || opening.starts_with(line));
+}
+
+}  // namespace
+
+JournalHeader JournalHeader::of(const ScenarioSet& scenarios, Extras extras) {
+  return {scenarios.saved(), fingerprint_of(scenarios), extras, std::string(version())};
+}
+
+std::string JournalHeader::conflict_with(const JournalHeader& other) const {
+  const std::string part = difference(fingerprint, other.fingerprint);
+  return part.empty() && extras != other.extras ? "--by or --counts" : part;
+}
+
+JournalReader::JournalReader(const fs::path& file)
+    : name_(file.string()), input_(std::make_unique<std::ifstream>(file, std::ios::binary)) {
+  if (!*input_ || !fs::is_regular_file(file)) {
+    throw InputError(fmt::format("cannot read the journal {}", name_));
+  }
+  std::string line;
+  next_line(line);
+  header_ = in_context(name_, [&] { return decode_header(line); });
+}
+
+JournalReader::~JournalReader() = default;
+
+bool JournalReader::next_line(std::string& line) {
+  const bool is_whole = std::getline(*input_, line).good();
+  length_ += is_whole ? std::ssize(line) + 1 : 0;
+  return is_whole;
+}
+
+std::int64_t JournalReader::read_rows(const std::function<void(Row)>& take) {
+  std::string line;
+  for (std::int64_t number = 2; next_line(line); ++number) {
+    if (line.find_first_not_of(" \t\r") != std::string::npos) {
+      in_context(fmt::format("{}:{}", name_, number), [&] { take(decode_row(line)); });
+    }
+  }
+  return length_;
+}
+
+Journal::Journal(fs::path file, const JournalHeader& header, bool resumes,
+                 const std::function<void(Row)>& take, std::vector<std::string>& notes)
+    : path_(std::move(file)) {
+  const std::string name = path_.string();
+  open();
+  if (is_blank(path_)) {
+    fs::resize_file(path_, 0);
+    if (resumes) {
+      notes.push_back(fmt::format("there was no journal {}, so the sweep began anew", name));
+    }
+  } else if (JournalReader earlier(path_); resumes) {
+    if (const std::string part = header.conflict_with(earlier.header()); !part.empty()) {
+      throw InputError(fmt::format(
+          "cannot resume: {} has changed since {} was begun; undo that, or begin anew without --resume", part,
+          name));
+    }
+    if (earlier.header().release != header.release) {
+      notes.push_back(fmt::format("the rows in {} are from Hopcast {}", name, earlier.header().release));
+    }
+    fs::resize_file(path_, earlier.read_rows(take));
+    return;
+  } else {
+    fs::rename(path_, name + ".old");
+    notes.push_back(
+        fmt::format("the sweep began anew, without --resume; the earlier journal is {}.old", name));
+    open();
+  }
+  write_line(encode_header(header));
+}
+
+void Journal::open() {
+  if (fs::exists(path_) && !fs::is_regular_file(path_)) {
+    throw InputError(fmt::format("the journal {} must be a plain file", path_.string()));
+  }
+  file_.reset(std::fopen(path_.c_str(), "ae"));
+  if (!file_) {
+    refuse();
+  }
+  // Some parallel file systems have no locks, and then there is no check.
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(
+        fmt::format("another sweep is writing {}; give each its own output file", path_.string()));
+  }
+}
+
+void Journal::write_line(const std::string& line) {
+  if (std::fputs((line + "\n").c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
+    refuse();
+  }
+}
+
+void Journal::refuse() const {
+  throw InputError(
+      fmt::format("cannot write the journal {}: {}", path_.string(), std::generic_category().message(errno)));
+}
+
+}  // namespace hopcast

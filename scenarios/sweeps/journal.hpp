@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "scenarios/sweeps/fingerprint.hpp"
+#include "scenarios/sweeps/row.hpp"
+
+namespace hopcast {
+
+constexpr int journal_version = 1;
+
+/// What rows hold beside the usual columns.
+struct Extras {
+  bool links = false;
+  bool ranks = false;
+  /// The columns `switches` and `cables`.
+  bool counts = false;
+
+  friend bool operator==(const Extras&, const Extras&) = default;
+};
+
+/// A journal's first line.
+struct JournalHeader {
+  /// As ScenarioSet::saved.
+  std::string scenario;
+  Fingerprint fingerprint;
+  Extras extras;
+  /// Of the Hopcast that began it.
+  std::string release;
+
+  static JournalHeader of(const ScenarioSet& scenarios, Extras extras);
+  /// Names what keeps their rows from making one sweep; empty if nothing does.
+  std::string conflict_with(const JournalHeader& other) const;
+};
+
+/// Reads a journal, passing over a last line that was cut short. Every method throws InputError.
+class JournalReader {
+ public:
+  explicit JournalReader(const std::filesystem::path& file);
+  ~JournalReader();
+
+  const JournalHeader& header() const { return header_; }
+  /// Returns the length of the whole lines.
+  std::int64_t read_rows(const std::function<void(Row)>& take);
+
+ private:
+  bool next_line(std::string& line);
+
+  std::string name_;
+  std::unique_ptr<std::istream> input_;
+  JournalHeader header_;
+  std::int64_t length_ = 0;
+};
+
+/// A file of JSON lines that takes each row as it finishes, so that a killed sweep loses only the points that
+/// were running. One process at a time may have it. Every method throws InputError.
+class Journal {
+ public:
+  /// If it `resumes`, the rows that the file has go to `take`. Otherwise an earlier journal is kept as
+  /// FILE.old.
+  Journal(std::filesystem::path file, const JournalHeader& header, bool resumes,
+          const std::function<void(Row)>& take, std::vector<std::string>& notes);
+
+  void add(const Row& row) { write_line(encode(row)); }
+
+ private:
+  void open();
+  void write_line(const std::string& line);
+  [[noreturn]] void refuse() const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+};
+
+}  // namespace hopcast

@@ -1,0 +1,131 @@
+#include "scenarios/sweeps/row.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "scenarios/format/json.hpp"
+#include "sim/error.hpp"
+
+namespace hopcast {
+namespace {
+
+/// [value] or [value, readable]. JSON has no infinity, so that is {"number": "inf"}.
+Json encode_cell(const Cell& cell) {
+  Json pair = Json::array();
+  std::visit(
+      [&]<class T>(const T& held) {
+        if constexpr (std::same_as<T, std::monostate>) {
+          pair.push_back(nullptr);
+        } else if constexpr (std::same_as<T, double>) {
+          pair.push_back(std::isfinite(held) ? Json(held) : Json{{"number", cell.exact()}});
+        } else {
+          pair.push_back(held);
+        }
+      },
+      cell.value);
+  if (!cell.readable.empty()) {
+    pair.push_back(cell.readable);
+  }
+  return pair;
+}
+
+Cell decode_cell(const Json& pair) {
+  Cell cell{.readable = pair.size() > 1 ? pair.at(1).get<std::string>() : ""};
+  if (const Json& value = pair.at(0); value.is_number_integer()) {
+    cell.value = value.get<std::int64_t>();
+  } else if (value.is_number()) {
+    cell.value = value.get<double>();
+  } else if (value.is_boolean()) {
+    cell.value = value.get<bool>();
+  } else if (value.is_object()) {
+    cell.value = std::strtod(value.at("number").get<std::string>().c_str(), nullptr);
+  } else if (!value.is_null()) {
+    cell.value = value.get<std::string>();
+  }
+  return cell;
+}
+
+Json encode_cells(const NamedCells& cells) {
+  Json object = Json::object();
+  for (const auto& [name, cell] : cells) {
+    object[name] = encode_cell(cell);
+  }
+  return object;
+}
+
+NamedCells decode_cells(const Json& object) {
+  NamedCells cells;
+  for (const auto& [name, pair] : object.items()) {
+    cells.emplace_back(name, decode_cell(pair));
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::optional<double> Row::time_us() const {
+  const auto time = std::ranges::find(columns, "time_us", &NamedCells::value_type::first);
+  const double* value = time == columns.end() ? nullptr : std::get_if<double>(&time->second.value);
+  return value == nullptr ? std::nullopt : std::optional(*value);
+}
+
+Row row_of(std::size_t point, Result result) {
+  NamedCells columns = result.columns();
+  std::erase_if(columns, [](const auto& cell) { return cell.second.value.index() == 0; });
+  columns.shrink_to_fit();
+  return {.point = point,
+          .columns = std::move(columns),
+          .notes = std::move(result.notes),
+          .links = std::move(result.links),
+          .ranks = std::move(result.ranks),
+          .is_striping_moot = result.is_striping_moot};
+}
+
+std::string encode(const Row& row) {
+  Json line{{"point", row.point}, {"columns", encode_cells(row.columns)}};
+  if (row.failure != Failure::none) {
+    line[row.failure == Failure::deadlock ? "deadlock" : "error"] = row.error;
+  }
+  if (!row.notes.empty()) {
+    line["notes"] = row.notes;
+  }
+  if (!row.is_striping_moot) {
+    line["shows_striping"] = true;
+  }
+  for (const auto& [name, table] : {std::pair("links", &row.links), {"ranks", &row.ranks}}) {
+    for (const NamedCells& cells : *table) {
+      line[name].push_back(encode_cells(cells));
+    }
+  }
+  return dump_json(line);
+}
+
+Row decode_row(std::string_view line) {
+  try {
+    const Json json = Json::parse(line);
+    Row row{.point = json.at("point"),
+            .columns = decode_cells(json.at("columns")),
+            .notes = json.value("notes", std::vector<std::string>()),
+            .is_striping_moot = !json.contains("shows_striping")};
+    for (const auto& [name, failure] :
+         {std::pair("error", Failure::input), {"deadlock", Failure::deadlock}}) {
+      if (json.contains(name)) {
+        row.failure = failure;
+        row.error = json[name];
+      }
+    }
+    for (const auto& [name, table] : {std::pair("links", &row.links), {"ranks", &row.ranks}}) {
+      for (const Json& cells : json.value(name, Json::array())) {
+        table->push_back(decode_cells(cells));
+      }
+    }
+    if (row.failure != Failure::none || row.time_us()) {
+      return row;
+    }
+  } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): refused below
+  }
+  throw InputError("this is no row of a journal");
+}
+
+}  // namespace hopcast

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/result.hpp"
+
+namespace hopcast {
+
+enum class Failure : std::uint8_t { none, input, deadlock };
+
+/// What is printed of one point of a sweep: its results, or its error.
+struct Row {
+  std::size_t point = 0;
+  NamedCells parameters;
+  /// Those that have a value.
+  NamedCells columns;
+  std::vector<std::string> notes;
+  /// Busiest first.
+  std::vector<NamedCells> links;
+  std::vector<NamedCells> ranks;
+  bool is_striping_moot = true;
+  Failure failure = Failure::none;
+  std::string error;
+
+  /// Nothing if the point failed.
+  std::optional<double> time_us() const;
+};
+
+Row row_of(std::size_t point, Result result);
+
+/// One line of JSON, without the parameters, which the point's number gives.
+std::string encode(const Row& row);
+/// Throws InputError.
+Row decode_row(std::string_view line);
+
+}  // namespace hopcast

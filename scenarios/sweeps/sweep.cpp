@@ -1,0 +1,217 @@
+#include "scenarios/sweeps/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include "protocols/deadlock.hpp"
+#include "scenarios/machine/assembly.hpp"
+#include "scenarios/scenario.hpp"
+#include "sim/interruption.hpp"
+#include "sim/parallel.hpp"
+#include "sim/random.hpp"
+#include "topologies/analysis.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Over all rails and sites, as `hopcast topology` counts.
+NamedCells hardware_counts(const Machine& machine) {
+  std::int64_t switches = 0;
+  std::int64_t cables = 0;
+  for (int site = 0; site < machine.site_count(); ++site) {
+    const FabricSummary summary = summarise(*machine.cluster(site).fabric, usual_rate(machine.cluster(site)));
+    switches += summary.switches;
+    cables += summary.node_cables + summary.switch_cables;
+  }
+  return {{"switches", {switches}}, {"cables", {cables}}};
+}
+
+Row run_row(const ScenarioSet& scenarios, std::size_t point, const SweepOptions& options) {
+  const Extras& extras = options.extras;
+  Row row =
+      row_of(point, run_point(scenarios, point, {extras.links || options.busiest_links > 0, extras.ranks}));
+  if (!extras.links && row.links.size() > options.busiest_links) {
+    row.links = {row.links.begin(), row.links.begin() + static_cast<std::ptrdiff_t>(options.busiest_links)};
+  }
+  if (extras.counts) {
+    std::ranges::move(hardware_counts(scenarios.machine(point).machine.model),
+                      std::back_inserter(row.columns));
+  }
+  return row;
+}
+
+/// A slip in the file is bad input, and not a million failed points. A long sweep is judged by a sample.
+void refuse_common_fault(const ScenarioSet& scenarios) {
+  constexpr std::size_t sample = 1000;
+  const std::size_t points = scenarios.size();
+  std::optional<std::string> fault;
+  for (std::size_t index = 0; index < std::min(points, sample); ++index) {
+    throw_if_interrupted();
+    try {
+      scenarios.scenario(points <= sample ? index : mix_bits(index) % points);
+      return;
+    } catch (const InputError& error) {
+      if (fault && *fault != error.what()) {
+        return;
+      }
+      fault = error.what();
+    }
+  }
+  throw InputError(*fault);
+}
+
+/// A result is never replaced by a failure.
+void keep(Row row, std::vector<Row>& rows) {
+  if (row.point >= rows.size()) {
+    throw InputError(fmt::format("the sweep has no point {}", row.point));
+  }
+  if (Row& place = rows[row.point]; !place.time_us()) {
+    place = std::move(row);
+  }
+}
+
+std::vector<Row> finish(std::vector<Row> rows, const ScenarioSet& scenarios, const Baseline& baseline,
+                        const Shard& shard) {
+  for (std::size_t point = 0; point < rows.size(); ++point) {
+    Row& row = rows[point];
+    row.point = point;
+    if (!shard.has(point)) {
+      continue;
+    }
+    row.parameters = scenarios.parameters(point);
+    const std::optional<double> own = row.time_us();
+    if (!own && row.failure == Failure::none) {
+      row.failure = Failure::input;
+      row.error = "the point has not run";
+    }
+    const std::optional<double> base = baseline.empty() ? std::nullopt : rows[baseline.of(point)].time_us();
+    if (base && own && *own > 0) {
+      row.columns.emplace_back("speedup", Cell{*base / *own, fmt::format("{:.2f}", *base / *own)});
+    }
+  }
+  std::erase_if(rows, [&shard](const Row& row) { return !shard.has(row.point); });
+  return rows;
+}
+
+}  // namespace
+
+Row try_point(const ScenarioSet& scenarios, std::size_t point, const SweepOptions& options) {
+  const auto failed = [point](Failure failure, std::string error) {
+    return Row{.point = point, .failure = failure, .error = std::move(error)};
+  };
+  try {
+    return run_row(scenarios, point, options);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Deadlock& deadlock) {
+    return failed(Failure::deadlock, deadlock.what());
+  } catch (const std::bad_alloc&) {
+    return failed(Failure::input, "the point needs more memory than this process may have");
+  } catch (const std::exception& error) {
+    return failed(Failure::input, error.what());
+  }
+}
+
+Sweep::Sweep(const ScenarioSet& scenarios, SweepOptions options)
+    : scenarios_(scenarios), options_(std::move(options)), baseline_(scenarios, options_.baseline) {
+  if (!options_.is_strict) {
+    refuse_common_fault(scenarios);
+  }
+  rows_.resize(scenarios.size());
+  if (!options_.journal.empty()) {
+    journal_.emplace(
+        options_.journal, JournalHeader::of(scenarios, options_.extras), options_.resumes,
+        [this](Row row) {
+          keep(row.failure == Failure::none ? std::move(row) : Row{.point = row.point}, rows_);
+        },
+        notes_);
+  }
+  headway_.resumed = static_cast<std::size_t>(
+      std::ranges::count_if(rows_, [](const Row& row) { return row.time_us().has_value(); }));
+  headway_.done = headway_.resumed;
+  headway_.total = headway_.resumed + pending().size();
+  if (headway_.resumed > 0) {
+    notes_.push_back(fmt::format("{} of {} points came from the journal", headway_.resumed, headway_.total));
+  }
+  if (headway_.total == 0) {
+    notes_.emplace_back("there are more shards than points, and this one has none");
+  }
+}
+
+std::vector<std::size_t> Sweep::pending() const {
+  std::vector<bool> is_wanted(rows_.size());
+  for (std::size_t point = 0; point < rows_.size(); ++point) {
+    if (options_.shard.has(point)) {
+      is_wanted[point] = true;
+      is_wanted[baseline_.of(point)] = true;
+    }
+  }
+  std::vector<std::size_t> points;
+  for (std::size_t point = 0; point < rows_.size(); ++point) {
+    if (is_wanted[point] && !rows_[point].time_us()) {
+      points.push_back(point);
+    }
+  }
+  return points;
+}
+
+void Sweep::add(Row row) {
+  const std::scoped_lock lock(mutex_);
+  if (journal_) {
+    journal_->add(row);
+  }
+  ++headway_.done;
+  headway_.failed += row.failure == Failure::none ? 0 : 1;
+  keep(std::move(row), rows_);
+  if (options_.on_progress) {
+    options_.on_progress(headway_);
+  }
+}
+
+void Sweep::run(int threads) {
+  const std::vector<std::size_t> points = pending();
+  if (options_.on_progress) {
+    options_.on_progress(headway_);
+  }
+  if (options_.is_strict) {
+    for_each_point(scenarios_, threads, [&](std::size_t point) {
+      if (std::ranges::binary_search(points, point)) {
+        add(run_row(scenarios_, point, options_));
+      }
+    });
+  } else {
+    in_parallel(points.size(), threads,
+                [&](std::size_t index) { add(try_point(scenarios_, points[index], options_)); });
+  }
+}
+
+void Sweep::close() {
+  journal_.reset();
+  options_.on_progress = {};
+}
+
+std::vector<Row> Sweep::take_rows() {
+  close();
+  return finish(std::exchange(rows_, {}), scenarios_, baseline_, options_.shard);
+}
+
+MergedSweep merge_journals(std::span<const std::filesystem::path> files, std::span<const KeyValue> baseline) {
+  if (files.empty()) {
+    throw InputError("the list of journals is empty");
+  }
+  const JournalHeader first = JournalReader(files.front()).header();
+  MergedSweep merged{in_context(files.front().string(), [&] { return ScenarioSet::restore(first.scenario); }),
+                     first.extras};
+  std::vector<Row> rows(merged.scenarios.size());
+  for (const std::filesystem::path& file : files) {
+    JournalReader journal(file);
+    if (const std::string part = first.conflict_with(journal.header()); !part.empty()) {
+      throw InputError(fmt::format("{} and {} are of different sweeps: they differ in {}",
+                                   files.front().string(), file.string(), part));
+    }
+    journal.read_rows([&rows](Row row) { keep(std::move(row), rows); });
+  }
+  merged.rows = finish(std::move(rows), merged.scenarios, Baseline(merged.scenarios, baseline), {});
+  return merged;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,209 @@
+// The numbers, the parameters that reach each algorithm, and the cases that it hands on are those of Open MPI
+// v4.1.4: coll_tuned_*_decision.c, coll_tuned_decision_dynamic.c and coll/base.
+
+#include "scenarios/tuning/open_mpi.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "sim/units.hpp"
+#include "sim/version.hpp"
+
+namespace hopcast {
+namespace {
+
+using enum Collective;
+
+// An operation's number is its place in this list; those that we do not tune stand as nothing.
+constexpr std::array<std::optional<Collective>, 16> numbered{
+    allgather,    std::nullopt, allreduce, alltoall,     std::nullopt, std::nullopt,   barrier,
+    bcast,        std::nullopt, gather,    std::nullopt, reduce,       reduce_scatter, reduce_scatter_block,
+    std::nullopt, scatter};
+
+enum Trait : std::uint8_t {
+  plain = 0,
+  /// Takes a segment size.
+  segments = 1,
+  /// Is another algorithm without one.
+  only_segments = 2 | segments,
+  /// Hands a call with fewer elements than ranks to another algorithm.
+  element_a_rank = 4,
+  commutes = 8,
+};
+
+struct Offer {
+  Collective operation;
+  int id;
+  std::string_view algorithm;
+  unsigned traits = plain;
+};
+
+// The algorithms for two ranks are left out: their rule would also hold for three, where they return an
+// error.
+constexpr auto offers = std::to_array<Offer>({
+    {allgather, 1, "linear"},
+    {allgather, 2, "bruck"},
+    {allgather, 3, "recursive-doubling"},
+    {allgather, 4, "ring"},
+    {allgather, 5, "neighbour-exchange"},
+    {allreduce, 1, "linear"},
+    {allreduce, 2, "reduce-bcast"},
+    {allreduce, 3, "recursive-doubling"},
+    {allreduce, 4, "ring", element_a_rank | commutes},
+    {allreduce, 5, "segmented-ring", only_segments | element_a_rank | commutes},
+    {allreduce, 6, "rabenseifner", element_a_rank | commutes},
+    {alltoall, 1, "linear"},
+    {alltoall, 2, "pairwise"},
+    {alltoall, 3, "bruck"},
+    {alltoall, 4, "linear-sync"},
+    {barrier, 1, "linear"},
+    {barrier, 2, "double-ring"},
+    {barrier, 3, "recursive-doubling"},
+    {barrier, 4, "bruck"},
+    {barrier, 6, "tree"},
+    {bcast, 1, "linear"},
+    {bcast, 2, "chain", segments},
+    {bcast, 3, "pipeline", segments},
+    {bcast, 4, "split-binary-tree", segments},
+    {bcast, 5, "binary-tree", segments},
+    {bcast, 6, "binomial", segments},
+    {bcast, 7, "knomial", segments},
+    {bcast, 8, "scatter-allgather", element_a_rank},
+    {bcast, 9, "scatter-ring-allgather", element_a_rank},
+    {gather, 1, "linear"},
+    {gather, 2, "binomial"},
+    {gather, 3, "linear-sync"},
+    {reduce, 1, "linear"},
+    {reduce, 2, "chain", segments | commutes},
+    {reduce, 3, "pipeline", segments | commutes},
+    {reduce, 4, "binary-tree", segments | commutes},
+    {reduce, 5, "binomial", segments | commutes},
+    {reduce, 6, "in-order-binary-tree", segments},
+    {reduce, 7, "rabenseifner", element_a_rank | commutes},
+    {reduce_scatter, 1, "linear"},
+    {reduce_scatter, 2, "recursive-halving", commutes},
+    {reduce_scatter, 3, "ring", commutes},
+    {reduce_scatter, 4, "butterfly"},
+    {reduce_scatter_block, 1, "linear"},
+    {reduce_scatter_block, 2, "recursive-doubling"},
+    {reduce_scatter_block, 3, "recursive-halving", commutes},
+    {reduce_scatter_block, 4, "butterfly"},
+    {scatter, 1, "linear"},
+    {scatter, 2, "binomial"},
+    {scatter, 3, "linear-nonblocking"},
+});
+
+constexpr std::array segment_sizes{Bytes(), kibibytes(8), kibibytes(32), kibibytes(128)};
+constexpr int chains = 4;
+/// A rule knows bytes and no elements, so it has to hold for doubles too.
+constexpr Bytes widest_element{8};
+
+bool suits(const Offer& offer, Bytes segment, int ranks, Bytes size) {
+  if (offer.algorithm == "split-binary-tree" && size < 2 * std::max(segment, widest_element)) {
+    return false;
+  }
+  if ((offer.traits & only_segments) == only_segments) {
+    return segment > Bytes() && size > segment * ranks;
+  }
+  return segment == Bytes() || ((offer.traits & segments) != 0 && segment < size);
+}
+
+/// The lines for one rank count; `rules` are in the order of their sizes.
+std::vector<std::string> block(std::span<const OpenMpiRule> rules) {
+  std::vector<std::string> lines;
+  for (const OpenMpiChoice* before = nullptr; const OpenMpiRule& rule : rules) {
+    const OpenMpiChoice& choice = rule.choice;
+    if (before != nullptr && *before == choice) {
+      continue;
+    }
+    // Unlike the fixed rules, these count all of a call's blocks. The first must start at 0.
+    const Bytes from =
+        before == nullptr ? Bytes() : rule.size * (is_sized_by_block(rule.operation) ? rule.ranks : 1);
+    lines.push_back(fmt::format("{} {} {} {}  # {}", from.count(), choice.id, choice.tuning.radix.value_or(0),
+                                choice.tuning.segment.value_or(Bytes()).count(),
+                                choice.id == 0 ? "the library's choice" : choice.algorithm));
+    before = &choice;
+  }
+  return lines;
+}
+
+std::string section(Collective operation, const std::map<int, std::vector<OpenMpiRule>>& by_ranks) {
+  // The first block also holds for fewer ranks, and the last for more.
+  std::map<int, std::vector<OpenMpiRule>> blocks = by_ranks;
+  blocks.try_emplace(1, 1, OpenMpiRule{operation, 1});
+  blocks.try_emplace(by_ranks.rbegin()->first + 1, 1, OpenMpiRule{operation, 1});
+  std::string text = fmt::format("\n{}  # {}\n{}  # rank counts\n",
+                                 std::ranges::find(numbered, std::optional(operation)) - numbered.begin(),
+                                 name_of(operation), blocks.size());
+  for (const auto& [ranks, rules] : blocks) {
+    const std::vector<std::string> lines = block(rules);
+    text +=
+        fmt::format("{}  # ranks or more\n{}  # rules\n{}\n", ranks, lines.size(), fmt::join(lines, "\n"));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<Collective> open_mpi_operations() {
+  std::vector<Collective> operations;
+  for (const std::optional<Collective>& operation : numbered) {
+    if (operation) {
+      operations.push_back(*operation);
+    }
+  }
+  return operations;
+}
+
+std::vector<OpenMpiChoice> open_mpi_choices(Collective operation, int ranks, Bytes size, bool commutative) {
+  std::vector<OpenMpiChoice> choices;
+  for (const Offer& offer : offers) {
+    if (offer.operation != operation || ((offer.traits & commutes) != 0 && !commutative) ||
+        ((offer.traits & element_a_rank) != 0 && size < widest_element * ranks)) {
+      continue;
+    }
+    for (const Bytes segment : segment_sizes) {
+      if (suits(offer, segment, ranks, size)) {
+        choices.push_back({offer.id,
+                           offer.algorithm,
+                           {.segment = segment > Bytes() ? std::optional(segment) : std::nullopt,
+                            .radix = offer.algorithm == "chain" ? std::optional(chains) : std::nullopt}});
+      }
+    }
+  }
+  return choices;
+}
+
+bool needs_commutative(const OpenMpiRule& rule) {
+  // Rabenseifner's is the one that checks, and hands the call on.
+  return std::ranges::any_of(offers, [&rule](const Offer& offer) {
+    return offer.operation == rule.operation && offer.id == rule.choice.id &&
+           (offer.traits & commutes) != 0 && offer.algorithm != "rabenseifner";
+  });
+}
+
+std::string open_mpi_rules_file(std::vector<OpenMpiRule> rules) {
+  std::ranges::stable_sort(rules, {}, &OpenMpiRule::size);
+  std::map<Collective, std::map<int, std::vector<OpenMpiRule>>> sections;
+  for (const OpenMpiRule& rule : rules) {
+    sections[rule.operation][rule.ranks].push_back(rule);
+  }
+  std::string text = fmt::format(
+      "# Dynamic rules for Open MPI, from the predictions of Hopcast {}. Load them with\n"
+      "#   mpirun --mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_dynamic_rules_filename FILE\n"
+      "# Open MPI ignores a malformed file in silence, so mind the counts if you edit it.\n{}"
+      "# A rule is: from bytes, algorithm, fan-out, segment bytes.\n"
+      "{}  # collectives\n",
+      version(),
+      std::ranges::any_of(rules, needs_commutative)
+          ? "# Some rules give wrong results for a user's operator that does not commute.\n"
+          : "",
+      sections.size());
+  for (const auto& [operation, by_ranks] : sections) {
+    text += section(operation, by_ranks);
+  }
+  return text;
+}
+
+}  // namespace hopcast

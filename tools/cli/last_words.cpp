@@ -1,0 +1,48 @@
+#include "tools/cli/last_words.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+
+namespace hopcast {
+namespace {
+
+constexpr std::array endings{SIGINT, SIGTERM};
+
+std::atomic<const LastWords*> current = nullptr;
+
+}  // namespace
+
+LastWords::LastWords(std::string message) : message_(std::move(message)), process_(getpid()) {
+  current = this;
+  for (std::size_t index = 0; index < endings.size(); ++index) {
+    // One that is ignored, or that the program around us handles, ends nothing.
+    struct sigaction action{};
+    sigaction(endings.at(index), nullptr, &action);
+    is_handled_.at(index) = action.sa_handler == SIG_DFL;
+    if (is_handled_.at(index)) {
+      std::signal(endings.at(index), speak);
+    }
+  }
+}
+
+LastWords::~LastWords() {
+  for (std::size_t index = 0; index < endings.size(); ++index) {
+    if (is_handled_.at(index)) {
+      std::signal(endings.at(index), SIG_DFL);
+    }
+  }
+  current = nullptr;
+}
+
+void LastWords::speak(int signal) {
+  // Worker processes inherit the handler.
+  if (const LastWords* words = current.exchange(nullptr); words != nullptr && words->process_ == getpid()) {
+    [[maybe_unused]] const ssize_t written =
+        write(STDERR_FILENO, words->message_.data(), words->message_.size());
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "scenarios/sweeps/journal.hpp"
+#include "tools/cli/table.hpp"
+
+namespace hopcast {
+
+/// As it stands among the `results` in JSON.
+Json json_row(const Row& row, Extras extras);
+
+/// The results of `run`.
+std::string render_rows(const std::vector<Row>& rows, Extras extras, Format format);
+
+}  // namespace hopcast

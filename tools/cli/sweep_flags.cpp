@@ -1,0 +1,43 @@
+#include "tools/cli/sweep_flags.hpp"
+
+#include "tools/cli/overrides.hpp"
+
+namespace hopcast {
+
+using Texts = std::vector<std::string>;
+
+void add_baseline_flag(CLI::App& app, SweepOptions& options) {
+  const auto take = [&options](const Texts& arguments) {
+    for (const std::string& argument : arguments) {
+      options.baseline.push_back(key_and_value("--baseline", argument));
+    }
+  };
+  app.add_option_function<Texts>("--baseline", take,
+                                 "Add each point's speed-up over that with this swept value")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_sweep_flags(CLI::App& app, SweepOptions& options) {
+  const auto take_details = [&options](const Texts& names) {
+    options.extras.links = std::ranges::count(names, "link") > 0;
+    options.extras.ranks = std::ranges::count(names, "rank") > 0;
+  };
+  app.add_option_function<Texts>("--by", take_details, "Also give results for each link or rank")
+      ->transform(CLI::IsMember({"link", "rank"}, CLI::ignore_case))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_flag("--counts", options.extras.counts, "Add each point's numbers of switches and cables");
+  add_baseline_flag(app, options);
+  app.add_option_function<std::string>(
+         "--shard", [&options](const std::string& text) { options.shard = Shard::parse(text); },
+         "Run one of N parts of the sweep; I counts from 0 or from 1")
+      ->type_name("I/N");
+  app.add_option_function<std::string>(
+         "--journal", [&options](const std::string& file) { options.journal = file; },
+         "Keep rows here as they finish; by default beside the output file, until the sweep ends")
+      ->type_name("FILE");
+  app.add_flag("--resume", options.resumes, "Go on from the journal");
+}
+
+}  // namespace hopcast

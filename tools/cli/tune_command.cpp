@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "scenarios/tuning/tuner.hpp"
+#include "tools/cli/progress_line.hpp"
+#include "tools/cli/sweep_commands.hpp"
+
+namespace hopcast {
+namespace {
+
+double gain_of(const Tuned& call) {
+  return call.best.time_us > 0 ? call.by_default.time_us / call.best.time_us : 1;
+}
+
+Cell gain_cell(double gain) { return {gain, fmt::format("{:.2f}", gain)}; }
+
+Table calls_table(const std::vector<Tuned>& calls) {
+  Table table;
+  for (const Tuned& call : calls) {
+    table.push_back({{"operation", {std::string(name_of(call.rule.operation))}},
+                     {"ranks", {std::int64_t{call.rule.ranks}}},
+                     {"size", size_cell(call.rule.size)},
+                     {"default", {call.by_default.algorithm}},
+                     {"default_time_us", time_cell(call.by_default.time_us)},
+                     {"algorithm", {call.best.algorithm}},
+                     {"tuning", call.best.tuning.empty() ? Cell{} : Cell{call.best.tuning}},
+                     {"time_us", time_cell(call.best.time_us)},
+                     {"gain", gain_cell(gain_of(call))}});
+  }
+  return table;
+}
+
+Table summary_table(const std::vector<Tuned>& calls) {
+  std::map<std::string_view, std::vector<double>> gains;
+  for (const Tuned& call : calls) {
+    gains[name_of(call.rule.operation)].push_back(gain_of(call));
+  }
+  Table table;
+  for (const auto& [operation, own] : gains) {
+    double logarithms = 0;
+    for (const double gain : own) {
+      logarithms += std::log(gain);
+    }
+    table.push_back(
+        {{"operation", {std::string(operation)}},
+         {"calls", {std::ssize(own)}},
+         {"changed", {std::ranges::count_if(own, [](double gain) { return gain > 1; })}},
+         {"geometric mean gain", gain_cell(std::exp(logarithms / static_cast<double>(own.size())))},
+         {"greatest gain", gain_cell(std::ranges::max(own))}});
+  }
+  return table;
+}
+
+}  // namespace
+
+Reply tune_command(const ScenarioSet& scenarios, int threads, Format format) {
+  const TuningResult result = tune(scenarios, threads, progress_line("runs"));
+  Reply reply{render(calls_table(result.calls), format, "results"), result.notes, result.rules_file()};
+  if (format == Format::table) {
+    reply.text += "\nThe predicted gain over the library's default:\n" + as_text(summary_table(result.calls));
+  }
+  return reply;
+}
+
+}  // namespace hopcast

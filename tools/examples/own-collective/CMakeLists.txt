@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(my-hopcast LANGUAGES CXX)
+
+set(HOPCAST_REPOSITORY "" CACHE STRING "A git URL to build Hopcast from, in place of an installed one")
+set(HOPCAST_TAG main CACHE STRING "Its branch, tag or commit")
+if(HOPCAST_REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(hopcast GIT_REPOSITORY ${HOPCAST_REPOSITORY} GIT_TAG ${HOPCAST_TAG})
+  FetchContent_MakeAvailable(hopcast)
+else()
+  find_package(hopcast 0.1 REQUIRED)
+endif()
+
+add_executable(my-hopcast main.cpp)
+target_link_libraries(my-hopcast PRIVATE hopcast::hopcast)

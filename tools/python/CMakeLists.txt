@@ -1,0 +1,28 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 2.10 REQUIRED)
+
+set(sources collectives.cpp module.cpp)
+pybind11_add_module(hopcast_core NO_EXTRAS ${sources})
+target_link_libraries(hopcast_core PRIVATE hopcast::tools)
+set(package ${PROJECT_BINARY_DIR}/python/hopcast)
+set_target_properties(hopcast_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+hopcast_warnings(hopcast_core)
+hopcast_tidy(hopcast_core "${sources}")
+
+# With PYTHONPATH at its parent, this folder is the package.
+file(GLOB files CONFIGURE_DEPENDS hopcast/*.py)
+file(MAKE_DIRECTORY ${package})
+foreach(file IN LISTS files ITEMS ${PROJECT_SOURCE_DIR}/scenarios/examples)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(HOPCAST_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/test_*.py)
+  foreach(file IN LISTS tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME python.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${file})
+    set_tests_properties(python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                         "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HOPCAST_BUILD=${PROJECT_BINARY_DIR}")
+  endforeach()
+endif()

@@ -1,0 +1,29 @@
+"""What else can be asked of a scenario."""
+
+from typing import Any
+
+from . import _core
+from ._arguments import File, Keys, Row, Scenario, check_outputs, deliver, rows_of, scenarios_of, threads_of
+
+
+def explain(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None = None,
+            report: File | None = None) -> list[Row]:
+    """A row for each point, with its `critical_path`, its busiest `links` and its `sensitivity` to the network."""
+    check_outputs([report], [scenario])
+    return rows_of(_core.explain(scenarios_of(scenario, settings), threads_of(jobs)), report)
+
+
+def verify(scenario: Scenario, *, settings: Keys | None = None) -> list[str]:
+    """Proves the collective of each point correct on symbolic data, and returns a line for each.
+
+    Raises WrongResult or Deadlock otherwise.
+    """
+    return [note for note in _core.verify(scenarios_of(scenario, settings)).notes if note.startswith("verified")]
+
+
+def tune(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None = None,
+         output: File | None = None) -> dict[str, Any]:
+    """The fastest of Open MPI's algorithms for each call: `results`, `notes`, and the `rules` that `output` gets."""
+    check_outputs([output], [scenario])
+    reply = _core.tune(scenarios_of(scenario, settings), threads_of(jobs))
+    return deliver(reply, output=output) | {"rules": reply.product, "notes": reply.notes}

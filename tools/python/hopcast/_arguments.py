@@ -1,0 +1,89 @@
+"""From Python's values to the text that the core takes, and back."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from . import _core
+from .errors import InputError
+
+File = str | os.PathLike[str]
+Keys = Mapping[str, Any]
+Scenario = File | Keys
+Row = dict[str, Any]
+
+_MOST_VALUES = 1_000_000
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and numbers
+        return value.tolist()
+    if isinstance(value, Iterable) and not isinstance(value, (bytes, set, frozenset)):  # a set has no order
+        items = list(islice(value, _MOST_VALUES + 1))
+        if len(items) > _MOST_VALUES:
+            raise InputError(f"a list has more than {_MOST_VALUES} values")
+        return items
+    raise InputError(f"a scenario cannot hold a {type(value).__name__}")
+
+
+def json_of(value: object) -> str:
+    try:
+        return json.dumps(value, default=_plain, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(str(error)) from None
+
+
+def pairs_of(keys: Keys | None) -> list[tuple[str, str]]:
+    """A string stands as on the command line."""
+    return [(key, value if isinstance(value, str) else json_of(value)) for key, value in (keys or {}).items()]
+
+
+def path_of(file: object) -> bytes:
+    """Empty for None."""
+    if file is not None and not isinstance(file, (str, os.PathLike)):
+        raise TypeError(f"expected a path, not a {type(file).__name__}")
+    return os.fsencode(file or "")
+
+
+def threads_of(jobs: int | None) -> int:
+    if jobs is not None and not 1 <= jobs <= 1024:
+        raise InputError(f"jobs is {jobs}, and must be 1 to 1024, or None for all cores")
+    return jobs or _core.available_cores()
+
+
+def scenarios_of(scenario: Scenario, settings: Keys | None) -> _core.ScenarioSet:
+    if isinstance(scenario, Mapping):
+        scenarios = _core.ScenarioSet.parse(json_of(scenario))
+    elif isinstance(scenario, (str, os.PathLike)):
+        scenarios = _core.ScenarioSet.load(path_of(scenario))
+    else:
+        raise TypeError(f"a scenario is a dict or a path, not a {type(scenario).__name__}")
+    for key, value in pairs_of(settings):
+        scenarios.set(key, value)
+    return scenarios
+
+
+def check_outputs(outputs: Iterable[File | None], inputs: Iterable[object]) -> None:
+    _core.check_outputs([path_of(file) for file in outputs],
+                        [path_of(file) for file in inputs if isinstance(file, (str, os.PathLike))])
+
+
+def deliver(reply: _core.Reply, report: File | None = None, output: File | None = None) -> dict[str, Any]:
+    """Writes the files that were asked for, and returns the results."""
+    if output is not None:
+        _core.write_file(path_of(output), reply.product)
+    if report is not None:
+        _core.write_file(path_of(report), reply.page())
+    results: dict[str, Any] = json.loads(reply.text)
+    return results
+
+
+def rows_of(reply: _core.Reply, report: File | None) -> list[Row]:
+    """Each swept key is also a column of its own, as a DataFrame wants it."""
+    return [row["parameters"] | row for row in deliver(reply, report)["results"]]

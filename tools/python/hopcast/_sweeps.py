@@ -1,0 +1,144 @@
+"""Running a scenario's points, here or on an executor."""
+
+import logging
+import os
+import uuid
+import warnings
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor, as_completed
+from typing import Any, NamedTuple
+
+from . import _core, collectives
+from ._arguments import (File, Keys, Row, Scenario, check_outputs, json_of, pairs_of, path_of, rows_of, scenarios_of,
+                         threads_of)
+from .errors import Error, FailedPoints, InputError
+
+# Enough tasks to balance a cluster, and few enough that a scheduler's millisecond for each does not count.
+_TASKS = 1024
+
+
+class _Wanted(NamedTuple):
+    """What a row holds."""
+
+    extras: tuple[bool, bool, bool]
+    makes_report: bool
+
+    def options(self, jobs: int | None = 1, baseline: Keys | None = None) -> _core.RunOptions:
+        return _core.RunOptions(threads_of(jobs), self.makes_report, pairs_of(baseline), self.extras)
+
+
+def _wanted(by: str | Iterable[str], counts: bool, report: File | None) -> _Wanted:
+    details = {by} if isinstance(by, str) else set(by)
+    if unknown := details - {"link", "rank"}:
+        raise InputError(f'by takes "link" and "rank", not {unknown.pop()!r}')
+    return _Wanted(("link" in details, "rank" in details, counts), report is not None)
+
+
+def _add_axes(scenarios: _core.ScenarioSet, over: Mapping[Any, Any]) -> None:
+    for key, values in over.items():
+        if key == "together":
+            scenarios.set("sweep.together", json_of(values))
+        elif isinstance(key, tuple):
+            cases = list(values)
+            if any(isinstance(case, str) or not hasattr(case, "__len__") or len(case) != len(key) for case in cases):
+                raise InputError(f"each value of {key} must be a tuple of {len(key)}")
+            _add_axes(scenarios, {"together": {name: [case[at] for case in cases] for at, name in enumerate(key)}})
+        else:
+            scenarios.sweep(*pairs_of({key: values})[0], "")
+
+
+class _Job(NamedTuple):
+    """All that another process needs."""
+
+    release: str
+    scenario: str
+    wanted: _Wanted
+    collectives: list[collectives._Registered]
+    # Dask would answer equal arguments from its memory, though a trace has changed.
+    token: str
+
+
+def _run_points(job: _Job, points: list[int]) -> list[str]:
+    if job.release != _core.version:
+        raise Error(f"a worker has Hopcast {_core.version}, and its client {job.release}")
+    for registered in job.collectives:
+        collectives._register(registered)
+    return _core.run_points(_core.ScenarioSet.restore(job.scenario), points, job.wanted.options())
+
+
+def _spread(rows: _core.Sweep, saved: str, wanted: _Wanted, executor: Executor) -> None:
+    job = _Job(_core.version, saved, wanted, collectives._named_in(saved), uuid.uuid4().hex)
+    points = rows.pending()
+    each = max(-(-len(points) // _TASKS), 1)
+    futures = []
+    try:
+        for first in range(0, len(points), each):
+            futures.append(executor.submit(_run_points, job, points[first:first + each]))
+        for future in as_completed(futures):
+            for line in future.result():
+                rows.add(line)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _with_warning(reply: _core.Reply, report: File | None) -> list[Row]:
+    rows = rows_of(reply, report)
+    if reply.failure:
+        warnings.warn(reply.failure, FailedPoints, stacklevel=3)
+    return rows
+
+
+def run(scenario: Scenario, *, settings: Keys | None = None, baseline: Keys | None = None,
+        by: str | Iterable[str] = (), counts: bool = False, jobs: int | None = None,
+        report: File | None = None) -> list[Row]:
+    """Simulates each point of a scenario, a dict or a path, and returns a row for each.
+
+    `settings` overrides keys, such as {"machine.nodes": 64}. The other arguments are the flags of `hopcast run`.
+    The first point that fails raises InputError or Deadlock.
+    """
+    check_outputs([report], [scenario])
+    options = _wanted(by, counts, report).options(jobs, baseline)
+    return rows_of(_core.run(scenarios_of(scenario, settings), options), report)
+
+
+def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings: Keys | None = None,
+          baseline: Keys | None = None, by: str | Iterable[str] = (), counts: bool = False, jobs: int | None = None,
+          executor: Executor | None = None, shard: str | tuple[int, int] = (0, 1), journal: File | None = None,
+          resume: bool = False, report: File | None = None) -> list[Row]:
+    """As `run`, but a point that fails is a row with an `error`, and a FailedPoints warning.
+
+    `over` adds to the scenario's "sweep". A tuple of keys varies together, over tuples of values.
+    With an `executor`, such as Dask's `client.get_executor()`, the points run there.
+    """
+    if resume and journal is None:
+        raise InputError("resume needs the journal of the earlier sweep")
+    if executor is not None and jobs is not None:
+        raise InputError("the executor decides how many points run at once, so leave out jobs")
+    if executor is not None and hasattr(executor, "get_executor"):  # Dask's client has futures of its own
+        executor = executor.get_executor()
+    check_outputs([report, journal], [scenario])
+    scenarios = scenarios_of(scenario, settings)
+    _add_axes(scenarios, over or {})
+    wanted = _wanted(by, counts, report)
+    options = wanted.options(jobs, baseline)
+    part = shard if isinstance(shard, str) else "/".join(map(str, shard))
+    rows = _core.Sweep(scenarios, options, part, path_of(journal), resume)
+    try:
+        for note in rows.notes:
+            logging.getLogger("hopcast").warning(note)
+        if executor is None:
+            rows.run(threads_of(jobs))
+        else:
+            _spread(rows, scenarios.saved(), wanted, executor)
+    finally:
+        rows.close()  # a notebook keeps the traceback, and with it the journal's lock
+    return _with_warning(rows.finish(scenarios, options), report)
+
+
+def merge(journals: File | Iterable[File], *, baseline: Keys | None = None, report: File | None = None) -> list[Row]:
+    """The rows of a sweep from its journals, such as those of its shards."""
+    files = [journals] if isinstance(journals, (str, os.PathLike)) else list(journals)
+    check_outputs([report], files)
+    options = _wanted((), False, report).options(1, baseline)
+    return _with_warning(_core.merge([path_of(file) for file in files], options), report)

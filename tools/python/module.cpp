@@ -1,0 +1,188 @@
+// hopcast._core: the commands, on JSON text. hopcast/_core.pyi has the signatures.
+
+#include <nlohmann/json.hpp>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "protocols/deadlock.hpp"
+#include "protocols/observer.hpp"
+#include "sim/parallel.hpp"
+#include "sim/version.hpp"
+#include "tools/cli/command_line.hpp"
+#include "tools/cli/output_file.hpp"
+#include "tools/cli/sweep_commands.hpp"
+#include "tools/cli/validation_commands.hpp"
+#include "tools/python/collectives.hpp"
+#include "tools/python/released.hpp"
+#include "tools/report/page.hpp"
+
+namespace hopcast {
+namespace {
+
+namespace py = pybind11;
+using Texts = std::vector<std::string>;
+
+/// A message may quote bytes of a user's file.
+py::str text_of(std::string_view bytes) {
+  return py::reinterpret_steal<py::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+}
+
+py::list texts_of(const Texts& all) {
+  py::list list;
+  std::ranges::for_each(all, [&list](const std::string& text) { list.append(text_of(text)); });
+  return list;
+}
+
+void translate(
+    std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+  const auto raise = [](const char* name, const std::exception& error) {
+    PyErr_SetObject(py::module_::import("hopcast.errors").attr(name).ptr(), text_of(error.what()).ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Deadlock& error) {
+    raise("Deadlock", error);
+  } catch (const WrongResult& error) {
+    raise("WrongResult", error);
+  } catch (const InputError& error) {
+    raise("InputError", error);
+  } catch (const std::filesystem::filesystem_error& error) {
+    raise("InputError", error);
+  }
+}
+
+void bind_scenarios(py::module_& module) {
+  py::class_<Reply>(module, "Reply")
+      .def_readonly("text", &Reply::text)
+      .def_readonly("product", &Reply::product)
+      .def_property_readonly("failure", [](const Reply& reply) { return text_of(reply.failure); })
+      .def_property_readonly("notes", [](const Reply& reply) { return texts_of(reply.distinct_notes()); })
+      .def("page", [](const Reply& reply) { return report_page(reply.report, reply.distinct_notes()); });
+  py::class_<ScenarioSet>(module, "ScenarioSet")
+      .def_static("load", &ScenarioSet::load)
+      .def_static("parse", [](std::string_view text) { return ScenarioSet::parse(text); })
+      .def_static("restore", &ScenarioSet::restore)
+      .def("set", &ScenarioSet::set)
+      .def("sweep", &ScenarioSet::sweep)
+      .def("saved", &ScenarioSet::saved);
+  module.def("verify", [](const ScenarioSet& scenarios) {
+    return released([&] { return check_command(scenarios, true, Format::json); });
+  });
+  module.def("explain", [](const ScenarioSet& scenarios, int threads) {
+    return released([&] { return explain_command(scenarios, threads, {}, Format::json); });
+  });
+  module.def("tune", [](const ScenarioSet& scenarios, int threads) {
+    return released([&] { return tune_command(scenarios, threads, Format::json); });
+  });
+}
+
+RunOptions run_options(int threads, bool makes_report, std::vector<KeyValue> baseline,
+                       std::array<bool, 3> extras) {
+  return {.threads = threads,
+          .sweep = {.extras = {extras[0], extras[1], extras[2]}, .baseline = std::move(baseline)},
+          .makes_report = makes_report};
+}
+
+void bind_sweeps(py::module_& module) {
+  py::class_<RunOptions>(module, "RunOptions").def(py::init(&run_options));
+  module.def("run", [](const ScenarioSet& scenarios, RunOptions options) {
+    options.sweep.is_strict = true;
+    return released([&] { return run_command(scenarios, options, Format::json); });
+  });
+  module.def("merge", [](const Texts& files, const RunOptions& options) {
+    return released([&] { return merge_command(files, options, Format::json); });
+  });
+  module.def("run_points", [](const ScenarioSet& scenarios, const std::vector<std::size_t>& points,
+                              const RunOptions& options) {
+    return released([&] {
+      const SweepOptions own = settled(options.sweep, scenarios, options.makes_report);
+      Texts lines;
+      std::ranges::transform(points, std::back_inserter(lines),
+                             [&](std::size_t point) { return encode(try_point(scenarios, point, own)); });
+      return lines;
+    });
+  });
+  const auto begin = [](const ScenarioSet& scenarios, RunOptions options, std::string_view shard,
+                        const std::string& journal, bool resumes) {
+    options.sweep.shard = Shard::parse(shard);
+    options.sweep.journal = journal;
+    options.sweep.resumes = resumes;
+    return released([&] {
+      return std::make_unique<Sweep>(scenarios, settled(options.sweep, scenarios, options.makes_report));
+    });
+  };
+  py::class_<Sweep>(module, "Sweep")
+      .def(py::init(begin), py::keep_alive<1, 2>())
+      .def_property_readonly("notes", [](const Sweep& sweep) { return texts_of(sweep.notes()); })
+      .def("pending", &Sweep::pending)
+      .def("add", [](Sweep& sweep, std::string_view line) { sweep.add(decode_row(line)); })
+      .def("run", [](Sweep& sweep, int threads) { run_released([&] { sweep.run(threads); }); })
+      .def("close", &Sweep::close)
+      .def("finish", [](Sweep& sweep, const ScenarioSet& scenarios, const RunOptions& options) {
+        return released([&] {
+          return rows_reply(scenarios, sweep.take_rows(), {}, options.sweep.extras, options.makes_report,
+                            Format::json);
+        });
+      });
+}
+
+LogOptions log_options(Texts files, const std::optional<std::string>& study, std::string preset,
+                       std::vector<KeyValue> settings, std::optional<int> nodes,
+                       std::optional<int> ranks_per_node, std::string_view placement, Texts benchmarks,
+                       int threads) {
+  return {.files = std::move(files),
+          .study = study ? std::optional(Study::parse(*study, "study")) : std::nullopt,
+          .source = {.nodes = nodes,
+                     .ranks_per_node = ranks_per_node,
+                     .seating = static_cast<Seating>(
+                         in_context("placement", [&] { return index_among(seating_names, placement); })),
+                     .benchmarks = std::move(benchmarks)},
+          .preset = std::move(preset),
+          .settings = std::move(settings),
+          .effort = {threads}};
+}
+
+void bind_validation(py::module_& module) {
+  py::class_<LogOptions>(module, "LogOptions").def(py::init(&log_options));
+  module.def("calibrate", [](const LogOptions& logs) {
+    return released([&] { return calibrate_command(logs, Format::json); });
+  });
+  module.def("validate", [](const LogOptions& logs, const std::string& against,
+                            const std::optional<std::string>& machine, double tolerance) {
+    return released([&] {
+      const ValidateOptions own{
+          against, machine ? std::optional(Setup::parse(*machine, against)) : std::nullopt, tolerance};
+      return validate_command(logs, own, Format::json);
+    });
+  });
+  module.def("is_scenario", is_scenario);
+  module.def("validate_trace", [](const ScenarioSet& scenario, const std::string& measured) {
+    return released([&] { return validate_trace_command(scenario, {.measured = measured}, Format::json); });
+  });
+}
+
+int run_as_program(const Texts& arguments) {
+  std::vector<const char*> words{"hopcast"};
+  std::ranges::transform(arguments, std::back_inserter(words), &std::string::c_str);
+  const py::gil_scoped_release release;
+  return run_program(static_cast<int>(words.size()), words.data());
+}
+
+void bind(py::module_& module) {
+  py::register_local_exception_translator(translate);
+  module.attr("version") = version();
+  module.def("available_cores", available_cores);
+  module.def("check_outputs", check_outputs);
+  module.def("write_file", write_file);
+  module.def("main", run_as_program);
+  bind_scenarios(module);
+  bind_sweeps(module);
+  bind_validation(module);
+  bind_collectives(module);
+}
+
+}  // namespace
+}  // namespace hopcast
+
+PYBIND11_MODULE(_core, module) { hopcast::bind(module); }  // NOLINT: the library's macro

@@ -1,0 +1,59 @@
+"""Open MPI counts the bytes that each rank sends, and they must be those of the algorithm that a rule names."""
+
+import os
+import subprocess
+
+import hopcast
+from support import BIN
+
+RANKS = 8
+MACHINE = {"machine": {"preset": "infiniband-edr", "nodes": RANKS}, "workload": {"type": "collective"}}
+
+
+def sent_by_open_mpi(folder, operation, size, rules=None):
+    flags = {"pml": "ob1,monitoring", "btl": "self,vader", "mpi_yield_when_idle": 1, "pml_monitoring_enable": 2,
+             "pml_monitoring_enable_output": 3, "pml_monitoring_filename": folder / "sent"}
+    if rules:
+        flags |= {"coll_tuned_use_dynamic_rules": 1, "coll_tuned_dynamic_rules_filename": rules}
+    subprocess.run(["mpirun", "-n", str(RANKS), "--oversubscribe",
+                    *(word for name, value in flags.items() for word in ("--mca", name, str(value))),
+                    BIN / "hopcast-one-collective", operation, str(size)],
+                   env=os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}, check=True)
+    totals = []
+    for rank in range(RANKS):
+        peers = [line.split() for line in (folder / f"sent.{rank}.prof").read_text().splitlines() if line[:2] == "I\t"]
+        totals.append((sum(int(peer[5]) for peer in peers), sum(int(peer[3]) for peer in peers)))
+    return totals
+
+
+def sent_by_hopcast(operation, size, rule=None):
+    settings = {"workload.operation": operation, "workload.size": size, f"mpi.rules.{operation}": rule}
+    [row] = hopcast.run(MACHINE, settings=settings, by="rank")
+    return [(rank["messages"], rank["bytes"]) for rank in row["ranks"]]
+
+
+def rule_of(row):
+    tuning = dict(word.split("=") for word in row.get("tuning", "").split() if "=" in word)
+    return {"algorithm": row["algorithm"], **tuning}
+
+
+def test_open_mpi_loads_and_obeys_the_rules(tmp_path):
+    rules = tmp_path / "rules"
+    results = hopcast.tune(MACHINE | {"sweep": {"machine.nodes": [4, RANKS]}}, output=rules)["results"]
+    rows = [row for row in results if row["ranks"] == RANKS]
+    told_apart = set()
+    for before, row in zip(rows, rows[1:]):
+        operation, size = row["operation"], row["size"]
+        if row["gain"] == 1 or operation in told_apart or before["operation"] != operation:
+            continue
+        tuned = sent_by_hopcast(operation, size, rule_of(row))
+        if tuned == sent_by_hopcast(operation, size) or tuned == sent_by_hopcast(operation, size, rule_of(before)):
+            continue
+        # A rule begins at this size. Just below it the one before holds, and without the file, neither.
+        assert sent_by_open_mpi(tmp_path, operation, size, rules) == tuned, row
+        assert sent_by_open_mpi(tmp_path, operation, size) != tuned, row
+        assert (sent_by_open_mpi(tmp_path, operation, before["size"], rules)
+                == sent_by_hopcast(operation, before["size"], rule_of(before))), before
+        told_apart.add(operation)
+    assert told_apart & {"allreduce", "bcast", "reduce"}
+    assert told_apart & {"allgather", "alltoall", "gather", "scatter"}  # whose sizes count all blocks

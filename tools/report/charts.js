@@ -1,0 +1,101 @@
+// Axes and charts, drawn by Chart.js.
+'use strict';
+
+// Okabe and Ito's colours, which colour-blind readers tell apart, and then three more.
+const colours = [
+  '#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#444444', '#7a4fc9', '#8c6d1f', '#a3b400'
+];
+const colourOf = index => colours[index % colours.length];
+
+function lineStyle(index) {
+  const shapes = ['circle', 'rect', 'triangle', 'rectRot'];
+  return {
+    borderColor: colourOf(index),
+    backgroundColor: colourOf(index),
+    borderWidth: 2,
+    pointStyle: shapes[index % shapes.length],
+    borderDash: index < colours.length ? [] : [6, 3],
+    showLine: true,
+  };
+}
+
+function logarithmicTicks(low, high, inPowersOfTwo) {
+  const ticks = [];
+  if (inPowersOfTwo) {
+    const step = Math.ceil(Math.log2(high / low) / 11);
+    for (let power = Math.ceil(Math.log2(low)); 2 ** power <= high; power += step) {
+      ticks.push(2 ** power);
+    }
+    return ticks;
+  }
+  for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power++) {
+    ticks.push(...(high / low > 3000 ? [1] : [1, 2, 5]).map(digit => digit * 10 ** power));
+  }
+  return ticks.filter(tick => tick >= low && tick <= high);
+}
+
+/** Logarithmic if the values are all above zero and span a factor of four, and otherwise linear from zero. */
+function axis(title, unit, values, mayBeLogarithmic = true) {
+  const low = values.reduce((a, b) => Math.min(a, b), Infinity);
+  const high = values.reduce((a, b) => Math.max(a, b), -Infinity);
+  const plain = {
+    title: {display: true, text: title},
+    ticks: {callback: units[unit]},
+    grid: {color: '#e7eaf0'}
+  };
+  if (!mayBeLogarithmic || !(low > 0 && high >= 4 * low)) {
+    return {...plain, type: 'linear', beginAtZero: true};
+  }
+  const inPowersOfTwo =
+      unit === 'bytes' || (unit === '' && values.every(v => Number.isInteger(Math.log2(v))));
+  const [min, max] = [low / 1.25, high * 1.25];
+  const afterBuildTicks = scale => {
+    scale.ticks = logarithmicTicks(min, max, inPowersOfTwo).map(value => ({value}));
+  };
+  return {...plain, type: 'logarithmic', min, max, afterBuildTicks};
+}
+
+/** `describe` makes the tooltip of an item. */
+function addChart(parent, {type = 'scatter', title, height, data, options, describe}) {
+  const frame = add(parent, 'div', '', 'chart');
+  frame.style.height = `${height}px`;
+  const canvas = add(frame, 'canvas');
+  canvas.setAttribute('role', 'img');
+  canvas.setAttribute('aria-label', title);
+  const named = data.datasets.filter(dataset => dataset.label).length;
+  const legend = {
+    display: named > 1 && named <= 24,
+    labels: {usePointStyle: true, boxHeight: 7, filter: item => item.text},
+  };
+  const plugins = {legend, tooltip: {callbacks: {label: describe}}};
+  return new Chart(
+      canvas, {type, data, options: {animation: false, maintainAspectRatio: false, plugins, ...options}});
+}
+
+/** Each of `series` has a `label`, and a value for each of the `labels`. */
+function addBars(parent, {title, unit, labels, series, stacked = false, max}) {
+  const short = labels.map(label => label.length > 70 ? `${label.slice(0, 69)}…` : label);
+  const datasets = series.map((each, index) => ({backgroundColor: colourOf(index), ...each}));
+  addChart(parent, {
+    type: 'bar',
+    title,
+    height: 100 + labels.length * (stacked ? 30 : 8 + 14 * series.length),
+    data: {labels: short, datasets},
+    options: {
+      indexAxis: 'y',
+      scales: {x: {...axis(title, unit, [], false), stacked, max}, y: {stacked, grid: {display: false}}},
+    },
+    describe: item => `${item.dataset.label ?? title}: ${units[unit](item.raw)}`,
+  });
+}
+
+function addLinkLoads(parent, links) {
+  const nameOf = link => `${link.from} → ${link.to}${link.rail === undefined ? '' : `, rail ${link.rail}`}`;
+  addBars(parent, {
+    title: 'share of the run in which the link is busy',
+    unit: 'percent',
+    max: 1,
+    labels: links.map(link => `${nameOf(link)} (${units.bytes(link.bytes)})`),
+    series: [{data: links.map(link => link.utilisation)}],
+  });
+}

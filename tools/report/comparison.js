@@ -1,0 +1,116 @@
+// The reports of `calibrate` and `validate`: measured against predicted.
+'use strict';
+
+function describeComparison({raw: {point}}) {
+  return `${point.series}, ${units.bytes(point.size_bytes)}: measured ${units.us(point.measured_us)}, ` +
+      `predicted ${units.us(point.predicted_us)} (${units.change(point.deviation)})`;
+}
+
+function addParityChart(parent, points) {
+  const times = points.flatMap(point => [point.measured_us, point.predicted_us]);
+  const scales = {x: axis('measured', 'us', times), y: axis('predicted', 'us', times)};
+  const datasets = [...groupBy(points, point => point.benchmark)].map(
+      ([label, own], index) => ({
+        label,
+        data: own.map(point => ({x: point.measured_us, y: point.predicted_us, point})),
+        ...lineStyle(index),
+        showLine: false,
+        borderWidth: 0,
+      }));
+  const ends = [scales.x.min ?? 0, scales.x.max ?? times.reduce((a, b) => Math.max(a, b))];
+  datasets.push(guideLine(ends.map(time => ({x: time, y: time}))));
+  addChart(parent, {
+    title: 'predicted over measured',
+    height: 400,
+    data: {datasets},
+    options: {scales},
+    describe: describeComparison
+  });
+}
+
+function guideLine(data) {
+  return {data, showLine: true, borderColor: '#5b6575', borderWidth: 1, pointRadius: 0, pointHitRadius: -1};
+}
+
+/** The curves of one series, and their residuals below. */
+function addSeriesPanel(parent, title, points) {
+  const panel = add(parent, 'div', '', 'chart');
+  add(panel, 'h3', title);
+  const sized = points.filter(point => point.size_bytes > 0);
+  const shown = (sized.length > 0 ? sized : points).sort((a, b) => a.size_bytes - b.size_bytes);
+  const column = name => shown.map(point => ({x: point.size_bytes, y: point[name], point}));
+  const sizes = shown.map(point => point.size_bytes);
+  const aligned = scale => ({...scale, afterFit: fitted => fitted.width = 84});
+  const sizeAxis = axis('size', 'bytes', sizes);
+  const times = shown.flatMap(point => [point.measured_us, point.predicted_us]);
+  addChart(panel, {
+    title,
+    height: 250,
+    data: {
+      datasets: [
+        {label: 'measured', data: column('measured_us'), ...lineStyle(0), showLine: false, pointRadius: 2.5},
+        {label: 'predicted', data: column('predicted_us'), ...lineStyle(1), pointRadius: 1},
+      ],
+    },
+    options: {scales: {x: {...sizeAxis, title: {}}, y: aligned(axis('time', 'us', times))}},
+    describe: describeComparison,
+  });
+  const zero = guideLine([sizeAxis.min ?? 0, sizeAxis.max ?? sizes.at(-1)].map(x => ({x, y: 0})));
+  addChart(panel, {
+    title: `residuals of ${title}`,
+    height: 150,
+    data: {datasets: [{data: column('deviation'), ...lineStyle(6), showLine: false, pointRadius: 2}, zero]},
+    options: {scales: {x: sizeAxis, y: aligned(axis('residual', 'change', [], false))}},
+    describe: describeComparison,
+  });
+}
+
+function addComparison(page, title, {summary, by_benchmark, points}) {
+  const section = addSection(page, title);
+  add(section, 'p',
+      `Over ${summary.points} points the median error is ${
+          units.percent(summary.median_error)}, and the 90th ` +
+          `percentile ${
+              units.percent(summary.p90_error)}. A residual above zero is a prediction that is too slow.`);
+  addTable(section, by_benchmark);
+  addParityChart(section, points);
+  const benchmarks = [...groupBy(points, point => point.benchmark)];
+  const controls = add(section, 'div', '', 'controls');
+  const panels = add(section, 'div', '', 'panels');
+  const showPanels = index => {
+    clear(panels);
+    groupBy(benchmarks[index][1], point => point.series)
+        .forEach((own, name) => addSeriesPanel(panels, name, own));
+  };
+  addChoice(controls, 'benchmark', benchmarks.map(([name]) => name), 0, showPanels);
+  showPanels(0);
+}
+
+function showCalibration(page, data) {
+  addComparison(page, 'The fit, against the measurements that it was made from', data);
+  addTable(addSection(page, 'Parameters'), data.parameters);
+}
+
+function showValidation(page, data) {
+  addComparison(page, 'Predicted against measured', data);
+  addTable(addSection(page, 'Points'), data.points.map(({series, error, ...columns}) => columns));
+  if (data.calibration) {
+    showCalibration(page, data.calibration);
+  }
+}
+
+function showReplay(page, {summary, calls, ranks}) {
+  const totals = Object.entries(summary).map(([time, figures]) => ({time, ...figures}));
+  const parts = [
+    ['Predicted against measured', totals, 'time'], ['By call', calls, 'call'], ['By rank', ranks, 'rank']
+  ];
+  for (const [title, rows, key] of parts) {
+    const section = addSection(page, title);
+    if (rows.length <= 40) {
+      const series =
+          ['measured', 'predicted'].map(label => ({label, data: rows.map(row => row[`${label}_us`])}));
+      addBars(section, {title: 'time', unit: 'us', labels: rows.map(row => String(row[key])), series});
+    }
+    addTable(section, rows, column => column.endsWith('error') ? 'change' : unitOf(column));
+  }
+}

@@ -1,0 +1,54 @@
+#include "tools/report/page.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <map>
+
+#include "scenarios/format/json.hpp"
+#include "sim/version.hpp"
+
+namespace hopcast {
+namespace {
+
+std::string_view embedded(const std::string& name) {
+  static const std::map<std::string, std::string_view> files{
+#include "report.inc"
+  };
+  return files.at(name);
+}
+
+/// No text in it can then end the element that holds it, or open a comment there.
+std::string without_angle_brackets(std::string_view json) {
+  std::string safe;
+  for (const char c : json) {
+    c == '<' ? safe.append("\\u003c") : safe.append(1, c);
+  }
+  return safe;
+}
+
+}  // namespace
+
+std::string report_page(std::string_view data, const std::vector<std::string>& notes) {
+  Json all = Json::parse(data);
+  all.update({{"release", version()}, {"notes", notes}, {"licence", embedded("chart-licence")}});
+  std::string page = R"html(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<title>Hopcast</title>
+<style>
+)html";
+  page.append(embedded("report.css"))
+      .append("</style>\n<main></main>\n<noscript>This report needs JavaScript.</noscript>\n")
+      .append(R"(<script id="data" type="application/json">)")
+      .append(without_angle_brackets(dump_json(all)))
+      .append("</script>\n");
+  for (const char* script : {"chart.min.js", "units.js", "elements.js", "charts.js", "sweep.js",
+                             "comparison.js", "explanation.js", "report.js"}) {
+    page.append("<script>\n").append(embedded(script)).append("</script>\n");
+  }
+  return page + "</html>\n";
+}
+
+}  // namespace hopcast

@@ -1,0 +1,37 @@
+// Numbers as people read them.
+'use strict';
+
+function scaled(value, base, units, digits = 4) {
+  let step = 0;
+  for (; Math.abs(value) >= base * (1 - 1e-9) && step < units.length - 1; step++) {
+    value /= base;
+  }
+  return `${Number(value.toPrecision(digits))} ${units[step]}`;
+}
+
+const units = {
+  '': value => Number.isInteger(value) ? value.toLocaleString('en-US') : String(Number(value.toPrecision(4))),
+  bytes: value => scaled(value, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']),
+  us: value => scaled(value * 1e3, 1000, ['ns', 'µs', 'ms', 's']),
+  rate: value => scaled(value * 8, 1000, ['b/s', 'kb/s', 'Mb/s', 'Gb/s', 'Tb/s']),
+  MBps: value => scaled(value * 1e6, 1000, ['B/s', 'kB/s', 'MB/s', 'GB/s', 'TB/s']),
+  percent: value => `${Number((100 * value).toFixed(1))}%`,
+  change: value => `${value > 0 ? '+' : ''}${units.percent(value)}`,
+};
+
+/** The unit of a column of results. */
+function unitOf(column) {
+  const patterns = {
+    us: /_us$/,
+    MBps: /_MBps$/,
+    bytes: /bytes$/,
+    change: /^(bias|deviation)$/,
+    percent: /(error|spread|utilisation|share)$/,
+  };
+  return Object.keys(patterns).find(unit => patterns[unit].test(column)) ?? '';
+}
+
+/** Values carry their unit, so the heading drops it. */
+function headingOf(column) {
+  return column.includes('.') ? column : column.replace(/_(us|MBps)$/, '').replaceAll('_', ' ');
+}
