@@ -55,17 +55,16 @@ void read_member(const Parameter& member, const Json& object, const std::string&
   }
 }
 
-void refuse_unknown_keys(const Parameter::Section& section, const Json& json, const std::string& path) {
-  const Parameters members = section.members();
-  const std::vector<std::string> names = names_of(members);
+void refuse_unknown_keys(const Parameter::Section& section, const Parameters& members, const Json& json,
+                         const std::string& path) {
   for (const auto& [key, value] : json.items()) {
-    if (std::ranges::count(names, key) > 0 || value.is_null()) {
+    if (std::ranges::count(members, key, &Parameter::name) > 0 || value.is_null()) {
       continue;
     }
     const auto type = is_typed(members) ? std::get<Parameter::Value>(members[0].shape).show() : std::nullopt;
     const std::vector<std::string> others = types_with(section, key);
     if (others.empty()) {
-      refuse_unknown_key(path, key, names);
+      refuse_unknown_key(path, key, names_of(members));
     }
     if (!type) {
       return;  // that the type is missing is the better message
@@ -81,11 +80,13 @@ void read_section(const Parameter::Section& section, const Json& json, const std
     refuse(path, fmt::format("expected an object with keys such as \"{}\", not {}",
                              section.members().front().name, quote(plain_text(json))));
   }
-  if (const Parameters first = section.members(); is_typed(first) && gives(json, "type")) {
-    read_member(first.front(), json, path);
+  Parameters members = section.members();
+  if (is_typed(members) && gives(json, "type")) {
+    read_member(members.front(), json, path);
+    members = section.members();
   }
-  refuse_unknown_keys(section, json, path);
-  for (const Parameter& member : section.members()) {
+  refuse_unknown_keys(section, members, json, path);
+  for (const Parameter& member : members) {
     read_member(member, json, path);
   }
   if (section.check) {

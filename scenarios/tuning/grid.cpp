@@ -20,8 +20,8 @@ class Grid {
 
   std::vector<ScenarioSet> by_operation() {
     settle_workload();
-    settle_library();
     const std::vector<std::string> operations = take_operations();
+    settle_library();
     refuse_other_sweeps();
     if (!is_swept("workload.size")) {
       note_if(!given("workload.size").is_null(),

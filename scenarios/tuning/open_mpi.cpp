@@ -41,8 +41,8 @@ struct Offer {
 
 // The algorithms for two ranks are left out: their rule would also hold for three, where they return an
 // error.
+// So are the linear allgather and the in-order reduce, whose messages differ from ours of those names.
 constexpr auto offers = std::to_array<Offer>({
-    {allgather, 1, "linear"},
     {allgather, 2, "bruck"},
     {allgather, 3, "recursive-doubling"},
     {allgather, 4, "ring"},
@@ -79,7 +79,6 @@ constexpr auto offers = std::to_array<Offer>({
     {reduce, 3, "pipeline", segments | commutes},
     {reduce, 4, "binary-tree", segments | commutes},
     {reduce, 5, "binomial", segments | commutes},
-    {reduce, 6, "in-order-binary-tree", segments},
     {reduce, 7, "rabenseifner", element_a_rank | commutes},
     {reduce_scatter, 1, "linear"},
     {reduce_scatter, 2, "recursive-halving", commutes},

@@ -137,10 +137,15 @@ Task carry_out(std::string name, Communicator comm, Call call) {
 
 /// A SimGrid worker calls Python, so it must not be forked while another thread has the GIL.
 pid_t fork_with_interpreter() {
-  const py::gil_scoped_acquire acquire;
+  py::gil_scoped_acquire acquire;
   PyOS_BeforeFork();
   const pid_t process = fork();
-  process == 0 ? PyOS_AfterFork_Child() : PyOS_AfterFork_Parent();
+  if (process == 0) {
+    PyOS_AfterFork_Child();
+    acquire.inc_ref();  // the interpreter does not survive the end of its only thread state
+  } else {
+    PyOS_AfterFork_Parent();
+  }
   return process;
 }
 

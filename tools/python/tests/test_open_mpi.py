@@ -8,6 +8,8 @@ from support import BIN
 
 RANKS = 8
 MACHINE = {"machine": {"preset": "infiniband-edr", "nodes": RANKS}, "workload": {"type": "collective"}}
+# The monitor misses persistent sends, and Open MPI's butterfly spares a power of two of ranks our last swap.
+UNCOUNTABLE = {("alltoall", "linear"), ("reduce-scatter-block", "butterfly")}
 
 
 def sent_by_open_mpi(folder, operation, size, rules=None):
@@ -45,6 +47,8 @@ def test_open_mpi_loads_and_obeys_the_rules(tmp_path):
     for before, row in zip(rows, rows[1:]):
         operation, size = row["operation"], row["size"]
         if row["gain"] == 1 or operation in told_apart or before["operation"] != operation:
+            continue
+        if UNCOUNTABLE & {(operation, row["algorithm"]), (operation, before["algorithm"])}:
             continue
         tuned = sent_by_hopcast(operation, size, rule_of(row))
         if tuned == sent_by_hopcast(operation, size) or tuned == sent_by_hopcast(operation, size, rule_of(before)):

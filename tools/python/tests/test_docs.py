@@ -1,0 +1,49 @@
+"""The commands and programs in the docs and examples run as they are written."""
+
+import csv
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from support import BIN, SOURCE, command
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (SOURCE / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+def test_the_tutorial(tmp_path):
+    path = os.pathsep.join([str(BIN), str(Path(sys.executable).parent), os.environ["PATH"]])
+    subprocess.run(["bash", "-euc", "".join(blocks("tutorial.md", "sh"))], cwd=tmp_path, check=True,
+                   env=os.environ | {"PATH": path, "HOPCAST": str(SOURCE), "MPLBACKEND": "agg"})
+    rows = list(csv.DictReader((tmp_path / "times.csv").open()))
+    assert len(rows) == 3 * 10 * 4
+    assert {row["speedup"] for row in rows if row["workload.algorithm"] == "default"} == {"1"}
+    assert (tmp_path / "times.png").read_bytes().startswith(b"\x89PNG")
+    assert all((tmp_path / f"{name}.html").exists() for name in ("fit", "check", "times"))
+
+
+def test_the_first_program_of_each_python_page():
+    for page, words in ("python.md", "ring"), ("own-collectives.md", "'messages': 6"):
+        assert words in subprocess.check_output([sys.executable, "-c", blocks(page, "python")[0]], text=True)
+
+
+def test_the_buyers_example_counts_each_designs_hardware(tmp_path):
+    example = SOURCE / "scenarios/examples/large/buyer.json"
+    flags = shlex.split(re.search(r"buyer.json (--.*html)", example.read_text().replace("\\\n//", ""))[1])
+    ended = command("run", example, *flags, "--set", "repetitions=1", "--set", "workload.size=8", "--format", "json",
+                    cwd=tmp_path)
+    rows = json.loads(ended.stdout)["results"]
+    assert len(rows) == 8
+    for row in rows:
+        # A switch of 40 ports has 20 up in a full tree, and 13 at 2:1.
+        up = {1: 20, 2: 13}[row["parameters"]["machine.topology.oversubscription"]]
+        leaves = -(-512 // (40 - up))
+        rails = row["parameters"]["machine.rails"]
+        assert row["cables"] == rails * (512 + leaves * up)
+        assert row["algorithm"] == row["parameters"]["workload.algorithm"]
+        assert row["time_us"] > row["time_alone_us"]

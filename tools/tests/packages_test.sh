@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# Builds the .deb and the wheel into BUILD/packages. Then it runs a scenario outside the checkout from each, from
+# a pip install of a git URL, and from a CMake project that links the library both ways.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+build=$1
+packages=$build/packages
+python=${HOPCAST_PYTHON3:-/usr/bin/python3}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+unset PYTHONPATH
+
+# Shows what a command printed only if it fails.
+quietly() {
+  "$@" >"$scratch/log" 2>&1 || {
+    cat "$scratch/log" >&2
+    exit 1
+  }
+}
+
+# predicts NAME COMMAND...: 2o + L + (s - 1)G is 1.4 us.
+predicts() {
+  local name=$1
+  shift
+  echo '{"machine": {"loggp": {"L": "900ns", "o": "200ns", "g": 0, "G": "1ns/B"}},
+         "workload": {"type": "collective", "operation": "bcast", "size": 101}}' >scenario.json
+  "$@" --format csv >rows.csv
+  grep -q ',1\.4,' rows.csv
+  echo "packages: $name runs a scenario"
+}
+
+# carries DATA NOTICES COMMAND
+carries() {
+  test -f "$1/presets/infiniband-edr.json" -a -f "$1/examples/own-collective/main.cpp"
+  grep -q 'Permission is hereby granted' "$2/chartjs.txt" "$2/nlohmann_json.txt"
+  quietly "$3" run "$1/examples/sharp.json" --report report.html
+  grep -q 'Chart.js v' report.html
+}
+
+# With the checkout's flags, and with a build folder in the same place beside the source, ccache has the objects.
+flags=(-DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+  "-D$(grep '^HOPCAST_WARNINGS_AS_ERRORS' "$build/CMakeCache.txt")")
+export CMAKE_ARGS=${flags[*]} CMAKE_GENERATOR=Ninja CCACHE_BASEDIR=$scratch SKBUILD_BUILD_DIR=build
+CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
+export CMAKE_BUILD_PARALLEL_LEVEL
+
+# A repository of the files as they are now, committed or not.
+mkdir source
+git -C "$root" ls-files -z --cached --others --exclude-standard |
+  tar -C "$root" --null -T - --ignore-failed-read -c | tar -C source -x
+git -C source init -q -b main
+git -C source add -A
+git -C source -c user.name=test -c user.email=test@localhost commit -qm source
+
+mkdir -p "$packages"
+rm -f "$packages"/*.deb "$packages"/*.whl
+quietly cpack --config "$build/CPackConfig.cmake" -B "$scratch/cpack"
+cp cpack/*.deb "$packages"
+dpkg-deb --field "$packages"/*.deb Depends | grep -q simgrid
+dpkg-deb --extract "$packages"/*.deb deb
+predicts "the .deb" deb/usr/bin/hopcast run scenario.json
+carries deb/usr/share/hopcast deb/usr/share/doc/hopcast/licenses deb/usr/bin/hopcast
+
+quietly cmake --install "$build" --prefix "$scratch/prefix"
+example=prefix/share/hopcast/examples/own-collective
+quietly cmake -S $example -B found -DCMAKE_PREFIX_PATH="$scratch/prefix"
+quietly cmake --build found
+predicts find_package found/my-hopcast run scenario.json --set workload.algorithm=two-hops
+
+quietly cmake -S $example -B fetched/build -DHOPCAST_REPOSITORY="file://$scratch/source" "${flags[@]}"
+# FetchContent has cloned it; the same files one folder up let ccache answer.
+cp -r fetched/build/_deps/hopcast-src/. fetched
+quietly cmake -S $example -B fetched/build -DFETCHCONTENT_SOURCE_DIR_HOPCAST="$scratch/fetched"
+quietly cmake --build fetched/build --target my-hopcast
+predicts FetchContent fetched/build/my-hopcast run scenario.json --set workload.algorithm=two-hops
+
+# pip fetches what builds the wheel, unless micromamba is here to take that from conda-forge.
+export TMPDIR=$scratch
+pip=(-m pip --disable-pip-version-check)
+isolation=()
+backend=$build/wheel-tools
+if command -v micromamba >/dev/null; then
+  version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
+  [[ -d $backend ]] ||
+    quietly micromamba create -y -p "$backend" -c conda-forge "python=$version" scikit-build-core
+  backend=$backend/lib/python$version/site-packages
+  isolation=(--no-build-isolation --no-index)
+fi
+
+for name in builder wheel git; do
+  "$python" -m venv $name
+done
+PYTHONPATH=$backend quietly builder/bin/python "${pip[@]}" wheel "${isolation[@]}" -w "$packages" ./source
+quietly wheel/bin/python "${pip[@]}" install --no-index "$packages"/*.whl
+PYTHONPATH=$backend quietly git/bin/python "${pip[@]}" install "${isolation[@]}" "git+file://$scratch/source"
+rm -rf source
+for name in wheel git; do
+  predicts "pip install from $name" $name/bin/hopcast run scenario.json
+  site=$(echo $name/lib/python*/site-packages)
+  carries "$site/hopcast" "$(echo "$site"/hopcast-*.dist-info/licenses)" $name/bin/hopcast
+  test -f "$site/hopcast/py.typed" -a -f "$site/hopcast/_core.pyi"
+  $name/bin/python -c 'import hopcast; assert hopcast.run(hopcast.EXAMPLES / "ping-pong.json")'
+  quietly $name/bin/python "$site/hopcast/examples/own_collective.py" check "$site/hopcast/examples/allreduce.json" \
+    --verify --set workload.algorithm=two-way-ring --set workload.size=1KiB
+done
+ls "$packages"
