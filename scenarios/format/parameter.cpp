@@ -63,6 +63,27 @@ T parse_within(std::string_view text, const std::optional<Limits<T>>& limits) {
   return static_cast<T>(parsed);
 }
 
+/// Parameters are copied often, and every point of a sweep declares them anew.
+using Names = std::shared_ptr<const std::vector<std::string>>;
+
+Names shared_names(const std::vector<Choice>& choices) {
+  std::vector<std::string> names(choices.size());
+  std::ranges::transform(choices, names.begin(), &Choice::name);
+  return std::make_shared<const std::vector<std::string>>(std::move(names));
+}
+
+std::size_t index_of(const std::vector<std::string>& names, std::string_view text) {
+  auto found = std::ranges::find(names, text);
+  found = found != names.end()
+              ? found
+              : std::ranges::find_if(names, [&](const std::string& n) { return same_name(n, text); });
+  if (found == names.end()) {
+    throw InputError(fmt::format("{} is unknown; the nearest choice is \"{}\" (of {})", quote(text),
+                                 nearest(lower_case(text), names), fmt::join(names, ", ")));
+  }
+  return found - names.begin();
+}
+
 }  // namespace
 
 template <class Variable>
@@ -106,33 +127,25 @@ HOPCAST_VALUE_OF(std::filesystem::path);
 
 Parameter choice(std::string name, std::vector<Choice> choices, std::function<void(std::size_t)> set,
                  std::function<std::optional<std::size_t>()> get, std::string help) {
-  std::vector<std::string> names;
-  std::ranges::transform(choices, std::back_inserter(names), &Choice::name);
-  const auto parse = [names, set = std::move(set)](std::string_view text) {
-    const auto found = std::ranges::find_if(names, [&](const std::string& n) { return same_name(n, text); });
-    if (found == names.end()) {
-      throw InputError(fmt::format("{} is unknown; the nearest choice is \"{}\" (of {})", quote(text),
-                                   nearest(lower_case(text), names), fmt::join(names, ", ")));
-    }
-    set(found - names.begin());
-  };
-  const auto show = [names, get = std::move(get)] {
+  const Names names = shared_names(choices);
+  auto parse = [names, set = std::move(set)](std::string_view text) { set(index_of(*names, text)); };
+  auto show = [names, get = std::move(get)] {
     const std::optional<std::size_t> index = get();
-    return index ? std::optional(names[*index]) : std::nullopt;
+    return index ? std::optional((*names)[*index]) : std::nullopt;
   };
   return {std::move(name), std::move(help),
-          Parameter::Value{ValueType::choice, parse, show, std::move(choices)}};
+          Parameter::Value{ValueType::choice, std::move(parse), std::move(show), std::move(choices)}};
 }
 
 Parameter choice(std::string name, std::string& variable, const std::vector<Choice>& choices,
                  std::string help) {
-  const auto get = [&variable, choices]() -> std::optional<std::size_t> {
-    const auto found = std::ranges::find(choices, variable, &Choice::name);
-    return found == choices.end() ? std::nullopt : std::optional(found - choices.begin());
+  const Names names = shared_names(choices);
+  auto parse = [&variable, names](std::string_view text) { variable = (*names)[index_of(*names, text)]; };
+  auto show = [&variable, names] {
+    return std::ranges::count(*names, variable) > 0 ? std::optional(variable) : std::nullopt;
   };
-  return choice(
-      std::move(name), choices, [&variable, choices](std::size_t index) { variable = choices[index].name; },
-      get, std::move(help));
+  return {std::move(name), std::move(help),
+          Parameter::Value{ValueType::choice, std::move(parse), std::move(show), choices}};
 }
 
 Parameter section(std::string name, std::string help, std::function<Parameters()> members,

@@ -1,5 +1,7 @@
 #include "scenarios/workloads/collective_call.hpp"
 
+#include <mutex>
+
 #include "protocols/limits.hpp"
 #include "scenarios/limits.hpp"
 #include "scenarios/mpi/parameters.hpp"
@@ -44,9 +46,11 @@ const std::vector<Choice>& operation_choices() {
 }
 
 /// Every name of every operation's algorithms, each once.
-const std::vector<Choice>& all_algorithm_choices() {
-  thread_local std::vector<Choice> choices;
-  thread_local const Algorithm* listed = nullptr;  // a registration makes a new table
+std::vector<Choice> all_algorithm_choices() {
+  static std::mutex mutex;
+  static std::vector<Choice> choices;
+  static const Algorithm* listed = nullptr;  // a registration makes a new table
+  const std::scoped_lock lock(mutex);
   if (const std::span<const Algorithm> all = algorithms(); listed != all.data()) {
     listed = all.data();
     choices = {algorithm_choices(Collective::barrier).front()};

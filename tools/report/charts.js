@@ -44,7 +44,8 @@ function axis(title, unit, values, mayBeLogarithmic = true) {
     grid: {color: '#e7eaf0'}
   };
   if (!mayBeLogarithmic || !(low > 0 && high >= 4 * low)) {
-    return {...plain, type: 'linear', beginAtZero: true};
+    const precision = unit === 'bytes' ? 0 : undefined;
+    return {...plain, ticks: {...plain.ticks, precision}, type: 'linear', beginAtZero: true};
   }
   const inPowersOfTwo =
       unit === 'bytes' || (unit === '' && values.every(v => Number.isInteger(Math.log2(v))));

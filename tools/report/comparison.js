@@ -75,6 +75,7 @@ function addComparison(page, title, {summary, by_benchmark, points}) {
   addTable(section, by_benchmark);
   addParityChart(section, points);
   const benchmarks = [...groupBy(points, point => point.benchmark)];
+  const first = Math.max(benchmarks.findIndex(([, own]) => own.some(point => point.size_bytes > 0)), 0);
   const controls = add(section, 'div', '', 'controls');
   const panels = add(section, 'div', '', 'panels');
   const showPanels = index => {
@@ -82,8 +83,8 @@ function addComparison(page, title, {summary, by_benchmark, points}) {
     groupBy(benchmarks[index][1], point => point.series)
         .forEach((own, name) => addSeriesPanel(panels, name, own));
   };
-  addChoice(controls, 'benchmark', benchmarks.map(([name]) => name), 0, showPanels);
-  showPanels(0);
+  addChoice(controls, 'benchmark', benchmarks.map(([name]) => name), first, showPanels);
+  showPanels(first);
 }
 
 function showCalibration(page, data) {
@@ -93,7 +94,7 @@ function showCalibration(page, data) {
 
 function showValidation(page, data) {
   addComparison(page, 'Predicted against measured', data);
-  addTable(addSection(page, 'Points'), data.points.map(({series, error, ...columns}) => columns));
+  addTable(addSection(page, 'Points'), data.points.map(({series, error, time_us, ...columns}) => columns));
   if (data.calibration) {
     showCalibration(page, data.calibration);
   }

@@ -19,7 +19,7 @@ function addTable(parent, rows, unitOfColumn = unitOf) {
   const mostRows = 2000;
   const shown = rows.slice(0, mostRows);
   const columns = [...new Set(shown.flatMap(Object.keys))].filter(
-      column => shown.some(row => row[column] !== undefined && typeof row[column] !== 'object'));
+      column => shown.some(row => (row[column] ?? '') !== '' && typeof row[column] !== 'object'));
   const table = add(add(parent, 'div', '', 'scrolls'), 'table');
   const head = add(add(table, 'thead'), 'tr');
   for (const column of columns) {

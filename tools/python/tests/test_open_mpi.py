@@ -43,21 +43,16 @@ def test_open_mpi_loads_and_obeys_the_rules(tmp_path):
     rules = tmp_path / "rules"
     results = hopcast.tune(MACHINE | {"sweep": {"machine.nodes": [4, RANKS]}}, output=rules)["results"]
     rows = [row for row in results if row["ranks"] == RANKS]
-    told_apart = set()
+    differs_from_default = set()
     for before, row in zip(rows, rows[1:]):
-        operation, size = row["operation"], row["size"]
-        if row["gain"] == 1 or operation in told_apart or before["operation"] != operation:
+        operation = row["operation"]
+        if (before["operation"] != operation or operation in differs_from_default or rule_of(before) == rule_of(row)
+                or UNCOUNTABLE & {(operation, row["algorithm"]), (operation, before["algorithm"])}):
             continue
-        if UNCOUNTABLE & {(operation, row["algorithm"]), (operation, before["algorithm"])}:
-            continue
-        tuned = sent_by_hopcast(operation, size, rule_of(row))
-        if tuned == sent_by_hopcast(operation, size) or tuned == sent_by_hopcast(operation, size, rule_of(before)):
-            continue
-        # A rule begins at this size. Just below it the one before holds, and without the file, neither.
-        assert sent_by_open_mpi(tmp_path, operation, size, rules) == tuned, row
-        assert sent_by_open_mpi(tmp_path, operation, size) != tuned, row
-        assert (sent_by_open_mpi(tmp_path, operation, before["size"], rules)
-                == sent_by_hopcast(operation, before["size"], rule_of(before))), before
-        told_apart.add(operation)
-    assert told_apart & {"allreduce", "bcast", "reduce"}
-    assert told_apart & {"allgather", "alltoall", "gather", "scatter"}  # whose sizes count all blocks
+        for side in before, row:  # a rule begins at the second
+            expected = sent_by_hopcast(operation, side["size"], rule_of(side))
+            assert sent_by_open_mpi(tmp_path, operation, side["size"], rules) == expected, side
+            if side["gain"] > 1 and sent_by_open_mpi(tmp_path, operation, side["size"]) != expected:
+                differs_from_default.add(operation)
+    assert differs_from_default & {"allreduce", "bcast", "reduce"}
+    assert differs_from_default & {"allgather", "alltoall", "gather", "scatter"}  # whose sizes count all blocks
