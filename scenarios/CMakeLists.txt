@@ -38,6 +38,6 @@ hopcast_layer(scenarios
   TESTS tests/collectives_test.cpp tests/fabrics_test.cpp tests/format_test.cpp tests/goal_test.cpp tests/hybrid_test.cpp
         tests/in_network_test.cpp tests/overlap_test.cpp tests/sites_test.cpp tests/wide_area_test.cpp
         tests/explanation_test.cpp tests/otf2_test.cpp tests/simgrid_trace_test.cpp
-        tests/sweeps_test.cpp tests/tuning_test.cpp
+        tests/sweeps_test.cpp tests/tuning_test.cpp tests/crossed_features_test.cpp
         tests/presets_test.cpp tests/programs_test.cpp tests/workloads_test.cpp)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

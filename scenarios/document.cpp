@@ -92,7 +92,8 @@ bool decides(const Json& value, const std::string& path, const std::string& key)
 }  // namespace
 
 void Document::add_file(const fs::path& file) {
-  if (++files_ > longest_extends_chain) {
+  files_.push_back(file);
+  if (std::ssize(files_) > longest_extends_chain) {
     throw InputError(
         fmt::format("\"extends\" goes in a circle, or through more than {} files", longest_extends_chain));
   }

@@ -24,6 +24,8 @@ class Document {
   static Document restore(const Json& saved);
 
   const Json& values() const { return values_; }
+  /// The scenario files that it was read from.
+  const std::vector<std::string>& files() const { return files_; }
   const std::vector<Axis>& axes() const { return axes_; }
 
   std::size_t points() const;
@@ -42,7 +44,7 @@ class Document {
 
   Json values_ = Json::object();
   std::vector<Axis> axes_;
-  int files_ = 0;
+  std::vector<std::string> files_;
   int groups_ = 0;
 };
 

@@ -88,6 +88,30 @@ ScenarioSet ScenarioSet::restore(std::string_view text) {
   return set;
 }
 
+ScenarioSet ScenarioSet::copy() const {
+  ScenarioSet set;
+  set.state_->document = state_->document;
+  return set;
+}
+
+std::string ScenarioSet::given(std::string_view key) const {
+  const Json& values = state_->document.values();
+  const Json::json_pointer place(pointer_to(canonical_key(key)));
+  return dump_json(values.contains(place) ? values[place] : Json());
+}
+
+std::vector<std::string> ScenarioSet::files() const {
+  std::vector<std::string> all = state_->document.files();
+  const auto add = [&all](Json value, std::string_view key, const fs::path& folder) {
+    replace_paths(value, key, [&](const std::string& path) { return all.emplace_back(folder / path); });
+  };
+  add(state_->document.values(), "", {});
+  for (const Axis& axis : state_->document.axes()) {
+    add(axis.values, axis.key, axis.folder);
+  }
+  return all;
+}
+
 void ScenarioSet::set(std::string_view key, std::string_view value) {
   const std::string path = canonical_key(key);
   if (path.starts_with("sweep.") && path != "sweep.together") {

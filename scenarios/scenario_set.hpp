@@ -34,12 +34,18 @@ class ScenarioSet {
   ScenarioSet(ScenarioSet&& other) noexcept;
   ScenarioSet& operator=(ScenarioSet&& other) noexcept;
   ~ScenarioSet();
+  ScenarioSet copy() const;
 
   /// Overrides a key, which then is no longer swept. `value` is bare text, or JSON for a list or an object.
   void set(std::string_view key, std::string_view value);
   /// Sweeps a key over values between commas, or over a list or range in JSON. With a `partner`, it varies
   /// together with that swept key.
   void sweep(std::string_view key, std::string_view values, std::string_view partner = {});
+
+  /// What the user gave for a key, as JSON; "null" if nothing.
+  std::string given(std::string_view key) const;
+  /// Those that it was read from, and those that it names.
+  std::vector<std::string> files() const;
 
   /// The number of points. The last key of the sweep varies fastest.
   std::size_t size() const;

@@ -5,7 +5,7 @@ hopcast_layer(tools
   SOURCES cli/command_line.cpp cli/explain_command.cpp cli/timeline_file.cpp cli/trace_comparison.cpp
           cli/output_file.cpp cli/overrides.cpp cli/reference_commands.cpp cli/check_command.cpp cli/table.cpp
           cli/last_words.cpp cli/progress_line.cpp cli/reply.cpp cli/rows.cpp cli/sweep_commands.cpp cli/sweep_flags.cpp
-          cli/tune_command.cpp report/page.cpp
+          cli/tune_command.cpp report/page.cpp report/sweep_data.cpp
           cli/topology_command.cpp cli/validation_commands.cpp cli/validation_flags.cpp cli/validation_tables.cpp
   PUBLIC hopcast::validation
   HEADERS CLI11::CLI11

@@ -8,6 +8,8 @@
 namespace hopcast {
 namespace {
 
+bool is_cost(std::string_view rate) { return lower_case(rate).find("/b") != std::string::npos; }
+
 /// The numbers along which a range of one type runs.
 struct Scale {
   ValueType type;
@@ -85,7 +87,7 @@ Range read_short_range(std::string_view text) {
 }
 
 std::vector<Json> expand(const Range& range, ValueType type) {
-  const Scale scale{type, lower_case(range.from).find("/b") != std::string::npos};
+  const Scale scale{type, is_cost(range.from)};
   const long double from = scale.read(range.from);
   const long double to = scale.read(range.to);
   const long double step = range.step ? scale.read(*range.step) : 0;
@@ -112,6 +114,13 @@ std::vector<Json> expand(const Range& range, ValueType type) {
   return values;
 }
 
+/// In one unit for bandwidths and one for costs, so that a column does not change between them.
+std::string rate_label(const std::string& text) {
+  const Rate rate = parse_rate(text);
+  return is_cost(text) || rate.unlimited() ? fmt::format("{:.12g}ns/B", rate.picoseconds_per_byte() / 1e3)
+                                           : fmt::format("{:.12g}Gb/s", 8e3 / rate.picoseconds_per_byte());
+}
+
 Cell label(const Parameter::Value& shape, const std::string& text) {
   switch (shape.type) {
     case ValueType::count:
@@ -125,7 +134,7 @@ Cell label(const Parameter::Value& shape, const std::string& text) {
     case ValueType::time:
       return {to_string(parse_time(text))};
     case ValueType::rate:
-      return {to_string(parse_rate(text))};
+      return {rate_label(text)};
     default:
       const auto named =
           std::ranges::find_if(shape.choices, [&](const Choice& c) { return same_name(c.name, text); });

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <set>
 
+#include "protocols/collectives/catalogue.hpp"
 #include "scenarios/format/layers.hpp"
 #include "sim/text.hpp"
 
@@ -65,6 +66,12 @@ void add_keys(const Json& value, const std::string& path, Fingerprint& fingerpri
   }
 }
 
+bool mentions(const Json& value, std::string_view name) {
+  return value.is_structured()
+             ? std::ranges::any_of(value, [name](const Json& inner) { return mentions(inner, name); })
+             : value.is_string() && same_name(value.get_ref<const std::string&>(), name);
+}
+
 }  // namespace
 
 Fingerprint fingerprint_of(const ScenarioSet& scenarios) {
@@ -85,6 +92,15 @@ Fingerprint fingerprint_of(const ScenarioSet& scenarios) {
   }
   for (const SweptKey& swept : scenarios.swept_keys()) {
     order += fmt::format("{} {} ", swept.key, swept.stride);
+  }
+  for (const Algorithm& algorithm : algorithms()) {
+    const auto is_same = [&](const Algorithm& other) {
+      return other.operation == algorithm.operation && other.name == algorithm.name;
+    };
+    if (std::ranges::none_of(built_in_algorithms(), is_same) && mentions(saved, algorithm.name)) {
+      fingerprint[fmt::format("the {} {}", name_of(algorithm.operation), algorithm.name)] =
+          checksum(algorithm.summary);
+    }
   }
   fingerprint["which keys vary faster or together"] = checksum(order);
   return fingerprint;

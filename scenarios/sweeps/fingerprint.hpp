@@ -8,7 +8,7 @@
 namespace hopcast {
 
 /// A checksum for each key, each swept key and the sweep's order. A file counts by its contents, so the
-/// scenario's folder may move.
+/// scenario's folder may move. An algorithm of the user's own counts by its summary.
 using Fingerprint = std::map<std::string, std::uint32_t>;
 
 Fingerprint fingerprint_of(const ScenarioSet& scenarios);

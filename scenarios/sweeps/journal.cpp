@@ -39,7 +39,9 @@ JournalHeader decode_header(std::string_view line) {
             {json.at("links"), json.at("ranks"), json.at("counts")},
             json.at("hopcast")};
   } catch (const Json::exception&) {
-    throw InputError("this is no journal of a sweep");
+    throw InputError(
+        "this is no journal; a sweep keeps one only with --journal or --shard, or if it is stopped or has "
+        "failed points");
   }
 }
 

@@ -27,8 +27,12 @@ NamedCells hardware_counts(const Machine& machine) {
 
 Row run_row(const ScenarioSet& scenarios, std::size_t point, const SweepOptions& options) {
   const Extras& extras = options.extras;
-  Row row =
-      row_of(point, run_point(scenarios, point, {extras.links || options.busiest_links > 0, extras.ranks}));
+  Result result = run_point(
+      scenarios, point, {extras.links || options.busiest_links > 0, extras.ranks, false, options.timeline});
+  if (options.timeline) {
+    options.on_timeline(result.timeline);
+  }
+  Row row = row_of(point, std::move(result));
   if (!extras.links && row.links.size() > options.busiest_links) {
     row.links = {row.links.begin(), row.links.begin() + static_cast<std::ptrdiff_t>(options.busiest_links)};
   }

@@ -22,6 +22,9 @@ struct SweepOptions {
   /// A point's error is thrown, and is no row.
   bool is_strict = false;
   OnProgress on_progress;
+  /// No row holds a timeline, so it goes to `on_timeline`.
+  std::optional<TimelineScope> timeline;
+  std::function<void(const Timeline&)> on_timeline;
 };
 
 /// The row of a point, with its error if it has one.

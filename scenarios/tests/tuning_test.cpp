@@ -13,22 +13,23 @@ std::string numbers_in(const std::string& file) {
   return std::regex_replace(std::regex_replace(file, std::regex("#.*"), ""), std::regex(R"(\s+)"), " ");
 }
 
-TEST(RulesFile, StartsAtZeroMergesNeighboursAndHandsOtherRankCountsBack) {
+TEST(RulesFile, StartsAtZeroMergesNeighboursAndHandsTheUntriedBack) {
   const OpenMpiChoice doubling{3, "recursive-doubling"};
   const std::string file = open_mpi_rules_file({{Collective::allreduce, 4, kibibytes(8), {6, "rabenseifner"}},
                                                 {Collective::allreduce, 4, Bytes(8), doubling},
                                                 {Collective::allreduce, 4, Bytes(64), doubling}});
-  EXPECT_EQ(numbers_in(file), " 1 2 3 1 1 0 0 0 0 4 2 0 3 0 0 8192 6 0 0 5 1 0 0 0 0 ");
+  EXPECT_EQ(numbers_in(file), " 1 2 3 1 1 0 0 0 0 4 3 0 3 0 0 8192 6 0 0 16385 0 0 0 5 1 0 0 0 0 ");
   EXPECT_THAT(file, Not(HasSubstr("commute")));
 }
 
 TEST(RulesFile, CountsAllTheBlocksAndGivesSegmentsAndChains) {
   EXPECT_THAT(numbers_in(open_mpi_rules_file({{Collective::alltoall, 6, Bytes(8), {3, "bruck"}},
                                               {Collective::alltoall, 6, Bytes(100), {2, "pairwise"}}})),
-              HasSubstr(" 6 2 0 3 0 0 600 2 0 0 "));
+              HasSubstr(" 6 3 0 3 0 0 600 2 0 0 1206 0 0 0 "));
   const std::string chain =
       open_mpi_rules_file({{Collective::reduce, 6, mebibytes(1), {2, "chain", {kibibytes(8), 4}}}});
-  EXPECT_THAT(numbers_in(chain), AllOf(testing::StartsWith(" 1 11 "), HasSubstr(" 6 1 0 2 4 8192 ")));
+  EXPECT_THAT(numbers_in(chain),
+              AllOf(testing::StartsWith(" 1 11 "), HasSubstr(" 6 3 0 0 0 0 1048576 2 4 8192 ")));
   EXPECT_THAT(chain, HasSubstr("does not commute"));
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <bit>
+
 #include "scenarios/format/json.hpp"
 #include "scenarios/scenario.hpp"
 #include "scenarios/tuning/open_mpi.hpp"
@@ -16,7 +18,7 @@ constexpr const char* usual_sizes = "8B:1MiB:x2";
 class Grid {
  public:
   Grid(const ScenarioSet& scenarios, std::vector<std::string>& notes)
-      : set_(ScenarioSet::restore(scenarios.saved())), notes_(notes) {}
+      : set_(scenarios.copy()), notes_(notes) {}
 
   std::vector<ScenarioSet> by_operation() {
     settle_workload();
@@ -33,7 +35,7 @@ class Grid {
     }
     std::vector<ScenarioSet> sets;
     for (const std::string& operation : operations) {
-      ScenarioSet& set = sets.emplace_back(ScenarioSet::restore(set_.saved()));
+      ScenarioSet& set = sets.emplace_back(set_.copy());
       set.set("workload.operation", operation);
       if (operation == "barrier") {
         set.sweep("workload.size", "0");
@@ -44,12 +46,7 @@ class Grid {
 
  private:
   /// Above the preset.
-  Json given(std::string key) const {
-    std::ranges::replace(key, '.', '/');
-    const Json saved = Json::parse(set_.saved());
-    const Json::json_pointer place("/values/" + key);
-    return saved.contains(place) ? saved[place] : Json();
-  }
+  Json given(std::string_view key) const { return Json::parse(set_.given(key)); }
 
   bool is_swept(std::string_view key) const {
     return std::ranges::count(set_.swept_keys(), key, &SweptKey::key) > 0;
@@ -114,7 +111,9 @@ class Grid {
         throw InputError(fmt::format("tune writes no rules for {}; it does for {}", quote(label.exact()),
                                      fmt::join(tunable, ", ")));
       }
-      names.push_back(label.exact());
+      if (std::ranges::count(names, label.exact()) == 0) {
+        names.push_back(label.exact());
+      }
     }
     set_.set("workload.operation", "barrier");
     return names.empty() ? tunable : names;
@@ -131,7 +130,8 @@ class Grid {
     }
   }
 
-  /// Powers of two of nodes up to the machine's own, or on one node, of ranks.
+  /// Of nodes up to the machine's own, or on one node, of ranks. What wins at a power of two often loses
+  /// beside it, so each is followed by the next count, whose rule then holds up to the next power.
   void sweep_ranks() {
     const Scenario whole = set_.machine(0);
     const Machine& machine = whole.machine.model;
@@ -142,8 +142,9 @@ class Grid {
     const char* key = by_nodes ? "machine.nodes" : "machine.ranks_per_node";
     const int most = by_nodes ? machine.nodes : machine.ranks_per_node;
     std::vector<int> counts;
-    for (int count = by_nodes && machine.ranks_per_node > 1 ? 1 : 2; count < most; count *= 2) {
-      ScenarioSet smaller = ScenarioSet::restore(set_.saved());
+    for (int count = by_nodes && machine.ranks_per_node > 1 ? 1 : 2; count < most;
+         count = std::has_single_bit(static_cast<unsigned>(count)) ? count + 1 : 2 * (count - 1)) {
+      ScenarioSet smaller = set_.copy();
       smaller.set(key, std::to_string(count));
       try {
         smaller.scenario(0);

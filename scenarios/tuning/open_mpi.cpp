@@ -109,7 +109,16 @@ bool suits(const Offer& offer, Bytes segment, int ranks, Bytes size) {
 }
 
 /// The lines for one rank count; `rules` are in the order of their sizes.
-std::vector<std::string> block(std::span<const OpenMpiRule> rules) {
+std::vector<std::string> block(std::vector<OpenMpiRule> rules) {
+  const auto library_from = [&rules](Bytes size) {
+    return OpenMpiRule{rules.front().operation, rules.front().ranks, size};
+  };
+  if (rules.front().size > widest_element) {
+    rules.insert(rules.begin(), library_from(Bytes()));
+  }
+  if (rules.front().operation != barrier) {
+    rules.push_back(library_from(2 * rules.back().size + Bytes(1)));
+  }
   std::vector<std::string> lines;
   for (const OpenMpiChoice* before = nullptr; const OpenMpiRule& rule : rules) {
     const OpenMpiChoice& choice = rule.choice;

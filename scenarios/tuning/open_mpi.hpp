@@ -38,7 +38,8 @@ std::vector<OpenMpiChoice> open_mpi_choices(Collective operation, int ranks, Byt
 bool needs_commutative(const OpenMpiRule& rule);
 
 /// The file for coll_tuned_dynamic_rules_filename. A rule holds up to the next size and the next rank count.
-/// Below the least rank count and above the greatest, the library chooses.
+/// The library chooses outside the rank counts, below the least size if that is above 8 B, and above twice
+/// the greatest.
 std::string open_mpi_rules_file(std::vector<OpenMpiRule> rules);
 
 }  // namespace hopcast

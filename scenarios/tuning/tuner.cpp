@@ -30,7 +30,7 @@ struct Attempt {
 std::vector<Attempt> plan_attempts(const std::vector<ScenarioSet>& sets) {
   std::map<std::tuple<std::string, int, Bytes>, std::vector<Attempt>> calls;
   for (const ScenarioSet& set : sets) {
-    const Json workload = Json::parse(set.saved())["values"]["workload"];
+    const Json workload = Json::parse(set.given("workload"));
     const std::string name = workload["operation"];
     const auto operation =
         static_cast<Collective>(std::ranges::find(collective_names, name) - collective_names.begin());

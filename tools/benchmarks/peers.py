@@ -1,103 +1,190 @@
 #!/usr/bin/env python3
-"""Times Hopcast beside LogGOPSim on the same schedule, and checks that both predict the same time."""
+"""Times Hopcast's whole process beside LogGOPSim and SimGrid's SMPI, which take turns with it on the same work."""
 
 import argparse
 import json
+import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
+Json = dict[str, Any]
+Exchanges = Callable[[int], list[tuple[int, int]]]
+
+HERE = Path(__file__).resolve().parent
 # LogGOPSim's defaults, in nanoseconds.
 LOGGP = {"L": 2500, "o": 1500, "g": 1000, "G": 6}
-SIZE = 8
+PLAIN = {"loggp": {name: f"{value}ns/B" if name == "G" else f"{value}ns" for name, value in LOGGP.items()}}
+# With noise, events no longer share their times.
+QUIET: Json = {}
+NOISE: Json = {"noise": {"skew": "1us", "jitter": {"interval": "100us", "duration": "1us"}}}
 
 
-def write_dissemination(path: Path, ranks: int) -> None:
-    with path.open("w") as goal:
+class Run(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    output: str
+
+    def row(self) -> Json:
+        row: Json = json.loads(self.output)["results"][0]
+        return row
+
+
+def timed(*command: object) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed:\n{output}")
+    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024, output)
+
+
+def write_goal(ranks: int, size: int, exchanges: Exchanges, in_turn: bool) -> None:
+    """`exchanges` gives a rank's destinations and sources. Each follows the one before, or all start at once."""
+    with open("a.goal", "w") as goal:
         goal.write(f"num_ranks {ranks}\n")
         for rank in range(ranks):
             lines = [f"rank {rank} {{"]
-            for k in range((ranks - 1).bit_length()):
-                lines.append(f"s{k}: send {SIZE}b to {(rank + 2**k) % ranks} tag 0")
-                lines.append(f"r{k}: recv {SIZE}b from {(rank - 2**k) % ranks} tag 0")
-                if k > 0:
+            for k, (destination, source) in enumerate(exchanges(rank)):
+                lines += [f"s{k}: send {size}b to {destination} tag 0", f"r{k}: recv {size}b from {source} tag 0"]
+                if in_turn and k > 0:
                     lines += [f"s{k} requires r{k - 1}", f"r{k} requires r{k - 1}"]
             goal.write("\n".join(lines) + "\n}\n")
 
 
-def write_scenario(path: Path, ranks: int) -> None:
-    loggp = {name: f"{value}ns/B" if name == "G" else f"{value}ns" for name, value in LOGGP.items()}
-    workload = {"type": "dissemination", "size": SIZE}
-    path.write_text(json.dumps({"machine": {"nodes": ranks, "loggp": loggp}, "workload": workload}))
+def at_distances(ranks: int, distances: list[int]) -> Exchanges:
+    return lambda rank: [((rank + distance) % ranks, (rank - distance) % ranks) for distance in distances]
 
 
-def timed(command: list[str]) -> tuple[float, str]:
-    start = time.perf_counter()
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return time.perf_counter() - start, output
+class Bench:
+    """Each case yields lines of the table. It works in the current folder."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+
+    def hopcast(self, scenario: Json) -> Run:
+        Path("a.json").write_text(json.dumps(scenario))
+        return timed(self.arguments.hopcast, "run", "a.json", "--format", "json")
+
+    def convert(self) -> Run:
+        return timed(self.arguments.loggopsim / "txt2bin", "-i", "a.goal", "-o", "a.bin")
+
+    def loggopsim(self) -> Run:
+        flags = [word for name, value in LOGGP.items() for word in (f"-{name}", value)]
+        return timed(self.arguments.loggopsim / "LogGOPSim", "--batchmode", "-f", "a.bin", *flags)
+
+    def in_turns(self, *programs: Callable[[], Run]) -> list[Run]:
+        """The median run of each. They take turns, so that a busy machine slows all."""
+        rounds = [[program() for program in programs] for _ in range(self.arguments.repeats)]
+        return [statistics.median_low(runs) for runs in zip(*rounds)]
+
+    def race(self, peer: Callable[[], Run], scenarios: dict[str, Json]) -> Iterator[str]:
+        ours = [partial(self.hopcast, each | extra) for each in scenarios.values() for extra in (QUIET, NOISE)]
+        theirs, *runs = self.in_turns(peer, *ours)
+        for name, quiet, noisy in zip(scenarios, runs[::2], runs[1::2]):
+            line = (f"{name}: peer {theirs.seconds:.2f} s; Hopcast {quiet.seconds:.3f} s, "
+                    f"ratio {theirs.seconds / quiet.seconds:.1f}; with noise {noisy.seconds:.3f} s, "
+                    f"ratio {theirs.seconds / noisy.seconds:.1f}")
+            finish = re.search(r"finishing time at host \d+: (\d+)", theirs.output)
+            if finish is None:
+                sys.exit(f"the peer printed no finishing time:\n{theirs.output}")
+            yield f"{line}; they predict {int(finish[1]) / 1000:.3f} and {quiet.row()['time_us']:.3f} us"
+
+    def against_loggopsim(self, name: str, ranks: int, workload: Json, distances: list[int],
+                          in_turn: bool) -> Iterator[str]:
+        write_goal(ranks, workload["size"], at_distances(ranks, distances), in_turn)
+        self.convert()
+        return self.race(self.loggopsim, {name: {"machine": PLAIN | {"nodes": ranks}, "workload": workload}})
+
+    def dissemination(self) -> Iterator[str]:
+        return self.against_loggopsim("dissemination", 1 << 17, {"type": "dissemination", "size": 8},
+                                      [1 << k for k in range(17)], True)
+
+    def ring_shift(self) -> Iterator[str]:
+        return self.against_loggopsim("ring-shift", 1024, {"type": "ring-shift", "size": 1024, "steps": 2046},
+                                      [1] * 2046, True)
+
+    def alltoall(self) -> Iterator[str]:
+        workload = {"type": "collective", "operation": "alltoall", "algorithm": "linear", "size": 1024}
+        return self.against_loggopsim("alltoall", 512, workload, list(range(1, 512)), False)
+
+    def goal(self) -> Iterator[str]:
+        def both_steps() -> Run:
+            converting = self.convert().seconds
+            run = self.loggopsim()
+            return run._replace(seconds=converting + run.seconds)
+
+        write_goal(1 << 17, 8, at_distances(1 << 17, [1 << k for k in range(17)]), True)
+        return self.race(both_steps, {"goal": {"machine": PLAIN, "workload": {"type": "trace", "file": "a.goal"}}})
+
+    def smpi(self) -> Iterator[str]:
+        timed("smpicc", "-O2", HERE / "smpi_allreduce.c", "-o", "allreduce")
+        peer = partial(timed, "smpirun", "-np", 1024, "-platform", HERE / "smpi_fat_tree.xml", "./allreduce",
+                       "--cfg=smpi/allreduce:lr", "--cfg=smpi/simulate-computation:no", "--log=root.thres:error")
+        scenario = {"machine": {"loggp": {"L": "1us", "o": "200ns", "g": "100ns", "G": "100Gb/s"}, "nodes": 1024,
+                                "topology": {"type": "fat-tree", "radix": 48, "oversubscription": 2}},
+                    "workload": {"type": "collective", "operation": "allreduce", "algorithm": "ring", "size": "1MiB"}}
+        return self.race(peer, {f"smpi, {name}": scenario | {"engine": name} for name in ("native", "simgrid")})
+
+    def million(self) -> Iterator[str]:
+        workload = {"type": "collective", "operation": "allreduce", "algorithm": "recursive-doubling", "size": 8}
+        tree = PLAIN | {"topology": {"type": "fat-tree", "radix": 256}}
+        for name, extra in ("quiet", QUIET), ("with noise", NOISE):
+            scenarios: list[Json] = [{"machine": tree | {"nodes": nodes}, "workload": workload}
+                                     for nodes in (1 << 14, 1 << 20)]
+            runs = self.in_turns(*(partial(self.hopcast, each | extra) for each in scenarios))
+            small, large = (run.seconds / run.row()["messages"] * 1e9 for run in runs)
+            yield (f"million, {name}: {runs[1].seconds:.1f} s and {runs[1].peak_bytes / 2 ** 30:.2f} GiB; "
+                   f"{large:.0f} ns a message against {small:.0f} ns at 16,384 ranks, ratio {large / small:.1f}")
 
 
-def time_hopcast(program: Path, scenario: Path) -> tuple[float, int]:
-    """The whole process's seconds, and the predicted nanoseconds."""
-    seconds, output = timed([str(program), "run", str(scenario), "--format", "json"])
-    return seconds, round(json.loads(output)["results"][0]["time_us"] * 1000)
+CASES = {"dissemination": Bench.dissemination, "ring-shift": Bench.ring_shift, "alltoall": Bench.alltoall,
+         "goal": Bench.goal, "smpi": Bench.smpi, "million": Bench.million}
 
 
-def time_loggopsim(program: Path, schedule: Path) -> tuple[float, int]:
-    """The same for a schedule that txt2bin has converted already."""
-    flags = [word for name, value in LOGGP.items() for word in (f"-{name}", str(value))]
-    seconds, output = timed([str(program), "--batchmode", "-f", str(schedule), *flags])
-    finish = re.search(r"Maximum finishing time at host \d+: (\d+)", output)
-    if finish is None:
-        sys.exit(f"LogGOPSim printed no finishing time:\n{output}")
-    return seconds, int(finish[1])
+def absolute(text: str) -> Path:
+    return Path(text).absolute()
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--loggopsim", type=Path, required=True, help="the program or its folder, with txt2bin")
-    parser.add_argument("--hopcast", type=Path, default=Path(__file__).resolve().parents[2] / "build/bin/hopcast")
-    parser.add_argument("--ranks", type=int, default=131072)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; by default all")
+    parser.add_argument("--loggopsim", type=absolute, help="the program or its folder, with txt2bin")
+    parser.add_argument("--hopcast", type=absolute, default=HERE.parents[1] / "build/bin/hopcast")
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    if arguments.ranks < 2 or arguments.repeats < 1:
-        parser.error("it takes at least two ranks and one repeat")
-    peer = arguments.loggopsim.absolute()
-    arguments.loggopsim = peer / "LogGOPSim" if peer.is_dir() else peer
-    arguments.txt2bin = arguments.loggopsim.with_name("txt2bin")
-    arguments.hopcast = arguments.hopcast.absolute()
-    for program in (arguments.loggopsim, arguments.txt2bin, arguments.hopcast):
-        if not program.is_file():
-            parser.error(f"{program} does not exist")
+    arguments.cases = arguments.cases or list(CASES)
+    if arguments.repeats < 1 or set(arguments.cases) - set(CASES):
+        parser.error(f"it takes at least one repeat, and cases among {', '.join(CASES)}")
+    programs = [arguments.hopcast, *(["smpicc", "smpirun"] if "smpi" in arguments.cases else [])]
+    if set(arguments.cases) - {"smpi", "million"}:
+        if arguments.loggopsim is None:
+            parser.error("these cases need --loggopsim")
+        arguments.loggopsim = arguments.loggopsim if arguments.loggopsim.is_dir() else arguments.loggopsim.parent
+        programs += [arguments.loggopsim / name for name in ("LogGOPSim", "txt2bin")]
+    for program in programs:
+        if shutil.which(program) is None:
+            parser.error(f"there is no program {program}")
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
-    runs: dict[str, list[tuple[float, int]]] = {"LogGOPSim": [], "Hopcast": []}
     with tempfile.TemporaryDirectory() as folder:
-        goal, schedule, scenario = (Path(folder, name) for name in ("a.goal", "a.bin", "a.json"))
-        write_dissemination(goal, arguments.ranks)
-        write_scenario(scenario, arguments.ranks)
-        timed([str(arguments.txt2bin), "-i", str(goal), "-o", str(schedule)])
-        for _ in range(arguments.repeats):  # in turns, so that a busy machine slows both
-            runs["LogGOPSim"].append(time_loggopsim(arguments.loggopsim, schedule))
-            runs["Hopcast"].append(time_hopcast(arguments.hopcast, scenario))
-
-    print(f"dissemination of {SIZE} B over {arguments.ranks} ranks, median of {arguments.repeats}")
-    medians = {}
-    for name, results in runs.items():
-        seconds = [result[0] for result in results]
-        medians[name] = statistics.median(seconds)
-        spread = f"{min(seconds):.3f} to {max(seconds):.3f}"
-        print(f"{name:10} {medians[name]:7.3f} s ({spread})   predicts {results[0][1]} ns")
-    print(f"Hopcast is {medians['LogGOPSim'] / medians['Hopcast']:.1f} times as fast")
-    if len({result[1] for results in runs.values() for result in results}) > 1:
-        sys.exit("The predictions differ, so the ratio compares unlike work.")
+        os.chdir(folder)
+        for case in arguments.cases:
+            for line in CASES[case](Bench(arguments)):
+                print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -88,11 +88,12 @@ class CommandLine {
     }
     std::vector<std::string> inputs = logs_.files;
     inputs.insert(inputs.end(), {file_, validation_.against, validation_.measured});
-    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, inputs);
+    std::ranges::transform(logs_.files, std::back_inserter(inputs), journal_beside);
+    protect(inputs);
     run_.makes_report = !report_.empty();
     const Reply reply = chosen_();
     deliver(reply, out, err);
-    if (!spent_journal_.empty()) {
+    if (!spent_journal_.empty() && reply.failure.empty()) {
       std::filesystem::remove(spent_journal_);
     }
     if (!reply.failure.empty()) {
@@ -103,14 +104,28 @@ class CommandLine {
   }
 
  private:
+  void protect(const std::vector<std::string>& inputs) const {
+    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, inputs);
+  }
+
   void deliver(const Reply& reply, std::ostream& out, std::ostream& err) const {
     const std::vector<std::string> notes = reply.distinct_notes();
     for (const std::string& note : notes) {
       err << "note: " << note << "\n";
     }
+    if (lower_case(output_).ends_with(".html")) {
+      err << "note: -o writes text; --report writes a page of charts\n";
+    }
+    const auto write = [&](const std::string& file, std::string_view text) {
+      if (reply.has_only_errors && std::filesystem::is_regular_file(file)) {
+        err << "note: no point has a result, so " << file << " stays as it was\n";
+      } else {
+        write_file(file, text);
+      }
+    };
     const std::string& main = reply.product.empty() ? reply.text : reply.product;
     if (!output_.empty()) {
-      write_file(output_, main);
+      write(output_, main);
     } else {
       out << main;
     }
@@ -121,7 +136,7 @@ class CommandLine {
       throw InputError("cannot write to standard output");
     }
     if (!report_.empty()) {
-      write_file(report_, report_page(reply.report, notes));
+      write(report_, report_page(reply.report, notes));
     }
   }
 
@@ -248,15 +263,17 @@ class CommandLine {
     app.add_option("--timeline-to", timeline.to, "Only up to this time")->needs(file);
   }
 
-  /// A sweep that is written to a file has a journal beside that. A shard's stays, for `merge`.
+  /// A sweep that is written to a file has a journal beside that. It stays if a point fails, and a shard's
+  /// stays for `merge`.
   Reply simulate(Format format) {
     const ScenarioSet set = scenarios();
     SweepOptions& sweep = run_.sweep;
+    const bool is_shard = app_.get_subcommand("run")->count("--shard") > 0;
     const bool is_file =
         !output_.empty() && (!std::filesystem::exists(output_) || std::filesystem::is_regular_file(output_));
-    if (sweep.journal.empty() && is_file && (set.size() > 1 || sweep.resumes || sweep.shard.count > 1)) {
+    if (sweep.journal.empty() && is_file && (set.size() > 1 || sweep.resumes || is_shard)) {
       sweep.journal = journal_beside(output_);
-      spent_journal_ = sweep.shard.count > 1 ? "" : sweep.journal;
+      spent_journal_ = is_shard ? "" : sweep.journal;
     }
     if (sweep.resumes && sweep.journal.empty()) {
       throw InputError("--resume needs the -o FILE or the --journal FILE of the earlier run");
@@ -288,7 +305,11 @@ class CommandLine {
 
   ScenarioSet scenarios() const { return with_flags(ScenarioSet::load(file_)); }
 
-  ScenarioSet with_flags(ScenarioSet set) const { return overridden(std::move(set), settings_, sweeps_); }
+  ScenarioSet with_flags(ScenarioSet set) const {
+    set = overridden(std::move(set), settings_, sweeps_);
+    protect(set.files());
+    return set;
+  }
 
   CLI::App app_{"Hopcast predicts how long communication takes on a cluster.", "hopcast"};
   std::function<Reply()> chosen_;

@@ -21,6 +21,8 @@ struct Reply {
   std::string failure;
   /// With a failure.
   ExitStatus status = ExitStatus::not_verified;
+  /// Then it replaces no file.
+  bool has_only_errors = false;
   /// The data for `report_page`.
   std::string report;
 

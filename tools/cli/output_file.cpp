@@ -47,7 +47,8 @@ void check_outputs(const std::vector<std::string>& outputs, const std::vector<st
       }
     }
     check_writable(output);
-    if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {
+    const bool is_stream = fs::exists(output) && !fs::is_regular_file(output);
+    if (!is_stream && !seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {
       throw InputError(fmt::format("two of the outputs are one file, {}", output));
     }
   }

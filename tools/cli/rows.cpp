@@ -8,7 +8,11 @@ namespace hopcast {
 namespace {
 
 Cell error_cell(const Row& row) {
-  return row.failure == Failure::none ? Cell{} : Cell{row.error, row.error.substr(0, row.error.find('\n'))};
+  constexpr std::size_t widest = 120;
+  const std::string line = row.error.substr(0, row.error.find('\n'));
+  return row.failure == Failure::none
+             ? Cell{}
+             : Cell{row.error, line.size() > widest ? line.substr(0, line.rfind(' ', widest)) + "..." : line};
 }
 
 /// The parameters, the `cells` by those names, and the error.
@@ -21,26 +25,6 @@ NamedCells line_of(const Row& row, const std::vector<std::string>& names, const 
   }
   line.emplace_back("error", error_cell(row));
   return line;
-}
-
-/// Those that say something in some row, in their usual order.
-std::vector<std::string> column_names(const std::vector<Row>& rows, Format format) {
-  std::set<std::string_view> used{"time_us"};
-  for (const Row& row : rows) {
-    for (const auto& [name, cell] : row.columns) {
-      const bool is_idle = format == Format::table && (name == "control_messages" || name == "wasted_rtrs") &&
-                           cell.exact() == "0";
-      if (!is_idle && (name != "striping" || !row.is_striping_moot)) {
-        used.insert(name);
-      }
-    }
-  }
-  std::vector<std::string> names;
-  std::ranges::transform(Result().columns(), std::back_inserter(names), &NamedCells::value_type::first);
-  names.insert(std::ranges::find(names, "time_us") + 1, "speedup");
-  names.insert(names.end(), {"switches", "cables"});
-  std::erase_if(names, [&used](const std::string& name) { return !used.contains(name); });
-  return names;
 }
 
 Table main_table(const std::vector<Row>& rows, Format format) {
@@ -72,6 +56,25 @@ Table detail_table(const std::vector<Row>& rows, Table Row::* detail, bool shows
 }
 
 }  // namespace
+
+std::vector<std::string> column_names(const std::vector<Row>& rows, Format format) {
+  std::set<std::string_view> used{"time_us"};
+  for (const Row& row : rows) {
+    for (const auto& [name, cell] : row.columns) {
+      const bool is_idle = format == Format::table && (name == "control_messages" || name == "wasted_rtrs") &&
+                           cell.exact() == "0";
+      if (!is_idle && (name != "striping" || !row.is_striping_moot)) {
+        used.insert(name);
+      }
+    }
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(Result().columns(), std::back_inserter(names), &NamedCells::value_type::first);
+  names.insert(std::ranges::find(names, "time_us") + 1, "speedup");
+  names.insert(names.end(), {"switches", "cables"});
+  std::erase_if(names, [&used](const std::string& name) { return !used.contains(name); });
+  return names;
+}
 
 Json json_row(const Row& row, Extras extras) {
   Json json = {{"parameters", as_json(row.parameters)}};

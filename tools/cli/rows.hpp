@@ -5,6 +5,9 @@
 
 namespace hopcast {
 
+/// The columns of results that say something in some row, in their usual order.
+std::vector<std::string> column_names(const std::vector<Row>& rows, Format format);
+
 /// As it stands among the `results` in JSON.
 Json json_row(const Row& row, Extras extras);
 

@@ -181,7 +181,9 @@ Reply validate_command(const LogOptions& options, const ValidateOptions& own, Fo
     report["calibration"] = comparison_json(fit->comparison.points, std::nullopt);
     report["calibration"]["parameters"] = as_json(findings_table(fit->calibration.findings));
   }
-  reply.report = report_data(report, "validate", fit ? fit->calibration.text : setup.text());
+  Json shown = report;
+  shown["verdicts"] = tolerance ? verdicts(points, *tolerance) : "";
+  reply.report = report_data(shown, "validate", fit ? fit->calibration.text : setup.text());
   if (format == Format::json) {
     reply.text = dump_json(report, 2) + "\n";
   } else if (format == Format::csv) {

@@ -64,7 +64,8 @@ std::string series_name(const Experiment& experiment) {
   return name;
 }
 
-/// A line for each benchmark and layout that has points out of tolerance.
+}  // namespace
+
 std::string verdicts(std::span<const Point> points, double tolerance) {
   std::map<std::tuple<std::string, std::string, Experiment>, std::vector<const Point*>> strays;
   for (const Point& point : points) {
@@ -88,8 +89,6 @@ std::string verdicts(std::span<const Point> points, double tolerance) {
   return text.empty() ? fmt::format("every point is within {:.4g}% of what it should be\n", 100 * tolerance)
                       : text;
 }
-
-}  // namespace
 
 Table findings_table(std::span<const Finding> findings) {
   constexpr std::array<const char*, 3> bases{"fitted", "given", "assumed"};

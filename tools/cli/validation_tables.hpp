@@ -16,6 +16,8 @@ Table errors_table(std::span<const Point> points, const std::vector<Aspect>& asp
 
 // With a `tolerance`, each point has a verdict on the measurement: slower, faster or ok.
 
+/// A line for each benchmark and layout that has points out of tolerance.
+std::string verdicts(std::span<const Point> points, double tolerance);
 Table points_table(std::span<const Point> points, std::optional<double> tolerance);
 Json comparison_json(std::span<const Point> points, std::optional<double> tolerance);
 std::string comparison_text(std::span<const Point> points, std::optional<double> tolerance);

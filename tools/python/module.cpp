@@ -65,6 +65,11 @@ void bind_scenarios(py::module_& module) {
       .def_static("restore", &ScenarioSet::restore)
       .def("set", &ScenarioSet::set)
       .def("sweep", &ScenarioSet::sweep)
+      .def("files",
+           [](const ScenarioSet& scenarios) {
+             const Texts files = scenarios.files();
+             return std::vector<py::bytes>(files.begin(), files.end());
+           })
       .def("saved", &ScenarioSet::saved);
   module.def("verify", [](const ScenarioSet& scenarios) {
     return released([&] { return check_command(scenarios, true, Format::json); });
@@ -172,6 +177,12 @@ int run_as_program(const Texts& arguments) {
 void bind(py::module_& module) {
   py::register_local_exception_translator(translate);
   module.attr("version") = version();
+  module.def(
+      "microseconds", [](std::string_view time) { return parse_time(time).microseconds(); },
+      "A time, such as '500ns', as a number.");
+  module.def(
+      "bytes_per_second", [](std::string_view rate) { return parse_rate(rate).bytes_per_second(); },
+      "A rate, such as '100Gb/s', as a number.");
   module.def("available_cores", available_cores);
   module.def("check_outputs", check_outputs);
   module.def("write_file", write_file);

@@ -45,7 +45,12 @@ function axis(title, unit, values, mayBeLogarithmic = true) {
   };
   if (!mayBeLogarithmic || !(low > 0 && high >= 4 * low)) {
     const precision = unit === 'bytes' ? 0 : undefined;
-    return {...plain, ticks: {...plain.ticks, precision}, type: 'linear', beginAtZero: true};
+    return {
+      ...plain,
+      ticks: {...plain.ticks, precision, autoSkip: false, maxTicksLimit: 7},
+      type: 'linear',
+      beginAtZero: true
+    };
   }
   const inPowersOfTwo =
       unit === 'bytes' || (unit === '' && values.every(v => Number.isInteger(Math.log2(v))));

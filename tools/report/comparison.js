@@ -58,20 +58,22 @@ function addSeriesPanel(parent, title, points) {
   const zero = guideLine([sizeAxis.min ?? 0, sizeAxis.max ?? sizes.at(-1)].map(x => ({x, y: 0})));
   addChart(panel, {
     title: `residuals of ${title}`,
-    height: 150,
+    height: 170,
     data: {datasets: [{data: column('deviation'), ...lineStyle(6), showLine: false, pointRadius: 2}, zero]},
     options: {scales: {x: sizeAxis, y: aligned(axis('residual', 'change', [], false))}},
     describe: describeComparison,
   });
 }
 
-function addComparison(page, title, {summary, by_benchmark, points}) {
+function addComparison(page, title, {summary, by_benchmark, points, verdicts}) {
   const section = addSection(page, title);
   add(section, 'p',
       `Over ${summary.points} points the median error is ${
           units.percent(summary.median_error)}, and the 90th ` +
           `percentile ${
-              units.percent(summary.p90_error)}. A residual above zero is a prediction that is too slow.`);
+              units.percent(
+                  summary.p90_error)}. A residual above zero means that the prediction is the longer time.`);
+  (verdicts ?? '').split('\n').filter(Boolean).forEach(line => add(section, 'p', `The cluster: ${line}`));
   addTable(section, by_benchmark);
   addParityChart(section, points);
   const benchmarks = [...groupBy(points, point => point.benchmark)];
@@ -94,7 +96,10 @@ function showCalibration(page, data) {
 
 function showValidation(page, data) {
   addComparison(page, 'Predicted against measured', data);
-  addTable(addSection(page, 'Points'), data.points.map(({series, error, time_us, ...columns}) => columns));
+  addTable(
+      addSection(page, 'Points'),
+      data.points.map(
+          ({series, error, time_us, verdict, ...columns}) => ({...columns, 'the cluster is': verdict})));
   if (data.calibration) {
     showCalibration(page, data.calibration);
   }

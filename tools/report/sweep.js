@@ -26,7 +26,8 @@ class Dimension {
 }
 
 class SweepView {
-  constructor({keys, rows}) {
+  constructor({keys, columns, rows}) {
+    this.columns = [...columns, 'error'];
     this.keys = keys;
     this.rows = rows;
     this.timed = rows.filter(row => row.time_us !== undefined);
@@ -61,10 +62,10 @@ class SweepView {
     ].filter(([applies]) => applies);
     this.parts = parts.map(([, title, draw]) => ({body: add(addSection(page, title), 'div'), draw}));
     this.redraw();
-    addTable(addSection(page, 'Results'), this.rows.map(({point, ...columns}) => {
+    addTable(addSection(page, 'Results'), this.rows.map(({point, ...row}) => {
       const labels =
           this.keys.map(key => [key.key, key.labels[Math.floor(point / key.stride) % key.labels.length]]);
-      return {...Object.fromEntries(labels), ...columns};
+      return Object.fromEntries([...labels, ...this.columns.map(name => [name, row[name]])]);
     }));
   }
 

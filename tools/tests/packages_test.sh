@@ -43,7 +43,8 @@ flags=(-DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
   "-D$(grep '^HOPCAST_WARNINGS_AS_ERRORS' "$build/CMakeCache.txt")")
 export CMAKE_ARGS=${flags[*]} CMAKE_GENERATOR=Ninja CCACHE_BASEDIR=$scratch SKBUILD_BUILD_DIR=build
 CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
-export CMAKE_BUILD_PARALLEL_LEVEL
+CXX=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=//p' "$build/CMakeCache.txt")
+export CMAKE_BUILD_PARALLEL_LEVEL CXX
 
 # A repository of the files as they are now, committed or not.
 mkdir source

@@ -8,6 +8,7 @@
 from pathlib import Path
 
 from . import _core
+from ._core import bytes_per_second, microseconds
 from ._command import main
 from ._sweeps import merge, run, sweep
 from ._analyses import explain, tune, verify
@@ -22,5 +23,6 @@ EXAMPLES: Path = Path(__file__).parent / "examples"
 
 __all__ = [
     "EXAMPLES", "Call", "Communicator", "Deadlock", "Error", "FailedPoints", "InputError", "Request", "Slice",
-    "WrongResult", "calibrate", "collective", "explain", "main", "merge", "run", "sweep", "tune", "validate", "verify",
+    "WrongResult", "bytes_per_second", "calibrate", "collective", "explain", "main", "merge", "microseconds", "run",
+    "sweep", "tune", "validate", "verify",
 ]

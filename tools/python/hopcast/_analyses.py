@@ -3,14 +3,13 @@
 from typing import Any
 
 from . import _core
-from ._arguments import File, Keys, Row, Scenario, check_outputs, deliver, rows_of, scenarios_of, threads_of
+from ._arguments import File, Keys, Row, Scenario, deliver, rows_of, scenarios_of, threads_of
 
 
 def explain(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None = None,
             report: File | None = None) -> list[Row]:
     """A row for each point, with its `critical_path`, its busiest `links` and its `sensitivity` to the network."""
-    check_outputs([report], [scenario])
-    return rows_of(_core.explain(scenarios_of(scenario, settings), threads_of(jobs)), report)
+    return rows_of(_core.explain(scenarios_of(scenario, settings, report), threads_of(jobs)), report)
 
 
 def verify(scenario: Scenario, *, settings: Keys | None = None) -> list[str]:
@@ -24,6 +23,5 @@ def verify(scenario: Scenario, *, settings: Keys | None = None) -> list[str]:
 def tune(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None = None,
          output: File | None = None) -> dict[str, Any]:
     """The fastest of Open MPI's algorithms for each call: `results`, `notes`, and the `rules` that `output` gets."""
-    check_outputs([output], [scenario])
-    reply = _core.tune(scenarios_of(scenario, settings), threads_of(jobs))
+    reply = _core.tune(scenarios_of(scenario, settings, output), threads_of(jobs))
     return deliver(reply, output=output) | {"rules": reply.product, "notes": reply.notes}

@@ -1,6 +1,7 @@
 """From Python's values to the text that the core takes, and back."""
 
 import json
+import operator
 import os
 from collections.abc import Iterable, Mapping
 from itertools import islice
@@ -23,7 +24,8 @@ def _plain(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):  # NumPy's and pandas' arrays and numbers
-        return value.tolist()
+        plain = value.tolist()  # geomspace gives 32.00000000000001 for 32
+        return [float(f"{x:.14g}") if isinstance(x, float) else x for x in plain] if isinstance(plain, list) else plain
     if isinstance(value, Iterable) and not isinstance(value, (bytes, set, frozenset)):  # a set has no order
         items = list(islice(value, _MOST_VALUES + 1))
         if len(items) > _MOST_VALUES:
@@ -41,6 +43,8 @@ def json_of(value: object) -> str:
 
 def pairs_of(keys: Keys | None) -> list[tuple[str, str]]:
     """A string stands as on the command line."""
+    if keys is not None and not isinstance(keys, Mapping):
+        raise TypeError(f'expected a dict, such as {{"machine.nodes": 2}}, not {keys!r}')
     return [(key, value if isinstance(value, str) else json_of(value)) for key, value in (keys or {}).items()]
 
 
@@ -52,12 +56,13 @@ def path_of(file: object) -> bytes:
 
 
 def threads_of(jobs: int | None) -> int:
-    if jobs is not None and not 1 <= jobs <= 1024:
+    if jobs is not None and not 1 <= operator.index(jobs) <= 1024:
         raise InputError(f"jobs is {jobs}, and must be 1 to 1024, or None for all cores")
     return jobs or _core.available_cores()
 
 
-def scenarios_of(scenario: Scenario, settings: Keys | None) -> _core.ScenarioSet:
+def scenarios_of(scenario: Scenario, settings: Keys | None, *outputs: File | None) -> _core.ScenarioSet:
+    """It also checks that the outputs can be written, and are none of its files."""
     if isinstance(scenario, Mapping):
         scenarios = _core.ScenarioSet.parse(json_of(scenario))
     elif isinstance(scenario, (str, os.PathLike)):
@@ -66,6 +71,8 @@ def scenarios_of(scenario: Scenario, settings: Keys | None) -> _core.ScenarioSet
         raise TypeError(f"a scenario is a dict or a path, not a {type(scenario).__name__}")
     for key, value in pairs_of(settings):
         scenarios.set(key, value)
+    if any(outputs):
+        _core.check_outputs([path_of(file) for file in outputs], scenarios.files())
     return scenarios
 
 

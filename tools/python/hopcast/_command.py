@@ -4,16 +4,17 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Sequence
 
 from . import _core
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: list[str] | None = None) -> int:
     """Runs the `hopcast` command, with the collectives registered so far, and returns its exit status.
 
     As in the command, Ctrl-C ends the process.
     """
+    if isinstance(arguments, str):
+        raise TypeError('main takes a list of words, such as ["list", "presets"]')
     words = [os.fsencode(word) for word in (sys.argv[1:] if arguments is None else arguments)]
     sys.stdout.flush()
     takes_over = (threading.current_thread() is threading.main_thread()

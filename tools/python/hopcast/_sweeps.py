@@ -4,7 +4,7 @@ import logging
 import os
 import uuid
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
 from typing import Any, NamedTuple
 
@@ -32,6 +32,17 @@ def _wanted(by: str | Iterable[str], counts: bool, report: File | None) -> _Want
     if unknown := details - {"link", "rank"}:
         raise InputError(f'by takes "link" and "rank", not {unknown.pop()!r}')
     return _Wanted(("link" in details, "rank" in details, counts), report is not None)
+
+
+def _keys_in(over: Mapping[Any, Any]) -> Iterator[str]:
+    if not isinstance(over, Mapping):
+        raise TypeError(f'over is a dict, such as {{"machine.nodes": [2, 4]}}, not {over!r}')
+    for key, values in over.items():
+        if key == "together":
+            for group in [values] if isinstance(values, Mapping) else values:
+                yield from _keys_in(group)
+        else:
+            yield from key if isinstance(key, tuple) else [key]
 
 
 def _add_axes(scenarios: _core.ScenarioSet, over: Mapping[Any, Any]) -> None:
@@ -97,9 +108,8 @@ def run(scenario: Scenario, *, settings: Keys | None = None, baseline: Keys | No
     `settings` overrides keys, such as {"machine.nodes": 64}. The other arguments are the flags of `hopcast run`.
     The first point that fails raises InputError or Deadlock.
     """
-    check_outputs([report], [scenario])
     options = _wanted(by, counts, report).options(jobs, baseline)
-    return rows_of(_core.run(scenarios_of(scenario, settings), options), report)
+    return rows_of(_core.run(scenarios_of(scenario, settings, report), options), report)
 
 
 def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings: Keys | None = None,
@@ -117,8 +127,10 @@ def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings
         raise InputError("the executor decides how many points run at once, so leave out jobs")
     if executor is not None and hasattr(executor, "get_executor"):  # Dask's client has futures of its own
         executor = executor.get_executor()
-    check_outputs([report, journal], [scenario])
-    scenarios = scenarios_of(scenario, settings)
+    scenarios = scenarios_of(scenario, settings, report, journal)
+    keys = [key.lower() if key[-2:-1] != "." else key for key in (*(settings or {}), *_keys_in(over or {}))]
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise InputError(f"{twice[0]} is given twice among settings and over")
     _add_axes(scenarios, over or {})
     wanted = _wanted(by, counts, report)
     options = wanted.options(jobs, baseline)

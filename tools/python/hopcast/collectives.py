@@ -6,14 +6,16 @@ simulated time passes in between.
 
 import inspect
 import re
+import zlib
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from operator import index as whole
+from types import CodeType
 from typing import Any, NamedTuple, TypeVar
 
 from . import _core
-from .errors import InputError
+from .errors import Error, InputError
 
 _Instruction = tuple[int, ...]
 
@@ -221,7 +223,23 @@ class _Registered(NamedTuple):
 _registry: dict[tuple[str, str], _Registered] = {}
 
 
+def _outline(code: CodeType) -> str:
+    """The same in every process."""
+    constants = [_outline(each) if isinstance(each, CodeType) else
+                 sorted(map(repr, each)) if isinstance(each, frozenset) else each for each in code.co_consts]
+    return repr((code.co_code, code.co_names, constants))
+
+
+def _summary_of(function: Algorithm) -> str:
+    """With a checksum of its code, by which a journal or a worker notices that it has changed."""
+    code = getattr(function, "__code__", None)
+    words = (inspect.getdoc(function) or "Written in Python").splitlines()[0]
+    return words if code is None else f"{words} (code {zlib.crc32(_outline(code).encode()):08x})"
+
+
 def _register(registered: _Registered) -> None:
+    if _summary_of(registered.function) != registered.declaration.summary:  # pickle sends only a function's name
+        raise Error(f"a worker has an earlier {registered.declaration.name}; start the executor anew")
     key = registered.declaration.operation, registered.declaration.name
     if key not in _registry or _registry[key].declaration != registered.declaration:
         _core.register_collective(*registered.declaration)
@@ -231,7 +249,7 @@ def _register(registered: _Registered) -> None:
 def _named_in(scenario: str) -> list[_Registered]:
     """Those that it may use, however it spells them."""
     letters = re.sub("[-_ ]", "", scenario.lower())
-    return [each for (_, name), each in _registry.items() if name.replace("-", "") in letters]
+    return [each for (_, name), each in _registry.items() if f'"{name.replace("-", "")}"' in letters]
 
 
 def _drive(operation: str, name: str, frame: _core.Frame) -> Iterator[list[_Instruction]]:
@@ -257,8 +275,7 @@ def collective(operation: str, name: str | None = None, *, segment: int | str | 
         if not inspect.iscoroutinefunction(function):
             raise TypeError("a collective is an `async def`")
         own = function.__name__.strip("_").replace("_", "-").lower() if name is None else name
-        summary = (inspect.getdoc(function) or "Written in Python").splitlines()[0]
-        declaration = _Declaration(operation.lower().replace("_", "-"), own, summary,
+        declaration = _Declaration(operation.lower().replace("_", "-"), own, _summary_of(function),
                                    None if segment is None else str(segment), radix, window)
         _register(_Registered(declaration, function))
         return function

@@ -22,11 +22,18 @@ def test_a_dict_a_path_and_the_command_give_one_row(tmp_path):
 
 
 def test_rows_make_a_data_frame_with_a_column_for_each_key():
-    rows = hopcast.sweep(PING_PONG, {"workload.size": 2 ** numpy.arange(3), "seed": range(2)},
+    rows = hopcast.sweep(PING_PONG, {"workload.size": numpy.geomspace(1, 4, 3), "seed": range(2)},
                          baseline={"workload.size": numpy.int64(4)})
     frame = pandas.DataFrame(rows).query("seed == 1").set_index("workload.size")
     assert frame.time_us.to_dict() == approx({size: ping_pong_us(size) for size in (1, 2, 4)})
     assert frame.speedup[1] == approx(ping_pong_us(4) / ping_pong_us(1))
+
+
+def test_swept_rates_keep_their_kind_of_unit_and_become_numbers():
+    rates = [row["machine.link.rate"] for row in hopcast.sweep(PING_PONG, {"machine.link.rate": "800Gb/s:2Tb/s:x2"})]
+    assert all(rate.endswith("/s") for rate in rates)
+    assert list(map(hopcast.bytes_per_second, rates)) == approx([1e11, 2e11])
+    assert hopcast.microseconds("500ns") == 0.5
 
 
 def test_a_tuple_of_keys_varies_together():
@@ -44,6 +51,8 @@ def test_a_tuple_of_keys_varies_together():
     (lambda: hopcast.run(PING_PONG | {"sweep": {"workload.peer": [1, 7]}}), hopcast.InputError, "peer=7"),
     (lambda: hopcast.sweep(PING_PONG, {"seed": range(10 ** 12)}), hopcast.InputError, "more than"),
     (lambda: hopcast.sweep(PING_PONG, {("seed", "repetitions"): [(1, 2), (3,)]}), hopcast.InputError, "tuple of 2"),
+    (lambda: hopcast.sweep(PING_PONG, {"seed": [1]}, settings={"Seed": 2}), hopcast.InputError, "seed is given twice"),
+    (lambda: hopcast.run(PING_PONG, baseline="seed=1"), TypeError, "a dict"),
     (lambda: hopcast.sweep(PING_PONG, resume=True), hopcast.InputError, "journal"),
 ])
 def test_bad_input_names_its_cause(action, error, words):
@@ -111,7 +120,7 @@ def test_a_study_may_be_a_dict():
 
 def test_tune_writes_the_rules_that_it_returns(tmp_path):
     result = hopcast.tune(collective("barrier", 8), output=tmp_path / "rules")
-    assert [row["ranks"] for row in result["results"]] == [2, 4, 8]
+    assert [row["ranks"] for row in result["results"]] == [2, 3, 4, 5, 8]
     assert (tmp_path / "rules").read_text() == result["rules"]
 
 

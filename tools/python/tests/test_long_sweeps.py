@@ -31,8 +31,8 @@ def whole(scenario):
 def test_a_killed_sweep_resumes_to_the_same_rows(tmp_path, scenario, whole, ending):
     output, journal = tmp_path / "rows.csv", tmp_path / "rows.csv.journal"
     output.write_text("earlier")
-    with subprocess.Popen([BIN / "hopcast", "run", scenario, "-o", output, "-j", "1"], stderr=subprocess.PIPE, text=True,
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with subprocess.Popen([BIN / "hopcast", "run", scenario, "-o", output, "-j", "1"], stderr=subprocess.PIPE,
+                          text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         while process.poll() is None and (not journal.exists() or journal.read_text().count("\n") < 10):
             time.sleep(0.002)
         process.send_signal(ending)
@@ -49,7 +49,8 @@ def test_shards_give_the_same_rows(tmp_path, scenario, whole):
     parts = [tmp_path / f"{index}.csv" for index in (1, 2, 3)]
     for part in parts:
         command("run", scenario, "--shard", f"{part.stem}/3", "-o", part)
-    assert sorted(line for part in parts for line in part.read_text().splitlines()[1:]) == sorted(whole.splitlines()[1:])
+    lines = [line for part in parts for line in part.read_text().splitlines()[1:]]
+    assert sorted(lines) == sorted(whole.splitlines()[1:])
     assert command("merge", *parts, "--format", "csv").stdout == whole
     assert "has not run" in command("merge", *parts[:2], status=2).stdout
 
@@ -72,6 +73,24 @@ def test_a_failed_point_is_a_row_whose_text_stays_text(tmp_path):
     assert "cannot read" in failed["error"]
     assert (done["time_us"], done["error"]) == ("0.005", "")
     assert "1 of 2 points failed" in ended.stderr
+
+
+def test_failed_points_keep_the_journal_and_only_failures_keep_the_output(tmp_path):
+    run = ["run", write(tmp_path / "a.json", PING_PONG), "-o", tmp_path / "rows.csv", "--sweep"]
+    command(*run, "workload.peer=1,7", status=2)
+    assert "1 of 2 points came from" in command(*run, "workload.peer=1,7", "--resume", status=2).stderr
+    earlier = (tmp_path / "rows.csv").read_text()
+    assert "stays as it was" in command(*run, "workload.peer=7,8", status=2).stderr
+    assert (tmp_path / "rows.csv").read_text() == earlier
+
+
+def test_an_output_may_be_a_pipe_but_no_input(tmp_path):
+    base = write(tmp_path / "base.json", PING_PONG)
+    child = write(tmp_path / "child.json", {"extends": "base.json"})
+    assert "would overwrite" in command("run", child, "-o", base, status=2).stderr
+    assert "1.307 us" in command("run", child, "-o", "/dev/stdout").stdout
+    command("run", child, "--shard", "1/1", "-o", tmp_path / "1.csv")
+    assert "would overwrite" in command("merge", tmp_path / "1.csv", "-o", tmp_path / "1.csv.journal", status=2).stderr
 
 
 def test_with_varies_together_with_the_sweep_before_it(tmp_path):

@@ -145,6 +145,22 @@ def test_a_pool_gives_the_same_rows(pool):
     assert rows == hopcast.sweep(collective("bcast", 2), over)
 
 
+def test_a_journal_and_a_pool_notice_a_changed_function(tmp_path):
+    def define(time):
+        exec(f"async def edited(comm, call):\n    await comm.compute({time})", globals())
+        hopcast.collective("barrier")(globals()["edited"])
+
+    scenario = collective("barrier", 2, algorithm="edited")
+    define(1)
+    with ProcessPoolExecutor(1) as executor:
+        assert hopcast.sweep(scenario, executor=executor, journal=tmp_path / "j")[0]["time_us"] == 1
+        define(100)
+        with pytest.raises(hopcast.Error, match="an earlier edited"):
+            hopcast.sweep(scenario, executor=executor)
+    with pytest.raises(hopcast.InputError, match="barrier edited has changed"):
+        hopcast.sweep(scenario, journal=tmp_path / "j", resume=True)
+
+
 def test_dask_workers_get_the_scenario_and_the_collective(tmp_path):
     @hopcast.collective("barrier")
     async def tells_its_process(comm, call):

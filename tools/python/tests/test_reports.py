@@ -87,7 +87,8 @@ def test_validation_and_calibration_show_both_times_and_the_residuals(browser, p
     _, curves, residuals = charts(browser)
     assert sorted(curves["series"][0]) == sorted(point["measured_us"] for point in points)
     assert sorted(residuals["series"][0]) == approx(sorted(p["predicted_us"] / p["measured_us"] - 1 for p in points))
-    command("calibrate", STUDY / "tcp.csv", "--benchmark", "ping-pong", "--preset", "ethernet-100g-tcp", "--report", page)
+    command("calibrate", STUDY / "tcp.csv", "--benchmark", "ping-pong", "--preset", "ethernet-100g-tcp",
+            "--report", page)
     assert "fitted" in show(browser, page)
     assert len(charts(browser)) == 3
 
