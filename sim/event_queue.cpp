@@ -26,6 +26,13 @@ void EventQueue::advance() {
     due_ = bucket;
     return;
   }
+  // With noise, few events share a time, so `pop` finds none to look ahead to. Those of a short bucket are
+  // next.
+  if (bucket.first == bucket.last) {
+    for (const Event& event : std::span(bucket.first->events).first(bucket.first->size)) {
+      event.action.prefetch();
+    }
+  }
   for (Block* block = bucket.first; block != nullptr;) {
     for (const Event& event : std::span(block->events).first(block->size)) {
       file(event);

@@ -5,20 +5,27 @@
 namespace hopcast {
 namespace {
 
-thread_local std::stop_token current;
+thread_local const InterruptionScope* current = nullptr;
 
 }  // namespace
 
-InterruptionScope::InterruptionScope(std::stop_token token)
-    : outer_(std::exchange(current, std::move(token))) {}
+InterruptionScope::InterruptionScope(std::stop_token token, std::function<void()> poll)
+    : token_(std::move(token)), poll_(std::move(poll)), outer_(std::exchange(current, this)) {}
 
-InterruptionScope::~InterruptionScope() { current = std::move(outer_); }
+InterruptionScope::~InterruptionScope() { current = outer_; }
 
-const std::stop_token& InterruptionScope::token() { return current; }
+std::stop_token InterruptionScope::token() {
+  return current == nullptr ? std::stop_token() : current->token_;
+}
 
 void throw_if_interrupted() {
-  if (current.stop_requested()) {
-    throw Interrupted();
+  for (const InterruptionScope* scope = current; scope != nullptr; scope = scope->outer_) {
+    if (scope->token_.stop_requested()) {
+      throw Interrupted();
+    }
+    if (scope->poll_) {
+      scope->poll_();
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <stop_token>
 
 namespace hopcast {
@@ -15,16 +16,21 @@ class Interrupted : public std::exception {
 /// threads and worker processes that they start.
 class InterruptionScope {
  public:
-  explicit InterruptionScope(std::stop_token token);
+  /// This thread also calls `poll` now and then, which may throw.
+  explicit InterruptionScope(std::stop_token token, std::function<void()> poll = {});
   InterruptionScope(const InterruptionScope&) = delete;
   InterruptionScope& operator=(const InterruptionScope&) = delete;
   ~InterruptionScope();
 
   /// That of this thread's innermost scope; without one, a token that never stops.
-  static const std::stop_token& token();
+  static std::stop_token token();
 
  private:
-  std::stop_token outer_;
+  friend void throw_if_interrupted();
+
+  std::stop_token token_;
+  std::function<void()> poll_;
+  const InterruptionScope* outer_;
 };
 
 void throw_if_interrupted();

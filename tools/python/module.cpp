@@ -93,7 +93,10 @@ void bind_sweeps(py::module_& module) {
   py::class_<RunOptions>(module, "RunOptions").def(py::init(&run_options));
   module.def("run", [](const ScenarioSet& scenarios, RunOptions options) {
     options.sweep.is_strict = true;
-    return released([&] { return run_command(scenarios, options, Format::json); });
+    const auto work = [&] { return run_command(scenarios, options, Format::json); };
+    const std::string engine = scenarios.given("engine");
+    const bool is_alone = scenarios.swept_keys().empty() && (engine == "null" || engine == R"("native")");
+    return is_alone ? released_here(work) : released(work);
   });
   module.def("merge", [](const Texts& files, const RunOptions& options) {
     return released([&] { return merge_command(files, options, Format::json); });

@@ -73,7 +73,10 @@ function addComparison(page, title, {summary, by_benchmark, points, verdicts}) {
           `percentile ${
               units.percent(
                   summary.p90_error)}. A residual above zero means that the prediction is the longer time.`);
-  (verdicts ?? '').split('\n').filter(Boolean).forEach(line => add(section, 'p', `The cluster: ${line}`));
+  (verdicts ?? '')
+      .split('\n')
+      .filter(Boolean)
+      .forEach(line => add(section, 'p', line[0].toUpperCase() + line.slice(1)));
   addTable(section, by_benchmark);
   addParityChart(section, points);
   const benchmarks = [...groupBy(points, point => point.benchmark)];

@@ -104,7 +104,8 @@ def test_a_slip_is_an_error_and_never_a_time(function, error, words):
     assert ["time_us" in row for row in rows] == [False, True]
 
 
-def test_ctrl_c_ends_a_loop_that_never_awaits():
+@pytest.mark.parametrize("call", [hopcast.run, hopcast.sweep])
+def test_ctrl_c_ends_a_loop_that_never_awaits(call):
     @hopcast.collective("bcast")
     async def spins(comm, call):
         while True:
@@ -112,7 +113,7 @@ def test_ctrl_c_ends_a_loop_that_never_awaits():
 
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
-        hopcast.run(collective("bcast", 2, algorithm="spins"))
+        call(collective("bcast", 2, algorithm="spins"))
 
 
 @pytest.mark.parametrize("operation, name, words", [
