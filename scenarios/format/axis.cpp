@@ -173,7 +173,7 @@ Axis make_axis(const Parameter& root, const std::string& key, const Json& values
   };
   in_context(key, [&] {
     if (values.is_array()) {
-      std::for_each(values.begin(), values.end(), add);
+      std::ranges::for_each(values, add);
     } else {
       add(values);
     }

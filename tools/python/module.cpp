@@ -24,7 +24,7 @@ namespace py = pybind11;
 using Texts = std::vector<std::string>;
 
 /// A message may quote bytes of a user's file.
-py::str text_of(std::string_view bytes) {
+py::str text_of(const std::string& bytes) {
   return py::reinterpret_steal<py::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 
@@ -34,13 +34,12 @@ py::list texts_of(const Texts& all) {
   return list;
 }
 
-void translate(
-    std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+void translate(std::exception_ptr thrown) {
   const auto raise = [](const char* name, const std::exception& error) {
     PyErr_SetObject(py::module_::import("hopcast.errors").attr(name).ptr(), text_of(error.what()).ptr());
   };
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Deadlock& error) {
     raise("Deadlock", error);
   } catch (const WrongResult& error) {

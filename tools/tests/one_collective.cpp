@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   std::vector<float> input(count * ranks + 1);
   std::vector<float> output(input.size());
-  float* const in = input.data();
+  const float* const in = input.data();
   float* const out = output.data();
   if (name == "barrier") {
     MPI_Barrier(MPI_COMM_WORLD);
