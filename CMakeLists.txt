@@ -6,6 +6,8 @@ option(HOPCAST_TESTS "Build the tests and the microbenchmarks" ${PROJECT_IS_TOP_
 option(HOPCAST_MPI "Build the programs that need MPI" OFF)
 option(HOPCAST_PYTHON "Build the Python module" OFF)
 option(HOPCAST_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(HOPCAST_UNITY "Compile sources in batches, which is faster unless you change one file" ON)
+option(HOPCAST_FUZZ "Build the fuzzer, with Clang" OFF)
 option(HOPCAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -15,6 +17,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 include(GNUInstallDirs)
 include(tools/cmake/libraries.cmake)

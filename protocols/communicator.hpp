@@ -107,9 +107,6 @@ class Communicator {
   auto send(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const {
     return wait_owned(std::array{isend(data, destination, tag, options)});
   }
-  auto ssend(const Slice& data, int destination, Tag tag = 0) const {
-    return send(data, destination, tag, {.synchronous = true});
-  }
   auto recv(const Slice& data, int source, Tag tag = 0) const {
     return wait_owned(std::array{irecv(data, source, tag)});
   }

@@ -12,9 +12,8 @@ foreach(folder presets libraries)
 endforeach()
 
 hopcast_layer(scenarios
-  SOURCES breakdown.cpp calibration_record.cpp document.cpp explanation.cpp isolation.cpp result.cpp run.cpp
-          scenario.cpp scenario_parameters.cpp
-          scenario_set.cpp simulation.cpp
+  SOURCES breakdown.cpp calibration_record.cpp document.cpp explanation.cpp findings.cpp isolation.cpp result.cpp
+          run.cpp scenario.cpp scenario_parameters.cpp scenario_set.cpp simulation.cpp
           machine/assembly.cpp machine/cluster_builder.cpp machine/in_network_parameters.cpp
           machine/loggp_parameters.cpp machine/machine_parameters.cpp machine/node_parameters.cpp machine/placement.cpp
           machine/presets.cpp machine/site_layers.cpp machine/site_parameters.cpp machine/sites.cpp
@@ -26,8 +25,8 @@ hopcast_layer(scenarios
           traces/goal_block.cpp traces/goal_collectives.cpp traces/goal_reader.cpp traces/replay.cpp
           traces/collective_sizes.cpp traces/otf2_archive.cpp traces/otf2_calls.cpp traces/otf2_probes.cpp
           traces/otf2_reader.cpp
-          traces/playback.cpp traces/recorder.cpp traces/simgrid_reader.cpp traces/spool.cpp traces/trace_files.cpp
-          traces/window_player.cpp
+          traces/playback.cpp traces/recorder.cpp traces/simgrid_collectives.cpp traces/simgrid_line.cpp
+          traces/simgrid_reader.cpp traces/spool.cpp traces/trace_files.cpp traces/window_player.cpp
           programs/message_steps.cpp programs/peers.cpp programs/program.cpp programs/step.cpp programs/window_steps.cpp
           workloads/collective.cpp workloads/collective_call.cpp workloads/groups.cpp workloads/halo.cpp
           workloads/local.cpp workloads/one_sided.cpp workloads/overlap.cpp workloads/pairs.cpp workloads/patterns.cpp

@@ -58,8 +58,7 @@ Use use_of(const Scenario& scenario, const Outcome& outcome) {
     nodes.insert(machine.node_of(rank));
   }
   const bool reduces = std::ranges::any_of(outcome.algorithms, [](const AlgorithmUse& use) {
-    return is_reduction(static_cast<Collective>(std::ranges::find(collective_names, use.operation) -
-                                                collective_names.begin()));
+    return is_reduction(*collective_named(use.operation));
   });
   const auto count = static_cast<int>(nodes.size());
   const bool is_local = scenario.work.type == "local";
@@ -108,6 +107,11 @@ std::optional<std::string> calibration_caveat(const Scenario& scenario, const Ou
   say_if(use.shares_nodes && machine.ranks_per_node > record.ranks_per_node,
          fmt::format("at most {} a node ran", counted(record.ranks_per_node, "rank")));
   say_if(outcome.wan_hops > 0, "no wide-area link was measured");
+  say_if(std::ranges::any_of(outcome.algorithms,
+                             [](const AlgorithmUse& each) {
+                               return each.algorithm == "in-network" || each.algorithm == "hybrid";
+                             }),
+         "no switch that aggregates was measured");
   say_if(use.crosses_switches, "no uplink was measured");
   say_if(!use.crosses_switches && use.nodes > std::max(largest_switch, record.nodes),
          "all nodes are taken to share one switch");

@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string joined(const std::string& path, const std::string& key) {
-  return path.empty() ? key : fmt::format("{}.{}", path, key);
-}
-
 void check_key(const std::string& key) {
   Scenario scratch;
   visit_key(declare_scenario(scratch), key, [](const Parameter& /*parameter*/) {});
@@ -30,7 +26,7 @@ void check_null_keys(const Json& value, const std::string& path) {
     check_key(path);
   } else if (value.is_structured()) {
     for (const auto& [key, inner] : value.items()) {
-      check_null_keys(inner, value.is_array() ? path : joined(path, key));
+      check_null_keys(inner, value.is_array() ? path : join_path(path, key));
     }
   }
 }
@@ -84,7 +80,7 @@ bool decides(const Json& value, const std::string& path, const std::string& key)
   }
   bool decided = false;
   for (const auto& [name, inner] : value.items()) {
-    decided = decided || decides(inner, joined(path, name), key);
+    decided = decided || decides(inner, join_path(path, name), key);
   }
   return decided;
 }

@@ -33,7 +33,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, 
                                    wan_bytes, wan_hops, uses_windows, algorithms, links, duration, ranks,
                                    paths, timeline, in_calls)
 
-Outcome run_isolated(const std::function<Outcome()>& simulation) {
+Outcome run_on(EngineKind engine, const std::function<Outcome()>& simulation) {
+  if (engine != EngineKind::simgrid) {
+    return simulation();
+  }
   const Packet reply = Packet::from_cbor(in_worker_process([&] {
     Packet packet;
     try {

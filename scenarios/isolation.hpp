@@ -6,7 +6,8 @@
 
 namespace hopcast {
 
-/// Runs `simulation` in a worker process, and passes its outcome, InputError or Deadlock back.
-Outcome run_isolated(const std::function<Outcome()>& simulation);
+/// On the simgrid engine, `simulation` runs in a worker process, which passes its outcome, InputError or
+/// Deadlock back.
+Outcome run_on(EngineKind engine, const std::function<Outcome()>& simulation);
 
 }  // namespace hopcast

@@ -4,14 +4,6 @@
 
 namespace hopcast {
 
-Time EventQueue::next_time() const {
-  if (due_.first != nullptr) {
-    return now();
-  }
-  const int level = std::countr_zero(occupied_levels_);
-  return Time(buckets_[level][std::countr_zero(occupied_slots_[level])].earliest);
-}
-
 void EventQueue::advance() {
   const int level = std::countr_zero(occupied_levels_);
   std::uint64_t& occupied = occupied_slots_[level];

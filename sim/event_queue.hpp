@@ -22,8 +22,6 @@ class EventQueue {
   /// The time of the event taken last.
   Time now() const { return Time(now_); }
   bool empty() const { return due_.first == nullptr && occupied_levels_ == 0; }
-  /// The queue must not be empty.
-  Time next_time() const;
 
   /// `time` must not be before now.
   void push(Time time, Action action) { file({time.count(), action}); }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/interruption.hpp"
+#include "sim/pulse.hpp"
 
 namespace hopcast {
 
@@ -21,8 +22,9 @@ int available_cores() {
 void in_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> errors(count);
   std::atomic<std::size_t> next = 0;
-  const auto take_turns = [&, token = InterruptionScope::token()] {
+  const auto take_turns = [&, token = InterruptionScope::token(), listener = PulseScope::listener()] {
     const InterruptionScope scope(token);
+    const PulseScope pulses(listener);
     for (std::size_t index = next++; index < count; index = next++) {
       try {
         throw_if_interrupted();

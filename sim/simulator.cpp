@@ -1,8 +1,12 @@
 #include "sim/simulator.hpp"
 
+#include <fmt/format.h>
+
 #include <stdexcept>
 
 #include "sim/interruption.hpp"
+#include "sim/pulse.hpp"
+#include "sim/units.hpp"
 
 namespace hopcast {
 
@@ -20,11 +24,20 @@ Task::Handle Simulator::adopt(Task task) {
 void Simulator::run() {
   const FrameScope frames(pool_);
   stopped_ = false;
-  for (std::uint32_t count = 0; !stopped_ && !events_.empty(); ++count) {
+  for (std::uint64_t count = 0; !stopped_ && !events_.empty(); ++count) {
     if (count % 1024 == 0) [[unlikely]] {
-      throw_if_interrupted();
+      look_up(count);
     }
     events_.pop()();
+  }
+}
+
+void Simulator::look_up(std::uint64_t events) const {
+  constexpr std::uint64_t between_pulses = 1 << 16;
+  throw_if_interrupted();
+  if (events > 0 && events % between_pulses == 0) {
+    pulse(fmt::format("{} simulated, {:.1f} million events", readable_time(now().microseconds()),
+                      static_cast<double>(events) / 1e6));
   }
 }
 

@@ -64,6 +64,21 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::vector<std::string_view> words_of(std::string_view text) {
+  constexpr std::string_view blanks = " \t";
+  std::vector<std::string_view> words;
+  for (std::size_t start = text.find_first_not_of(blanks); start < text.size();
+       start = text.find_first_not_of(blanks, start + words.back().size())) {
+    words.push_back(text.substr(start, text.find_first_of(blanks, start) - start));
+  }
+  return words;
+}
+
+bool is_digits(std::string_view text, std::size_t most) {
+  return !text.empty() && text.size() <= most &&
+         text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 bool same_name(std::string_view a, std::string_view b) { return a == b || bare_name(a) == bare_name(b); }
 
 std::string_view nearest(std::string_view word, std::span<const std::string> candidates) {

@@ -16,6 +16,12 @@ std::string_view trim(std::string_view text);
 /// The pieces between separators, empty ones too.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// The pieces between runs of spaces and tabs.
+std::vector<std::string_view> words_of(std::string_view text);
+
+/// Whether it is one to `most` digits, and nothing else.
+bool is_digits(std::string_view text, std::size_t most = std::string_view::npos);
+
 /// Whether two names are the same but for letter case, hyphens, underscores and spaces.
 bool same_name(std::string_view a, std::string_view b);
 

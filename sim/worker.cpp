@@ -22,7 +22,7 @@ constexpr int exit_threw = 2;
 
 std::atomic<pid_t (*)()> chosen_fork = fork;
 
-[[noreturn]] void refuse(std::string_view action) {
+[[noreturn]] void refuse_worker(std::string_view action) {
   throw InputError(
       fmt::format("cannot {} a worker process: {}", action, std::generic_category().message(errno)));
 }
@@ -49,7 +49,7 @@ int wait_for(pid_t worker) {
     // Not reaped yet, so that no other process can have its number while the callback stands.
     for (siginfo_t ended{}; waitid(P_PID, worker, &ended, WEXITED | WNOWAIT) < 0;) {
       if (errno != EINTR) {
-        refuse("wait for");
+        refuse_worker("wait for");
       }
     }
   }
@@ -69,7 +69,7 @@ std::string in_worker_process(const std::function<std::string()>& work) {
       fdopen(memfd_create("hopcast", MFD_CLOEXEC), "w+"), std::fclose);
   const pid_t worker = file ? chosen_fork.load()() : -1;
   if (worker < 0) {
-    refuse("start");
+    refuse_worker("start");
   }
   if (worker == 0) {
     serve(work, file.get());
@@ -82,7 +82,7 @@ std::string in_worker_process(const std::function<std::string()>& work) {
   std::string reply(std::max<off_t>(lseek(fileno(file.get()), 0, SEEK_END), 0), '\0');
   if (std::fseek(file.get(), 0, SEEK_SET) != 0 ||
       std::fread(reply.data(), 1, reply.size(), file.get()) != reply.size()) {
-    refuse("hear from");
+    refuse_worker("hear from");
   }
   if (WEXITSTATUS(status) != 0) {
     throw InputError(WEXITSTATUS(status) == exit_threw ? reply : "the worker process failed");

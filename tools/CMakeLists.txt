@@ -9,7 +9,8 @@ hopcast_layer(tools
           cli/topology_command.cpp cli/validation_commands.cpp cli/validation_flags.cpp cli/validation_tables.cpp
   PUBLIC hopcast::validation
   HEADERS CLI11::CLI11
-  TESTS tests/command_line_test.cpp tests/explain_commands_test.cpp tests/validation_commands_test.cpp)
+  TESTS tests/command_line_test.cpp tests/explain_commands_test.cpp tests/validation_commands_test.cpp
+        tests/fuzz_cases_test.cpp fuzz/parsers.cpp)
 if(HOPCAST_TESTS)
   target_link_libraries(tools_tests PRIVATE otf2::otf2)
 endif()
@@ -42,6 +43,14 @@ if(HOPCAST_MPI)
                                                  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   hopcast_warnings(hopcast-trace)
   hopcast_tidy(hopcast-trace "${tracer}")
+endif()
+
+if(HOPCAST_FUZZ)
+  hopcast_program(hopcast-fuzz "fuzz/main.cpp;fuzz/parsers.cpp" hopcast::tools -fsanitize=fuzzer)
+elseif(TARGET tidy)
+  add_library(hopcast-fuzz OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
+  target_link_libraries(hopcast-fuzz PRIVATE hopcast::tools)
+  hopcast_tidy(hopcast-fuzz fuzz/main.cpp)
 endif()
 
 if(HOPCAST_PYTHON)

@@ -61,7 +61,7 @@ double leaf_oversubscription(const Fabric& fabric, Rate usual_rate) {
 
 }  // namespace
 
-FabricSummary summarise(const Fabric& fabric, Rate usual_rate) {
+FabricSummary count_parts(const Fabric& fabric) {
   FabricSummary summary{.switches = std::int64_t{fabric.wiring().switches()} * fabric.planes()};
   fabric.for_each_cable([&](CableId id, int /*plane*/, const Cable& cable) {
     ++(cable.at_node ? summary.node_cables : summary.switch_cables);
@@ -69,6 +69,11 @@ FabricSummary summarise(const Fabric& fabric, Rate usual_rate) {
       ++(fabric.speed(id) > 0 ? summary.degraded_cables : summary.down_cables);
     }
   });
+  return summary;
+}
+
+FabricSummary summarise(const Fabric& fabric, Rate usual_rate) {
+  FabricSummary summary = count_parts(fabric);
   for (int plane = 0; plane < (summary.down_cables > 0 ? fabric.planes() : 1); ++plane) {
     const std::shared_ptr<const SwitchGraph> graph = fabric.make_graph(plane);
     measure_diameter(*graph, fabric.cables_in_plane(), summary);

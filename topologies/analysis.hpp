@@ -21,6 +21,8 @@ struct FabricSummary {
   double oversubscription = 1;
 };
 
+/// Only the counts of switches and cables, which take no search.
+FabricSummary count_parts(const Fabric& fabric);
 /// `usual_rate` is that of the cables that have none of their own.
 FabricSummary summarise(const Fabric& fabric, Rate usual_rate);
 

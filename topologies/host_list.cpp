@@ -20,10 +20,6 @@ void check_count(std::size_t names) {
   }
 }
 
-bool is_number(std::string_view text) {
-  return !text.empty() && text.size() < 19 && text.find_first_not_of(digits) == std::string_view::npos;
-}
-
 /// What stands between brackets. A range is as wide as its first number.
 std::vector<std::string> expand_ranges(std::string_view ranges) {
   std::vector<std::string> numbers;
@@ -31,7 +27,8 @@ std::vector<std::string> expand_ranges(std::string_view ranges) {
     const std::string_view low = trim(piece.substr(0, piece.find('-')));
     const std::string_view high =
         piece.find('-') == std::string_view::npos ? low : trim(piece.substr(piece.find('-') + 1));
-    if (!is_number(low) || !is_number(high) || std::stoll(std::string(low)) > std::stoll(std::string(high))) {
+    if (!is_digits(low, 18) || !is_digits(high, 18) ||
+        std::stoll(std::string(low)) > std::stoll(std::string(high))) {
       throw InputError(fmt::format("{} is not a number or a rising range", quote(piece)));
     }
     const std::int64_t first = std::stoll(std::string(low));

@@ -26,6 +26,7 @@ Setup with_starting_values(Setup setup, std::span<const Measurement> measurement
   const bool works = std::ranges::any_of(
       measurements, [](const Measurement& m) { return m.collective() || m.benchmark == "local"; });
   for (const auto& [key, is_touched] : {std::pair("machine.link", false),
+                                        {"machine.in_network", false},
                                         {"mpi.library", false},
                                         {"mpi.eager_limit", false},
                                         {"mpi.shared_memory_eager_limit", shares},
@@ -53,7 +54,7 @@ double peak_rate(std::span<const Measurement> measurements, bool lone) {
     if (m.nodes == 2 && (pairs == 1) == lone && (streams || (m.benchmark == "ping-pong" && lone)) &&
         m.statistic != Statistic::min) {
       rates.push_back(static_cast<double>(m.size.count()) *
-                      static_cast<double>(streams ? pairs * m.count("window", 64) : 1) / m.time_us * 1e6);
+                      static_cast<double>(streams ? pairs * m.window() : 1) / m.time_us * 1e6);
     }
   }
   std::ranges::sort(rates);

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "protocols/deadlock.hpp"
 #include "sim/error.hpp"
 #include "sim/parallel.hpp"
 #include "sim/percentile.hpp"

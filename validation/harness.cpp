@@ -25,8 +25,7 @@ Volume volume_of(const Experiment& experiment) {
     return {ranks * (std::bit_width(static_cast<unsigned>(experiment.ranks)) + size / segment),
             2 * ranks * size};
   }
-  const double each =
-      operation ? ranks : static_cast<double>(experiment.count("window", experiment.count("steps", 1)));
+  const double each = operation ? ranks : static_cast<double>(experiment.count("steps", experiment.window()));
   return {ranks * each, ranks * each * size};
 }
 
@@ -101,8 +100,7 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, Machi
   machine.chunk = std::max(machine.chunk, Bytes(static_cast<std::int64_t>(std::min(chunk, 1e12))));
   const Workload& workload = *scenario.work.workload;
   const auto run = [&](const Experiment& how, Time one_way) {
-    const auto simulation = [&] { return Harness(how, workload, one_way).run(machine, mpi); };
-    return machine.engine == EngineKind::simgrid ? run_isolated(simulation) : simulation();
+    return run_on(machine.engine, [&] { return Harness(how, workload, one_way).run(machine, mpi); });
   };
   Time one_way;
   if (experiment.benchmark == "ping-pong" && experiment.method == Method::loop && experiment.ranks > 3) {

@@ -17,18 +17,10 @@ Cell key_cell(const std::string& text) {
   if (text == "true" || text == "false") {
     return {text == "true"};
   }
-  const bool is_count = text.size() < 10 && text.find_first_not_of("0123456789") == std::string::npos;
-  return is_count ? Cell{parse_count(text)} : Cell{text};
+  return is_digits(text, 9) ? Cell{parse_count(text)} : Cell{text};
 }
 
 }  // namespace
-
-std::optional<Collective> Experiment::collective() const {
-  const auto* name = std::ranges::find(collective_names, benchmark);
-  return name == collective_names.end()
-             ? std::nullopt
-             : std::optional(static_cast<Collective>(name - collective_names.begin()));
-}
 
 bool Experiment::is_between_pairs() const {
   return benchmark == "ping-pong" || benchmark == "stream" || benchmark == "round-trip" ||

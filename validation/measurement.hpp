@@ -54,10 +54,12 @@ struct Experiment {
 
   friend auto operator<=>(const Experiment&, const Experiment&) = default;
 
-  std::optional<Collective> collective() const;
+  std::optional<Collective> collective() const { return collective_named(benchmark); }
   /// Pairs of ranks exchange messages, and nothing else happens.
   bool is_between_pairs() const;
   std::int64_t count(const std::string& key, std::int64_t otherwise) const;
+  /// By default, that of its workload.
+  std::int64_t window() const { return count("window", benchmark == "stream" ? 64 : 1); }
   bool flag(const std::string& key) const;
   /// The same at no size, which names a curve.
   Experiment series() const;

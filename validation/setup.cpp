@@ -5,10 +5,7 @@
 
 #include "scenarios/document.hpp"
 #include "scenarios/format/binding.hpp"
-#include "scenarios/format/layers.hpp"
-#include "scenarios/machine/presets.hpp"
 #include "sim/error.hpp"
-#include "sim/text.hpp"
 
 namespace hopcast {
 namespace {

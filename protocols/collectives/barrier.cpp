@@ -7,7 +7,7 @@ namespace hopcast {
 namespace {
 
 /// Each rank hears from its children, tells its parent, and passes the answer down.
-Task up_and_down(Communicator comm, Tree tree) {
+Task signal_up_and_down(Communicator comm, Tree tree) {
   for (const int child : std::views::reverse(tree.children)) {
     co_await comm.recv({}, child);
   }
@@ -38,11 +38,11 @@ Task dissemination_barrier(Communicator comm, Call call) {
 }
 
 Task linear_barrier(Communicator comm, Call /*call*/) {
-  return up_and_down(comm, knomial_tree(comm.rank(), comm.size(), comm.size() + 1));
+  return signal_up_and_down(comm, knomial_tree(comm.rank(), comm.size(), comm.size() + 1));
 }
 
 Task tree_barrier(Communicator comm, Call /*call*/) {
-  return up_and_down(comm, knomial_tree(comm.rank(), comm.size(), 2));
+  return signal_up_and_down(comm, knomial_tree(comm.rank(), comm.size(), 2));
 }
 
 Task double_ring_barrier(Communicator comm, Call /*call*/) {

@@ -33,6 +33,8 @@ inline constexpr std::array<std::string_view, 15> collective_names{
 constexpr std::string_view name_of(Collective operation) {
   return collective_names.at(static_cast<std::size_t>(operation));
 }
+/// However it is spelt; see same_name.
+std::optional<Collective> collective_named(std::string_view name);
 constexpr bool is_reduction(Collective operation) {
   return operation >= Collective::reduce && operation <= Collective::reduce_scatter_block;
 }

@@ -54,6 +54,17 @@ bool is_built_in(Collective operation, std::string_view name) {
 
 }  // namespace
 
+std::optional<Collective> collective_named(std::string_view name) {
+  const auto* found = std::ranges::find(collective_names, name);
+  if (found == collective_names.end()) {
+    found = std::ranges::find_if(collective_names,
+                                 [name](std::string_view each) { return same_name(each, name); });
+  }
+  return found == collective_names.end()
+             ? std::nullopt
+             : std::optional(static_cast<Collective>(found - collective_names.begin()));
+}
+
 std::span<const Algorithm> algorithms() { return registry().all(); }
 
 std::span<const Algorithm> algorithms(Collective operation) {

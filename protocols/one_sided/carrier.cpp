@@ -9,7 +9,7 @@ namespace {
 
 constexpr Bytes longest_atomic{8};
 /// More would hide hardly any more of the copies.
-constexpr std::int64_t most_fragments = 256;
+constexpr std::int64_t most_pieces = 256;
 
 }  // namespace
 
@@ -106,7 +106,7 @@ Task Carrier::rdma_stripe(Ends ends, RmaOperation operation, Stripe stripe, Time
 }
 
 Task Carrier::message(Ends ends, Bytes size, Role role) {
-  const Bytes longest = std::max(settings().fragment, size.part(0, most_fragments));
+  const Bytes longest = std::max(settings().fragment, size.part(0, most_pieces));
   Latch left;
   for (Stripe stripe : stripes_of(ends, size)) {
     do {

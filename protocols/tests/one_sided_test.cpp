@@ -11,8 +11,6 @@ using Script = std::function<Task(Window&)>;
 using Counts = std::array<std::int64_t, 4>;
 
 constexpr Bytes word(8);
-constexpr Bytes large = mebibytes(1);
-constexpr Time long_while = microseconds(1000);
 constexpr std::array<int, 1> rank_0{0};
 constexpr std::array<int, 1> rank_1{1};
 

@@ -6,8 +6,6 @@ namespace hopcast {
 namespace {
 
 constexpr Bytes small(1000);
-constexpr Bytes large = mebibytes(1);
-constexpr Time late = microseconds(500);
 
 TEST(Eager, TakesLogGPsTimeUpToTheLimit) {
   for (const Bytes size : {Bytes(0), Bytes(1), small, kibibytes(64)}) {

@@ -3,10 +3,8 @@
 namespace hopcast {
 namespace {
 
-constexpr Bytes small = kibibytes(1);
-constexpr Bytes large = mebibytes(1);
-constexpr Time late = microseconds(10);
-constexpr Time long_while = microseconds(1000);
+constexpr Bytes kibibyte = kibibytes(1);
+constexpr Time soon_after = microseconds(10);
 
 constexpr Time read_after_rts = 3 * o + 2 * L + streaming(large);
 /// The sender handles the RTR, and posts the write. The FIN takes a gap of the NIC's time.
@@ -39,7 +37,7 @@ TEST(WriteRendezvous, SendsRtsCtsDataAndFin) {
   EXPECT_EQ(outcome.finished[0], handshake + o + L + streaming(large) + g + L + o);
   EXPECT_EQ(outcome.control_messages, 3);
   EXPECT_EQ(pair(sender(large), receiver(large), {}).control_messages, 2);
-  EXPECT_EQ(pair(sender(small), receiver(large), {}).control_messages, 0);
+  EXPECT_EQ(pair(sender(kibibyte), receiver(large), {}).control_messages, 0);
 }
 
 TEST(WriteRendezvous, WaitsForASenderThatComputesWhileAReadDoesNot) {
@@ -50,16 +48,16 @@ TEST(WriteRendezvous, WaitsForASenderThatComputesWhileAReadDoesNot) {
 
 TEST(Speculation, AnEarlyReceiverHasItsDataWritten) {
   const MpiSettings mpi = with(RendezvousKind::speculative);
-  const Outcome outcome = pair(sender(large, late), receiver(large), mpi);
-  EXPECT_EQ(outcome.finished[1], late + write_after_rtr);
+  const Outcome outcome = pair(sender(large, soon_after), receiver(large), mpi);
+  EXPECT_EQ(outcome.finished[1], soon_after + write_after_rtr);
   EXPECT_EQ(outcome.control_messages, 2);  // RTR and FIN
   EXPECT_EQ(outcome.wasted_rtrs, 0);
-  EXPECT_EQ(pair(sender(large, late), busy_receiver, mpi).finished[1], o + long_while + o);
+  EXPECT_EQ(pair(sender(large, soon_after), busy_receiver, mpi).finished[1], o + long_while + o);
 }
 
 TEST(Speculation, ALateReceiverReads) {
-  const Outcome outcome = pair(sender(large), receiver(large, late), with(RendezvousKind::speculative));
-  EXPECT_EQ(outcome.finished[1], late + read_after_rts);
+  const Outcome outcome = pair(sender(large), receiver(large, soon_after), with(RendezvousKind::speculative));
+  EXPECT_EQ(outcome.finished[1], soon_after + read_after_rts);
   EXPECT_EQ(outcome.control_messages, 2);  // RTS and FIN
 }
 
@@ -72,15 +70,15 @@ TEST(Speculation, WhereRtsAndRtrCrossTheRtsWins) {
 
 TEST(Speculation, AWrongGuessCostsTheSenderAnOverhead) {
   const MpiSettings mpi = with(RendezvousKind::speculative);
-  const Outcome outcome = pair(sender(small, late), receiver(large), mpi);
-  EXPECT_EQ(outcome.finished[1], late + o + eager_time(small));
+  const Outcome outcome = pair(sender(kibibyte, soon_after), receiver(large), mpi);
+  EXPECT_EQ(outcome.finished[1], soon_after + o + eager_time(kibibyte));
   EXPECT_EQ(outcome.wasted_rtrs, 1);
-  EXPECT_EQ(pair(sender(small, late), receiver(small), mpi).control_messages, 0);
+  EXPECT_EQ(pair(sender(kibibyte, soon_after), receiver(kibibyte), mpi).control_messages, 0);
 }
 
 TEST(Speculation, AStaleRtrMeetsNoLaterSend) {
   // The first RTR is left over by an eager message, or by an RTS that crossed it.
-  for (const auto& [first, delay] : {std::pair(small, late), std::pair(large, Time())}) {
+  for (const auto& [first, delay] : {std::pair(kibibyte, soon_after), std::pair(large, Time())}) {
     const Program two_sends = [size = first, pause = delay](Communicator& comm) -> Task {
       co_await comm.compute(pause);
       co_await comm.send(input(size), 1);
@@ -101,13 +99,13 @@ TEST(Speculation, OffersNothingForAWildcardOrFromBehindOne) {
   // An eager message takes the first receive, so only the second can have its data written.
   const auto second_is_written = [](int source, Tag first_tag, Tag second_tag) {
     const Program sends = [=](Communicator& comm) -> Task {
-      co_await comm.compute(late);
-      co_await comm.send(input(small), 1, first_tag == any_tag ? 0 : first_tag);
+      co_await comm.compute(soon_after);
+      co_await comm.send(input(kibibyte), 1, first_tag == any_tag ? 0 : first_tag);
       co_await comm.compute(long_while - comm.now());
       co_await comm.send(input(large), 1, second_tag);
     };
     const Program receives = [=](Communicator& comm) -> Task {
-      const std::array requests{comm.irecv(output(small), source, first_tag),
+      const std::array requests{comm.irecv(output(kibibyte), source, first_tag),
                                 comm.irecv(output(large), 0, second_tag)};
       co_await comm.wait_all(requests);
     };
@@ -120,8 +118,8 @@ TEST(Speculation, OffersNothingForAWildcardOrFromBehindOne) {
   EXPECT_FALSE(second_is_written(0, any_tag, 0));
 
   const Program from_any = [](Communicator& comm) -> Task { co_await comm.recv(output(large), any_source); };
-  EXPECT_EQ(pair(sender(large, late), from_any, with(RendezvousKind::speculative)).finished[1],
-            late + read_time(large));
+  EXPECT_EQ(pair(sender(large, soon_after), from_any, with(RendezvousKind::speculative)).finished[1],
+            soon_after + read_time(large));
 }
 
 TEST(Speculation, AdaptiveStopsAndStartsAgain) {
@@ -130,12 +128,12 @@ TEST(Speculation, AdaptiveStopsAndStartsAgain) {
   std::vector<Time> long_rounds;
   const Program program = [&](Communicator& comm) -> Task {
     for (int round = 0; round < rounds; ++round) {
-      const Time start = long_while * round + (comm.rank() == 0 ? late : Time());
+      const Time start = long_while * round + (comm.rank() == 0 ? soon_after : Time());
       co_await comm.compute(start - comm.now());
       if (comm.rank() == 0) {
-        co_await comm.send(input(round < wrong_guesses ? small : large), 1);
+        co_await comm.send(input(round < wrong_guesses ? kibibyte : large), 1);
       } else if (const Status status = co_await comm.recv(output(large), 0); status.size == large) {
-        long_rounds.push_back(comm.now() - start - late);
+        long_rounds.push_back(comm.now() - start - soon_after);
       }
     }
   };
@@ -148,28 +146,28 @@ TEST(Speculation, AdaptiveStopsAndStartsAgain) {
 }
 
 TEST(Progress, APollingRankAnswersOnlyInItsWait) {
-  EXPECT_EQ(pair(sender(large, late), busy_receiver, {}).finished[1], long_while + read_after_rts);
+  EXPECT_EQ(pair(sender(large, soon_after), busy_receiver, {}).finished[1], long_while + read_after_rts);
 }
 
 TEST(Progress, APollInThePostStartsTheReadOfAnEarlySender) {
   const Program late_and_busy = [](Communicator& comm) -> Task {
-    co_await comm.compute(late);
+    co_await comm.compute(soon_after);
     co_await busy_receiver(comm);
   };
-  EXPECT_EQ(pair(sender(large), late_and_busy, {}).finished[1], late + long_while + read_after_rts);
+  EXPECT_EQ(pair(sender(large), late_and_busy, {}).finished[1], soon_after + long_while + read_after_rts);
   EXPECT_EQ(pair(sender(large), late_and_busy, {.poll_on_post = true}).finished[1],
-            late + 2 * o + long_while + o);
+            soon_after + 2 * o + long_while + o);
 }
 
 TEST(Progress, AThreadWakesAndTakesItsShareOfTheCore) {
   MpiSettings mpi = with(RendezvousKind::read, ProgressKind::thread);
   mpi.thread = {.wake_up = microseconds(3), .share = 0.25};
   // It wakes for the RTS and for the read's end, and has 3o of work.
-  const Time without_thread = late + 2 * o + 4 * L + streaming(large) + 2 * microseconds(3);
-  EXPECT_THAT(pair(sender(large, late), busy_receiver, mpi).finished,
+  const Time without_thread = soon_after + 2 * o + 4 * L + streaming(large) + 2 * microseconds(3);
+  EXPECT_THAT(pair(sender(large, soon_after), busy_receiver, mpi).finished,
               ElementsAre(without_thread + 4 * 3 * o, long_while + 3 * o));
   mpi.thread.own_core = true;
-  EXPECT_THAT(pair(sender(large, late), busy_receiver, mpi).finished,
+  EXPECT_THAT(pair(sender(large, soon_after), busy_receiver, mpi).finished,
               ElementsAre(without_thread + 3 * o, long_while));
 }
 

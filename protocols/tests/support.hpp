@@ -5,6 +5,11 @@
 
 namespace hopcast {
 
+/// Above any eager limit here.
+constexpr Bytes large = mebibytes(1);
+constexpr Time late = microseconds(500);
+constexpr Time long_while = microseconds(1000);
+
 inline Outcome run_program(const Machine& machine, const Program& program, const MpiSettings& settings = {}) {
   return World(machine, settings).run(program);
 }

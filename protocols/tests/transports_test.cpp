@@ -5,9 +5,7 @@
 namespace hopcast {
 namespace {
 
-constexpr Bytes small(1001);
-constexpr Bytes large = mebibytes(1);
-constexpr Time late = microseconds(500);
+constexpr Bytes odd_size(1001);
 
 Time one_way(Bytes size, const Machine& machine, const MpiSettings& settings = {}) {
   return run_ranks({sender(size), receiver(size)}, machine, settings).finished[1];
@@ -25,11 +23,11 @@ Machine one_node(int sockets) {
 }
 
 TEST(SharedMemory, HasItsOwnCostsWithinAndAcrossSockets) {
-  EXPECT_EQ(one_way(small, one_node(1)), 2 * o + L / 10 + streaming(small));
-  EXPECT_EQ(one_way(small, one_node(2)), 2 * o + L / 5 + streaming(small));
+  EXPECT_EQ(one_way(odd_size, one_node(1)), 2 * o + L / 10 + streaming(odd_size));
+  EXPECT_EQ(one_way(odd_size, one_node(2)), 2 * o + L / 5 + streaming(odd_size));
   EXPECT_EQ(one_way(large, one_node(1)), 3 * o + L / 10 + streaming(large));
-  EXPECT_EQ(one_way(small, one_node(1), {.shared_memory_eager_limit = Bytes(1)}),
-            3 * o + L / 10 + streaming(small));
+  EXPECT_EQ(one_way(odd_size, one_node(1), {.shared_memory_eager_limit = Bytes(1)}),
+            3 * o + L / 10 + streaming(odd_size));
 }
 
 TEST(SharedMemory, CopiesShareTheMemorysBandwidth) {
@@ -46,7 +44,7 @@ TEST(SharedMemory, EagerMessagesUseTheMemoryHoweverLargeTheCache) {
   Machine machine = one_node(1);
   machine.node.memory_bandwidth = Rate::from_picoseconds_per_byte(1000);
   machine.node.cache = gibibytes(1);
-  EXPECT_EQ(one_way(small, machine), nanoseconds(1001) + L / 10 + nanoseconds(1001));
+  EXPECT_EQ(one_way(odd_size, machine), nanoseconds(1001) + L / 10 + nanoseconds(1001));
 }
 
 TEST(SharedMemory, ARendezvousFindsOnlyAnUnchangedInputInTheCache) {
@@ -75,8 +73,8 @@ TEST(LogGP, EachProtocolHasItsOwnRanges) {
   machine.loggp.ranges[0].latency_per_byte = Rate::from_picoseconds_per_byte(1000);
   machine.loggp.ranges[1].rendezvous = true;
   machine.loggp.ranges[1].latency = 2 * L;
-  EXPECT_EQ(one_way(small, machine), eager_time(small) + nanoseconds(1001));
-  EXPECT_EQ(one_way(small, machine, {.eager_limit = Bytes(1)}), read_time(small) + L);
+  EXPECT_EQ(one_way(odd_size, machine), eager_time(odd_size) + nanoseconds(1001));
+  EXPECT_EQ(one_way(odd_size, machine, {.eager_limit = Bytes(1)}), read_time(odd_size) + L);
 }
 
 TEST(Node, CopyingAndReducingCostBySize) {
@@ -166,7 +164,7 @@ Machine two_rails(double second_speed = 1) {
 
 TEST(Striping, EvenHalvesTheBytesForAnOverheadAStripe) {
   const MpiSettings even{.striping = StripingKind::even};
-  EXPECT_EQ(one_way(small, two_rails(), even), eager_time(small));
+  EXPECT_EQ(one_way(odd_size, two_rails(), even), eager_time(odd_size));
   EXPECT_EQ(one_way(kibibytes(64), two_rails(), even), 2 * o + eager_time(kibibytes(32)));
   // The second read is posted one overhead later, which hides the reaping of the first.
   EXPECT_EQ(one_way(large, two_rails(), even), o + read_time(large / 2));

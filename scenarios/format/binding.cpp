@@ -199,8 +199,10 @@ std::vector<std::string> split_path(std::string_view path) {
   return steps;
 }
 
-bool is_index(std::string_view step) {
-  return !step.empty() && step.find_first_not_of("0123456789") == std::string_view::npos;
+bool is_index(std::string_view step) { return is_digits(step); }
+
+std::string join_path(std::string_view path, std::string_view key) {
+  return fmt::format("{}{}{}", path, path.empty() ? "" : ".", key);
 }
 
 void visit_key(const Parameter& root, std::string_view path,

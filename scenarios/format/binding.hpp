@@ -20,6 +20,7 @@ Json typed_json(ValueType type, const std::string& text);
 /// The steps of a path such as "machine.loggp[1].L", with an index as a step of digits.
 std::vector<std::string> split_path(std::string_view path);
 bool is_index(std::string_view step);
+std::string join_path(std::string_view path, std::string_view key);
 
 /// Visits each declaration of the key at `path`: a key that several types share has several.
 /// It changes the bound variables. Throws InputError, naming the nearest key, if there is none.

@@ -37,20 +37,6 @@ bool gives_gap_per_byte(const Json& loggp) {
 
 }  // namespace
 
-const Provenance* Preset::provenance_of(std::string_view key) const {
-  const Provenance* best = nullptr;
-  std::size_t longest = 0;
-  for (const Provenance& entry : provenance) {
-    for (const std::string& covered : entry.keys) {
-      if ((key == covered || key.starts_with(covered + ".")) && covered.size() > longest) {
-        best = &entry;
-        longest = covered.size();
-      }
-    }
-  }
-  return best;
-}
-
 std::span<const Preset> presets() {
   static const std::vector<Preset> all = [] {
     const std::vector<EmbeddedFile> files{

@@ -25,9 +25,6 @@ struct Preset {
   /// The lowest layer of a scenario.
   std::shared_ptr<const Json> values;
   std::vector<Provenance> provenance;
-
-  /// The entry with the longest key that covers `key`, or null.
-  const Provenance* provenance_of(std::string_view key) const;
 };
 
 std::span<const Preset> presets();

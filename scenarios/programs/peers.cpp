@@ -11,10 +11,6 @@ namespace {
 constexpr std::string_view forms =
     R"(a peer is a rank, "last", or an offset such as "r+1", "r^1" or "x-1 y+1")";
 
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.size() < 10 && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
 /// `count` factors of `number`, falling, with the first as small as it can be.
 std::vector<int> even_factors(int number, int count) {
   if (count <= 1) {
@@ -63,7 +59,7 @@ Parameter Peers::parameter(std::string name, std::string help) {
 
 Peers::Move Peers::parse_move(std::string_view term, const RankGrid& grid) {
   const std::size_t axis = RankGrid::axes.find(term.front());
-  const bool has_offset = term.size() > 2 && term.find_first_of("+-^") == 1 && is_digits(term.substr(2));
+  const bool has_offset = term.size() > 2 && term.find_first_of("+-^") == 1 && is_digits(term.substr(2), 9);
   if ((term.front() != 'r' && axis == std::string_view::npos) || (term.size() > 1 && !has_offset)) {
     throw InputError(std::string(forms));
   }
@@ -87,7 +83,7 @@ Peers::Peer Peers::parse(std::string text, const RankGrid& grid, bool allows_any
   if (text == "any") {
     return allows_any ? Peer{any_source} : throw InputError("only a receive can be from any rank");
   }
-  if (text == "last" || is_digits(text)) {
+  if (text == "last" || is_digits(text, 9)) {
     const int rank = text == "last" ? grid.ranks - 1 : static_cast<int>(parse_count(text));
     return rank < grid.ranks ? Peer{rank}
                              : throw InputError(fmt::format("the ranks are 0 to {}", grid.ranks - 1));

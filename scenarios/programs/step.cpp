@@ -16,7 +16,7 @@ std::unique_ptr<Step> window() {
   return make_window_step(Call);
 }
 
-constexpr auto types = std::to_array<Variant<Step>>({
+constexpr auto step_types = std::to_array<Variant<Step>>({
     {"compute", make_compute_step, "The application's own work"},
     {"send", message<Messaging::send>, "A blocking send to each peer in turn"},
     {"recv", message<Messaging::recv>, "A blocking receive from each peer in turn"},
@@ -98,7 +98,7 @@ void prepare_peers(Peers& peers, const Stage& stage, bool allows_any) {
 }
 
 Parameters Steps::Chosen::parameters() {
-  Parameters members = variant_parameters<Step>(types, type, step, "What the step does");
+  Parameters members = variant_parameters<Step>(step_types, type, step, "What the step does");
   members.push_back(list(
       "ranks", ranks, "Who takes the step: numbers such as 0-7,12, or even, odd or last; by default all",
       [](std::string& text) { return value("", text, "Ranks"); },

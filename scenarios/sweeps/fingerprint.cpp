@@ -9,6 +9,7 @@
 #include <set>
 
 #include "protocols/collectives/catalogue.hpp"
+#include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
 #include "sim/text.hpp"
 
@@ -62,7 +63,7 @@ void add_keys(const Json& value, const std::string& path, Fingerprint& fingerpri
     return;
   }
   for (const auto& [key, inner] : value.items()) {
-    add_keys(inner, path.empty() ? key : fmt::format("{}.{}", path, key), fingerprint);
+    add_keys(inner, join_path(path, key), fingerprint);
   }
 }
 

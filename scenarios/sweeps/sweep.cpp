@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "protocols/deadlock.hpp"
-#include "scenarios/machine/assembly.hpp"
 #include "scenarios/scenario.hpp"
 #include "sim/interruption.hpp"
 #include "sim/parallel.hpp"
@@ -18,7 +17,7 @@ NamedCells hardware_counts(const Machine& machine) {
   std::int64_t switches = 0;
   std::int64_t cables = 0;
   for (int site = 0; site < machine.site_count(); ++site) {
-    const FabricSummary summary = summarise(*machine.cluster(site).fabric, usual_rate(machine.cluster(site)));
+    const FabricSummary summary = count_parts(*machine.cluster(site).fabric);
     switches += summary.switches;
     cables += summary.node_cables + summary.switch_cables;
   }
@@ -211,6 +210,11 @@ MergedSweep merge_journals(std::span<const std::filesystem::path> files, std::sp
     if (const std::string part = first.conflict_with(journal.header()); !part.empty()) {
       throw InputError(fmt::format("{} and {} are of different sweeps: they differ in {}",
                                    files.front().string(), file.string(), part));
+    }
+    if (journal.header().release != first.release) {
+      merged.notes.push_back(fmt::format("the rows in {} are from Hopcast {}, and those in {} from {}",
+                                         file.string(), journal.header().release, files.front().string(),
+                                         first.release));
     }
     journal.read_rows([&rows](Row row) { keep(std::move(row), rows); });
   }

@@ -67,6 +67,7 @@ struct MergedSweep {
   Extras extras;
   /// A point that no journal has is a row with an error.
   std::vector<Row> rows;
+  std::vector<std::string> notes;
 };
 
 /// Throws InputError unless they are all of one sweep.

@@ -9,8 +9,6 @@ namespace {
 
 using enum Cause;
 
-constexpr Bytes kilobyte(1024);
-
 Explanation explained(const std::string& workload, const Settings& settings = {}) {
   return explain(scenario_of(workload, settings)).at(0);
 }

@@ -4,14 +4,14 @@
 namespace hopcast {
 namespace {
 
-constexpr const char* ping_pong = R"({"type": "ping-pong", "size": 1})";
+constexpr const char* one_byte_ping_pong = R"({"type": "ping-pong", "size": 1})";
 
 std::string why_refused(const std::string& text) {
   return refusal([&] { run(ScenarioSet::parse(text)); });
 }
 
 std::vector<std::string> points_of(const std::string& sweep) {
-  const ScenarioSet set = scenario_of(ping_pong, {{"sweep", sweep}});
+  const ScenarioSet set = scenario_of(one_byte_ping_pong, {{"sweep", sweep}});
   std::vector<std::string> points;
   for (const Result& result : run(set)) {
     points.emplace_back();
@@ -70,7 +70,7 @@ TEST(Format, BadKeysAndValuesAreRefusedWithTheirPath) {
            {"workload.type", "null", "missing key \"workload.type\""},
            {"mpi", "fast", "mpi: expected an object"}}) {
     const Settings settings{{key, value}};
-    EXPECT_THAT(refusal([&] { result_of(ping_pong, settings); }), HasSubstr(message));
+    EXPECT_THAT(refusal([&] { result_of(one_byte_ping_pong, settings); }), HasSubstr(message));
   }
   EXPECT_THAT(why_refused(R"({"nodes": 2})"), HasSubstr("\"machine.nodes\""));
   EXPECT_THAT(why_refused(R"({"swep": {}})"), HasSubstr("\"sweep\""));
@@ -79,8 +79,9 @@ TEST(Format, BadKeysAndValuesAreRefusedWithTheirPath) {
 
 TEST(Format, RangesMustRise) {
   const std::string range = R"({"L": 0, "o": 0, "g": 0, "G": 0, "up_to": 8})";
-  EXPECT_THAT(refusal([&] { result_of(ping_pong, {{"machine.loggp", fmt::format("[{0}, {0}]", range)}}); }),
-              HasSubstr("must rise"));
+  EXPECT_THAT(
+      refusal([&] { result_of(one_byte_ping_pong, {{"machine.loggp", fmt::format("[{0}, {0}]", range)}}); }),
+      HasSubstr("must rise"));
 }
 
 TEST(Layers, AFileExtendsAnotherAndPathsFollowEach) {
@@ -102,7 +103,7 @@ TEST(Layers, AKeyChangesEveryRangeOfAPresetAndAWholeSetReplacesThem) {
   const auto with = [](const std::string& machine) {
     return ScenarioSet::parse(
                fmt::format(R"({{"machine": {{"preset": "infiniband-edr", {}}}, "workload": {}}})", machine,
-                           ping_pong))
+                           one_byte_ping_pong))
         .scenario(0)
         .machine.model;
   };
@@ -115,7 +116,7 @@ TEST(Layers, AKeyChangesEveryRangeOfAPresetAndAWholeSetReplacesThem) {
 TEST(Layers, AnIndexReachesIntoAPresetsList) {
   const Settings settings{
       {"machine", "null"}, {"machine.loggp[1].L", "7us"}, {"machine.preset", "infiniband-edr"}};
-  const ScenarioSet set = scenario_of(ping_pong, settings);
+  const ScenarioSet set = scenario_of(one_byte_ping_pong, settings);
   for (const Scenario& scenario : {set.scenario(0), ScenarioSet::parse(set.resolved()).scenario(0)}) {
     EXPECT_EQ(scenario.machine.model.loggp.ranges.at(1).latency, microseconds(7));
     EXPECT_NE(scenario.machine.model.loggp.ranges.at(0).latency, microseconds(7));
@@ -123,7 +124,7 @@ TEST(Layers, AnIndexReachesIntoAPresetsList) {
 }
 
 TEST(Format, ANoteSaysWhenGAndTheLinkDisagree) {
-  EXPECT_THAT(result_of(ping_pong, {{"machine.link.rate", "400Gb/s"}}).notes,
+  EXPECT_THAT(result_of(one_byte_ping_pong, {{"machine.link.rate", "400Gb/s"}}).notes,
               ElementsAre(HasSubstr("the slower sets the pace")));
 }
 

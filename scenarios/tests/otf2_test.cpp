@@ -6,7 +6,6 @@
 namespace hopcast {
 namespace {
 
-constexpr Bytes kilobyte(1024);
 constexpr OTF2_CommRef world = 0;
 
 class Otf2 : public testing::Test {

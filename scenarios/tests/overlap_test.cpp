@@ -5,10 +5,8 @@
 namespace hopcast {
 namespace {
 
-constexpr Bytes word(8);
-
 /// The one point of an example's sweep that has these values.
-Result example(const std::string& name, const Settings& settings) {
+Result example_point(const std::string& name, const Settings& settings) {
   ScenarioSet set = ScenarioSet::load(source_path("scenarios/examples/" + name));
   for (const auto& [key, value] : settings) {
     set.set(key, value);
@@ -20,11 +18,11 @@ Result example(const std::string& name, const Settings& settings) {
 
 double overlap(const std::string& rendezvous, const std::string& progress, const std::string& side,
                const std::string& first, const std::string& tests = "0") {
-  return *example("overlap.json", {{"mpi.rendezvous", rendezvous},
-                                   {"mpi.progress", progress},
-                                   {"workload.side", side},
-                                   {"workload.first", first},
-                                   {"workload.tests", tests}})
+  return *example_point("overlap.json", {{"mpi.rendezvous", rendezvous},
+                                         {"mpi.progress", progress},
+                                         {"workload.side", side},
+                                         {"workload.first", first},
+                                         {"workload.tests", tests}})
               .overlap;
 }
 
@@ -86,10 +84,10 @@ TEST(NonblockingCollective, ObeysTheKindOfProgress) {
 TEST(Halo, DeferredWinsWhenShortAndImmediateWhereLongTransfersOverlap) {
   for (const char* sync : {"fence", "pscw", "lock"}) {
     const auto time = [sync](const char* design, const char* size, const char* compute) {
-      return example("halo.json", {{"mpi.one_sided", design},
-                                   {"workload.sync", sync},
-                                   {"workload.size", size},
-                                   {"workload.compute", compute}})
+      return example_point("halo.json", {{"mpi.one_sided", design},
+                                         {"workload.sync", sync},
+                                         {"workload.size", size},
+                                         {"workload.compute", compute}})
           .time_us;
     };
     EXPECT_LT(time("deferred", "8", "0"), time("immediate", "8", "0")) << sync;

@@ -2,21 +2,37 @@
 
 #include <nlohmann/json.hpp>
 
+#include "scenarios/format/binding.hpp"
 #include "scenarios/tests/support.hpp"
 
 namespace hopcast {
 namespace {
 
+/// The entry with the longest key that covers `key`, or null.
+const Provenance* provenance_of(const Preset& preset, std::string_view key) {
+  const Provenance* best = nullptr;
+  std::size_t longest = 0;
+  for (const Provenance& entry : preset.provenance) {
+    for (const std::string& covered : entry.keys) {
+      if ((key == covered || key.starts_with(covered + ".")) && covered.size() > longest) {
+        best = &entry;
+        longest = covered.size();
+      }
+    }
+  }
+  return best;
+}
+
 void expect_provenance(const Preset& preset, const Json& value, const std::string& path) {
   if (!value.is_structured()) {
-    const Provenance* entry = preset.provenance_of(path);
+    const Provenance* entry = provenance_of(preset, path);
     ASSERT_NE(entry, nullptr) << preset.name << ": " << path;
     EXPECT_THAT(entry->basis, testing::AnyOf("fitted", "published", "assumed"));
     EXPECT_NE(entry->source, "");
     return;
   }
   for (const auto& [key, inner] : value.items()) {
-    const std::string member = path.empty() ? key : fmt::format("{}.{}", path, key);
+    const std::string member = join_path(path, key);
     expect_provenance(preset, inner, value.is_array() ? path : member);
   }
 }

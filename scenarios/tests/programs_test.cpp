@@ -5,8 +5,6 @@
 namespace hopcast {
 namespace {
 
-constexpr Bytes word(8);
-
 Result program(const std::string& steps, int nodes = 2, Settings settings = {}) {
   settings.emplace_back("machine.nodes", std::to_string(nodes));
   return result_of(fmt::format(R"({{"type": "program", "steps": [{}]}})", steps), settings);

@@ -3,10 +3,8 @@
 namespace hopcast {
 namespace {
 
-constexpr Bytes kilobyte(1024);
-
 /// Ends each of the ranks.
-Result replay_text(std::string text, int ranks = 2, const Settings& settings = {}) {
+Result replay_actions(std::string text, int ranks = 2, const Settings& settings = {}) {
   for (int rank = 0; rank < ranks; ++rank) {
     text += fmt::format("\n{} finalize", rank);
   }
@@ -19,14 +17,14 @@ std::string on_four_ranks(const std::string& action) {
 
 TEST(SimGridTrace, FlopsTakeTheirTimeAtTheRanksRate) {
   const std::string text = "0 compute 1e4\n0 send 1 0 1024\n1 recv 0 0 1024";
-  EXPECT_EQ(time_of(replay_text(text, 2, {{"workload.flops", "2e9"}})),
+  EXPECT_EQ(time_of(replay_actions(text, 2, {{"workload.flops", "2e9"}})),
             microseconds(5) + eager_time(kilobyte));
-  EXPECT_THAT(replay_text(text).notes, ElementsAre(HasSubstr("assumed to do 1e9")));
+  EXPECT_THAT(replay_actions(text).notes, ElementsAre(HasSubstr("assumed to do 1e9")));
 }
 
 TEST(SimGridTrace, ReceivingIsCommunicationEvenWhereItDelaysComputation) {
   // Each message arrives after 3 us, while its receiver is still sending.
-  const Result result = replay_text(
+  const Result result = replay_actions(
       "0 irecv 1 0 8\n0 send 1 0 8\n0 compute 1e4\n0 waitall\n"
       "1 irecv 0 0 8\n1 send 0 0 8\n1 compute 1e4\n1 waitall",
       2,
@@ -37,22 +35,22 @@ TEST(SimGridTrace, ReceivingIsCommunicationEvenWhereItDelaysComputation) {
 }
 
 TEST(SimGridTrace, CountsAreOfTheLinesDatatypeOrOfInits) {
-  EXPECT_EQ(replay_text("0 send 1 0 100 1\n1 recv 0 0 100 1").bytes, Bytes(400));  // MPI_INT
-  EXPECT_EQ(replay_text("0 init 1\n1 init 1\n0 send 1 0 100\n1 recv 0 0 100").bytes,
+  EXPECT_EQ(replay_actions("0 send 1 0 100 1\n1 recv 0 0 100 1").bytes, Bytes(400));  // MPI_INT
+  EXPECT_EQ(replay_actions("0 init 1\n1 init 1\n0 send 1 0 100\n1 recv 0 0 100").bytes,
             Bytes(800));  // MPI_DOUBLE
 }
 
 TEST(SimGridTrace, AWaitIsForTheRequestThatItNames) {
   // The answer needs only the second receive, and the first is sent only after the answer.
   EXPECT_EQ(
-      time_of(replay_text("0 irecv 1 1 1024\n0 irecv 1 2 1024\n0 wait 1 0 2\n0 send 1 0 1024\n0 waitall\n"
-                          "1 send 0 2 1024\n1 recv 0 0 1024\n1 send 0 1 1024")),
+      time_of(replay_actions("0 irecv 1 1 1024\n0 irecv 1 2 1024\n0 wait 1 0 2\n0 send 1 0 1024\n0 waitall\n"
+                             "1 send 0 2 1024\n1 recv 0 0 1024\n1 send 0 1 1024")),
       3 * eager_time(kilobyte));
 }
 
 TEST(SimGridTrace, TheLastTestOfARequestWithoutAWaitEndsIt) {
   // Rank 0 answers only when it has the first message, and its wait is for the second.
-  const Result result = replay_text(
+  const Result result = replay_actions(
       "0 irecv 1 0 1024\n0 test 1 0 0\n0 test 1 0 0\n0 send 1 0 1024\n0 irecv 1 0 1024\n0 wait 1 0 0\n0 send "
       "1 0 1024\n"
       "1 send 0 0 1024\n1 recv 0 0 1024\n1 send 0 0 1024\n1 recv 0 0 1024");
@@ -68,7 +66,7 @@ TEST(SimGridTrace, CollectivesTakeWhatTheWorkloadTakes) {
                                           {"allgather 1024 1024", "allgather"},
                                           {"gather 1024 1024", "gather"},
                                           {"scatter 1024 1024", "scatter"}}) {
-    const Result replayed = replay_text(on_four_ranks(action), 4);
+    const Result replayed = replay_actions(on_four_ranks(action), 4);
     const Result direct = result_of(collective_json(operation, "default", "1KiB"), {{"machine.nodes", "4"}});
     EXPECT_EQ(time_of(replayed), time_of(direct)) << action;
     EXPECT_EQ(replayed.bytes, direct.bytes) << action;
@@ -81,7 +79,7 @@ TEST(SimGridTrace, ALongTraceIsReplayedWhole) {
   for (int trip = 0; trip < trips; ++trip) {
     text += "0 send 1 0 1024\n1 recv 0 0 1024\n1 send 0 0 1024\n0 recv 1 0 1024\n";
   }
-  EXPECT_EQ(time_of(replay_text(text)), 2 * trips * eager_time(kilobyte));
+  EXPECT_EQ(time_of(replay_actions(text)), 2 * trips * eager_time(kilobyte));
 }
 
 TEST(SimGridTrace, AFolderAListAndAnUntidyFileAreTheSameTrace) {
@@ -108,9 +106,10 @@ TEST(SimGridTrace, WhatCannotBeReplayedIsRefusedWithItsLine) {
         {"0 wait 1 0 0", "which it has not begun"},
         {"0 barrier", "rank 0 calls 1 collective"}}) {
     const std::string lines = text;
-    EXPECT_THAT(refusal([&lines] { replay_text(lines); }), HasSubstr(cause));
+    EXPECT_THAT(refusal([&lines] { replay_actions(lines); }), HasSubstr(cause));
   }
-  EXPECT_THAT(refusal([] { replay_text("1 compute 5", 1); }), HasSubstr("cut off: rank 1 has no finalize"));
+  EXPECT_THAT(refusal([] { replay_actions("1 compute 5", 1); }),
+              HasSubstr("cut off: rank 1 has no finalize"));
 }
 
 TEST(SimGridTrace, SimGridsExamplesReplay) {

@@ -3,8 +3,7 @@
 namespace hopcast {
 namespace {
 
-constexpr Time wan_latency = microseconds(10'000);
-constexpr const char* ping_pong = R"({"type": "ping-pong", "size": "8B"})";
+constexpr const char* word_ping_pong = R"({"type": "ping-pong", "size": "8B"})";
 
 /// A byte takes a nanosecond.
 Settings two_sites() {
@@ -18,7 +17,7 @@ TEST(Sites, AMessagePaysTheWideAreasLatencyAndBandwidthInBothEngines) {
   for (const char* engine : {"native", "simgrid"}) {
     for (const Bytes size : {Bytes(8), mebibytes(16)}) {
       const Result result = result_of(
-          ping_pong,
+          word_ping_pong,
           two_sites() + Settings{{"engine", engine}, {"workload.size", std::to_string(size.count())}});
       EXPECT_NEAR(time_of(result) / one_way(size), 1, 1e-4) << engine;
       EXPECT_EQ(result.control_messages, 0);
@@ -29,8 +28,8 @@ TEST(Sites, AMessagePaysTheWideAreasLatencyAndBandwidthInBothEngines) {
 
 TEST(Sites, ALongMessageShakesHandsOnlyOnRequest) {
   const Settings long_one = two_sites() + Settings{{"workload.size", "1MiB"}};
-  const Time added = time_of(ping_pong, long_one + Settings{{"mpi.wan_eager_limit", "64KiB"}}) -
-                     time_of(ping_pong, long_one);
+  const Time added = time_of(word_ping_pong, long_one + Settings{{"mpi.wan_eager_limit", "64KiB"}}) -
+                     time_of(word_ping_pong, long_one);
   EXPECT_NEAR(added / (2 * wan_latency), 1, 0.01);
 }
 
@@ -43,9 +42,9 @@ TEST(Sites, ASteadyStateCountsOneRound) {
 TEST(Sites, AWindowAllowsItsSizeEachRoundTripForEachStream) {
   for (const int streams : {1, 4}) {
     const Time time =
-        time_of(ping_pong, two_sites() + Settings{{"workload.size", "64MiB"},
-                                                  {"machine.wan.window", "256KiB"},
-                                                  {"machine.wan.streams", std::to_string(streams)}});
+        time_of(word_ping_pong, two_sites() + Settings{{"workload.size", "64MiB"},
+                                                       {"machine.wan.window", "256KiB"},
+                                                       {"machine.wan.streams", std::to_string(streams)}});
     EXPECT_NEAR(time / (2 * wan_latency * 256 / streams), 1, 0.02);
   }
 }
@@ -71,14 +70,14 @@ Settings unlike_sites() {
 
 TEST(Sites, EachKeepsItsOwnPresetAndEachPairItsOwnLatency) {
   const auto between = [](const char* hosts) {
-    return time_of(ping_pong,
+    return time_of(word_ping_pong,
                    unlike_sites() + Settings{{"machine.hosts", hosts}, {"workload.size", "32KiB"}});
   };
   for (const auto& [hosts, preset] :
        {std::pair("a/node[0-1]", "infiniband-edr"), {"b/node[0-1]", "ethernet-1g-tcp"}}) {
-    EXPECT_EQ(
-        between(hosts),
-        time_of(ping_pong, {{"machine", "null"}, {"machine.preset", preset}, {"workload.size", "32KiB"}}));
+    EXPECT_EQ(between(hosts),
+              time_of(word_ping_pong,
+                      {{"machine", "null"}, {"machine.preset", preset}, {"workload.size", "32KiB"}}));
   }
   EXPECT_NEAR(between("a/node0,b/node0") / wan_latency, 1, 0.05);
   EXPECT_NEAR(between("a/node0,c/node5") / wan_latency, 3, 0.05);
@@ -96,7 +95,7 @@ TEST(Sites, BadInputNamesItsCause) {
            {unlike_sites() + Settings{{"machine.nodes", "9"}}, "machine.nodes is 9 and the sites give 10"},
            {unlike_sites() + Settings{{"machine.wan", R"({"from": "d"})"}}, R"(there is no site "d")"}}) {
     const Settings& own = settings;
-    EXPECT_THAT(refusal([&] { result_of(ping_pong, own); }), HasSubstr(message));
+    EXPECT_THAT(refusal([&] { result_of(word_ping_pong, own); }), HasSubstr(message));
   }
 }
 

@@ -8,6 +8,10 @@ namespace hopcast {
 /// Keys and values, as for --set.
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
+constexpr Bytes word(8);
+constexpr Bytes kilobyte(1024);
+constexpr Time wan_latency = microseconds(10'000);
+
 /// The costs of loggp_machine.
 constexpr const char* loggp_json = R"({"L": "900ns", "o": "200ns", "g": "150ns", "G": "100Gb/s"})";
 

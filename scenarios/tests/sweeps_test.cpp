@@ -13,7 +13,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 /// A ping-pong of s bytes takes 2o + L + (s - 1)G: 0.4 us, L, and 1 ns a byte.
-ScenarioSet ping_pong(const std::string& sweep) {
+ScenarioSet swept_ping_pong(const std::string& sweep) {
   return ScenarioSet::parse(fmt::format(
       R"({{"machine": {{"loggp": {{"L": "1us", "o": "200ns", "g": "100ns", "G": "1ns/B"}}}},
            "workload": {{"type": "ping-pong"}}, "sweep": {}}})",
@@ -50,7 +50,7 @@ double speedup_of(const Row& row) {
 
 TEST(Axes, ShortRangesMixWithValues) {
   ScenarioSet set =
-      ping_pong(R"({"workload.size": ["0", "8B:32B:x2", {"from": 100, "to": 120, "step": 20}]})");
+      swept_ping_pong(R"({"workload.size": ["0", "8B:32B:x2", {"from": 100, "to": 120, "step": 20}]})");
   EXPECT_THAT(points_of(set), ElementsAre("0", "8", "16", "32", "100", "120"));
   set.sweep("workload.size", "1, 1K:2K:512");
   EXPECT_THAT(points_of(set), ElementsAre("1", "1024", "1536", "2048"));
@@ -66,21 +66,22 @@ TEST(Axes, KeysThatVaryTogetherCountOnce) {
   EXPECT_THAT(points_of(set), expected);
   EXPECT_THAT(points_of(ScenarioSet::restore(set.saved())), expected);
   EXPECT_THAT(points_of(ScenarioSet::parse(set.resolved())), expected);
-  EXPECT_THAT(refusal([] { ping_pong(R"({"together": {"seed": [1, 2], "workload.size": [8]}})"); }),
+  EXPECT_THAT(refusal([] { swept_ping_pong(R"({"together": {"seed": [1, 2], "workload.size": [8]}})"); }),
               HasSubstr("seed has 2 values and workload.size has 1"));
-  EXPECT_EQ(ping_pong(R"({"together": {"seed": "1:2000:1", "workload.size": "1:2000:1"}})").size(), 2000);
+  EXPECT_EQ(swept_ping_pong(R"({"together": {"seed": "1:2000:1", "workload.size": "1:2000:1"}})").size(),
+            2000);
 }
 
 TEST(Axes, AKeyBetweenTwoGroupsKeepsItsPlaceInPrint) {
   ScenarioSet set =
-      ping_pong(R"({"together": {"machine.nodes": [2, 4], "seed": [1, 2]}, "workload.size": [8, 9]})");
+      swept_ping_pong(R"({"together": {"machine.nodes": [2, 4], "seed": [1, 2]}, "workload.size": [8, 9]})");
   set.sweep("machine.rails", "1,2");
   set.sweep("repetitions", "1,2", "machine.rails");
   EXPECT_EQ(points_of(ScenarioSet::parse(set.merged())), points_of(set));
 }
 
 TEST(Sweep, AFailedPointIsARowAndTheRestGoOn) {
-  const ScenarioSet set = ping_pong(R"({"workload.peer": [7, 1], "workload.size": [1, 101]})");
+  const ScenarioSet set = swept_ping_pong(R"({"workload.peer": [7, 1], "workload.size": [1, 101]})");
   const std::vector<Row> rows = rows_of(set);
   EXPECT_EQ(rows.at(0).failure, Failure::input);
   EXPECT_THAT(rows.at(1).error, HasSubstr("peer"));
@@ -90,13 +91,14 @@ TEST(Sweep, AFailedPointIsARowAndTheRestGoOn) {
 }
 
 TEST(Sweep, AFaultOfEveryPointIsBadInput) {
-  ScenarioSet set = ping_pong(R"({"seed": "1:5000:1"})");
+  ScenarioSet set = swept_ping_pong(R"({"seed": "1:5000:1"})");
   set.set("workload.peer", "7");
   EXPECT_THAT(refusal([&] { rows_of(set); }), HasSubstr("peer"));
 }
 
 TEST(Sweep, TheSpeedUpIsOverThePointWithTheBaselinesValue) {
-  const ScenarioSet set = ping_pong(R"({"machine.loggp.L": ["600ns", "1.6us"], "workload.size": [1, 1001]})");
+  const ScenarioSet set =
+      swept_ping_pong(R"({"machine.loggp.L": ["600ns", "1.6us"], "workload.size": [1, 1001]})");
   const std::vector<Row> rows = rows_of(set, {.baseline = {{"machine.loggp.L", "1600 ns"}}});
   EXPECT_DOUBLE_EQ(speedup_of(rows.at(0)), 2.0 / 1.0);
   EXPECT_DOUBLE_EQ(speedup_of(rows.at(1)), 3.0 / 2.0);
@@ -107,7 +109,8 @@ TEST(Sweep, TheSpeedUpIsOverThePointWithTheBaselinesValue) {
 }
 
 TEST(Sweep, ABaselineAmongKeysThatVaryTogetherMustBeOnePoint) {
-  const ScenarioSet set = ping_pong(R"({"together": {"machine.nodes": [2, 2], "workload.size": [1, 1401]}})");
+  const ScenarioSet set =
+      swept_ping_pong(R"({"together": {"machine.nodes": [2, 2], "workload.size": [1, 1401]}})");
   EXPECT_THAT(refusal([&] { rows_of(set, {.baseline = {{"machine.nodes", "2"}}}); }),
               HasSubstr("workload.size"));
   EXPECT_DOUBLE_EQ(
@@ -138,7 +141,7 @@ TEST(Shards, ShareOutThePointsEvenlyCountedFromZeroOrOne) {
 class JournalTest : public testing::Test {
  protected:
   ScratchFolder folder;
-  ScenarioSet set = ping_pong(R"({"machine.loggp.L": ["1us", "2us"], "workload.size": "1:5:1"})");
+  ScenarioSet set = swept_ping_pong(R"({"machine.loggp.L": ["1us", "2us"], "workload.size": "1:5:1"})");
   SweepOptions options{.extras = {.links = true, .ranks = true}, .journal = folder.path("journal")};
 };
 
@@ -223,7 +226,7 @@ TEST_F(JournalTest, VersionOneOpens) {
 TEST(Sweep, AnInterruptionIsNoFailedPoint) {
   std::stop_source source;
   const InterruptionScope scope(source.get_token());
-  const ScenarioSet set = ping_pong(R"({"seed": "1:50:1"})");
+  const ScenarioSet set = swept_ping_pong(R"({"seed": "1:50:1"})");
   const auto stop_at_five = [&source](const Headway& headway) { headway.done == 5 && source.request_stop(); };
   Sweep sweep(set, {.on_progress = stop_at_five});
   EXPECT_THROW(sweep.run(2), Interrupted);

@@ -4,7 +4,6 @@
 namespace hopcast {
 namespace {
 
-constexpr Time wan_latency = microseconds(10'000);
 constexpr int ranks = 15;
 
 /// Of 2, 9 and 4 ranks.

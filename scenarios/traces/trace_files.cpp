@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "sim/error.hpp"
+#include "sim/pulse.hpp"
 #include "sim/text.hpp"
 
 namespace hopcast {
@@ -85,6 +86,7 @@ Recording read_folder(const fs::path& folder) {
 
 void for_each_line(const fs::path& path, const std::function<bool(std::string_view)>& visit) {
   constexpr std::size_t longest_line = 1 << 26;
+  constexpr std::int64_t lines_between_pulses = 1 << 16;
   std::ifstream file(path, std::ios::binary);
   if (!file) {
     throw InputError(fmt::format("cannot read {}", path.string()));
@@ -94,6 +96,9 @@ void for_each_line(const fs::path& path, const std::function<bool(std::string_vi
   std::int64_t number = 1;
   try {
     for (; file.getline(buffer.get(), longest_line); ++number) {
+      if (number % lines_between_pulses == 0) {
+        pulse(fmt::format("reading line {} of a trace", number));
+      }
       std::string_view line(buffer.get(), file.gcount() - (file.eof() ? 0 : 1));
       line = trim(line.substr(number == 1 && line.starts_with("\xEF\xBB\xBF") ? 3 : 0));
       if (line.find('\r') != std::string_view::npos) {

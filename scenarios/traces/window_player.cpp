@@ -22,9 +22,11 @@ Task WindowPlayer::lock(Open& open, int target, LockKind kind, bool no_check) {
 
 /// A flush or an unlock, of all its targets at once.
 Task WindowPlayer::pass(Open& open, TraceStep step, Communicator comm) {
-  std::vector<int> targets(open.locked.begin(), open.locked.end());
-  if (step.peer != TraceStep::every) {
-    targets.assign(open.locks_all && !open.locked.contains(step.peer) ? 0 : 1, step.peer);
+  std::vector<int> targets;
+  if (step.peer == TraceStep::every) {
+    targets.assign(open.locked.begin(), open.locked.end());
+  } else if (!open.locks_all || open.locked.contains(step.peer)) {
+    targets.push_back(step.peer);
   }
   std::vector<Request> passes;
   passes.reserve(targets.size());

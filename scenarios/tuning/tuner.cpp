@@ -32,8 +32,7 @@ std::vector<Attempt> plan_attempts(const std::vector<ScenarioSet>& sets) {
   for (const ScenarioSet& set : sets) {
     const Json workload = Json::parse(set.given("workload"));
     const std::string name = workload["operation"];
-    const auto operation =
-        static_cast<Collective>(std::ranges::find(collective_names, name) - collective_names.begin());
+    const Collective operation = collective_named(name).value();
     const bool commutative = !same_name(plain_text(workload.value("operator", Json())), "non-commutative");
     for (std::size_t point = 0; point < set.size(); ++point) {
       const int ranks = in_context("at " + set.describe(point), [&] { return set.scenario(point).ranks; });

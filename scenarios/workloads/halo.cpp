@@ -9,7 +9,7 @@
 namespace hopcast {
 namespace {
 
-enum class Sync : std::uint8_t { send_recv, fence, pscw, lock };
+enum class HaloSync : std::uint8_t { send_recv, fence, pscw, lock };
 
 class Halo final : public Workload {
  public:
@@ -36,17 +36,17 @@ class Halo final : public Workload {
       throw InputError(fmt::format("neighbours is {}, but must be 1 or even", neighbours_));
     }
     check_ranks_at_least(fmt::format("a halo with {} neighbours", neighbours_), neighbours_ > 4 ? 9 : 2, job);
-    Carrier::check_in_flight(sync_ == Sync::send_recv ? 0 : std::int64_t{job.ranks} * neighbours_);
+    Carrier::check_in_flight(sync_ == HaloSync::send_recv ? 0 : std::int64_t{job.ranks} * neighbours_);
     settling_ = job.mpi.rendezvous == RendezvousKind::adaptive ? job.mpi.adaptation.window : 0;
     barrier_.emplace(CollectiveSpec(), job.ranks);
   }
 
   Task run(Communicator& comm) const override {
     comm.set_working_set(operation_.size * neighbours_ * 2);
-    if (sync_ == Sync::send_recv) {
+    if (sync_ == HaloSync::send_recv) {
       return by_messages(comm);
     }
-    return sync_ == Sync::lock ? by_locks(comm) : by_active_target(comm);
+    return sync_ == HaloSync::lock ? by_locks(comm) : by_active_target(comm);
   }
 
   Findings measure(const Trial& trial) const override { return {steady_state(*this, trial, settling_)}; }
@@ -58,9 +58,9 @@ class Halo final : public Workload {
         result.notes.push_back(fmt::format("workload.{} has no effect unless sync is {}", key, sync));
       }
     };
-    note_if(sync_ == Sync::send_recv && operation_.kind != RmaKind::put, "operation", "one-sided");
-    note_if(sync_ != Sync::lock && lock_ != LockKind::exclusive, "lock", "lock");
-    note_if(sync_ != Sync::fence && !assertions_, "assertions", "fence");
+    note_if(sync_ == HaloSync::send_recv && operation_.kind != RmaKind::put, "operation", "one-sided");
+    note_if(sync_ != HaloSync::lock && lock_ != LockKind::exclusive, "lock", "lock");
+    note_if(sync_ != HaloSync::fence && !assertions_, "assertions", "fence");
     if (tests_ > 0 && compute_ == Time()) {
       result.notes.emplace_back("workload.tests has no effect without workload.compute");
     }
@@ -108,7 +108,7 @@ class Halo final : public Workload {
   Task by_active_target(Communicator& comm) const {
     const std::vector<int> neighbours = neighbours_of(comm);
     Window window(comm);
-    if (sync_ == Sync::fence) {
+    if (sync_ == HaloSync::fence) {
       co_await window.fence({.no_precede = assertions_});
     } else {
       window.post(neighbours);
@@ -118,7 +118,7 @@ class Halo final : public Workload {
       window.issue(operation_, neighbour);
     }
     co_await work(comm, compute_);
-    if (sync_ == Sync::fence) {
+    if (sync_ == HaloSync::fence) {
       co_await window.fence({.no_succeed = assertions_});
     } else {
       co_await window.complete();
@@ -141,7 +141,7 @@ class Halo final : public Workload {
 
   RmaOperation operation_{RmaKind::put, Bytes(8)};
   int neighbours_ = 4;
-  Sync sync_ = Sync::send_recv;
+  HaloSync sync_ = HaloSync::send_recv;
   LockKind lock_ = LockKind::exclusive;
   bool assertions_ = true;
   bool periodic_ = true;

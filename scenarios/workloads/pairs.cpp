@@ -66,6 +66,14 @@ void check_verb(Verb verb, Bytes size, const Job& job) {
   }
 }
 
+/// A bare verb is on one queue pair, below the library that stripes.
+void report_one_rail(Result& result) {
+  if (!result.is_striping_moot && result.striping != "none") {
+    result.striping = "none";
+    result.notes.emplace_back("bare verbs use the first rail alone, so mpi.striping has no effect on them");
+  }
+}
+
 Parameters with(Parameters own, Parameters more) {
   std::ranges::move(more, std::back_inserter(own));
   return own;
@@ -110,10 +118,17 @@ class PingPong final : public Workload {
                : std::nullopt;
   }
 
+  void report(const Outcome& /*outcome*/, Result& result) const override {
+    if (!verb_.empty()) {
+      report_one_rail(result);
+    }
+  }
+
  private:
   /// Nobody waits for a bare write's acknowledgement.
   Task send(const Communicator& comm, int peer) const {
-    const Request request = comm.isend(input(size_), peer, 0, {.direct = !verb_.empty()});
+    const Request request = comm.isend(
+        input(size_), peer, 0, verb_.empty() ? SendOptions() : SendOptions{.direct = true, .rail = 0});
     if (verb_.empty()) {
       co_await comm.wait(request);
     }
@@ -182,6 +197,8 @@ class RdmaOperation final : public Workload {
     return rank == 0 ? Workload::reported_time(rank, outcome) : std::nullopt;
   }
 
+  void report(const Outcome& /*outcome*/, Result& result) const override { report_one_rail(result); }
+
  private:
   Verb verb_ = Verb::read;
   Bytes size_{8};
@@ -236,6 +253,9 @@ class Stream final : public Workload {
   }
 
   void report(const Outcome& /*outcome*/, Result& result) const override {
+    if (!verb_.empty()) {
+      report_one_rail(result);
+    }
     if (result.time_us > 0) {
       result.bandwidth_megabytes_per_second =
           static_cast<double>((size_ * messages()).count()) / result.time_us;

@@ -21,7 +21,6 @@ TEST(EventQueue, AgreesWithAStableSortedMap) {
     std::deque<int> ids;
     Recorder recorder;
     const auto take = [&] {
-      RC_ASSERT(queue.next_time() == reference.begin()->first);
       queue.pop()();
       RC_ASSERT(queue.now() == reference.begin()->first);
       RC_ASSERT(recorder.last == reference.begin()->second);

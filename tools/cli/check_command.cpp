@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "scenarios/format/binding.hpp"
 #include "scenarios/run.hpp"
 #include "tools/cli/commands.hpp"
 
@@ -14,7 +15,7 @@ void flatten(const Json& value, const std::string& path, Table& table) {
     return;
   }
   for (const auto& [key, inner] : value.items()) {
-    const std::string member = path.empty() ? key : fmt::format("{}.{}", path, key);
+    const std::string member = join_path(path, key);
     flatten(inner, value.is_array() ? fmt::format("{}[{}]", path, key) : member, table);
   }
 }

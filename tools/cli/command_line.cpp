@@ -14,12 +14,13 @@
 #include "sim/text.hpp"
 #include "sim/version.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/last_words.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/cli/overrides.hpp"
+#include "tools/cli/progress_line.hpp"
 #include "tools/cli/sweep_flags.hpp"
 #include "tools/cli/validation_commands.hpp"
 #include "tools/cli/validation_flags.hpp"
-#include "tools/report/page.hpp"
 
 namespace hopcast {
 namespace {
@@ -91,8 +92,8 @@ class CommandLine {
     std::ranges::transform(logs_.files, std::back_inserter(inputs), journal_beside);
     protect(inputs);
     run_.makes_report = !report_.empty();
-    const Reply reply = chosen_();
-    deliver(reply, out, err);
+    const Reply reply = work();
+    deliver(reply, output_, report_, out, err);
     if (!spent_journal_.empty() && reply.failure.empty()) {
       std::filesystem::remove(spent_journal_);
     }
@@ -104,40 +105,14 @@ class CommandLine {
   }
 
  private:
-  void protect(const std::vector<std::string>& inputs) const {
-    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, inputs);
+  Reply work() const {
+    const LastWords on_stop("hopcast: stopped, with no result written\n");
+    const PulseScope pulses(pulse_line());
+    return chosen_();
   }
 
-  void deliver(const Reply& reply, std::ostream& out, std::ostream& err) const {
-    const std::vector<std::string> notes = reply.distinct_notes();
-    for (const std::string& note : notes) {
-      err << "note: " << note << "\n";
-    }
-    if (lower_case(output_).ends_with(".html")) {
-      err << "note: -o writes text; --report writes a page of charts\n";
-    }
-    const auto write = [&](const std::string& file, std::string_view text) {
-      if (reply.has_only_errors && std::filesystem::is_regular_file(file)) {
-        err << "note: no point has a result, so " << file << " stays as it was\n";
-      } else {
-        write_file(file, text);
-      }
-    };
-    const std::string& main = reply.product.empty() ? reply.text : reply.product;
-    if (!output_.empty()) {
-      write(output_, main);
-    } else {
-      out << main;
-    }
-    if (!reply.product.empty()) {
-      (output_.empty() ? err : out) << reply.text;
-    }
-    if (!(out << std::flush)) {
-      throw InputError("cannot write to standard output");
-    }
-    if (!report_.empty()) {
-      write(report_, report_page(reply.report, notes));
-    }
+  void protect(const std::vector<std::string>& inputs) const {
+    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, inputs);
   }
 
   /// The `formats` are in the order of their enumerators.
@@ -222,7 +197,7 @@ class CommandLine {
       options.settings.push_back(key_and_value("--set", setting));
     }
     if (isatty(STDERR_FILENO) != 0) {
-      options.effort.on_stage = [](const std::string& stage) { std::cerr << stage << "\n"; };
+      options.effort.on_stage = [](const std::string& stage) { std::cerr << stage + "\033[K\n"; };
     }
     return options;
   }

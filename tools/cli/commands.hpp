@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ struct Reply {
   /// Each once, in order.
   std::vector<std::string> distinct_notes() const;
 };
+
+/// Writes each part where it belongs. `output` and `report` name files, or are empty.
+void deliver(const Reply& reply, const std::string& output, const std::string& report, std::ostream& out,
+             std::ostream& err);
 
 Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
                       Format format);

@@ -9,12 +9,13 @@ namespace {
 
 constexpr std::array endings{SIGINT, SIGTERM};
 
-std::atomic<const LastWords*> current = nullptr;
+std::atomic<const LastWords*> last_words = nullptr;
 
 }  // namespace
 
-LastWords::LastWords(std::string message) : message_(std::move(message)), process_(getpid()) {
-  current = this;
+LastWords::LastWords(std::string message)
+    : message_((isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "") + std::move(message)), process_(getpid()) {
+  outer_ = last_words.exchange(this);
   for (std::size_t index = 0; index < endings.size(); ++index) {
     // One that is ignored, or that the program around us handles, ends nothing.
     struct sigaction action{};
@@ -32,12 +33,13 @@ LastWords::~LastWords() {
       std::signal(endings.at(index), SIG_DFL);
     }
   }
-  current = nullptr;
+  last_words = outer_;
 }
 
 void LastWords::speak(int signal) {
   // Worker processes inherit the handler.
-  if (const LastWords* words = current.exchange(nullptr); words != nullptr && words->process_ == getpid()) {
+  if (const LastWords* words = last_words.exchange(nullptr);
+      words != nullptr && words->process_ == getpid()) {
     [[maybe_unused]] const ssize_t written =
         write(STDERR_FILENO, words->message_.data(), words->message_.size());
   }

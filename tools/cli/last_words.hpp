@@ -6,7 +6,8 @@
 
 namespace hopcast {
 
-/// While it lives, a SIGINT or SIGTERM that ends the process first writes a message to standard error.
+/// While it lives, a SIGINT or SIGTERM that ends the process first writes a message to standard error. The
+/// innermost has the word.
 class LastWords {
  public:
   explicit LastWords(std::string message);
@@ -19,6 +20,7 @@ class LastWords {
 
   std::string message_;
   pid_t process_;
+  const LastWords* outer_ = nullptr;
   std::array<bool, 2> is_handled_{};
 };
 

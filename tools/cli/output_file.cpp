@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 #include <set>
 
@@ -23,6 +24,24 @@ bool write_directly(const fs::path& path, std::string_view text) {
   file.close();
   return file.good();
 }
+
+/// While it lives, Ctrl-C and a kill wait, so that they leave no draft behind.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &held, &earlier_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &earlier_, nullptr); }
+
+ private:
+  sigset_t earlier_{};
+};
 
 void check_writable(const fs::path& path) {
   if (fs::is_directory(path)) {
@@ -61,6 +80,7 @@ void write_file(const fs::path& path, std::string_view text) {
     }
     return;
   }
+  const SignalsHeld held;
   const fs::path target = fs::weakly_canonical(path);
   const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
   if (!write_directly(draft, text)) {

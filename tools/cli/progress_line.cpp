@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <iostream>
+#include <mutex>
 
 namespace hopcast {
 namespace {
@@ -19,46 +20,95 @@ std::string rough(Clock::duration time) {
   return time >= 2min ? fmt::format("{} min", (time + 30s) / 1min) : fmt::format("{} s", time / 1s + 1);
 }
 
-class Line {
+bool has_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+class StatusLine {
  public:
-  explicit Line(std::string things) : things_(std::move(things)) {}
-  Line(const Line&) = delete;
-  Line& operator=(const Line&) = delete;
-  ~Line() {
-    if (shown_) {
-      std::cerr << "\r\033[K";
+  StatusLine() = default;
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() {
+    // A worker process may have written to it too.
+    if (is_on_terminal_ && (!count_.empty() || Clock::now() - start_ > quiet_start)) {
+      std::cerr << "\033[K";
     }
   }
 
-  void show(const Headway& headway) {
-    const Clock::time_point now = Clock::now();
-    if (headway.total < 2 || (shown_ && now - *shown_ < 100ms && headway.done < headway.total)) {
-      return;
+  /// The one that lives, or else a new one if it is `needed`.
+  static std::shared_ptr<StatusLine> shared(bool needed) {
+    static std::mutex mutex;
+    static std::weak_ptr<StatusLine> living;
+    const std::scoped_lock lock(mutex);
+    std::shared_ptr<StatusLine> line = living.lock();
+    if (!line && needed) {
+      living = line = std::make_shared<StatusLine>();
     }
-    std::string text = fmt::format("{} of {} {}", headway.done, headway.total, things_);
-    text += headway.failed > 0 ? fmt::format(", {} failed", headway.failed) : "";
-    if (const auto own = static_cast<std::int64_t>(headway.done - headway.resumed);
-        own > 0 && now - start_ > 1s) {
-      text += fmt::format(", about {} left", rough((now - start_) / own *
-                                                   static_cast<std::int64_t>(headway.total - headway.done)));
+    return line;
+  }
+
+  void count(std::string text, bool is_last) {
+    const std::scoped_lock lock(mutex_);
+    const bool is_first = std::exchange(count_, std::move(text)).empty();
+    if (is_due() || (is_on_terminal_ && (is_first || is_last))) {
+      show(count_);
     }
-    std::cerr << "\r" + text + "\033[K";
-    shown_ = now;
+  }
+
+  void beat(std::string_view status) {
+    // A worker process may have copied the lock from a thread that held it, so this never waits.
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    const Clock::duration elapsed = Clock::now() - start_;
+    if (lock && elapsed > quiet_start && is_due()) {
+      show(fmt::format("{}; {}", count_.empty() ? rough(elapsed - 1s) + " so far" : count_, status));
+    }
   }
 
  private:
-  std::string things_;
+  static constexpr Clock::duration quiet_start = 1s;
+  /// A line that wraps cannot be overwritten.
+  static constexpr std::size_t widest = 79;
+
+  bool is_due() const { return Clock::now() - shown_ > (is_on_terminal_ ? 100ms : 1min); }
+
+  void show(std::string_view text) {
+    std::cerr << (is_on_terminal_ ? fmt::format("{:.{}}\033[K\r", text, widest)
+                                  : fmt::format("hopcast: {}\n", text));
+    shown_ = Clock::now();
+  }
+
+  std::mutex mutex_;
+  bool is_on_terminal_ = has_terminal();
   Clock::time_point start_ = Clock::now();
-  std::optional<Clock::time_point> shown_;
+  Clock::time_point shown_ = start_;
+  std::string count_;
 };
+
+std::string in_words(const Headway& headway, const std::string& things, Clock::duration elapsed) {
+  std::string text = fmt::format("{} of {} {}", headway.done, headway.total, things);
+  text += headway.failed > 0 ? fmt::format(", {} failed", headway.failed) : "";
+  if (const auto own = static_cast<std::int64_t>(headway.done - headway.resumed); own > 0 && elapsed > 1s) {
+    text += fmt::format(", about {} left",
+                        rough(elapsed / own * static_cast<std::int64_t>(headway.total - headway.done)));
+  }
+  return text;
+}
 
 }  // namespace
 
 OnProgress progress_line(std::string things) {
-  if (isatty(STDERR_FILENO) == 0) {
+  std::shared_ptr<StatusLine> line = StatusLine::shared(has_terminal());
+  if (!line) {
     return {};
   }
-  return [line = std::make_shared<Line>(std::move(things))](const Headway& headway) { line->show(headway); };
+  return [line = std::move(line), things = std::move(things), start = Clock::now()](const Headway& headway) {
+    if (headway.total > 1) {
+      line->count(in_words(headway, things, Clock::now() - start), headway.done == headway.total);
+    }
+  };
+}
+
+PulseListener pulse_line() {
+  return [line = StatusLine::shared(true)](std::string_view status) { line->beat(status); };
 }
 
 }  // namespace hopcast

@@ -3,11 +3,18 @@
 #include <string>
 
 #include "scenarios/run.hpp"
+#include "sim/pulse.hpp"
 
 namespace hopcast {
 
-/// Keeps one line of standard error up to date, and clears it when the last copy goes. It shows nothing
-/// unless that is a terminal. `things` is what is counted, such as "points".
+// The functions that these give share one line of standard error. On a terminal they keep it up to date, and
+// clear it when the last of them goes.
+
+/// `things` is what is counted, such as "points". Without a terminal it is empty, unless a `pulse_line`
+/// lives.
 OnProgress progress_line(std::string things);
+
+/// Without a terminal, as in a batch job, it writes a line a minute.
+PulseListener pulse_line();
 
 }  // namespace hopcast

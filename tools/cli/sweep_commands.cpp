@@ -66,10 +66,10 @@ Reply run_command(const ScenarioSet& scenarios, const RunOptions& options, Forma
   }
   std::vector<std::string> notes;
   own.on_timeline = [&](const Timeline& timeline) { options.timeline.write(scenarios, timeline, notes); };
-  std::optional<LastWords> last_words;
+  std::optional<LastWords> on_stop;
   if (!own.journal.empty()) {
-    last_words.emplace(
-        fmt::format("\nhopcast: stopped; the finished points are in {}, and --resume goes on from there\n",
+    on_stop.emplace(
+        fmt::format("hopcast: stopped; the finished points are in {}, and --resume goes on from there\n",
                     own.journal.string()));
   }
   Sweep sweep(scenarios, std::move(own));
@@ -85,7 +85,7 @@ Reply merge_command(const std::vector<std::string>& files, const RunOptions& opt
   });
   const MergedSweep merged = merge_journals(journals, options.sweep.baseline);
   check_format(merged.extras, !options.sweep.baseline.empty(), format);
-  return rows_reply(merged.scenarios, merged.rows, {}, merged.extras, options.makes_report, format);
+  return rows_reply(merged.scenarios, merged.rows, merged.notes, merged.extras, options.makes_report, format);
 }
 
 }  // namespace hopcast

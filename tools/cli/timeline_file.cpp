@@ -8,7 +8,6 @@
 #include "scenarios/format/json.hpp"
 #include "scenarios/scenario.hpp"
 #include "scenarios/workloads/groups.hpp"
-#include "sim/text.hpp"
 #include "tools/cli/output_file.hpp"
 
 namespace hopcast {

@@ -4,7 +4,6 @@
 
 #include "scenarios/limits.hpp"
 #include "sim/error.hpp"
-#include "sim/text.hpp"
 #include "sim/units.hpp"
 
 namespace hopcast {

@@ -2,7 +2,7 @@
 
 # One version, since each has checks of its own. Set HOPCAST_CLANG_TIDY if it goes by another name.
 find_program(HOPCAST_CLANG_TIDY clang-tidy-22)
-if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND CMAKE_GENERATOR STREQUAL "Ninja")
+if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND NOT HOPCAST_UNITY AND CMAKE_GENERATOR STREQUAL "Ninja")
   add_custom_target(tidy)
 endif()
 
@@ -12,23 +12,25 @@ set(HOPCAST_TIDY_FLAGS --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unkno
 # A configuration that clang-tidy finds by itself and cannot read is passed over; a named one is an error.
 list(APPEND HOPCAST_TIDY_FLAGS --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy)
 
-# Adds a target's sources to `tidy`. A source is checked again only when its object file changes.
+# Adds a target's sources to `tidy`. A source is checked again only when it or one of its headers changes.
 function(hopcast_tidy target sources)
   if(NOT TARGET tidy)
     return()
   endif()
   set(stamps)
   foreach(source IN LISTS sources)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}${CMAKE_CXX_OUTPUT_EXTENSION})
+    string(MAKE_C_IDENTIFIER ${source} name)
+    set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}.tidy)
     add_custom_command(
-      OUTPUT ${object}.tidy
+      OUTPUT ${stamp}
       COMMAND ${HOPCAST_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} ${HOPCAST_TIDY_FLAGS} ${ARGN}
-              ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-      COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
-      DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
+              --extra-arg=-Wp,-dependency-file,${stamp}.d,-MT,${stamp} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+      COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+      DEPENDS ${source} ${PROJECT_SOURCE_DIR}/.clang-tidy
+      DEPFILE ${stamp}.d
       COMMENT "clang-tidy ${source}"
       VERBATIM)
-    list(APPEND stamps ${object}.tidy)
+    list(APPEND stamps ${stamp})
   endforeach()
   add_custom_target(${target}_tidy DEPENDS ${stamps})
   add_dependencies(tidy ${target}_tidy)
@@ -36,8 +38,11 @@ endfunction()
 
 function(hopcast_warnings target)
   # Aggregates are built with designated initialisers that leave the defaults out.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                                            -Wno-missing-field-initializers)
+  # In a batch, a file would shadow the names of those before it.
+  target_compile_options(${target} PRIVATE
+    $<IF:$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>,$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>,-Wshadow>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict) # GCC 12 raises it falsely inside std::string
   endif()
@@ -60,7 +65,11 @@ function(hopcast_layer name)
   target_compile_options(${target} PUBLIC -ffp-contract=off)
   # The Python module links the layers too.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
-                                             EXPORT_NAME ${name})
+                                             EXPORT_NAME ${name} UNITY_BUILD ${HOPCAST_UNITY})
+  # The two layers that read no file would only slow the fuzzer down.
+  if(HOPCAST_FUZZ AND NOT name MATCHES "models|protocols")
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
   list(TRANSFORM arg_HEADERS REPLACE .+ "$<BUILD_INTERFACE:\\0>")
   list(APPEND arg_PRIVATE ${arg_HEADERS})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
@@ -69,6 +78,7 @@ function(hopcast_layer name)
 
   if(HOPCAST_TESTS AND arg_TESTS)
     add_executable(${name}_tests ${arg_TESTS})
+    set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ${HOPCAST_UNITY})
     target_link_libraries(${name}_tests PRIVATE ${target} ${arg_PRIVATE} GTest::gmock_main rapidcheck)
     target_compile_definitions(${name}_tests PRIVATE HOPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_compile_options(${name}_tests PRIVATE -O0) # builds three times as fast

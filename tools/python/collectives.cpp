@@ -152,13 +152,13 @@ pid_t fork_with_interpreter() {
 void register_collective(const std::string& operation, const std::string& name, const std::string& summary,
                          const std::optional<std::string>& segment, std::optional<int> radix,
                          std::optional<int> window) {
-  const auto* const found = std::ranges::find(collective_names, operation);
-  if (found == collective_names.end()) {
+  const std::optional<Collective> found = collective_named(operation);
+  if (!found) {
     throw InputError(fmt::format("there is no operation {}; there are {}", quote(operation),
                                  fmt::join(collective_names, ", ")));
   }
   register_algorithm(
-      {.operation = static_cast<Collective>(found - collective_names.begin()),
+      {.operation = *found,
        .name = name,
        .run = [name](Communicator comm, Call call) { return carry_out(name, comm, call); },
        .summary = summary,

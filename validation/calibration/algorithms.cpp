@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "sim/parallel.hpp"
-#include "sim/percentile.hpp"
 #include "validation/calibration/workbench.hpp"
 
 namespace hopcast {

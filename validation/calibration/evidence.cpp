@@ -14,7 +14,7 @@
 namespace hopcast {
 namespace {
 
-constexpr std::int64_t most_chunks = 1 << 10;
+constexpr std::int64_t most_fitted_chunks = 1 << 10;
 constexpr std::size_t most_sizes_in_octave = 16;
 
 std::optional<Path> path_of(const Experiment& experiment, const Machine& machine) {
@@ -52,7 +52,7 @@ Prediction Case::simulate(const Model& model) const {
   machine.node = model.node;
   machine.node.sockets = scenario.machine.model.node.sockets;
   machine.node.binding = scenario.machine.model.node.binding;
-  return predict(experiment, scenario, std::move(machine), model.mpi, most_chunks);
+  return predict(experiment, scenario, std::move(machine), model.mpi, most_fitted_chunks);
 }
 
 std::vector<double> Case::residuals(const Prediction& prediction) const {
@@ -95,7 +95,7 @@ std::deque<Case> make_cases(const Setup& setup, std::span<const Measurement> mea
       made.path = path_of(experiment, made.scenario.machine.model);
       if (experiment.keys.contains("delay")) {
         made.idle_us = parse_time(experiment.keys.at("delay")).microseconds() *
-                       static_cast<double>(experiment.count("window", 1) - 1);
+                       static_cast<double>(experiment.window() - 1);
       }
       for (const auto& [statistic, repeats] : each->second) {
         std::vector<double> times;

@@ -2,10 +2,9 @@
 
 #include <cmath>
 
-#include "sim/percentile.hpp"
 #include "sim/units.hpp"
 #include "validation/calibration/loggp_knobs.hpp"
-#include "validation/calibration/segments.hpp"
+#include "validation/calibration/path_start.hpp"
 
 namespace hopcast {
 namespace {
@@ -20,20 +19,6 @@ constexpr Bytes usual_fragment = kibibytes(8);
 constexpr double clear_gain = 12;
 constexpr int rough_iterations = 12;
 constexpr int fine_iterations = 30;
-
-Rate per_byte(double picoseconds) { return Rate::from_picoseconds_per_byte(std::max(picoseconds, 0.0)); }
-Time at_least_zero(double picoseconds) { return Time::rounded(std::max(picoseconds, 0.0)); }
-
-/// The choices that no slope can lead to.
-struct Shape {
-  Bytes eager_limit;
-  StripingKind striping;
-  /// In a stream of short messages the cores are the bottleneck, and not the NIC.
-  bool cores_limit = true;
-  std::optional<Bytes> eager_fragment;
-  /// A message leaves before its sender's overhead ends.
-  bool has_tail = false;
-};
 
 class PathFit {
  public:
@@ -68,13 +53,13 @@ class PathFit {
   void run() {
     const int threads = bench_.effort.threads;
     const Cases few =
-        within_budget(cases_, start({Bytes::max(), bench_.model.mpi.striping}), 15'000, threads);
-    std::vector<std::pair<double, Shape>> tried;
-    const auto attempt = [&](const Shape& shape, double handicap) {
-      const Model model = start(shape);
+        within_budget(cases_, starts().model({Bytes::max(), bench_.model.mpi.striping}), 15'000, threads);
+    std::vector<std::pair<double, PathShape>> tried;
+    const auto attempt = [&](const PathShape& shape, double handicap) {
+      const Model model = starts().model(shape);
       tried.emplace_back(fit(model, knobs(model, shape), few, rough_iterations, threads).cost + handicap,
                          shape);
-      std::ranges::stable_sort(tried, {}, &std::pair<double, Shape>::first);
+      std::ranges::stable_sort(tried, {}, &std::pair<double, PathShape>::first);
     };
     for (const StripingKind striping : stripings()) {
       for (const Bytes limit : eager_limits()) {
@@ -85,19 +70,19 @@ class PathFit {
         }
       }
     }
-    Shape best = tried.front().second;
+    PathShape best = tried.front().second;
     const double margin = lead_of(tried);
     if (path_ == Path::network) {
       attempt({best.eager_limit, best.striping, false, best.eager_fragment},
               clear_gain * (best.eager_fragment ? 2 : 1));
       best = tried.front().second;
     }
-    if (may_have_tail()) {
+    if (starts().may_have_tail()) {
       attempt({best.eager_limit, best.striping, true, best.eager_fragment, true},
               clear_gain * (best.eager_fragment ? 2 : 1));
       best = tried.front().second;
     }
-    const Model model = start(best);
+    const Model model = starts().model(best);
     const std::vector<Knob> all = knobs(model, best);
     bench_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
                  all);
@@ -108,6 +93,8 @@ class PathFit {
   }
 
  private:
+  PathStart starts() const { return {bench_, path_, cases_, segments_, copies_}; }
+
   static double octaves(const std::vector<Sample>& curve) {
     return std::log2((curve.back().size + Bytes(1)) / (curve.front().size + Bytes(1)));
   }
@@ -127,34 +114,15 @@ class PathFit {
   }
 
   /// How much worse the best other eager limit is.
-  static double lead_of(const std::vector<std::pair<double, Shape>>& tried) {
+  static double lead_of(const std::vector<std::pair<double, PathShape>>& tried) {
     const auto other = std::ranges::find_if(
         tried, [&](const auto& each) { return each.second.eager_limit != tried.front().second.eager_limit; });
     return other == tried.end() ? 0 : other->first - tried.front().first;
   }
 
-  std::vector<Knob> knobs(const Model& model, const Shape& shape) const {
+  std::vector<Knob> knobs(const Model& model, const PathShape& shape) const {
     const Overheads usual = sides_differ_ ? Overheads::unequal : Overheads::equal;
     return range_knobs(bench_, model, path_, shape.has_tail ? Overheads::overlapping : usual);
-  }
-
-  /// Of two short messages that cross, in picoseconds.
-  std::optional<double> exchange_time() const {
-    std::vector<double> times;
-    for (const Case* each : cases_) {
-      if (const Experiment& e = each->experiment; e.flag("bidirectional") && e.count("window", 64) == 1 &&
-                                                  e.count("pairs", 1) == 1 && e.size <= Bytes(64)) {
-        times.push_back(each->time_us() * 1e6);
-      }
-    }
-    return times.empty() ? std::nullopt : std::optional(median(times));
-  }
-
-  /// Under LogGP an exchange takes as long as one way of a ping-pong. It takes longer if the two overheads
-  /// add up to more than that, as they can where a kernel does the sending.
-  bool may_have_tail() const {
-    return path_ == Path::network && copies_ && message_interval() &&
-           exchange_time().value_or(0) > 1.1 * segments_.front().intercept;
   }
 
   std::vector<StripingKind> stripings() const {
@@ -184,118 +152,6 @@ class PathFit {
     return limits;
   }
 
-  /// The time between short messages of one stream, in picoseconds.
-  std::optional<double> message_interval() const {
-    std::vector<double> intervals;
-    for (const Case* each : cases_) {
-      const Experiment& e = each->experiment;
-      if (const auto window = static_cast<double>(e.count("window", 64));
-          (e.benchmark == "stream" || e.benchmark == "round-trip") && window > 4 && e.size <= Bytes(64) &&
-          e.count("pairs", 1) == 1 && !e.flag("bidirectional") && each->idle_us == 0) {
-        const double trips = e.benchmark == "stream" && !e.flag("acknowledged") ? 1 : 2;
-        intervals.push_back((each->time_us() * 1e6 - trips * segments_.front().intercept) / (window - 1));
-      }
-    }
-    return intervals.empty() || median(intervals) <= 0 ? std::nullopt : std::optional(median(intervals));
-  }
-
-  /// The costs of short messages, which the other ranges start from.
-  LogGP first_guess(const Shape& shape) const {
-    Model prior = bench_.prior;
-    const LogGP& usual = prior.table(path_ == Path::cross_socket ? Path::socket : path_).control();
-    const double shortest = segments_.front().intercept;
-    const double usual_time = picoseconds_in(usual.latency + usual.send_overhead + usual.receive_overhead);
-    double o = picoseconds_in(usual.send_overhead) * std::min(1.0, shortest / usual_time);
-    double g = path_ == Path::network ? std::min(picoseconds_in(usual.gap), shortest) : 0;
-    if (const std::optional<double> interval = message_interval()) {
-      o = shape.cores_limit ? *interval : std::min(o, *interval / 2);
-      g = shape.cores_limit ? std::min(g, *interval / 2) : *interval;
-    }
-    LogGP costs;
-    costs.send_overhead = costs.receive_overhead = at_least_zero(std::min(o, 0.45 * shortest));
-    costs.gap = at_least_zero(g);
-    if (shape.has_tail) {
-      const double both = exchange_time().value_or(0);
-      costs.send_overhead = at_least_zero(std::max(o, both / 2));
-      costs.receive_overhead = at_least_zero(both) - costs.send_overhead;
-      costs.send_tail = at_least_zero(both - 0.9 * shortest);
-    }
-    return costs;
-  }
-
-  /// Closed forms give the fit its start.
-  LogGP guess(LogGP costs, const Segment& line, const Shape& shape) const {
-    const double shortest = segments_.front().intercept;
-    const double o = picoseconds_in(costs.send_overhead);
-    if (path_ != Path::network) {
-      costs.latency = at_least_zero((costs.rendezvous ? shortest : line.intercept) - 2 * o);
-      costs.gap_per_byte = per_byte(costs.rendezvous ? line.slope : 0);
-      costs.overhead_per_byte = per_byte(costs.rendezvous ? 0 : widest_eager(shape).slope / 2);
-      if (costs.rendezvous) {
-        costs.send_overhead = costs.receive_overhead =
-            at_least_zero(std::max(line.intercept - shortest, o / 2));
-      }
-      return costs;
-    }
-    const Rate wire = bench_.model.link.rate.value_or(Rate());
-    const double longest = segments_.back().slope * (shape.striping >= StripingKind::even ? bench_.rails : 1);
-    const double nic_cost =
-        std::max(copies_ && !wire.unlimited() ? 0 : longest, 1.02 * wire.picoseconds_per_byte());
-    const double beyond_wire =
-        shape.eager_fragment ? nic_cost / 2 : (widest_eager(shape).slope - nic_cost) / 2;
-    const double core_cost = copies_ ? 0.9 * longest : std::clamp(beyond_wire, 0.0, 0.7 * nic_cost);
-    const double copies = line.smallest > shape.eager_fragment.value_or(Bytes::max()) ? 0 : 2 * core_cost;
-    costs.gap_per_byte = per_byte(nic_cost);
-    costs.overhead_per_byte = per_byte(costs.rendezvous && !copies_ ? 0 : core_cost);
-    const double rest = costs.rendezvous ? 0 : line.slope - nic_cost - copies;
-    costs.latency_per_byte =
-        per_byte(rest * static_cast<double>(line.largest.count()) > 0.08 * line.intercept ? rest : 0);
-    const double per_byte_sum = nic_cost + copies + costs.latency_per_byte.picoseconds_per_byte();
-    const double left =
-        costs.rendezvous ? line.intercept - (copies_ ? 2 * shortest : 2 * (shortest - o))
-                         : line.at(line.smallest) - per_byte_sum * static_cast<double>(line.smallest.count());
-    costs.send_tail = costs.rendezvous ? Time() : costs.send_tail;
-    const Time on_path = costs.send_overhead + costs.receive_overhead - costs.send_tail;
-    costs.latency = at_least_zero(std::max(left - picoseconds_in(on_path), shortest / 10));
-    return costs;
-  }
-
-  const Segment& widest_eager(const Shape& shape) const {
-    const auto beyond = std::ranges::upper_bound(segments_, shape.eager_limit, {}, &Segment::smallest);
-    return beyond == segments_.begin() ? *beyond : *std::prev(beyond);
-  }
-
-  Model start(const Shape& shape) const {
-    Model model = bench_.model;
-    model.mpi.shared_memory_eager_limit = model.eager_limit(Path::socket);
-    (path_ == Path::network ? model.mpi.eager_limit : *model.mpi.shared_memory_eager_limit) =
-        shape.eager_limit;
-    model.mpi.striping = shape.striping;
-    model.mpi.eager_fragment = shape.eager_fragment ? shape.eager_fragment : model.mpi.eager_fragment;
-    if (path_ == Path::network && shape.eager_limit < Bytes::max() &&
-        !bench_.known.gives("mpi.striping_threshold")) {
-      model.mpi.striping_threshold =
-          shape.striping >= StripingKind::even ? shape.eager_limit + Bytes(1) : model.mpi.striping_threshold;
-    }
-    std::vector<LogGP>& ranges = model.table(path_).ranges;
-    ranges.clear();
-    LogGP costs = first_guess(shape);
-    for (const bool rendezvous : {false, true}) {
-      costs.rendezvous = rendezvous;
-      const std::size_t before = ranges.size();
-      for (const Segment& line : segments_) {
-        if (rendezvous ? line.largest > shape.eager_limit
-                       : line.smallest <= shape.eager_limit || ranges.empty()) {
-          costs.up_to = line.largest;
-          ranges.push_back(guess(costs, line, shape));
-        }
-      }
-      ranges.back().up_to = ranges.size() > before ? std::nullopt : ranges.back().up_to;
-    }
-    keep_known(bench_, model, path_);
-    return model;
-  }
-
   /// Sending and receiving at once may be slower than twice each.
   void try_bus() {
     const Cases both_ways =
@@ -307,15 +163,16 @@ class PathFit {
         **std::ranges::max_element(both_ways, {}, [](const Case* each) { return each->experiment.size; });
     const Experiment& e = longest.experiment;
     const double cost = longest.time_us() * 1e6 /
-                        (2.0 * static_cast<double>(e.count("window", 64) * e.count("pairs", 1)) *
+                        (2.0 * static_cast<double>(e.window() * e.count("pairs", 1)) *
                          static_cast<double>(e.size.count() + 1));
     Model model = bench_.model;
-    model.node.bus = Bus{per_byte(cost), true, false};
-    const std::vector<Knob> rate{{.key = "machine.node.bus",
-                                  .get = [](Model& m) { return m.node.bus->rate.picoseconds_per_byte(); },
-                                  .set = [](Model& m, double value) { m.node.bus->rate = per_byte(value); },
-                                  .negligible = cost / 100,
-                                  .expected = cost}};
+    model.node.bus = Bus{Rate::from_picoseconds_per_byte(cost), true, false};
+    const std::vector<Knob> rate{
+        {.key = "machine.node.bus",
+         .get = [](Model& m) { return m.node.bus->rate.picoseconds_per_byte(); },
+         .set = [](Model& m, double value) { m.node.bus->rate = Rate::from_picoseconds_per_byte(value); },
+         .negligible = cost / 100,
+         .expected = cost}};
     const int threads = bench_.effort.threads;
     if (const Fitted fitted = fit(model, rate, cases_, 4, threads);
         fitted.cost + clear_gain < loss(bench_.model, cases_, threads)) {

@@ -11,8 +11,6 @@
 namespace hopcast {
 namespace {
 
-constexpr std::string_view blanks = " \t";
-
 /// `srun --label` writes "12: ", and `mpirun --tag-output` "[1,0]<stdout>:".
 std::string_view without_label(std::string_view text) {
   constexpr std::string_view tag = "<stdout>:";
@@ -34,14 +32,7 @@ std::optional<Number> whole_field(std::string_view field) {
 
 }  // namespace
 
-std::vector<std::string_view> Line::fields() const {
-  std::vector<std::string_view> all;
-  for (std::size_t start = 0; start < text.size(); start = text.find_first_not_of(blanks, start)) {
-    all.push_back(text.substr(start, text.find_first_of(blanks, start) - start));
-    start += all.back().size();
-  }
-  return all;
-}
+std::vector<std::string_view> Line::fields() const { return words_of(text); }
 
 std::string_view Line::after(std::string_view part) const {
   return has(part) ? trim(text.substr(text.find(part) + part.size())) : std::string_view();

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "sim/text.hpp"
 #include "validation/readers/log.hpp"
 
 namespace hopcast {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "sim/text.hpp"
 #include "validation/readers/log.hpp"
 
 namespace hopcast {

@@ -8,7 +8,7 @@ namespace {
 
 // The scratch buffers.
 constexpr int partial = 0;
-constexpr int inbox = 1;
+constexpr int site_inbox = 1;
 constexpr int reordered = 2;
 constexpr int combined = 3;
 
@@ -31,7 +31,7 @@ Task collect(Communicator comm, Leg leg, std::vector<int> ranks, Slice own, Slic
   const auto slice_of = [&](int index) {
     return ranks[index] == comm.rank()
                ? own
-               : leg.scratch(inbox, leg.call.in.size * count).block(index, count).sub(Bytes(), own.size);
+               : leg.scratch(site_inbox, leg.call.in.size * count).block(index, count).sub(Bytes(), own.size);
   };
   std::vector<Request> receives(count);
   for (int index = 0; index < count; ++index) {
@@ -159,7 +159,9 @@ int last_rank(const Sites& parts, int part) { return parts.all.rank_at(part, par
 
 /// A site's coordinator adds up the totals of the runs, and gives each of its own runs the sum before it.
 Task hand_out_prefixes(Communicator comm, Leg leg, Sites runs, int count) {
-  const auto total = [&](int run) { return leg.scratch(inbox, leg.call.in.size * count).block(run, count); };
+  const auto total = [&](int run) {
+    return leg.scratch(site_inbox, leg.call.in.size * count).block(run, count);
+  };
   const Hierarchy& sites = comm.hierarchy(Division::sites);
   std::vector<Request> requests(count);
   for (int run = 0; run < count; ++run) {

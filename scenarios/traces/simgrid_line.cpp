@@ -1,0 +1,61 @@
+#include "scenarios/traces/simgrid_line.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units.hpp"
+
+namespace hopcast {
+namespace {
+
+/// By SimGrid's codes, on Linux x86-64; 0 where there is no type.
+constexpr auto type_sizes = std::to_array<int>(
+    {8, 4, 1,  2,  8, 4, 1, 8,  1,  1, 2, 4, 8,  8, 16, 4,  1, 1, 2, 4, 8,  1,  2, 4, 8,  8,  16, 32, 8,
+     8, 8, 16, 16, 8, 8, 8, 16, 16, 4, 4, 8, 16, 8, 16, 16, 4, 2, 4, 8, 16, 32, 1, 8, 16, 32, 0,  0,  1});
+
+}  // namespace
+
+SimgridLine::SimgridLine(std::string_view line) : words_(words_of(trim(line.substr(0, line.find('#'))))) {}
+
+std::string_view SimgridLine::word() {
+  if (left() == 0) {
+    throw InputError("the line ends too soon");
+  }
+  return words_[next_++];
+}
+
+double SimgridLine::number() { return parse_number(word()); }
+
+std::int64_t SimgridLine::whole() {
+  const std::string_view text = word();
+  return text.starts_with('-') ? -parse_count(text.substr(1)) : parse_count(text);
+}
+
+int SimgridLine::index() {
+  return static_cast<int>(std::clamp<std::int64_t>(whole(), -1000, std::numeric_limits<int>::max()));
+}
+
+std::vector<std::int64_t> SimgridLine::counts(int ranks) {
+  std::vector<std::int64_t> all(std::min<std::size_t>(ranks, left() + 1));
+  std::ranges::generate(all, [this] { return parse_count(word()); });
+  return all;
+}
+
+int SimgridLine::type() {
+  const int code = index_or(usual_type);
+  if (code < 0 || code >= std::ssize(type_sizes) || type_sizes.at(code) == 0) {
+    throw InputError(
+        fmt::format("the datatype {} is none of SimGrid's predefined ones, so its size is unknown", code));
+  }
+  return code;
+}
+
+std::int64_t SimgridLine::bytes(std::int64_t count, int type) {
+  return (Bytes(count) * type_sizes.at(type)).count();
+}
+
+}  // namespace hopcast

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Runs each kind of work that uses threads, for ThreadSanitizer. Several threads must give what one gives.
+set -euo pipefail
+hopcast=$1
+root=$(cd "$(dirname "$0")/../.." && pwd)
+examples=$root/scenarios/examples
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+agrees() {
+  local threads
+  for threads in 1 4; do
+    "$hopcast" "$@" -j $threads -o "out$threads" >/dev/null 2>log || {
+      cat log >&2
+      exit 1
+    }
+  done
+  test -s out1
+  cmp out1 out4
+  echo "threads: $1 ${2##*/} agrees"
+}
+
+for example in allreduce cloud-regions halo hybrid noisy-neighbour overlap own-cluster stencil trace; do
+  agrees run "$examples/$example.json" --sweep seed=1,2,3,4
+done
+agrees run "$examples/ping-pong.json" --sweep engine=native,simgrid
+agrees run "$examples/trace.json" --sweep seed=1:100:1 --report report.html --counts --baseline seed=1
+agrees explain "$examples/ping-pong.json"
+agrees tune "$examples/allreduce.json" --set machine.nodes=4 --sweep workload.size=8,4K
+agrees calibrate "$root/validation/studies/loopback"

@@ -1,0 +1,141 @@
+#include "validation/calibration/path_start.hpp"
+
+#include "sim/percentile.hpp"
+
+namespace hopcast {
+namespace {
+
+Rate per_byte(double picoseconds) { return Rate::from_picoseconds_per_byte(std::max(picoseconds, 0.0)); }
+Time at_least_zero(double picoseconds) { return Time::rounded(std::max(picoseconds, 0.0)); }
+
+}  // namespace
+
+/// Of two short messages that cross, in picoseconds.
+std::optional<double> PathStart::exchange_time() const {
+  std::vector<double> times;
+  for (const Case* each : cases_) {
+    if (const Experiment& e = each->experiment;
+        e.flag("bidirectional") && e.window() == 1 && e.count("pairs", 1) == 1 && e.size <= Bytes(64)) {
+      times.push_back(each->time_us() * 1e6);
+    }
+  }
+  return times.empty() ? std::nullopt : std::optional(median(times));
+}
+
+/// Under LogGP an exchange takes as long as one way of a ping-pong. It takes longer if the two overheads
+/// add up to more than that, as they can where a kernel does the sending.
+bool PathStart::may_have_tail() const {
+  return path_ == Path::network && copies_ && message_interval() &&
+         exchange_time().value_or(0) > 1.1 * segments_.front().intercept;
+}
+
+/// The time between short messages of one stream, in picoseconds.
+std::optional<double> PathStart::message_interval() const {
+  std::vector<double> intervals;
+  for (const Case* each : cases_) {
+    const Experiment& e = each->experiment;
+    if (const auto window = static_cast<double>(e.window());
+        (e.benchmark == "stream" || e.benchmark == "round-trip") && window > 4 && e.size <= Bytes(64) &&
+        e.count("pairs", 1) == 1 && !e.flag("bidirectional") && each->idle_us == 0) {
+      const double trips = e.benchmark == "stream" && !e.flag("acknowledged") ? 1 : 2;
+      intervals.push_back((each->time_us() * 1e6 - trips * segments_.front().intercept) / (window - 1));
+    }
+  }
+  return intervals.empty() || median(intervals) <= 0 ? std::nullopt : std::optional(median(intervals));
+}
+
+/// The costs of short messages, which the other ranges start from.
+LogGP PathStart::first_guess(const PathShape& shape) const {
+  Model prior = bench_.prior;
+  const LogGP& usual = prior.table(path_ == Path::cross_socket ? Path::socket : path_).control();
+  const double shortest = segments_.front().intercept;
+  const double usual_time = picoseconds_in(usual.latency + usual.send_overhead + usual.receive_overhead);
+  double o = picoseconds_in(usual.send_overhead) * std::min(1.0, shortest / usual_time);
+  double g = path_ == Path::network ? std::min(picoseconds_in(usual.gap), shortest) : 0;
+  if (const std::optional<double> interval = message_interval()) {
+    o = shape.cores_limit ? *interval : std::min(o, *interval / 2);
+    g = shape.cores_limit ? std::min(g, *interval / 2) : *interval;
+  }
+  LogGP costs;
+  costs.send_overhead = costs.receive_overhead = at_least_zero(std::min(o, 0.45 * shortest));
+  costs.gap = at_least_zero(g);
+  if (shape.has_tail) {
+    const double both = exchange_time().value_or(0);
+    costs.send_overhead = at_least_zero(std::max(o, both / 2));
+    costs.receive_overhead = at_least_zero(both) - costs.send_overhead;
+    costs.send_tail = at_least_zero(both - 0.9 * shortest);
+  }
+  return costs;
+}
+
+LogGP PathStart::guess(LogGP costs, const Segment& line, const PathShape& shape) const {
+  const double shortest = segments_.front().intercept;
+  const double o = picoseconds_in(costs.send_overhead);
+  if (path_ != Path::network) {
+    costs.latency = at_least_zero((costs.rendezvous ? shortest : line.intercept) - 2 * o);
+    costs.gap_per_byte = per_byte(costs.rendezvous ? line.slope : 0);
+    costs.overhead_per_byte = per_byte(costs.rendezvous ? 0 : widest_eager(shape).slope / 2);
+    if (costs.rendezvous) {
+      costs.send_overhead = costs.receive_overhead =
+          at_least_zero(std::max(line.intercept - shortest, o / 2));
+    }
+    return costs;
+  }
+  const Rate wire = bench_.model.link.rate.value_or(Rate());
+  const double longest = segments_.back().slope * (shape.striping >= StripingKind::even ? bench_.rails : 1);
+  const double nic_cost =
+      std::max(copies_ && !wire.unlimited() ? 0 : longest, 1.02 * wire.picoseconds_per_byte());
+  const double beyond_wire = shape.eager_fragment ? nic_cost / 2 : (widest_eager(shape).slope - nic_cost) / 2;
+  const double core_cost = copies_ ? 0.9 * longest : std::clamp(beyond_wire, 0.0, 0.7 * nic_cost);
+  const double copies = line.smallest > shape.eager_fragment.value_or(Bytes::max()) ? 0 : 2 * core_cost;
+  costs.gap_per_byte = per_byte(nic_cost);
+  costs.overhead_per_byte = per_byte(costs.rendezvous && !copies_ ? 0 : core_cost);
+  const double rest = costs.rendezvous ? 0 : line.slope - nic_cost - copies;
+  costs.latency_per_byte =
+      per_byte(rest * static_cast<double>(line.largest.count()) > 0.08 * line.intercept ? rest : 0);
+  const double per_byte_sum = nic_cost + copies + costs.latency_per_byte.picoseconds_per_byte();
+  const double left =
+      costs.rendezvous ? line.intercept - (copies_ ? 2 * shortest : 2 * (shortest - o))
+                       : line.at(line.smallest) - per_byte_sum * static_cast<double>(line.smallest.count());
+  costs.send_tail = costs.rendezvous ? Time() : costs.send_tail;
+  const Time on_path = costs.send_overhead + costs.receive_overhead - costs.send_tail;
+  costs.latency = at_least_zero(std::max(left - picoseconds_in(on_path), shortest / 10));
+  return costs;
+}
+
+const Segment& PathStart::widest_eager(const PathShape& shape) const {
+  const auto beyond = std::ranges::upper_bound(segments_, shape.eager_limit, {}, &Segment::smallest);
+  return beyond == segments_.begin() ? *beyond : *std::prev(beyond);
+}
+
+Model PathStart::model(const PathShape& shape) const {
+  Model model = bench_.model;
+  model.mpi.shared_memory_eager_limit = model.eager_limit(Path::socket);
+  (path_ == Path::network ? model.mpi.eager_limit : *model.mpi.shared_memory_eager_limit) = shape.eager_limit;
+  model.mpi.striping = shape.striping;
+  model.mpi.eager_fragment = shape.eager_fragment ? shape.eager_fragment : model.mpi.eager_fragment;
+  if (path_ == Path::network && shape.eager_limit < Bytes::max() &&
+      !bench_.known.gives("mpi.striping_threshold")) {
+    model.mpi.striping_threshold =
+        shape.striping >= StripingKind::even ? shape.eager_limit + Bytes(1) : model.mpi.striping_threshold;
+  }
+  std::vector<LogGP>& ranges = model.table(path_).ranges;
+  ranges.clear();
+  LogGP costs = first_guess(shape);
+  for (const bool rendezvous : {false, true}) {
+    costs.rendezvous = rendezvous;
+    const std::size_t before = ranges.size();
+    for (const Segment& line : segments_) {
+      if (rendezvous ? line.largest > shape.eager_limit
+                     : line.smallest <= shape.eager_limit || ranges.empty()) {
+        costs.up_to = line.largest;
+        ranges.push_back(guess(costs, line, shape));
+      }
+    }
+    ranges.back().up_to = ranges.size() > before ? std::nullopt : ranges.back().up_to;
+  }
+  keep_known(bench_, model, path_);
+  return model;
+}
+
+}  // namespace hopcast

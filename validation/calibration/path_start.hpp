@@ -1,0 +1,44 @@
+#pragma once
+
+#include "validation/calibration/loggp_knobs.hpp"
+#include "validation/calibration/segments.hpp"
+
+namespace hopcast {
+
+/// The choices that no slope can lead to.
+struct PathShape {
+  Bytes eager_limit;
+  StripingKind striping;
+  /// In a stream of short messages the cores are the bottleneck, and not the NIC.
+  bool cores_limit = true;
+  std::optional<Bytes> eager_fragment;
+  /// A message leaves before its sender's overhead ends.
+  bool has_tail = false;
+};
+
+/// Where the fit of one path's costs begins: closed forms, on the lines through its ping-pong.
+class PathStart {
+ public:
+  /// The path `copies` if it has no RDMA.
+  PathStart(const Workbench& bench, Path path, const Cases& cases, const std::vector<Segment>& segments,
+            bool copies)
+      : bench_(bench), path_(path), cases_(cases), segments_(segments), copies_(copies) {}
+
+  Model model(const PathShape& shape) const;
+  bool may_have_tail() const;
+
+ private:
+  std::optional<double> exchange_time() const;
+  std::optional<double> message_interval() const;
+  LogGP first_guess(const PathShape& shape) const;
+  LogGP guess(LogGP costs, const Segment& line, const PathShape& shape) const;
+  const Segment& widest_eager(const PathShape& shape) const;
+
+  const Workbench& bench_;
+  Path path_;
+  const Cases& cases_;
+  const std::vector<Segment>& segments_;
+  bool copies_;
+};
+
+}  // namespace hopcast
