@@ -33,7 +33,7 @@ class Cores {
   Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks,
         Watchers* watchers = nullptr);
 
-  void run(CoreId core, const Work& work, Action done) {
+  [[gnu::always_inline]] void run(CoreId core, const Work& work, Action done) {
     Time& free_at = free_at_[index_of(core)];
     if (const Bytes traffic = memory_.traffic(core.rank, work.touched) + work.passing;
         !plain_ || traffic > Bytes() || free_at == streaming) {

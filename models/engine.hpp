@@ -19,7 +19,10 @@ struct FlowCosts {
   Time gap;             ///< g
   Time latency;         ///< L
 
-  Time time_on(const Link& link) const {
+  /// Field by field, since a wider copy of costs that are newly made stalls the processor.
+  FlowCosts copy() const { return {wire_size, streaming_time, gap, latency}; }
+
+  [[gnu::always_inline]] Time time_on(const Link& link) const {
     if (streaming_time == by_goodput) [[unlikely]] {
       return link.goodput.time_for(wire_size);
     }

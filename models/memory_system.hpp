@@ -20,8 +20,9 @@ class MemorySystem {
   Bytes working_set(RankId rank) const { return working_sets_.empty() ? Bytes() : working_sets_[rank]; }
 
   /// The part of `touched` that misses the cache, if memory bandwidth is limited.
-  Bytes traffic(RankId rank, Bytes touched) const {
-    return machine_.cluster_of(rank).node.memory_bandwidth ? misses(rank, touched) : Bytes();
+  [[gnu::always_inline]] Bytes traffic(RankId rank, Bytes touched) const {
+    return touched > Bytes() && machine_.cluster_of(rank).node.memory_bandwidth ? misses(rank, touched)
+                                                                                : Bytes();
   }
 
   /// The traffic of `size` bytes on their way between two cores. It is none if the memory would keep up with

@@ -44,9 +44,10 @@ struct NativeEngine::Chunk {
 NativeEngine::NativeEngine(Simulator& simulator, const Links& links, Bytes chunk)
     : simulator_(simulator), links_(links), chunk_(chunk), free_at_(links.size()) {}
 
-inline NativeEngine::Flight& NativeEngine::make_flight(const Flow& flow, Action delivered) {
+[[gnu::always_inline]] inline NativeEngine::Flight& NativeEngine::make_flight(const Flow& flow,
+                                                                              Action delivered) {
   auto* flight = new (simulator_.pool().allocate(sizeof(Flight) + flow.route.size_bytes()))
-      Flight{delivered, flow.costs, flow.size, {}, static_cast<int>(flow.route.size()), flow.is_tree};
+      Flight{delivered, flow.costs.copy(), flow.size, {}, static_cast<int>(flow.route.size()), flow.is_tree};
   auto* route = reinterpret_cast<LinkId*>(flight + 1);
   for (const LinkId link : flow.route) {
     std::construct_at(route++, link);
@@ -59,7 +60,8 @@ inline void NativeEngine::recycle(Flight& flight) {
 }
 
 /// Queues at the next link, and returns when the head reaches the one after it.
-inline Time NativeEngine::cross(const Flight& flight, Position& position, int chunk, int chunks) {
+[[gnu::always_inline]] inline Time NativeEngine::cross(const Flight& flight, Position& position, int chunk,
+                                                       int chunks) {
   const LinkId id = flight.link(position.hop++);
   const Link& link = links_[id];
   const Time whole = flight.costs.time_on(link);

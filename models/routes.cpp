@@ -6,6 +6,7 @@ namespace hopcast {
 
 Routes::Routes(const Simulator& simulator, const Machine& machine, const Links& links)
     : simulator_(simulator), machine_(machine), links_(links) {
+  routers_.reserve(machine.site_count());
   for (int site = 0; site < machine.site_count(); ++site) {
     const ClusterLinks& own = links.of_site(site);
     routers_.emplace_back(
@@ -47,7 +48,7 @@ Time Routes::delay(std::span<const LinkId> path, LinkId first_link) const {
 }
 
 /// Appends the links from memory to memory.
-inline bool Routes::find_within(int site, Journey journey) {
+[[gnu::always_inline]] inline bool Routes::find_within(int site, Journey journey) {
   const ClusterLinks& own = links_.of_site(site);
   journey.rail = own.fabric().working_rail(journey.source, journey.destination, journey.rail);
   if (own.has_buses()) {
@@ -83,7 +84,7 @@ void Routes::find_across(const Transfer& transfer) {
   route_.erase(route_.begin() + outside, route_.begin() + outside + links_at_node(to));
 }
 
-inline bool Routes::find(const Transfer& transfer) {
+[[gnu::always_inline]] inline bool Routes::find(const Transfer& transfer) {
   route_.clear();
   if (machine_.crosses_sites(transfer.source, transfer.destination)) [[unlikely]] {
     find_across(transfer);
@@ -97,14 +98,14 @@ inline bool Routes::find(const Transfer& transfer) {
 }
 
 Flow Routes::flow(const Transfer& transfer, const FlowCosts& costs) {
-  routed_ = costs;
+  routed_ = costs.copy();
   find(transfer);
   if (!booked_until_.empty()) {
     for (const LinkId link : route_) {
       booked_until_[link] = std::max(booked_until_[link], simulator_.now()) + costs.time_on(links_[link]);
     }
   }
-  return {route_, transfer.size, costs, &transfer};
+  return {route_, transfer.size, costs.copy(), &transfer};
 }
 
 bool Routes::spreads(const Transfer& transfer) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <vector>
 
 #include "models/engine.hpp"
 #include "models/transfer.hpp"
@@ -50,7 +50,7 @@ class Routes {
   const Simulator& simulator_;
   const Machine& machine_;
   const Links& links_;
-  std::deque<Router> routers_;  // for each site
+  std::vector<Router> routers_;  // for each site
   std::vector<Time> booked_until_;
   FlowCosts routed_;  // of the flow for which the router is at work
   Route route_;

@@ -178,8 +178,8 @@ class FlowSolver::SimGrid {
 
 FlowSolver::FlowSolver(Simulator& simulator, std::span<const double> capacities) {
   if (capacities.size() > most_links) {
-    throw InputError(
-        fmt::format("{} links are past the simgrid engine's limit of {}", capacities.size(), most_links));
+    throw InputError(fmt::format("{} cables are past the simgrid engine's limit of {}", capacities.size() / 2,
+                                 most_links / 2));
   }
   simgrid_ = std::make_unique<SimGrid>(simulator, capacities);
 }

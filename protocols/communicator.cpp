@@ -29,9 +29,8 @@ Task run_then_complete(Task task, Operation& operation, Pool& pool) {
 
 }  // namespace
 
-void CoreWork::await_suspend(std::coroutine_handle<> task) const {
-  is_computation ? progress->compute(core, work.duration, Action::resume(task))
-                 : progress->run({core}, work, Action::resume(task));
+void CoreWork::start(Action done) const {
+  is_computation ? progress->compute(core, work.duration, done) : progress->run({core}, work, done);
 }
 
 Time Communicator::now() const { return world_->simulator_.now(); }
@@ -101,10 +100,7 @@ const Hierarchy& Communicator::hierarchy(Division division) const {
   return context_->hierarchy(world_->machine_, division);
 }
 
-RankId Communicator::member(int rank) const {
-  check_index(self_, "rank", rank, size());
-  return context_->group[rank];
-}
+void Communicator::refuse_member(int rank) const { refuse_index(self_, "rank", rank, size()); }
 
 void Communicator::count_message(Bytes size) const {
   is_control_ ? world_->services_.tally.count_control(self_) : world_->count_message(self_, size);
@@ -120,26 +116,36 @@ void Communicator::count_message(Bytes size, int peer) const {
   }
 }
 
-Request Communicator::isend(const Slice& data, int destination, Tag tag, SendOptions options) const {
+/// Field by field, since a wider copy of a slice that is newly made stalls the processor.
+[[gnu::always_inline]] inline Operation& Communicator::make_operation(Envelope envelope, const Slice& data,
+                                                                      RankId peer) const {
+  return *new (world_->simulator_.pool().allocate(sizeof(Operation)))
+      Operation{{envelope.context, envelope.source, envelope.tag},
+                self_,
+                {data.buffer, data.offset, data.size},
+                peer,
+                core_};
+}
+
+Request Communicator::isend(const Slice& data, int destination, Tag tag, const SendOptions& options) const {
   check_index(self_, "rail", options.rail.value_or(0), world_->machine_.rails);
   if (tag == any_tag) {
     throw InputError(fmt::format("rank {} sends with the wildcard tag", self_));
   }
   Pool& pool = world_->simulator_.pool();
-  Operation& send = pool.make(
-      Operation{{id_, in_collective_ ? self_ : rank_, tag}, self_, data, member(destination), core_});
+  Operation& send = make_operation({id_, in_collective_ ? self_ : rank_, tag}, data, member(destination));
   count_message(data.size);
-  options.is_control = is_control_;
-  options.needs_progress = !polls_;
-  world_->point_to_point_.start_send(send, options);
+  world_->point_to_point_.start_send(
+      send, {options.synchronous, options.direct, options.rail ? std::optional(*options.rail) : std::nullopt,
+             is_control_, !polls_});
   return {send, pool};
 }
 
 Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
   Pool& pool = world_->simulator_.pool();
   const RankId peer = source == any_source ? any_source : member(source);
-  Operation& receive = pool.make(
-      Operation{{id_, in_collective_ ? peer : source, tag}, self_, data, peer, core_, quarter_copies_});
+  Operation& receive = make_operation({id_, in_collective_ ? peer : source, tag}, data, peer);
+  receive.quarter_copies = quarter_copies_;
   world_->point_to_point_.start_receive(receive);
   return {receive, pool};
 }

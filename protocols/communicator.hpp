@@ -41,8 +41,11 @@ struct [[nodiscard]] CoreWork {
   /// The application's, and not the library's.
   bool is_computation = false;
 
+  /// For a caller that is no task.
+  void start(Action done) const;
+
   bool await_ready() const { return progress == nullptr; }
-  void await_suspend(std::coroutine_handle<> task) const;
+  void await_suspend(std::coroutine_handle<> task) const { start(Action::resume(task)); }
   void await_resume() const {}
 };
 
@@ -63,7 +66,12 @@ class Communicator {
     return place < 0 ? place + size() : place - (place >= size() ? size() : 0);
   }
   /// A rank's number across the whole machine.
-  RankId member(int rank) const;
+  RankId member(int rank) const {
+    if (rank < 0 || rank >= size()) [[unlikely]] {
+      refuse_member(rank);
+    }
+    return context_->group[rank];
+  }
   World& world() const { return *world_; }
   Time now() const;
 
@@ -95,7 +103,7 @@ class Communicator {
   /// The same, for data to or from one other rank.
   void count_message(Bytes size, int peer) const;
 
-  Request isend(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const;
+  Request isend(const Slice& data, int destination, Tag tag = 0, const SendOptions& options = {}) const;
   Request irecv(const Slice& data, int source, Tag tag = 0) const;
 
   /// One of a step's direct writes, on the rail that its `port` stands for; with no `ports`, an ordinary
@@ -112,7 +120,8 @@ class Communicator {
   }
   /// Waits until a receive would find its message. One task of a rank may probe at a time.
   Task probe(int source, Tag tag = 0) const;
-  auto sendrecv(const Slice& sent, int destination, const Slice& received, int source, Tag tag = 0) const {
+  [[gnu::always_inline]] auto sendrecv(const Slice& sent, int destination, const Slice& received, int source,
+                                       Tag tag = 0) const {
     return wait_owned(std::array{isend(sent, destination, tag), irecv(received, source, tag)});
   }
 
@@ -178,6 +187,8 @@ class Communicator {
   }
   /// `awaited` are those that the task now waits for.
   void poll(std::span<const Request> awaited = {}) const;
+  Operation& make_operation(Envelope envelope, const Slice& data, RankId peer) const;
+  [[noreturn]] void refuse_member(int rank) const;
   bool is_observed() const;
   void observe_pieces(Bytes size, const std::function<void(const Move&)>& moves) const;
   CoreWork work_on_memory(Time duration, Bytes touched) const;

@@ -1,5 +1,7 @@
 #include "protocols/copy_rendezvous.hpp"
 
+#include "protocols/limits.hpp"
+
 namespace hopcast {
 
 void CopyRendezvous::start(Message& message) {
@@ -14,6 +16,8 @@ void CopyRendezvous::clear(Message& message) {
 }
 
 void CopyRendezvous::cleared(Message& message) {
+  const Bytes window = services_.hardware.machine.window(message.source, message.destination);
+  check_in_flight(std::min(message.size, window).in_whole(services_.settings.fragment));
   Copy& copy = services_.pool.make(Copy{&message, message.size, message.size});
   for (const Stripe& stripe : services_.striping.split(message)) {
     fill(services_.pool.make(Lane{&copy, stripe.rail, stripe.size}));

@@ -8,6 +8,12 @@ constexpr std::int64_t most_fragments = 32;
 
 }  // namespace
 
+EagerFragments::EagerFragments(Services& services)
+    : services_(services),
+      is_used_(services.settings.eager_fragment ||
+               std::ranges::any_of(services.settings.site_limits,
+                                   [](const EagerLimits& limits) { return limits.fragment.has_value(); })) {}
+
 void EagerFragments::send(Message& message, Time tail, Action envelope_arrived) {
   const Bytes length = std::max(*longest(message), message.size.part(0, most_fragments));
   const LogGP& costs = services_.loggp(message.source).at(message.size);

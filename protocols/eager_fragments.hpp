@@ -10,11 +10,11 @@ namespace hopcast {
 /// overlap. The first fragment has the envelope, and pays the overheads.
 class EagerFragments {
  public:
-  explicit EagerFragments(Services& services) : services_(services) {}
+  explicit EagerFragments(Services& services);
 
   bool applies_to(const Message& message) const {
-    return message.size > longest(message).value_or(Bytes::max()) && !message.local && message.stripes == 1 &&
-           message.protocol <= Protocol::acknowledged;
+    return is_used_ && message.size > longest(message).value_or(Bytes::max()) && !message.local &&
+           message.stripes == 1 && message.protocol <= Protocol::acknowledged;
   }
 
   /// Completes an eager send when its last fragment leaves. The caller pays for the `tail` of the overhead.
@@ -47,6 +47,7 @@ class EagerFragments {
   void copied(Fragment& fragment);
 
   Services& services_;
+  bool is_used_;
   std::unordered_map<const Message*, Train> trains_;
 };
 

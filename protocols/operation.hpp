@@ -1,7 +1,5 @@
 #pragma once
 
-#include <coroutine>
-
 #include "models/cores.hpp"
 #include "models/transfer.hpp"
 #include "protocols/envelope.hpp"
@@ -24,9 +22,9 @@ struct SendOptions {
   bool needs_progress = false;
 };
 
-/// A task that waits for `pending` more operations.
+/// What waits for `pending` more operations.
 struct Join {
-  std::coroutine_handle<> task;
+  Action done = Action::nothing();
   std::size_t pending = 0;
 };
 
@@ -49,12 +47,12 @@ struct Operation {
 };
 
 /// May resume the waiting task, so a protocol calls it last.
-inline void complete(Operation& operation, Pool& pool) {
+[[gnu::always_inline]] inline void complete(Operation& operation, Pool& pool) {
   operation.complete = true;
   if (operation.released) {
     pool.recycle(operation);
   } else if (operation.join != nullptr && --operation.join->pending == 0) {
-    operation.join->task.resume();
+    operation.join->done();
   }
 }
 

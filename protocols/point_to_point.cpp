@@ -23,6 +23,15 @@ bool has_tails(const Machine& machine) {
   return in_cluster(machine) || std::ranges::any_of(machine.sites, in_cluster);
 }
 
+Bytes least_eager_limit(const MpiSettings& settings) {
+  Bytes least = settings.wan_eager_limit.value_or(Bytes::max());
+  for (int site = 0; site == 0 || site < std::ssize(settings.site_limits); ++site) {
+    const EagerLimits limits = settings.limits_at(site);
+    least = std::min({least, limits.network, limits.shared_memory.value_or(least)});
+  }
+  return least;
+}
+
 [[noreturn]] void refuse_truncation(const Message& message, const Operation& receive) {
   throw InputError(fmt::format(
       "rank {} receives at most {} B, but the message from rank {} with tag {} has {} B", message.destination,
@@ -42,6 +51,7 @@ PointToPoint::PointToPoint(Services& services)
       copies_(services),
       reads_(services),
       writes_(services),
+      always_eager_(least_eager_limit(services.settings)),
       polls_on_post_(
           services.settings.poll_on_post.value_or(services.settings.speculates(hardware_.machine))),
       has_tails_(has_tails(hardware_.machine)) {
@@ -50,18 +60,21 @@ PointToPoint::PointToPoint(Services& services)
   }
 }
 
-inline Protocol PointToPoint::protocol_for(const Message& message, const SendOptions& options) const {
+[[gnu::always_inline]] inline Protocol PointToPoint::protocol_for(const Message& message,
+                                                                  const SendOptions& options) const {
   if (options.direct && !message.local && !message.by_tcp) {
     return Protocol::direct;
   }
-  if (message.size > services_.eager_limit(message.source, message.destination, message.local)) {
+  if (message.size > always_eager_ &&
+      message.size > services_.eager_limit(message.source, message.destination, message.local)) {
     return Protocol::rendezvous;
   }
   return options.synchronous ? Protocol::acknowledged : Protocol::eager;
 }
 
 /// One side's work for the envelope and what it carries.
-inline Work PointToPoint::work_for(const Message& message, RankId rank, Time LogGP::* overhead) const {
+[[gnu::always_inline]] inline Work PointToPoint::work_for(const Message& message, RankId rank,
+                                                          Time LogGP::* overhead) const {
   const Bytes size = carried(message);
   const LogGP& costs = message.protocol == Protocol::direct
                            ? loggp(message, rank).at(size, above_eager_limit(message))
@@ -79,8 +92,8 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
     services_.progress.look(send.owner);
   }
   // Filled in place: copying one that was just put together stalls the processor.
-  Message& message = pool_.make(Message{});
-  message.envelope = send.envelope;
+  Message& message = *new (pool_.allocate(sizeof(Message))) Message{};
+  message.envelope = {send.envelope.context, send.envelope.source, send.envelope.tag};
   message.source = send.owner;
   message.destination = send.peer;
   message.local = hardware_.share_memory(send.owner, send.peer);
@@ -136,6 +149,7 @@ void PointToPoint::run_tail(Message& message, Time tail) {
 }
 
 void PointToPoint::inject(Message& message) {
+  __builtin_prefetch(message.send);
   if (message.stripes > 1 || message.protocol == Protocol::direct) [[unlikely]] {
     inject_stripes(message);
   } else {
@@ -283,7 +297,7 @@ void PointToPoint::matched(Message& message, Operation& receive) {
 }
 
 /// The receiver's last work, with the answer that its sender may wait for.
-inline void PointToPoint::deliver(Message& message, const Work& work) {
+[[gnu::always_inline]] inline void PointToPoint::deliver(Message& message, const Work& work) {
   Operation& receive = *message.receive;
   const Station station = station_of(message, receive);
   if (message.protocol == Protocol::eager || message.protocol == Protocol::direct) {

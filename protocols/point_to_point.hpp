@@ -80,6 +80,8 @@ class PointToPoint {
   ReadRendezvous reads_;
   WriteRendezvous writes_;
   std::optional<Speculation> speculation_;
+  /// Up to this size, between any two ranks.
+  Bytes always_eager_;
   bool polls_on_post_;
   bool has_tails_;
 };

@@ -40,11 +40,11 @@ class Progress {
   }
 
   /// The library's work, which is for the core unless that computes and has a helper.
-  void run(const Station& station, const Work& work, Action done) {
+  [[gnu::always_inline]] void run(const Station& station, const Work& work, Action done) {
     if (!helpers_.empty() && helpers_[station.core.rank].computations > 0) [[unlikely]] {
       help(station, work, done);
     } else {
-      hardware_.cores.run(station.core, work, done);
+      hardware_.cores.run({station.core.rank, station.core.index}, work, done);
     }
   }
   /// A step that a NIC with offload always takes.

@@ -80,7 +80,7 @@ class [[nodiscard]] WaitAll {
     }
     return join_.pending == 0;
   }
-  void await_suspend(std::coroutine_handle<> task) { join_.task = task; }
+  void await_suspend(std::coroutine_handle<> task) { join_.done = Action::resume(task); }
   Status await_resume() const { return requests_.empty() ? Request().status() : requests_.back().status(); }
 
  private:
@@ -101,7 +101,7 @@ class [[nodiscard]] WaitAny {
     for (const Request& request : requests_) {
       request.join(join_);
     }
-    join_ = {task, 1};
+    join_ = {Action::resume(task), 1};
   }
   std::size_t await_resume() const {
     std::ranges::for_each(requests_, &Request::leave_join);

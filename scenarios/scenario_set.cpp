@@ -84,7 +84,7 @@ ScenarioSet ScenarioSet::parse(std::string_view text, const fs::path& folder) {
 
 ScenarioSet ScenarioSet::restore(std::string_view text) {
   ScenarioSet set;
-  set.state_->document = Document::restore(Json::parse(text, nullptr, false));
+  set.state_->document = Document::restore(parse_saved_json(text));
   return set;
 }
 

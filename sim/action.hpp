@@ -8,6 +8,17 @@ namespace hopcast {
 class Action {
  public:
   Action() = default;
+  // Word by word. A default copy is in wider pieces, and those stall the processor if the action is newly
+  // made. NOLINTBEGIN(modernize-use-equals-default, bugprone-unhandled-self-assignment)
+  Action(const Action& other) noexcept
+      : function_(other.function_), owner_(other.owner_), subject_(other.subject_) {}
+  Action& operator=(const Action& other) noexcept {
+    function_ = other.function_;
+    owner_ = other.owner_;
+    subject_ = other.subject_;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default, bugprone-unhandled-self-assignment)
 
   /// `(owner->*Method)(subject)`.
   template <auto Method, class Owner, class Subject>

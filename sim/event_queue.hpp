@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -21,34 +22,31 @@ class EventQueue {
 
   /// The time of the event taken last.
   Time now() const { return Time(now_); }
-  bool empty() const { return due_.first == nullptr && occupied_levels_ == 0; }
+  bool empty() const {
+    return next_ == stop_ && taking_.first == taking_.last && due_.first == nullptr && occupied_levels_ == 0;
+  }
 
   /// `time` must not be before now.
-  void push(Time time, Action action) { file({time.count(), action}); }
+  [[gnu::always_inline]] void push(Time time, Action action) { file(time.count(), action); }
 
   /// Takes the next event and moves the clock to it. The queue must not be empty.
-  Action pop() {
-    if (due_.first == nullptr) {
-      advance();
+  [[gnu::always_inline]] Action pop() {
+    if (next_ == stop_) [[unlikely]] {
+      take_block();
     }
-    Block* block = due_.first;
-    if (taken_ + lookahead < block->size) {
-      block->events[taken_ + lookahead].action.prefetch();
+    if (stop_ - next_ > lookahead) {
+      next_[lookahead].action.prefetch();
+    } else if (following_ != nullptr) {
+      following_[lookahead - (stop_ - next_)].action.prefetch();
     }
-    const Action action = block->events[taken_].action;
-    if (++taken_ == block->size) {
-      due_.first = block->next;
-      taken_ = 0;
-      pool_.recycle(*block);
-    }
-    return action;
+    return next_++->action;
   }
 
  private:
   static constexpr int digit_bits = 6;
   static constexpr int slots = 1 << digit_bits;
   static constexpr int levels = 11;
-  static constexpr std::size_t lookahead = 6;
+  static constexpr int lookahead = 8;
 
   struct Event {
     std::int64_t time;
@@ -56,53 +54,49 @@ class EventQueue {
   };
   struct Block {
     Block* next = nullptr;
-    std::size_t size = 0;
     std::array<Event, 63> events;
   };
+  /// All its blocks but the last are full.
   struct Bucket {
+    Event* end = nullptr;
+    Event* limit = nullptr;
+    std::int64_t earliest = Time::max().count();
+    std::int64_t latest = 0;
     Block* first = nullptr;
     Block* last = nullptr;
-    std::int64_t earliest = 0;
-    std::int64_t latest = 0;
+
+    Event* end_of(Block& block) const { return &block == last ? end : block.events.end(); }
   };
 
-  void file(const Event& event) {
-    if (event.time == now_) {
-      append(due_, event);
-      return;
+  [[gnu::always_inline]] void file(std::int64_t time, const Action& action) {
+    Bucket* bucket = &due_;
+    if (time != now_) {
+      const unsigned level = (63U - std::countl_zero(static_cast<std::uint64_t>(time ^ now_))) / digit_bits;
+      bucket = &buckets_[level * slots + ((time >> (level * digit_bits)) & (slots - 1))];
+      bucket->earliest = std::min(time, bucket->earliest);
+      bucket->latest = std::max(time, bucket->latest);
     }
-    const int level = (63 - std::countl_zero(static_cast<std::uint64_t>(event.time ^ now_))) / digit_bits;
-    const auto slot = static_cast<int>(event.time >> (level * digit_bits)) & (slots - 1);
-    Bucket& bucket = buckets_[level][slot];
-    if (bucket.first == nullptr) {
-      occupied_levels_ |= 1U << level;
-      occupied_slots_[level] |= std::uint64_t{1} << slot;
-      bucket.earliest = bucket.latest = event.time;
-    } else {
-      bucket.earliest = event.time < bucket.earliest ? event.time : bucket.earliest;
-      bucket.latest = event.time > bucket.latest ? event.time : bucket.latest;
+    if (bucket->end == bucket->limit) [[unlikely]] {
+      add_block(*bucket);
     }
-    append(bucket, event);
+    *bucket->end++ = {time, action};
   }
 
-  void append(Bucket& bucket, const Event& event) {
-    if (bucket.first == nullptr || bucket.last->size == bucket.last->events.size()) {
-      auto* block = new (pool_.allocate(sizeof(Block))) Block;
-      (bucket.first == nullptr ? bucket.first : bucket.last->next) = block;
-      bucket.last = block;
-    }
-    bucket.last->events[bucket.last->size++] = event;
-  }
-
+  void add_block(Bucket& bucket);
+  void take_block();
   void advance();
 
   Pool& pool_;
   std::int64_t now_ = 0;
+  // The events of now: what is left of the first block of `taking_`, its other blocks, and then `due_`.
+  Event* next_ = nullptr;
+  Event* stop_ = nullptr;
+  const Event* following_ = nullptr;  // the block behind that one, if it is full
+  Bucket taking_;
   Bucket due_;
-  std::size_t taken_ = 0;  // from the first due block
   std::uint32_t occupied_levels_ = 0;
   std::array<std::uint64_t, levels> occupied_slots_{};
-  std::array<std::array<Bucket, slots>, levels> buckets_{};
+  std::array<Bucket, std::size_t{levels} * slots> buckets_{};
 };
 
 }  // namespace hopcast

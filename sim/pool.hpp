@@ -11,27 +11,34 @@
 #include <cstddef>
 #include <memory>
 #include <new>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace hopcast {
 
+constexpr std::size_t cache_line = 64;
+
+/// Asks for huge pages where whole ones fit. It is only advice: a refusal costs speed.
+void prefer_huge_pages(void* memory, std::size_t size);
+
 /// Recycled memory for one simulation's small objects. All of it is freed with the pool.
 class Pool {
  public:
   static constexpr std::size_t alignment = 16;
 
-  void* allocate(std::size_t size) {
+  [[gnu::always_inline]] void* allocate(std::size_t size) {
     const std::size_t index = size_class(size);
     if (free_[index] == nullptr) {
       return carve(class_size(index));
     }
     ASAN_UNPOISON_MEMORY_REGION(free_[index], class_size(index));
+    __builtin_prefetch(free_[index]->next);
     return std::exchange(free_[index], free_[index]->next);
   }
 
-  void deallocate(void* memory, std::size_t size) {
+  [[gnu::always_inline]] void deallocate(void* memory, std::size_t size) {
     const std::size_t index = size_class(size);
     free_[index] = new (memory) FreeSlot{free_[index]};
     ASAN_POISON_MEMORY_REGION(memory, class_size(index));
@@ -40,13 +47,21 @@ class Pool {
   /// The pool runs no destructors, so it takes only types that need none.
   template <class T>
     requires std::is_trivially_destructible_v<T>
-  T& make(const T& value) {
+  [[gnu::always_inline]] T& make(const T& value) {
     return *new (allocate(sizeof(T))) T(value);
   }
 
   template <class T>
-  void recycle(T& object) {
+  [[gnu::always_inline]] void recycle(T& object) {
     deallocate(&object, sizeof(T));
+  }
+
+  /// A copy that stays as long as the pool.
+  template <class T>
+    requires std::is_trivially_destructible_v<T>
+  std::span<T> keep(const std::vector<T>& items) {
+    auto* first = static_cast<T*>(carve((items.size() * sizeof(T) + alignment - 1) / alignment * alignment));
+    return {first, std::uninitialized_copy(items.begin(), items.end(), first)};
   }
 
  private:
@@ -71,6 +86,10 @@ class Pool {
   }
 
   void* carve(std::size_t size) {
+    // What fills whole cache lines begins at one. A slab ends at one too.
+    const std::size_t gap = size % cache_line == 0 ? unused_size_ % cache_line : 0;
+    unused_ += gap;
+    unused_size_ -= gap;
     if (size > unused_size_) [[unlikely]] {
       grow(size);
     }

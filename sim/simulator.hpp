@@ -33,7 +33,7 @@ class Simulator {
   Pool& pool() { return pool_; }
 
   /// Actions for the same time run in the order in which they were scheduled.
-  void at(Time time, Action action) {
+  [[gnu::always_inline]] void at(Time time, Action action) {
     if (time.count() < (now().count() | detour_)) [[unlikely]] {
       inspect(time, action);
     } else {

@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "sim/error.hpp"
+#include "sim/interruption.hpp"
+#include "sim/pool.hpp"
 #include "sim/units.hpp"
 
 namespace hopcast {
@@ -103,21 +105,32 @@ std::string counted(std::int64_t count, std::string_view noun) {
 }
 
 std::string read_text_file(const std::filesystem::path& path, Bytes limit) {
-  const auto check_size = [&](std::uintmax_t size) {
-    if (std::cmp_greater(size, limit.count())) {
+  const auto check_size = [&](std::uintmax_t length) {
+    if (std::cmp_greater(length, limit.count())) {
       throw InputError(fmt::format("{}: the file is longer than the limit of {}", path.string(), limit));
     }
   };
   std::ifstream file(path, std::ios::binary);
   std::string text;
-  if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
-    check_size(std::filesystem::file_size(path));
-    text.reserve(std::filesystem::file_size(path));
-  }
+  std::error_code error;
+  const std::uintmax_t size =
+      std::filesystem::is_regular_file(path, error) ? std::filesystem::file_size(path) : 0;
+  check_size(size);
   std::array<char, 65536> block;  // pipes have no size, so read to the end
   while (file.read(block.data(), block.size()).gcount() > 0) {
+    throw_if_interrupted();
+    const std::size_t start = text.size();
     text.append(block.data(), file.gcount());
     check_size(text.size());
+    if (const std::size_t zero = text.find('\0', start); zero != std::string::npos) {
+      throw InputError(fmt::format("{}:{}: this is not UTF-8 text (a binary file, or saved as UTF-16?)",
+                                   path.string(),
+                                   1 + std::ranges::count(std::string_view(text).substr(0, zero), '\n')));
+    }
+    if (start == 0) {  // it looks like text
+      text.reserve(size);
+      prefer_huge_pages(text.data(), text.capacity());
+    }
   }
   if (!file.eof()) {
     throw InputError(
@@ -125,11 +138,6 @@ std::string read_text_file(const std::filesystem::path& path, Bytes limit) {
   }
   if (text.starts_with("\xEF\xBB\xBF")) {
     text.erase(0, 3);
-  }
-  if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
-    throw InputError(fmt::format("{}:{}: this is not UTF-8 text (a binary file, or saved as UTF-16?)",
-                                 path.string(),
-                                 1 + std::ranges::count(std::string_view(text).substr(0, zero), '\n')));
   }
   return text;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,13 @@ std::string_view trim(std::string_view text);
 
 /// The pieces between separators, empty ones too.
 std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The same one at a time, so that a file's lines take no memory. An empty text has none.
+inline auto pieces_of(std::string_view text, char separator) {
+  return std::views::split(text, separator) | std::views::transform([](const auto& piece) {
+           return std::string_view(piece.begin(), piece.end());
+         });
+}
 
 /// The pieces between runs of spaces and tabs.
 std::vector<std::string_view> words_of(std::string_view text);

@@ -52,10 +52,7 @@ Fabric::Fabric(std::shared_ptr<const Wiring> wiring, int rails, std::span<const 
     });
   }
   if (!faults.empty()) {
-    const Directory directory(*wiring_);
-    for (std::size_t index = 0; index < faults.size(); ++index) {
-      in_context(fmt::format("faults[{}]", index), [&] { apply(faults[index], directory); });
-    }
+    apply(faults);
   }
   for (int plane = 0; plane < planes_; ++plane) {
     const bool broken = std::ranges::any_of(speeds_, [&](const auto& entry) {
@@ -82,24 +79,45 @@ std::shared_ptr<const SwitchGraph> Fabric::make_graph(int plane) const {
                                        [&](CableId id) { return speed(plane * cables_in_plane_ + id) > 0; });
 }
 
-void Fabric::apply(const Fault& fault, const Directory& directory) {
+/// The cables of each node and switch that a fault names first are found in one pass.
+void Fabric::apply(std::span<const Fault> faults) {
+  const Directory directory(*wiring_);
+  const auto for_each_fault = [&](const auto& visit) {
+    for (std::size_t index = 0; index < faults.size(); ++index) {
+      in_context(fmt::format("faults[{}]", index),
+                 [&] { visit(faults[index], directory.find(faults[index].from)); });
+    }
+  };
+  std::map<Directory::Entry, std::vector<Attached>> attached;
+  for_each_fault([&attached](const Fault& /*fault*/, Directory::Entry from) { attached[from]; });
+  for_each_cable([&](CableId id, int /*plane*/, const Cable& cable) {
+    const Directory::Entry a{cable.from, cable.at_node};
+    const Directory::Entry b{cable.to, false};
+    if (const auto own = attached.find(a); own != attached.end()) {
+      own->second.push_back({id, cable, b});
+    }
+    if (const auto own = attached.find(b); own != attached.end() && a != b) {
+      own->second.push_back({id, cable, a});
+    }
+  });
+  for_each_fault([&](const Fault& fault, Directory::Entry from) { apply(fault, attached[from], directory); });
+}
+
+void Fabric::apply(const Fault& fault, std::span<const Attached> attached, const Directory& directory) {
   if (fault.rail && *fault.rail >= rails_) {
     throw InputError(fmt::format("rail is {}, but the rails are 0 to {}", *fault.rail, rails_ - 1));
   }
-  const Directory::Entry from = directory.find(fault.from);
   const std::optional<Directory::Entry> to =
       fault.to ? std::optional(directory.find(*fault.to)) : std::nullopt;
   std::vector<CableId> chosen;
-  for_each_cable([&](CableId id, int plane, const Cable& cable) {
-    const Directory::Entry a{cable.from, cable.at_node};
-    const Directory::Entry b{cable.to, false};
-    const bool named = (a == from && to.value_or(b) == b) || (b == from && to.value_or(a) == a);
-    if (named && (!fault.rail ||
-                  (planes_ == rails_ ? plane == *fault.rail
-                                     : cable.at_node && wiring_->adapter(cable.from, *fault.rail) == id))) {
+  for (const auto& [id, cable, other_end] : attached) {
+    if (to.value_or(other_end) == other_end &&
+        (!fault.rail ||
+         (planes_ == rails_ ? static_cast<int>(id / cables_in_plane_) == *fault.rail
+                            : cable.at_node && wiring_->adapter(cable.from, *fault.rail) == id))) {
       chosen.push_back(id);
     }
-  });
+  }
   if (std::ssize(chosen) < fault.cables.value_or(1)) {
     throw InputError(fmt::format("{} has {}{}{}", quote(fault.from), counted(std::ssize(chosen), "cable"),
                                  fault.to ? " to " + quote(*fault.to) : "",

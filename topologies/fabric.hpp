@@ -54,7 +54,15 @@ class Fabric {
   void check_connected(std::span<const int> used) const;
 
  private:
-  void apply(const Fault& fault, const Directory& directory);
+  /// A cable, from one of its ends.
+  struct Attached {
+    CableId id;
+    Cable cable;
+    Directory::Entry other_end;
+  };
+
+  void apply(std::span<const Fault> faults);
+  void apply(const Fault& fault, std::span<const Attached> attached, const Directory& directory);
   bool joins(int source, int destination, int rail) const;
   std::optional<int> find_rail(int source, int destination, int first) const;
   int search_rails(int source, int destination, int wanted) const;

@@ -14,16 +14,29 @@ constexpr std::string_view digits = "0123456789";
 constexpr std::string_view separators = ", \t\r\n";
 constexpr std::size_t longest_name = 255;
 
-void check_count(std::size_t names) {
+void check_names(std::size_t names) {
   if (names > most_listed_names) {
     throw InputError(fmt::format("it has more than {} names", most_listed_names));
   }
 }
 
-/// What stands between brackets. A range is as wide as its first number.
-std::vector<std::string> expand_ranges(std::string_view ranges) {
-  std::vector<std::string> numbers;
-  for (const std::string_view piece : split(ranges, ',')) {
+/// It is as wide as its first number.
+struct NumberRange {
+  std::int64_t first;
+  std::int64_t last;
+  std::size_t width;
+};
+
+/// Some text, and then perhaps what stands between two brackets.
+struct NamePart {
+  std::string_view text;
+  std::vector<NumberRange> ranges;
+};
+using NamePattern = std::vector<NamePart>;
+
+std::vector<NumberRange> read_ranges(std::string_view text) {
+  std::vector<NumberRange> ranges;
+  for (const std::string_view piece : split(text, ',')) {
     const std::string_view low = trim(piece.substr(0, piece.find('-')));
     const std::string_view high =
         piece.find('-') == std::string_view::npos ? low : trim(piece.substr(piece.find('-') + 1));
@@ -31,41 +44,65 @@ std::vector<std::string> expand_ranges(std::string_view ranges) {
         std::stoll(std::string(low)) > std::stoll(std::string(high))) {
       throw InputError(fmt::format("{} is not a number or a rising range", quote(piece)));
     }
-    const std::int64_t first = std::stoll(std::string(low));
-    const std::int64_t last = std::stoll(std::string(high));
-    check_count(numbers.size() + (last - first + 1));
-    for (std::int64_t number = first; number <= last; ++number) {
-      numbers.push_back(fmt::format("{:0{}}", number, low.size()));
-    }
+    ranges.push_back({std::stoll(std::string(low)), std::stoll(std::string(high)), low.size()});
   }
-  return numbers;
+  return ranges;
 }
 
-/// Expands the pattern at the start of `rest`, and removes it.
-std::vector<std::string> take_pattern(std::string_view& rest) {
-  std::vector<std::string> names{""};
+/// Removes the pattern at the start of `rest`.
+NamePattern take_pattern(std::string_view& rest) {
+  NamePattern pattern;
   while (!rest.empty() && separators.find(rest.front()) == std::string_view::npos) {
-    const bool bracket = rest.front() == '[';
-    const std::size_t end =
-        bracket ? rest.find(']') : std::min(rest.find_first_of("[], \t\r\n"), rest.size());
-    if (end == std::string_view::npos || end == 0) {
+    NamePart& part = pattern.emplace_back(NamePart{rest.substr(0, rest.find_first_of("[], \t\r\n"))});
+    rest.remove_prefix(part.text.size());
+    if (rest.starts_with(']') || (rest.starts_with('[') && rest.find(']') == std::string_view::npos)) {
       throw InputError("its brackets do not match");
     }
-    const std::vector<std::string> endings =
-        bracket ? expand_ranges(rest.substr(1, end - 1)) : std::vector{std::string(rest.substr(0, end))};
-    rest.remove_prefix(end + (bracket ? 1 : 0));
-    check_count(names.size() * endings.size());
-    if (names.back().size() + endings.back().size() > longest_name) {
-      throw InputError(fmt::format("a name is longer than {} characters", longest_name));
+    if (rest.starts_with('[')) {
+      part.ranges = read_ranges(rest.substr(1, rest.find(']') - 1));
+      rest.remove_prefix(rest.find(']') + 1);
     }
-    std::vector<std::string> longer;
-    for (const std::string& name : names) {
-      std::ranges::transform(endings, std::back_inserter(longer),
-                             [&](const std::string& ending) { return name + ending; });
+  }
+  return pattern;
+}
+
+std::size_t count_names(const NamePattern& pattern) {
+  std::size_t names = 1;
+  std::size_t length = 0;
+  for (const NamePart& part : pattern) {
+    std::size_t numbers = 0;
+    std::size_t widest = 0;
+    for (const NumberRange& range : part.ranges) {
+      check_names(numbers += range.last - range.first + 1);
+      widest = std::max({widest, range.width, fmt::formatted_size("{}", range.last)});
     }
-    names = std::move(longer);
+    check_names(names *= std::max<std::size_t>(numbers, 1));
+    length += part.text.size() + widest;
+  }
+  if (length > longest_name) {
+    throw InputError(fmt::format("a name is longer than {} characters", longest_name));
   }
   return names;
+}
+
+void expand(std::span<const NamePart> parts, const std::string& start, std::vector<std::string>& names) {
+  if (parts.empty() || parts.front().ranges.empty()) {
+    names.push_back(parts.empty() ? start : start + std::string(parts.front().text));
+    return;
+  }
+  for (const NumberRange& range : parts.front().ranges) {
+    for (std::int64_t number = range.first; number <= range.last; ++number) {
+      expand(parts.subspan(1), fmt::format("{}{}{:0{}}", start, parts.front().text, number, range.width),
+             names);
+    }
+  }
+}
+
+void for_each_pattern(std::string_view list, const auto& visit) {
+  while (list.find_first_not_of(separators) != std::string_view::npos) {
+    list.remove_prefix(list.find_first_not_of(separators));
+    visit(take_pattern(list));
+  }
 }
 
 /// Removes a number without its leading zeros, or else one character.
@@ -78,19 +115,23 @@ std::string_view take_piece(std::string_view& text) {
 
 }  // namespace
 
-std::vector<std::string> expand_host_list(std::string_view list) {
-  return in_context("the host list " + quote(list), [&] {
-    std::vector<std::string> names;
-    for (std::string_view rest = list; rest.find_first_not_of(separators) != std::string_view::npos;) {
-      rest.remove_prefix(rest.find_first_not_of(separators));
-      std::ranges::move(take_pattern(rest), std::back_inserter(names));
-      check_count(names.size());
-    }
-    if (names.empty()) {
+std::size_t count_host_list(std::string_view list) {
+  std::size_t names = 0;
+  in_context("the host list " + quote(list), [&] {
+    for_each_pattern(list,
+                     [&names](const NamePattern& pattern) { check_names(names += count_names(pattern)); });
+    if (names == 0) {
       throw InputError("it is empty");
     }
-    return names;
   });
+  return names;
+}
+
+std::vector<std::string> expand_host_list(std::string_view list) {
+  std::vector<std::string> names;
+  names.reserve(count_host_list(list));
+  for_each_pattern(list, [&names](const NamePattern& pattern) { expand(pattern, "", names); });
+  return names;
 }
 
 bool natural_less(std::string_view a, std::string_view b) {

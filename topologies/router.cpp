@@ -26,6 +26,9 @@ Router::Router(const Fabric& fabric, Routing routing, std::uint64_t seed, Delay 
       wiring_(fabric.wiring()),
       routing_(routing > Routing::ugal ? Routing::fixed : routing),
       regular_(wiring_.own_routing() != Routing::balanced),
+      has_one_switch_(regular_ && wiring_.switches() == 1),
+      has_one_cable_a_node_(regular_ && wiring_.adapter(wiring_.nodes() - 1, fabric.rails() - 1) ==
+                                            static_cast<CableId>(wiring_.nodes() - 1)),
       salt_(RandomStream(seed, "ecmp").next()),
       random_(seed, "adaptive routes"),
       delay_(std::move(delay)),
@@ -98,18 +101,15 @@ double Router::adapt(const Journey& journey) {
   return paths;
 }
 
-bool Router::route(const Journey& journey, Route& route) {
+bool Router::cross_switches(const Journey& journey, LinkId first_link, Route& route) {
   const std::uint64_t digits = routing_ == Routing::ecmp && !pinned_
                                    ? mix_bits(mix_bits(journey.flow) + salt_)
                                    : wiring_.static_digits(pinned_.value_or(journey.destination));
   const double paths =
       adapts() && !pinned_ ? adapt(journey) : candidate(journey, digits, Way::shortest, path_);
-  const CableId first_cable = fabric_.plane_of(journey.rail) * fabric_.cables_in_plane();
-  route.push_back(forward(first_cable + wiring_.adapter(journey.source, journey.rail)));
   for (const LinkId link : path_) {
-    route.push_back(forward(first_cable) + link);
+    route.push_back(first_link + link);
   }
-  route.push_back(backward(first_cable + wiring_.adapter(journey.destination, journey.rail)));
   return paths > 1;
 }
 

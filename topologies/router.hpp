@@ -32,12 +32,22 @@ class Router {
   void pin_to(std::optional<int> node) { pinned_ = node; }
 
   /// Appends every link from node to node, and returns whether there was a choice of routes.
-  bool route(const Journey& journey, Route& route);
+  [[gnu::always_inline]] bool route(const Journey& journey, Route& route) {
+    const CableId first_cable = fabric_.plane_of(journey.rail) * fabric_.cables_in_plane();
+    route.push_back(forward(first_cable + adapter(journey.source, journey.rail)));
+    const bool had_choice = !has_one_switch_ && cross_switches(journey, forward(first_cable), route);
+    route.push_back(backward(first_cable + adapter(journey.destination, journey.rail)));
+    return had_choice;
+  }
 
  private:
   enum class Way : std::uint8_t { shortest, detour };
 
+  CableId adapter(int node, int rail) const {
+    return has_one_cable_a_node_ ? node : wiring_.adapter(node, rail);
+  }
   double candidate(const Journey& journey, std::uint64_t digits, Way way, Route& path);
+  bool cross_switches(const Journey& journey, LinkId first_link, Route& route);
   double adapt(const Journey& journey);
   bool works(const Route& path, int plane) const;
 
@@ -45,6 +55,9 @@ class Router {
   const Wiring& wiring_;
   Routing routing_;
   bool regular_;
+  /// Then the nodes' own cables are the whole route.
+  bool has_one_switch_;
+  bool has_one_cable_a_node_;
   std::uint64_t salt_;
   RandomStream random_;
   Delay delay_;

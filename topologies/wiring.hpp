@@ -107,7 +107,7 @@ class Directory {
   struct Entry {
     int index;
     bool is_node;
-    friend bool operator==(Entry, Entry) = default;
+    friend auto operator<=>(Entry, Entry) = default;
   };
 
   explicit Directory(const Wiring& wiring);

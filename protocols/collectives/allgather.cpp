@@ -1,5 +1,6 @@
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/exchanges.hpp"
+#include "protocols/limits.hpp"
 
 namespace hopcast {
 namespace {
@@ -76,6 +77,7 @@ Task neighbour_exchange_allgather(Communicator comm, Call call) {
 
 Task standard_exchange_allgather(Communicator comm, Call call) {
   const int radix = call.tuning.radix;
+  check_in_flight(std::int64_t{std::min(radix, comm.size()) - 1} * comm.size());
   co_await copy_own_block(comm, call);
   std::vector<Request> requests;
   for (int span = 1; span < comm.size(); span *= radix) {
@@ -94,6 +96,7 @@ Task standard_exchange_allgather(Communicator comm, Call call) {
 }
 
 Task direct_allgather(Communicator comm, Call call) {
+  check_in_flight(std::int64_t{std::min(call.tuning.ports, comm.size() - 1)} * comm.size());
   co_await copy_own_block(comm, call);
   std::vector<Request> requests;
   for (int distance = 1; distance < comm.size(); ++distance) {

@@ -19,8 +19,9 @@ constexpr std::size_t most_keys = 1000;
 /// Builds the document. The library's own builder keeps the last of two equal keys without a word.
 class Builder final : public nlohmann::json_sax<Json> {
  public:
-  Builder(std::string_view text, std::string_view name)
-      : text_(text), name_(name), input_(std::string(text)) {}
+  /// What we saved keeps its keys, and may hold a user's document some levels down.
+  Builder(std::string_view text, std::string_view name, bool is_saved)
+      : text_(text), name_(name), is_saved_(is_saved), input_(std::string(text)) {}
 
   Json build() {
     Json::sax_parse(input_, this, Json::input_format_t::json, true, true);
@@ -41,7 +42,7 @@ class Builder final : public nlohmann::json_sax<Json> {
 
   bool key(string_t& written) override {
     Level& level = open_.back();
-    level.key = canonical_key(written);
+    level.key = is_saved_ ? written : canonical_key(written);
     if (level.value->contains(level.key)) {
       refuse_here(fmt::format("duplicate key {}", quote(path())));
     }
@@ -83,7 +84,7 @@ class Builder final : public nlohmann::json_sax<Json> {
     return true;
   }
   bool open(Json container) {
-    if (open_.size() == deepest_nesting) {
+    if (open_.size() == (is_saved_ ? 3 : 1) * deepest_nesting) {
       refuse_here(fmt::format("the JSON is nested more than {} deep", deepest_nesting));
     }
     open_.push_back({&place(std::move(container))});
@@ -112,6 +113,7 @@ class Builder final : public nlohmann::json_sax<Json> {
 
   std::string_view text_;
   std::string_view name_;
+  bool is_saved_;
   std::istringstream input_;
   Json root_;
   std::vector<Level> open_;
@@ -129,7 +131,15 @@ std::string canonical_key(std::string_view key) {
   return canonical;
 }
 
-Json parse_json(std::string_view text, std::string_view name) { return Builder(text, name).build(); }
+Json parse_json(std::string_view text, std::string_view name) { return Builder(text, name, false).build(); }
+
+Json parse_saved_json(std::string_view text) {
+  try {
+    return Builder(text, "", true).build();
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
 
 Json argument_json(std::string_view key, std::string_view text) {
   text = trim(text);

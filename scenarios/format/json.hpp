@@ -17,6 +17,9 @@ std::string canonical_key(std::string_view key);
 /// broken syntax, a duplicate key or deep nesting.
 Json parse_json(std::string_view text, std::string_view name);
 
+/// For what Hopcast wrote, whose keys stay as they are. It gives null for text that is damaged.
+Json parse_saved_json(std::string_view text);
+
 /// A value from the command line: bare text, or JSON for a list, an object or null.
 Json argument_json(std::string_view key, std::string_view text);
 

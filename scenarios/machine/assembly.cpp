@@ -127,6 +127,11 @@ std::vector<std::string> assemble(MachineSettings& machine, const Demand& demand
   machine.sites.empty() ? assemble_alike(machine, demand, files, notes)
                         : assemble_listed(machine, demand, files, notes);
   join_sites(machine, notes);
+  double cables = 0;
+  for (int site = 0; site < machine.model.site_count(); ++site) {
+    cables += machine.model.cluster(site).fabric->cables();
+  }
+  in_context("machine.sites", [cables] { return checked_cables(cables); });
   return notes;
 }
 

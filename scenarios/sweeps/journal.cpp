@@ -29,7 +29,7 @@ std::string encode_header(const JournalHeader& header) {
 
 JournalHeader decode_header(std::string_view line) {
   try {
-    const Json json = Json::parse(line);
+    const Json json = parse_saved_json(line);
     if (const int format = json.at("journal"); format > journal_version) {
       throw InputError(fmt::format("version {} of journals needs a newer Hopcast; this one reads version {}",
                                    format, journal_version));
@@ -45,12 +45,19 @@ JournalHeader decode_header(std::string_view line) {
   }
 }
 
+/// Another kind of file may have no end of line for gigabytes, so it is told by its start.
+bool opens_journal(std::istream& file) {
+  std::string start(opening.size(), ' ');
+  start.resize(file.read(start.data(), std::ssize(start)).gcount());
+  file.clear();
+  file.seekg(0);
+  return opening.starts_with(start);
+}
+
 /// Empty, or killed before its first line was whole.
 bool is_blank(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
-  std::string line;
-  std::getline(file, line);
-  return file.eof() && (line.starts_with(opening) || opening.starts_with(line));
+  return opens_journal(file) && file.ignore(std::numeric_limits<std::streamsize>::max(), '\n').eof();
 }
 
 }  // namespace
@@ -70,7 +77,9 @@ JournalReader::JournalReader(const fs::path& file)
     throw InputError(fmt::format("cannot read the journal {}", name_));
   }
   std::string line;
-  next_line(line);
+  if (opens_journal(*input_)) {
+    next_line(line);
+  }
   header_ = in_context(name_, [&] { return decode_header(line); });
 }
 

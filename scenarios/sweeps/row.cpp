@@ -103,7 +103,7 @@ std::string encode(const Row& row) {
 
 Row decode_row(std::string_view line) {
   try {
-    const Json json = Json::parse(line);
+    const Json json = parse_saved_json(line);
     Row row{.point = json.at("point"),
             .columns = decode_cells(json.at("columns")),
             .notes = json.value("notes", std::vector<std::string>()),

@@ -3,6 +3,8 @@
 #include "protocols/deadlock.hpp"
 #include "scenarios/tests/support.hpp"
 #include "scenarios/traces/goal_reader.hpp"
+#include "sim/interruption.hpp"
+#include "sim/pulse.hpp"
 
 namespace hopcast {
 namespace {
@@ -146,6 +148,27 @@ TEST(SharedGoal, RealFilesRunOrAreRefusedByName) {
   EXPECT_EQ(time_of(replay_file(folder / "non_blocking.goal")), nanoseconds(1000 + 2000 + 4000) + o);
   EXPECT_THAT(refusal([&] { replay_file(folder / "portals-extension.goal"); }),
               HasSubstr("line 3: the operation \"append\""));
+}
+
+TEST(Goal, AStepWaitsForAllOfManyAndReleasesMany) {
+  const std::string fan = R"(num_ranks 1
+    rank 0 { first: calc 1; a: calc 10 cpu 1; b: calc 30 cpu 2; c: calc 20 cpu 3; last: calc 100
+      a requires first; b requires first; c requires first; last requires a; last requires b; last requires c })";
+  EXPECT_EQ(time_of(replay_text(fan)), nanoseconds(1 + 30 + 100));
+}
+
+TEST(Goal, ReadingTellsOfItsProgressAndCanBeInterrupted) {
+  const std::string text =
+      fmt::format("num_ranks 1\nrank 0 {{\n{0}calc 1\n{0}calc 1\n}}", std::string(5'000'000, ' '));
+  std::stop_source source;
+  const InterruptionScope scope(source.get_token());
+  std::vector<std::string> heard;
+  const PulseScope pulses([&](std::string_view status) {
+    heard.emplace_back(status);
+    source.request_stop();
+  });
+  EXPECT_THROW(read_goal(text, "a.goal"), Interrupted);
+  EXPECT_THAT(heard, ElementsAre("50% of the trace read"));
 }
 
 }  // namespace

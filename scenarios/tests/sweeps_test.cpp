@@ -58,7 +58,7 @@ TEST(Axes, ShortRangesMixWithValues) {
 }
 
 TEST(Axes, KeysThatVaryTogetherCountOnce) {
-  const ScenarioSet set = ping_pong(R"({
+  const ScenarioSet set = swept_ping_pong(R"({
     "together": [{"machine.nodes": [2, 4], "workload.size": "8:16:x2"}, {"machine.rails": [1, 2], "seed": [5, 6]}],
     "repetitions": [1, 3]})");
   const auto expected = ElementsAre("2 8 1 5 1", "2 8 1 5 3", "2 8 2 6 1", "2 8 2 6 3", "4 16 1 5 1",

@@ -120,5 +120,15 @@ TEST(Workloads, RefuseWhatCannotRun) {
               HasSubstr("in flight"));
 }
 
+TEST(BareVerbs, KeepToOneRailAndSaySo) {
+  for (const char* type : {"ping-pong", "stream", "rdma"}) {
+    const std::string workload = fmt::format(R"({{"type": "{}", "verb": "write", "size": "1MiB"}})", type);
+    const Result on_two = result_of(workload, {{"machine.rails", "2"}, {"mpi.striping", "even"}});
+    EXPECT_EQ(time_of(on_two), time_of(workload)) << type;
+    EXPECT_EQ(on_two.striping, "none");
+    EXPECT_THAT(on_two.notes, ElementsAre(HasSubstr("first rail alone")));
+  }
+}
+
 }  // namespace
 }  // namespace hopcast

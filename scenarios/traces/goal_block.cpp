@@ -1,58 +1,79 @@
 #include "scenarios/traces/goal_block.hpp"
 
-#include <memory_resource>
-#include <unordered_map>
+#include <bit>
+
+#include "sim/random.hpp"
 
 namespace hopcast {
+namespace {
 
-void GoalBlock::add_step(std::string_view label, const Schedule::Step& step, std::size_t offset) {
-  steps_.push_back(step);
-  labels_.push_back({label, offset});
+constexpr std::uint32_t no_step = std::numeric_limits<std::uint32_t>::max();
+
+/// The limit on a file's size leaves room for every index.
+Schedule::Edge edge(std::size_t step, bool is_sole) {
+  return {static_cast<std::uint32_t>(step) & 0x7fffffffU, is_sole ? 1U : 0U};
 }
 
-void GoalBlock::add_dependency(std::string_view dependent, std::string_view prerequisite, bool on_start,
-                               std::size_t offset) {
-  dependencies_.push_back({dependent, prerequisite, on_start, offset});
+}  // namespace
+
+/// The one that has the label's step, or else the free one for it.
+[[gnu::always_inline]] inline std::uint32_t& GoalBlock::slot_of(std::string_view name) {
+  std::uint64_t hash = 0;
+  for (const char letter : name) {
+    hash = 257 * hash + static_cast<unsigned char>(letter);
+  }
+  for (hash = mix_bits(hash);; ++hash) {
+    std::uint32_t& slot = slots_[hash & (slots_.size() - 1)];
+    if (slot == no_step ||
+        std::ranges::equal(labels_[slot].name, name, [](char a, char b) { return a == b; })) {
+      return slot;
+    }
+  }
 }
 
 void GoalBlock::resolve_labels() {
-  std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<std::string_view, std::uint32_t> steps(2 * labels_.size(), &memory);
+  slots_.assign(std::bit_ceil(3 * labels_.size()), no_step);
   for (std::uint32_t index = 0; const Label& label : labels_) {
-    if (!label.name.empty() && !steps.emplace(label.name, index).second) {
+    if (!label.name.empty() && std::exchange(slot_of(label.name), index) != no_step) {
       lexer_.refuse(label.offset, fmt::format("this rank already has the label {}", quote(label.name)));
     }
     ++index;
   }
   for (Dependency& dependency : dependencies_) {
-    const auto find = [&](std::string_view name) {
-      const auto found = steps.find(name);
-      if (found == steps.end()) {
-        lexer_.refuse(dependency.offset, fmt::format("this rank has no operation labelled {}", quote(name)));
-      }
-      return found->second;
-    };
-    dependency.dependent = find(dependency.dependent_label);
-    dependency.prerequisite = find(dependency.prerequisite_label);
+    dependency.dependent = slot_of(dependency.dependent_label);
+    dependency.prerequisite = slot_of(dependency.prerequisite_label);
+    if (dependency.dependent == no_step || dependency.prerequisite == no_step) {
+      lexer_.refuse(dependency.offset,
+                    fmt::format("this rank has no operation labelled {}",
+                                quote(dependency.dependent == no_step ? dependency.dependent_label
+                                                                      : dependency.prerequisite_label)));
+    }
   }
 }
 
-Schedule::Rank GoalBlock::link() {
+Schedule::Rank GoalBlock::link(Pool& memory) {
   resolve_labels();
-  std::ranges::sort(dependencies_, {}, [this](const Dependency& d) {
+  const auto order = [this](const Dependency& d) {
     return std::tuple(d.prerequisite, !d.on_start, steps_[d.dependent].kind, d.dependent);
-  });
-  Schedule::Rank graph{.steps = steps_};
-  graph.edges.reserve(dependencies_.size());
-  for (const Dependency& dependency : dependencies_) {
-    Schedule::Step& step = graph.steps[dependency.prerequisite];
-    if (step.on_start + step.on_end == 0) {
-      step.first_edge = static_cast<std::uint32_t>(graph.edges.size());
-    }
-    ++(dependency.on_start ? step.on_start : step.on_end);
-    ++graph.steps[dependency.dependent].prerequisites;
-    graph.edges.push_back(dependency.dependent);
+  };
+  if (!std::ranges::is_sorted(dependencies_, {}, order)) {
+    std::ranges::sort(dependencies_, {}, order);
   }
+  for (const Dependency& dependency : dependencies_) {
+    Schedule::Dependents& dependents = steps_[dependency.prerequisite].dependents;
+    ++(dependency.on_start ? dependents.on_start : dependents.on_end);
+    ++steps_[dependency.dependent].prerequisites;
+  }
+  edges_.clear();
+  for (auto dependency = dependencies_.begin(); dependency != dependencies_.end();) {
+    Schedule::Dependents& dependents = steps_[dependency->prerequisite].dependents;
+    dependents.few[0] = edge(edges_.size(), false);
+    for (std::uint32_t index = 0; index < dependents.on_start + dependents.on_end; ++index, ++dependency) {
+      (dependents.are_few() ? dependents.few.at(index) : edges_.emplace_back()) =
+          edge(dependency->dependent, steps_[dependency->dependent].prerequisites == 1);
+    }
+  }
+  const Schedule::Rank graph{memory.keep(steps_), memory.keep(edges_)};
   refuse_cycles(graph);
   steps_.clear();
   labels_.clear();
@@ -74,11 +95,9 @@ void GoalBlock::refuse_cycles(const Schedule::Rank& graph) const {
     unmet.push_back(step.prerequisites);
   }
   for (std::size_t next = 0; next < released.size(); ++next) {
-    const Schedule::Step& step = graph.steps[released[next]];
-    for (const std::uint32_t dependent :
-         std::span(graph.edges).subspan(step.first_edge, step.on_start + step.on_end)) {
-      if (--unmet[dependent] == 0) {
-        released.push_back(dependent);
+    for (const Schedule::Edge out : graph.edges_of(graph.steps[released[next]].dependents)) {
+      if (--unmet[out.step] == 0) {
+        released.push_back(out.step);
       }
     }
   }

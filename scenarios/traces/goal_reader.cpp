@@ -1,43 +1,48 @@
 #include "scenarios/traces/goal_reader.hpp"
 
-#include <charconv>
 #include <optional>
-#include <utility>
 
 #include "scenarios/limits.hpp"
 #include "scenarios/traces/goal_block.hpp"
 #include "scenarios/traces/goal_collectives.hpp"
+#include "sim/pulse.hpp"
 #include "sim/units.hpp"
 
 namespace hopcast {
 namespace {
 
-using Kind = Schedule::Kind;
-
-/// The fast path for the numbers that tools write.
-std::optional<std::int64_t> plain_digits(std::string_view token) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(token.begin(), token.end(), number);
-  return error == std::errc() && end == token.end() && number >= 0 ? std::optional(number) : std::nullopt;
-}
-
-std::int64_t parse_whole(std::string_view token) {
-  const auto plain = plain_digits(token);
-  return plain ? *plain : parse_count(token);
-}
-
-std::int64_t parse_bytes(std::string_view token) {
-  const auto plain = plain_digits(token.substr(0, token.size() - (token.ends_with('b') ? 1 : 0)));
-  return plain ? *plain : parse_size(token).count();
-}
+std::int64_t parse_bytes(std::string_view token) { return parse_size(token).count(); }
 
 /// Nanoseconds, unless a unit is given.
 std::int64_t parse_duration(std::string_view token) {
-  if (const auto plain = plain_digits(token)) {
-    return nanoseconds(*plain).count();
-  }
   return parse_time(std::string(token) + (token.back() <= '9' ? "ns" : "")).count();
 }
+
+/// How one kind of number is written.
+struct Spelling {
+  std::int64_t (*parse)(std::string_view) = parse_count;
+  // Tools write plain digits, which need no parser: so many of this unit, perhaps with this letter.
+  std::int64_t unit = 1;
+  char suffix = '\0';
+
+  [[gnu::always_inline]] std::optional<std::int64_t> plain(std::string_view token) const {
+    constexpr std::size_t most_digits = 15;
+    token.remove_suffix(suffix != '\0' && token.ends_with(suffix) ? 1 : 0);
+    if (token.empty() || token.size() > most_digits) {
+      return std::nullopt;
+    }
+    std::int64_t number = 0;
+    for (const char digit : token) {
+      if (digit < '0' || digit > '9') {
+        return std::nullopt;
+      }
+      number = 10 * number + (digit - '0');
+    }
+    return number * unit;
+  }
+};
+constexpr Spelling in_bytes{parse_bytes, 1, 'b'};
+constexpr Spelling in_nanoseconds{parse_duration, nanoseconds(1).count()};
 
 class GoalReader {
  public:
@@ -58,7 +63,9 @@ class GoalReader {
       read_rank();
     }
     check_missing_ranks();
-    mark_collective_steps(schedule_);
+    if (has_any_tag_) {
+      mark_collective_steps(schedule_);
+    }
     if (receive_names_nic_) {
       schedule_.notes.emplace_back(
           "the nic of a recv has no effect: a message arrives on the rail of its send");
@@ -67,22 +74,36 @@ class GoalReader {
   }
 
  private:
-  std::int64_t number(std::string_view what, std::int64_t highest,
-                      std::int64_t (*parse)(std::string_view) = parse_whole) {
+  [[gnu::always_inline]] std::int64_t number(std::string_view what, std::int64_t highest,
+                                             const Spelling& spelling = {}) {
+    const std::optional<std::int64_t> plain = spelling.plain(lexer_.peek());
+    const std::int64_t value = plain && *plain <= highest ? *plain : parsed(what, highest, spelling);
+    lexer_.take();
+    return value;
+  }
+
+  std::int64_t parsed(std::string_view what, std::int64_t highest, Spelling spelling) const {
     if (!lexer_.at_word()) {
       lexer_.refuse_token(what);
     }
-    std::int64_t parsed = 0;
+    std::int64_t value = 0;
     try {
-      parsed = parse(lexer_.peek());
+      value = spelling.plain(lexer_.peek()) ? *spelling.plain(lexer_.peek()) : spelling.parse(lexer_.peek());
     } catch (const InputError& error) {
       lexer_.refuse(lexer_.offset(), fmt::format("{}: {}", what, error.what()));
     }
-    if (parsed > highest) {
-      lexer_.refuse(lexer_.offset(), fmt::format("{} is {}, but can be at most {}", what, parsed, highest));
+    if (value > highest) {
+      lexer_.refuse(lexer_.offset(), fmt::format("{} is {}, but can be at most {}", what, value, highest));
     }
-    lexer_.take();
-    return parsed;
+    return value;
+  }
+
+  void tell_progress() {
+    constexpr std::size_t between_pulses = 1 << 22;
+    if (lexer_.offset() - told_at_ > between_pulses) [[unlikely]] {
+      told_at_ = lexer_.offset();
+      pulse(fmt::format("{}% of the trace read", 100 * told_at_ / lexer_.size()));
+    }
   }
 
   int rank_number() { return static_cast<int>(number("the rank", std::ssize(schedule_.ranks) - 1)); }
@@ -99,43 +120,43 @@ class GoalReader {
     lexer_.expect("{");
     for (lexer_.skip_line_ends(); !lexer_.accept("}"); lexer_.skip_line_ends()) {
       read_statement();
-      if (lexer_.peek() != "\n" && lexer_.peek() != "}") {
+      if (!lexer_.at('\n') && !lexer_.at('}')) {
         lexer_.refuse_token("the end of the line");
       }
+      tell_progress();
     }
-    schedule_.ranks[rank] = block_.link();
+    schedule_.ranks[rank] = block_.link(*schedule_.memory);
   }
 
   void read_statement() {
     const std::size_t offset = lexer_.offset();
     const std::string_view first = word("an operation or \"}\"");
     if (lexer_.accept(":")) {
-      block_.add_step(first, read_step(word("an operation"), offset), offset);
+      read_step(word("an operation"), offset, block_.add_step(first, offset));
     } else if (lexer_.accept("requires")) {
       block_.add_dependency(first, word("a label"), false, offset);
     } else if (lexer_.accept("irequires")) {
       block_.add_dependency(first, word("a label"), true, offset);
     } else {
-      block_.add_step({}, read_step(first, offset), offset);
+      read_step(first, offset, block_.add_step({}, offset));
     }
   }
 
-  std::string_view word(std::string_view what) {
+  [[gnu::always_inline]] std::string_view word(std::string_view what) {
     if (!lexer_.at_word()) {
       lexer_.refuse_token(what);
     }
     return lexer_.take();
   }
 
-  Schedule::Step read_step(std::string_view operation, std::size_t offset) {
-    Schedule::Step step;
+  void read_step(std::string_view operation, std::size_t offset, Schedule::Step& step) {
     if (GoalLexer::is(operation, "calc")) {
-      step.amount = number("the duration", Time::max().count(), parse_duration);
+      step.amount = number("the duration", Time::max().count(), in_nanoseconds);
     } else if (GoalLexer::is(operation, "send") || GoalLexer::is(operation, "recv")) {
-      step.kind = GoalLexer::is(operation, "send") ? Kind::send : Kind::receive;
-      step.amount = number("the size", largest_message.count(), parse_bytes);
+      step.kind = GoalLexer::is(operation, "send") ? Schedule::Kind::send : Schedule::Kind::receive;
+      step.amount = number("the size", largest_message.count(), in_bytes);
       lexer_.accept("b");
-      lexer_.expect(step.kind == Kind::send ? "to" : "from");
+      step.kind == Schedule::Kind::send ? lexer_.expect("to") : lexer_.expect("from");
       step.peer = accept_wildcard(step) ? any_source : rank_number();
       if (step.peer != any_source) {
         mention_[step.peer] = offset;
@@ -149,11 +170,10 @@ class GoalReader {
                               quote(operation)));
     }
     read_options(step);
-    return step;
   }
 
   bool accept_wildcard(const Schedule::Step& step) {
-    if (step.kind == Kind::send && lexer_.peek() == "-1") {
+    if (step.kind == Schedule::Kind::send && GoalLexer::is(lexer_.peek(), "-1")) {
       lexer_.refuse(lexer_.offset(), "only a recv can have the wildcard -1");
     }
     return lexer_.accept("-1");
@@ -161,22 +181,23 @@ class GoalReader {
 
   /// Each at most once, in any order.
   void read_options(Schedule::Step& step) {
-    bool may_tag = step.kind != Kind::compute;
+    bool may_tag = step.kind != Schedule::Kind::compute;
     bool may_nic = may_tag;
     bool may_cpu = true;
-    const auto option = [this](bool& allowed, std::string_view name) {
-      return allowed && lexer_.accept(name) && std::exchange(allowed, false);
-    };
     while (lexer_.at_word()) {
-      if (option(may_tag, "tag")) {
+      if (may_tag && lexer_.accept("tag")) {
+        may_tag = false;
         step.tag = accept_wildcard(step) ? any_tag : static_cast<Tag>(number("the tag", any_tag - 1));
-      } else if (option(may_cpu, "cpu")) {
+        has_any_tag_ = has_any_tag_ || step.tag == any_tag;
+      } else if (may_cpu && lexer_.accept("cpu")) {
+        may_cpu = false;
         step.core = static_cast<std::uint8_t>(number("the cpu", most_cores_per_rank - 1));
         schedule_.cores = std::max(schedule_.cores, step.core + 1);
-      } else if (option(may_nic, "nic")) {
+      } else if (may_nic && lexer_.accept("nic")) {
+        may_nic = false;
         step.rail = static_cast<std::uint8_t>(number("the nic", most_rails - 1));
-        schedule_.rails = std::max(schedule_.rails, step.kind == Kind::send ? step.rail + 1 : 0);
-        receive_names_nic_ = receive_names_nic_ || (step.kind == Kind::receive && step.rail > 0);
+        schedule_.rails = std::max(schedule_.rails, step.kind == Schedule::Kind::send ? step.rail + 1 : 0);
+        receive_names_nic_ = receive_names_nic_ || (step.kind == Schedule::Kind::receive && step.rail > 0);
       } else {
         return;
       }
@@ -204,6 +225,8 @@ class GoalReader {
   Schedule schedule_;
   std::vector<bool> described_;
   std::vector<std::size_t> mention_;  // where each rank is last named as a peer
+  std::size_t told_at_ = 0;
+  bool has_any_tag_ = false;
   bool receive_names_nic_ = false;
 };
 

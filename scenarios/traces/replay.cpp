@@ -8,91 +8,142 @@ namespace hopcast {
 namespace {
 
 /// Awaiting it starts the steps, and returns when all have ended.
+///
+/// With many ranks the time goes to cache misses. So a step under way is a small record and no task, and the
+/// usual two of those stay in one place with their operations, where the processor learns to fetch them.
 class Replay {
  public:
   Replay(const Schedule::Rank& graph, bool names_rails, double compute_scale, Communicator& comm)
       : graph_(graph),
+        left_(static_cast<std::uint32_t>(graph.steps.size())),
         names_rails_(names_rails),
-        compute_scale_(compute_scale),
         comm_(comm),
         collectives_(comm.next_collective()),
-        left_(graph.steps.size()) {}
+        compute_scale_(compute_scale) {}
 
   bool await_ready() const { return left_ == 0; }
   void await_suspend(std::coroutine_handle<> rank) {
     rank_ = rank;
-    unmet_.reserve(graph_.steps.size());
-    std::vector<std::uint32_t> ready;
-    for (const Schedule::Step& step : graph_.steps) {
+    std::vector<Schedule::Step*> ready;
+    for (Schedule::Step& step : graph_.steps) {
       if (step.prerequisites == 0) {
-        ready.push_back(static_cast<std::uint32_t>(unmet_.size()));
+        ready.push_back(&step);
       }
-      unmet_.push_back(step.prerequisites);
     }
-    std::ranges::stable_sort(ready, {}, [this](std::uint32_t index) { return graph_.steps[index].kind; });
-    for (const std::uint32_t index : ready) {
-      start(index);
-    }
+    std::ranges::sort(ready, {}, [](const Schedule::Step* step) { return std::pair(step->kind, step); });
+    std::ranges::for_each(ready, [this](Schedule::Step* step) { start(*step); });
   }
   void await_resume() const {}
 
  private:
-  void start(std::uint32_t index) { comm_.world().simulator().spawn(run(index)); }
+  /// If the run ends early, the pool takes those that it gave without a destructor, as it does their
+  /// operations.
+  struct Running {
+    Schedule::Dependents dependents;
+    Request request;
+    Join join;
+  };
 
-  Time duration(const Schedule::Step& step) const {
-    return compute_scale_ == 1 ? Time(step.amount) : Time(step.amount).scaled(compute_scale_);
+  Simulator& simulator() const { return comm_.world().simulator(); }
+
+  void start(Schedule::Step& step) {
+    simulator().at(simulator().now(), Action::of<&Replay::begin>(this, step));
   }
 
-  void release(std::span<const std::uint32_t> dependents) {
-    for (const std::uint32_t index : dependents) {
-      if (--unmet_[index] == 0) {
-        start(index);
+  void release(std::span<const Schedule::Edge> edges) {
+    for (const Schedule::Edge edge : edges) {
+      if (edge.is_sole != 0 || meets_last(edge.step)) {
+        start(graph_.steps[edge.step]);
       }
     }
   }
 
-  /// An action's subject cannot be constant, so a step is named by its counter.
-  void started(const std::uint32_t& counter) {
-    release(graph_.after_start(graph_.steps[&counter - unmet_.data()]));
+  bool meets_last(std::uint32_t index) {
+    met_.resize(graph_.steps.size());
+    return ++met_[index] == graph_.steps[index].prerequisites;
   }
 
-  Task run(std::uint32_t index) {
-    const Schedule::Step& step = graph_.steps[index];
+  Running& make_running() {
+    for (std::size_t index = 0; index < usual_.size(); ++index) {
+      if (!std::exchange(is_in_use_[index], true)) {
+        usual_[index].request = Request();
+        return usual_[index];
+      }
+    }
+    return *new (simulator().pool().allocate(sizeof(Running))) Running;
+  }
+
+  void let_go(Running& running) {
+    if (&running == &usual_.front() || &running == &usual_.back()) {
+      is_in_use_[&running - usual_.data()] = false;
+    } else {
+      std::destroy_at(&running);
+      simulator().pool().deallocate(&running, sizeof(Running));
+    }
+  }
+
+  void begin(Schedule::Step& step) {
     const Communicator comm = (step.collective ? collectives_ : comm_).on_core(step.core);
     if (step.kind == Schedule::Kind::receive) {
-      release(graph_.after_start(step));  // posting takes no time
-    } else if (step.on_start > 0) {
-      comm.when_core_is_free(Action::of<&Replay::started>(this, unmet_[index]));
+      has_started(step);  // posting takes no time
+    } else if (step.dependents.on_start > 0) {
+      comm.when_core_is_free(Action::of<&Replay::has_started>(this, step));
     }
+    Running& running = make_running();
+    running.dependents = step.dependents;
+    step.kind == Schedule::Kind::compute ? compute(Time(step.amount), running, comm)
+                                         : post(step, running, comm);
+  }
 
-    if (step.kind == Schedule::Kind::compute &&
-        comm.world().services().settings.progress == ProgressKind::thread) {
-      co_await comm.compute(duration(step));
-      comm.test({});
-    } else if (step.kind == Schedule::Kind::compute) {
-      co_await comm.occupy(duration(step), Cause::computation);
+  void has_started(const Schedule::Step& step) {
+    release(graph_.edges_of(step.dependents).first(step.dependents.on_start));
+  }
+
+  void compute(Time given, Running& running, const Communicator& comm) {
+    const Time duration = compute_scale_ == 1 ? given : given.scaled(compute_scale_);
+    if (comm.world().services().settings.progress == ProgressKind::thread) {
+      comm.compute(duration).start(Action::of<&Replay::poll_and_end>(this, running));
     } else {
-      const Request request =
-          step.kind == Schedule::Kind::send
-              ? comm.isend(input(Bytes(step.amount)), step.peer, step.tag,
-                           {.rail = names_rails_ ? std::optional<int>(step.rail) : std::nullopt})
-              : comm.irecv(output(Bytes(step.amount)), step.peer, step.tag);
-      co_await comm.wait(request);
-    }
-
-    release(graph_.after_end(step));
-    if (--left_ == 0) {
-      comm.world().simulator().after(Time(), Action::resume(rank_));
+      comm.occupy(duration, Cause::computation).start(Action::of<&Replay::end>(this, running));
     }
   }
 
-  const Schedule::Rank& graph_;
+  void post(const Schedule::Step& step, Running& running, const Communicator& comm) {
+    running.request = step.kind == Schedule::Kind::send
+                          ? comm.isend(input(Bytes(step.amount)), step.peer, step.tag,
+                                       {.rail = names_rails_ ? std::optional<int>(step.rail) : std::nullopt})
+                          : comm.irecv(output(Bytes(step.amount)), step.peer, step.tag);
+    if (comm.test(running.request)) {
+      end(running);
+    } else {
+      running.join.done = Action::of<&Replay::end>(this, running);
+      running.request.join(running.join);
+    }
+  }
+
+  void poll_and_end(Running& running) {
+    comm_.test({});
+    end(running);
+  }
+
+  void end(Running& running) {
+    release(graph_.edges_of(running.dependents).last(running.dependents.on_end));
+    let_go(running);
+    if (--left_ == 0) {
+      simulator().after(Time(), Action::resume(rank_));
+    }
+  }
+
+  Schedule::Rank graph_;
+  std::uint32_t left_;
   bool names_rails_;
-  double compute_scale_;
-  Communicator& comm_;
+  std::array<bool, 2> is_in_use_{};
+  Communicator comm_;
+  std::array<Running, 2> usual_;
   Communicator collectives_;
-  std::vector<std::uint32_t> unmet_;
-  std::size_t left_;
+  double compute_scale_;
+  /// For each step, once one has several prerequisites.
+  std::vector<std::uint32_t> met_;
   std::coroutine_handle<> rank_;
 };
 

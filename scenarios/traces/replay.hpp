@@ -6,7 +6,7 @@
 
 namespace hopcast {
 
-/// Runs one rank of a schedule. Each step is a task from when its prerequisites are met.
+/// Runs one rank of a schedule. Each step starts when its prerequisites are met.
 /// A schedule has no waits, so the rank polls whenever a core is free.
 Task replay(const Schedule& schedule, Communicator& comm, double compute_scale = 1);
 

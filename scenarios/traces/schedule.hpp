@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "protocols/envelope.hpp"
+#include "sim/pool.hpp"
 
 namespace hopcast {
 
@@ -14,15 +16,29 @@ struct Schedule {
   /// In the order in which steps start when they become ready together.
   enum class Kind : std::uint8_t { send, receive, compute };
 
+  /// Leads to a step that waits for another.
+  struct Edge {
+    std::uint32_t step : 31;
+    /// The step waits for nothing else.
+    std::uint32_t is_sole : 1;
+  };
+
+  /// The edges from a step: to those that wait for its start, then to those that wait for its end.
+  struct Dependents {
+    std::uint32_t on_start = 0;
+    std::uint32_t on_end = 0;
+    /// So few stand here, which spares a cache miss. For more, the first gives their place in `Rank::edges`.
+    std::array<Edge, 2> few{};
+
+    bool are_few() const { return on_start + on_end <= few.size(); }
+  };
+
   struct Step {
     std::int64_t amount = 0;  ///< Bytes, or picoseconds of computation
     int peer = 0;
     Tag tag = 0;
+    Dependents dependents;
     std::uint32_t prerequisites = 0;
-    /// Its dependents in `edges`: those that wait for its start, then those that wait for its end.
-    std::uint32_t first_edge = 0;
-    std::uint32_t on_start = 0;
-    std::uint32_t on_end = 0;
     Kind kind = Kind::compute;
     std::uint8_t core = 0;
     std::uint8_t rail = 0;
@@ -31,18 +47,18 @@ struct Schedule {
   };
 
   struct Rank {
-    std::vector<Step> steps;
-    /// Indices into `steps`.
-    std::vector<std::uint32_t> edges;
+    std::span<Step> steps;
+    std::span<Edge> edges;
 
-    std::span<const std::uint32_t> after_start(const Step& step) const {
-      return std::span(edges).subspan(step.first_edge, step.on_start);
-    }
-    std::span<const std::uint32_t> after_end(const Step& step) const {
-      return std::span(edges).subspan(step.first_edge + step.on_start, step.on_end);
+    /// It may point into `dependents`.
+    std::span<const Edge> edges_of(const Dependents& dependents) const {
+      return {dependents.are_few() ? dependents.few.data() : &edges[dependents.few[0].step],
+              dependents.on_start + dependents.on_end};
     }
   };
 
+  /// Of the steps and the edges. Its huge pages matter, since a replay goes through all ranks in each round.
+  std::unique_ptr<Pool> memory = std::make_unique<Pool>();
   std::vector<Rank> ranks;
   int cores = 1;
   int rails = 1;

@@ -237,9 +237,9 @@ Recording read_simgrid(std::span<const std::filesystem::path> files) {
   for (const std::filesystem::path& file : files) {
     for_each_line(file, [&ranks](std::string_view line) {
       const std::string_view first = line.substr(0, line.find_first_of(" \t"));
-      ranks = std::max(
-          ranks, 1 + std::min<std::int64_t>(
-                         in_context("expected a rank", [first] { return parse_count(first); }), 1 << 30));
+      ranks = std::max(ranks, 1 + std::min<std::int64_t>(
+                                      in_context("expected a rank", [first] { return parse_count(first); }),
+                                      std::int64_t{1} << 62));
       return true;
     });
   }

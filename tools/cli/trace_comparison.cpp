@@ -75,7 +75,12 @@ bool is_scenario(const std::filesystem::path& file) {
       std::cmp_greater(std::filesystem::file_size(file), longest_scenario_file.count())) {
     return false;
   }
-  const Json document = Json::parse(read_text_file(file, longest_scenario_file), nullptr, false, true);
+  Json document;
+  try {
+    document = parse_json(read_text_file(file, longest_scenario_file), "");
+  } catch (const InputError&) {
+    return false;  // a log, or else the reader of studies names the fault
+  }
   const auto has = [&document](std::string_view key) {
     return std::ranges::any_of(document.get_ref<const Json::object_t&>(),
                                [key](const auto& member) { return same_name(member.first, key); });

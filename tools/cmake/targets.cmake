@@ -63,6 +63,8 @@ function(hopcast_layer name)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # Fused multiply-add would make times depend on the processor.
   target_compile_options(${target} PUBLIC -ffp-contract=off)
+  # Two loads joined into one stall if what they read was just stored, as in most of a message's path.
+  target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
   # The Python module links the layers too.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                              EXPORT_NAME ${name} UNITY_BUILD ${HOPCAST_UNITY})

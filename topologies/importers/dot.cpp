@@ -53,6 +53,9 @@ Attributes attributes_of(Agraph_t* graph, void* object, int kind) {
   return attributes;
 }
 
+/// Two groups of nodes make an edge for each pair, so a short file may ask for more than any memory holds.
+constexpr std::int64_t most_edges = 1 << 21;
+
 Drawing parse(std::string_view text) {
   // Graphviz's parser and its error handler are global.
   static std::mutex mutex;
@@ -63,12 +66,22 @@ Drawing parse(std::string_view text) {
     complaint += message;
     return 0;
   });
+  static std::int64_t edges_made;
+  edges_made = 0;
+  Agiddisc_t ids = AgIdDisc;
+  ids.map = [](void* state, int kind, char* name, IDTYPE* id, int creates) {
+    return kind == AGEDGE && creates != 0 && ++edges_made > most_edges
+               ? 0
+               : AgIdDisc.map(state, kind, name, id, creates);
+  };
+  Agdisc_t discipline = AgDefaultDisc;
+  discipline.id = &ids;
   agreadline(1);
   std::string source(text);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fmemopen(source.data(), source.size(), "r"),
                                                              std::fclose);
-  const auto read_next = [&file] {
-    return std::unique_ptr<Agraph_t, int (*)(Agraph_t*)>(file ? agread(file.get(), nullptr) : nullptr,
+  const auto read_next = [&] {
+    return std::unique_ptr<Agraph_t, int (*)(Agraph_t*)>(file ? agread(file.get(), &discipline) : nullptr,
                                                          agclose);
   };
   const auto graph = read_next();
@@ -76,6 +89,9 @@ Drawing parse(std::string_view text) {
     complaint = "Error: the file holds more than one graph";
   }
   agseterrf(earlier);
+  if (edges_made > most_edges) {
+    throw InputError(fmt::format("the graph has more than the limit of {} edges", most_edges));
+  }
   if (!graph || !complaint.empty()) {
     const std::string_view reason = std::string_view(complaint).substr(0, complaint.find('\n'));
     throw InputError(fmt::format("Graphviz cannot read it: {}",

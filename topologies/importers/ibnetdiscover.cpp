@@ -103,7 +103,7 @@ class Cursor {
 class DumpReader {
  public:
   Inventory read(std::string_view text) {
-    for (const std::string_view line : split(text, '\n')) {
+    for (const std::string_view line : pieces_of(text, '\n')) {
       in_context(fmt::format("line {}", ++line_), [&] { read_line(Cursor(line)); });
     }
     for (const auto& [id, description] : aggregation_nodes_) {

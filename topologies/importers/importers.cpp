@@ -10,7 +10,7 @@
 namespace hopcast {
 
 TopologyFormat recognise_topology(std::string_view text) {
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : pieces_of(text, '\n')) {
     const std::string start = lower_case(trim(line).substr(0, 200));
     const std::string word = start.substr(0, start.find_first_of(" \t={"));
     const auto is = [&word](std::initializer_list<std::string_view> words) {
@@ -43,8 +43,8 @@ Inventory read_topology(std::string_view text, std::string_view name) {
     const auto read = format == TopologyFormat::slurm ? read_slurm_topology : read_ibnetdiscover;
     Inventory inventory = format == TopologyFormat::dot ? read_dot(text) : read(text);
     if (inventory.nodes.empty()) {
-      throw InputError(
-          fmt::format("line {}: the file ends with no host; is it cut off?", split(trim(text), '\n').size()));
+      throw InputError(fmt::format("line {}: the file ends with no host; is it cut off?",
+                                   1 + std::ranges::count(trim(text), '\n')));
     }
     return inventory;
   });

@@ -42,23 +42,41 @@ Settings read_settings(std::string_view rest) {
   return settings;
 }
 
+void for_each_statement(std::string_view text, const auto& visit) {
+  std::string statement;
+  int number = 0;
+  for (const std::string_view line : pieces_of(text, '\n')) {
+    ++number;
+    statement += trim(line.substr(0, line.find('#')));
+    if (statement.ends_with('\\')) {
+      statement.pop_back();
+    } else if (!statement.empty()) {
+      in_context(fmt::format("line {}", number), [&] { visit(read_settings(statement), number); });
+      statement.clear();
+    }
+  }
+  if (!statement.empty()) {
+    throw InputError(fmt::format("line {}: the line is continued, but the file ends", number));
+  }
+}
+
+void check_listed_cables(std::string_view text) {
+  std::size_t cables = 0;
+  for_each_statement(text, [&cables](const Settings& settings, int /*line*/) {
+    for (const char* key : {"nodes", "switches"}) {
+      cables += settings.contains(key) ? count_host_list(settings.at(key)) : 0;
+    }
+    if (cables > 2 * most_listed_names) {
+      throw InputError(fmt::format("the file lists more than {} cables", 2 * most_listed_names));
+    }
+  });
+}
+
 class ConfReader {
  public:
   Inventory read(std::string_view text) {
-    std::string statement;
-    for (const std::string_view line : split(text, '\n')) {
-      ++line_;
-      statement += trim(line.substr(0, line.find('#')));
-      if (statement.ends_with('\\')) {
-        statement.pop_back();
-      } else if (!statement.empty()) {
-        in_context(fmt::format("line {}", line_), [&] { add_switch(read_settings(statement)); });
-        statement.clear();
-      }
-    }
-    if (!statement.empty()) {
-      throw InputError(fmt::format("line {}: the line is continued, but the file ends", line_));
-    }
+    check_listed_cables(text);
+    for_each_statement(text, [this](const Settings& settings, int line) { add_switch(settings, line); });
     join_switches();
     if (has_link_speed_) {
       inventory_.notes.emplace_back("LinkSpeed has no unit in Slurm, so it is not used");
@@ -73,7 +91,7 @@ class ConfReader {
     int line;
   };
 
-  void add_switch(const Settings& settings) {
+  void add_switch(const Settings& settings, int line) {
     if (!settings.contains("switchname") || (!settings.contains("nodes") && !settings.contains("switches"))) {
       throw InputError("a line needs SwitchName=, and Nodes= or Switches=");
     }
@@ -95,10 +113,7 @@ class ConfReader {
       }
     }
     for (std::string& child : names(settings, "switches")) {
-      children_.push_back({index, std::move(child), line_});
-    }
-    if (inventory_.cables.size() + children_.size() > 2 * most_listed_names) {
-      throw InputError(fmt::format("the file lists more than {} cables", 2 * most_listed_names));
+      children_.push_back({index, std::move(child), line});
     }
   }
 
@@ -126,7 +141,6 @@ class ConfReader {
   std::map<std::string, int> switches_;
   std::vector<Child> children_;
   bool has_link_speed_ = false;
-  int line_ = 0;
 };
 
 }  // namespace

@@ -47,7 +47,8 @@ std::optional<int> Line::count_after(std::string_view part) const {
 std::vector<Line> lines_of(std::string_view text) {
   std::vector<Line> lines;
   int number = 0;
-  for (const std::string_view line : split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n')) {
+  for (const std::string_view line :
+       pieces_of(text, text.find('\n') == std::string_view::npos ? '\r' : '\n')) {
     ++number;
     if (const std::string_view rest = without_label(trim(line)); !rest.empty()) {
       lines.push_back({number, rest});

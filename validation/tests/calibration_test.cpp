@@ -162,6 +162,11 @@ TEST(Calibration, InfersTheAlgorithmOfAnUnknownLibrary) {
               1, 0.05);
 }
 
+TEST(Calibration, InventsNoSwitchesThatAggregate) {
+  const std::vector<Measurement> seen = observe(loggp_setup(), between_pairs(false), 1);
+  EXPECT_FALSE(calibrate({}, seen).machine().bare().machine.model.in_network);
+}
+
 }  // namespace
 }  // namespace hopcast
 // NOLINTEND(misc-const-correctness)

@@ -1,0 +1,35 @@
+"""One simulation that takes long: what it shows, and how it stops."""
+
+import os
+import pty
+import re
+import signal
+import subprocess
+
+import pytest
+
+from support import BIN, ENDLESS, write
+
+
+def read_until(terminal, pattern):
+    shown = b""
+    while not re.search(pattern, shown):
+        shown += os.read(terminal, 4096)
+
+
+@pytest.mark.parametrize("verb, engine", [("run", "native"), ("run", "simgrid"), ("explain", "native")])
+def test_it_shows_progress_and_stops_cleanly(tmp_path, verb, engine):
+    write(tmp_path / "a.json", ENDLESS | {"engine": engine})
+    (tmp_path / "rows.csv").write_text("earlier")
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([BIN / "hopcast", verb, "a.json", "-o", "rows.csv"], cwd=tmp_path, stderr=theirs,
+                          stdout=subprocess.PIPE,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        os.close(theirs)
+        read_until(ours, rb"s so far; [\d.]+ \w*s simulated, [\d.]+ million events")
+        process.send_signal(signal.SIGINT)
+        read_until(ours, rb"stopped, with no result written")
+        assert process.stdout.read() == b""  # it ends when no worker holds it either
+    assert process.returncode == -signal.SIGINT
+    assert sorted(os.listdir(tmp_path)) == ["a.json", "rows.csv"]
+    assert (tmp_path / "rows.csv").read_text() == "earlier"
