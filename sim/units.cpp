@@ -191,6 +191,9 @@ Rate parse_rate(std::string_view text) {
   }
   if (remove_suffix(unit, {"/byte", "/b"})) {
     if (const auto scale = time_scale(unit)) {
+      if (value * *scale > 1e22L) {  // as slow as the least bandwidth
+        refuse(text, "carries nothing; a byte must take less time");
+      }
       return Rate::from_picoseconds_per_byte(static_cast<double>(value * *scale));
     }
   } else if (remove_suffix(unit, {"/sec", "/s", "ps"})) {

@@ -141,6 +141,10 @@ Json parse_saved_json(std::string_view text) {
   }
 }
 
+std::uint64_t saved_count(const Json& value) {
+  return (value.is_number_unsigned() ? value : Json()).get<std::uint64_t>();
+}
+
 Json argument_json(std::string_view key, std::string_view text) {
   text = trim(text);
   return text == "null" || text.find_first_of("[{\"") == 0 ? parse_json(text, key) : Json(text);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,9 @@ Json parse_json(std::string_view text, std::string_view name);
 
 /// For what Hopcast wrote, whose keys stay as they are. It gives null for text that is damaged.
 Json parse_saved_json(std::string_view text);
+
+/// Throws Json::exception for any other number, which the library's own conversion would mangle.
+std::uint64_t saved_count(const Json& value);
 
 /// A value from the command line: bare text, or JSON for a list, an object or null.
 Json argument_json(std::string_view key, std::string_view text);

@@ -30,12 +30,16 @@ std::string encode_header(const JournalHeader& header) {
 JournalHeader decode_header(std::string_view line) {
   try {
     const Json json = parse_saved_json(line);
-    if (const int format = json.at("journal"); format > journal_version) {
+    if (const std::uint64_t format = saved_count(json.at("journal")); format > journal_version) {
       throw InputError(fmt::format("version {} of journals needs a newer Hopcast; this one reads version {}",
                                    format, journal_version));
     }
+    Fingerprint fingerprint;
+    for (const auto& [part, checksum] : json.at("fingerprint").items()) {
+      fingerprint[part] = static_cast<std::uint32_t>(saved_count(checksum));
+    }
     return {dump_json(json.at("scenario")),
-            json.at("fingerprint"),
+            fingerprint,
             {json.at("links"), json.at("ranks"), json.at("counts")},
             json.at("hopcast")};
   } catch (const Json::exception&) {

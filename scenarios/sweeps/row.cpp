@@ -104,7 +104,7 @@ std::string encode(const Row& row) {
 Row decode_row(std::string_view line) {
   try {
     const Json json = parse_saved_json(line);
-    Row row{.point = json.at("point"),
+    Row row{.point = saved_count(json.at("point")),
             .columns = decode_cells(json.at("columns")),
             .notes = json.value("notes", std::vector<std::string>()),
             .is_striping_moot = !json.contains("shows_striping")};

@@ -1,4 +1,5 @@
 #include "scenarios/tests/support.hpp"
+#include "scenarios/traces/trace_files.hpp"
 
 namespace hopcast {
 namespace {
@@ -121,6 +122,19 @@ TEST(SimGridTrace, SimGridsExamplesReplay) {
   EXPECT_EQ(replay_file(folder / "actions_with_isend.txt").bytes, Bytes(3'000'000));
   EXPECT_EQ(replay_file(folder / "actions_alltoallv.txt").bytes, Bytes(40 + 30 + 80 + 40 + 100 + 30));
   EXPECT_EQ(replay_file(folder / "ti_traces_32_1").profile->totals.size(), 32);
+}
+
+TEST(TraceFiles, ALineOfAnyLengthStaysWhole) {
+  for (const std::size_t length : {4094, 4095, 4096, 4097, 8191, 100'000}) {
+    const std::string line(length, 'a');
+    std::vector<std::string> lines;
+    for_each_line(ScratchFolder().write("a", fmt::format("{0}\n\nb\n{0}", line)),
+                  [&lines](std::string_view each) {
+                    lines.emplace_back(each);
+                    return true;
+                  });
+    EXPECT_THAT(lines, ElementsAre(line, "b", line)) << length;
+  }
 }
 
 }  // namespace

@@ -15,6 +15,25 @@ namespace fs = std::filesystem;
 
 bool is_anchor(const fs::path& path) { return lower_case(path.extension().string()) == ".otf2"; }
 
+/// As std::getline, but with a limit on the length. `buffer` grows to hold the line.
+std::optional<std::string_view> next_line(std::istream& file, std::string& buffer) {
+  constexpr std::size_t longest_line = 1 << 26;
+  for (std::streamsize length = 0;; buffer.resize(2 * buffer.size())) {
+    length += file.getline(buffer.data() + length, std::ssize(buffer) - length).gcount();
+    if (file.bad()) {
+      throw InputError("the file cannot be read");
+    }
+    if (file.good() || file.eof()) {
+      return length == 0 ? std::nullopt
+                         : std::optional(std::string_view(buffer.data(), length - (file.eof() ? 0 : 1)));
+    }
+    if (buffer.size() >= longest_line) {
+      throw InputError(fmt::format("the line is past the limit of {} B", longest_line));
+    }
+    file.clear();
+  }
+}
+
 std::string first_line(const fs::path& path) {
   std::string first;
   for_each_line(path, [&first](std::string_view line) {
@@ -85,31 +104,26 @@ Recording read_folder(const fs::path& folder) {
 }  // namespace
 
 void for_each_line(const fs::path& path, const std::function<bool(std::string_view)>& visit) {
-  constexpr std::size_t longest_line = 1 << 26;
   constexpr std::int64_t lines_between_pulses = 1 << 16;
   std::ifstream file(path, std::ios::binary);
   if (!file) {
     throw InputError(fmt::format("cannot read {}", path.string()));
   }
-  const auto buffer =
-      std::make_unique_for_overwrite<char[]>(longest_line);  // NOLINT(modernize-avoid-c-arrays)
+  std::string buffer(1 << 12, ' ');
   std::int64_t number = 1;
   try {
-    for (; file.getline(buffer.get(), longest_line); ++number) {
+    for (; const std::optional<std::string_view> whole = next_line(file, buffer); ++number) {
       if (number % lines_between_pulses == 0) {
         pulse(fmt::format("reading line {} of a trace", number));
       }
-      std::string_view line(buffer.get(), file.gcount() - (file.eof() ? 0 : 1));
-      line = trim(line.substr(number == 1 && line.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+      const std::string_view line =
+          trim(whole->substr(number == 1 && whole->starts_with("\xEF\xBB\xBF") ? 3 : 0));
       if (line.find('\r') != std::string_view::npos) {
         throw InputError("lines end in a carriage return alone; save the file with LF or CRLF");
       }
       if (!line.empty() && line.front() != '#' && !visit(line)) {
         return;
       }
-    }
-    if (!file.eof()) {
-      throw InputError(fmt::format("the line is past the limit of {} B", longest_line));
     }
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}:{}: {}", path.string(), number, error.what()));

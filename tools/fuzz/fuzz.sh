@@ -32,7 +32,8 @@ for parser in "$@"; do
   mkdir -p "$build/corpus/$parser" "$build/findings"
   log=$build/findings/$parser.log
   if HOPCAST_PARSER=$parser "$build/bin/hopcast-fuzz" "${length[@]}" -max_len=4096 -timeout=60 -rss_limit_mb=8192 \
-    -dict="$build/words" -artifact_prefix="$build/findings/$parser-" "$build/corpus/$parser" "${seeds[@]}" 2>"$log"; then
+    -entropic_scale_per_exec_time=1 -dict="$build/words" -artifact_prefix="$build/findings/$parser-" \
+    "$build/corpus/$parser" "${seeds[@]}" 2>"$log"; then
     echo "fuzz: $parser: $(tail -n 1 "$log")"
   else
     grep -v '^#[0-9]' "$log" | tail -n 60 >&2

@@ -7,6 +7,8 @@
 #include "scenarios/scenario.hpp"
 #include "scenarios/simulation.hpp"
 #include "scenarios/sweeps/sweep.hpp"
+#include "scenarios/traces/goal_reader.hpp"
+#include "scenarios/traces/trace_files.hpp"
 #include "sim/interruption.hpp"
 #include "sim/text.hpp"
 #include "tools/cli/overrides.hpp"
@@ -140,11 +142,19 @@ void read_flags(std::string_view text) {
 }
 
 void read_host_list(std::string_view text) {
-  std::vector<std::string> names = expand_host_list(text);
-  std::ranges::sort(names, natural_less);
+  if (const std::size_t count = count_host_list(text); count < 1000) {
+    std::vector<std::string> names = expand_host_list(text);
+    std::ranges::sort(names, natural_less);
+    if (names.size() != count) {
+      throw std::logic_error("the list has another number of names than was counted");
+    }
+  }
 }
 
 void read_fabric(std::string_view text) {
+  if (read_topology(text, "").cables.size() > 1000) {
+    return;
+  }
   const FileInMemory file(text);
   ScenarioSet scenarios = on_infiniband("dissemination");
   scenarios.set("machine.topology.type", "file");
@@ -157,6 +167,11 @@ void read_fabric(std::string_view text) {
 void read_trace(std::string_view text) {
   refuse_if(contains(text, "/") && !text.starts_with("num_ranks "));  // it may be a list of files
   const FileInMemory file(text);
+  const std::size_t ranks =
+      is_goal(file.path()) ? read_goal(text, "").ranks.size() : read_recording(file.path()).ranks.size();
+  if (ranks > most_simulated_ranks) {
+    return;
+  }
   ScenarioSet scenarios = on_infiniband("trace");
   scenarios.set("workload.file", file.path());
   simulate_start(scenarios);
