@@ -135,9 +135,11 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, const S
   Pool& pool = world_->simulator_.pool();
   Operation& send = make_operation({id_, in_collective_ ? self_ : rank_, tag}, data, member(destination));
   count_message(data.size);
-  world_->point_to_point_.start_send(
-      send, {options.synchronous, options.direct, options.rail ? std::optional(*options.rail) : std::nullopt,
-             is_control_, !polls_});
+  SendOptions own{options.synchronous, options.direct, {}, is_control_, !polls_};
+  if (options.rail) [[unlikely]] {
+    own.rail = options.rail;
+  }
+  world_->point_to_point_.start_send(send, own);
   return {send, pool};
 }
 

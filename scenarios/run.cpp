@@ -3,9 +3,9 @@
 #include "protocols/deadlock.hpp"
 #include "scenarios/scenario.hpp"
 #include "scenarios/simulation.hpp"
-#include "sim/interruption.hpp"
 #include "sim/parallel.hpp"
 #include "sim/percentile.hpp"
+#include "sim/pulse.hpp"
 
 namespace hopcast {
 namespace {
@@ -20,7 +20,7 @@ std::string place_of(const ScenarioSet& scenarios, std::size_t point) {
 std::vector<std::string> check(const ScenarioSet& scenarios) {
   std::vector<std::string> notes;
   for (std::size_t point = 0; point < scenarios.size(); ++point) {
-    throw_if_interrupted();
+    pulse(fmt::format("checking point {} of {}", point + 1, scenarios.size()));
     // A fault at the first point is most likely common to all.
     const Scenario scenario =
         in_context(point == 0 ? "" : place_of(scenarios, point), [&] { return scenarios.scenario(point); });
@@ -32,6 +32,7 @@ std::vector<std::string> check(const ScenarioSet& scenarios) {
 std::vector<Result> verify(const ScenarioSet& scenarios) {
   std::vector<Result> results;
   for (std::size_t point = 0; point < scenarios.size(); ++point) {
+    pulse(fmt::format("verifying point {} of {}", point + 1, scenarios.size()));
     const std::string place = place_of(scenarios, point);
     try {
       if (std::optional<Result> result =
@@ -81,6 +82,7 @@ Result run_point(const ScenarioSet& scenarios, std::size_t point, const Detail& 
   std::vector<std::pair<double, int>> runs;
   std::vector<double> alone;
   for (int repetition = 0; repetition < first.repetitions; ++repetition) {
+    pulse(fmt::format("repetition {} of {}", repetition + 1, first.repetitions));
     const Result result = simulate(scenario_of(repetition));
     runs.emplace_back(result.time_us, repetition);
     alone.push_back(result.time_alone_us.value_or(0));

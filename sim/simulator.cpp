@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <stdexcept>
 
 #include "sim/interruption.hpp"
@@ -9,6 +10,27 @@
 #include "sim/units.hpp"
 
 namespace hopcast {
+namespace {
+
+/// Between events, it hears of an interruption and tells of the run's progress.
+class Lookout {
+ public:
+  void look(std::uint64_t events, Time now) {
+    constexpr std::chrono::milliseconds between_pulses(50);
+    throw_if_interrupted();
+    if (Clock::now() - told_ > between_pulses) {
+      told_ = Clock::now();
+      pulse(fmt::format("{} simulated, {:.2f} million events", readable_time(now.microseconds()),
+                        static_cast<double>(events) / 1e6));
+    }
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point told_ = Clock::now();
+};
+
+}  // namespace
 
 Task::Handle Simulator::adopt(Task task) {
   const Task::Handle handle = std::exchange(task.handle_, {});
@@ -24,20 +46,12 @@ Task::Handle Simulator::adopt(Task task) {
 void Simulator::run() {
   const FrameScope frames(pool_);
   stopped_ = false;
+  Lookout lookout;
   for (std::uint64_t count = 0; !stopped_ && !events_.empty(); ++count) {
     if (count % 1024 == 0) [[unlikely]] {
-      look_up(count);
+      lookout.look(count, now());
     }
     events_.pop()();
-  }
-}
-
-void Simulator::look_up(std::uint64_t events) const {
-  constexpr std::uint64_t between_pulses = 1 << 16;
-  throw_if_interrupted();
-  if (events > 0 && events % between_pulses == 0) {
-    pulse(fmt::format("{} simulated, {:.1f} million events", readable_time(now().microseconds()),
-                      static_cast<double>(events) / 1e6));
   }
 }
 

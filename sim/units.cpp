@@ -134,6 +134,13 @@ std::int64_t rounded(long double value, std::string_view text, std::string_view 
   return std::llround(value);
 }
 
+Rate cost_per_byte(long double picoseconds, std::string_view text) {
+  if (picoseconds > 1e22L) {  // as slow as the least bandwidth
+    refuse(text, "carries nothing; a byte must take less time");
+  }
+  return Rate::from_picoseconds_per_byte(static_cast<double>(picoseconds));
+}
+
 bool is_whole(long double value) { return std::abs(value - std::round(value)) <= value * 0x1p-62L; }
 
 /// The largest of `units` that `value` reaches.
@@ -191,10 +198,7 @@ Rate parse_rate(std::string_view text) {
   }
   if (remove_suffix(unit, {"/byte", "/b"})) {
     if (const auto scale = time_scale(unit)) {
-      if (value * *scale > 1e22L) {  // as slow as the least bandwidth
-        refuse(text, "carries nothing; a byte must take less time");
-      }
-      return Rate::from_picoseconds_per_byte(static_cast<double>(value * *scale));
+      return cost_per_byte(value * *scale, text);
     }
   } else if (remove_suffix(unit, {"/sec", "/s", "ps"})) {
     if (whole_unit.ends_with("B/S") || whole_unit.ends_with("BPS") ||

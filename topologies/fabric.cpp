@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -113,7 +114,7 @@ void Fabric::apply(const Fault& fault, std::span<const Attached> attached, const
   for (const auto& [id, cable, other_end] : attached) {
     if (to.value_or(other_end) == other_end &&
         (!fault.rail ||
-         (planes_ == rails_ ? static_cast<int>(id / cables_in_plane_) == *fault.rail
+         (planes_ == rails_ ? std::cmp_equal(id / cables_in_plane_, *fault.rail)
                             : cable.at_node && wiring_->adapter(cable.from, *fault.rail) == id))) {
       chosen.push_back(id);
     }

@@ -1,6 +1,7 @@
 #include "tools/cli/progress_line.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -21,6 +22,12 @@ std::string rough(Clock::duration time) {
 }
 
 bool has_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+/// A line that wraps cannot be overwritten.
+int terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
 
 class StatusLine {
  public:
@@ -65,13 +72,11 @@ class StatusLine {
 
  private:
   static constexpr Clock::duration quiet_start = 1s;
-  /// A line that wraps cannot be overwritten.
-  static constexpr std::size_t widest = 79;
 
   bool is_due() const { return Clock::now() - shown_ > (is_on_terminal_ ? 100ms : 1min); }
 
   void show(std::string_view text) {
-    std::cerr << (is_on_terminal_ ? fmt::format("{:.{}}\033[K\r", text, widest)
+    std::cerr << (is_on_terminal_ ? fmt::format("{:.{}}\033[K\r", text, terminal_width() - 1)
                                   : fmt::format("hopcast: {}\n", text));
     shown_ = Clock::now();
   }

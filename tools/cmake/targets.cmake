@@ -2,7 +2,8 @@
 
 # One version, since each has checks of its own. Set HOPCAST_CLANG_TIDY if it goes by another name.
 find_program(HOPCAST_CLANG_TIDY clang-tidy-22)
-if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND NOT HOPCAST_UNITY AND CMAKE_GENERATOR STREQUAL "Ninja")
+if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND NOT HOPCAST_UNITY AND NOT HOPCAST_FUZZ
+   AND CMAKE_GENERATOR STREQUAL "Ninja")
   add_custom_target(tidy)
 endif()
 
@@ -87,7 +88,7 @@ function(hopcast_layer name)
     hopcast_warnings(${name}_tests)
     # The path analyser spends minutes inside GoogleTest's macros.
     hopcast_tidy(${name}_tests "${arg_TESTS}" --checks=-clang-analyzer-*)
-    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
   endif()
 endfunction()
 

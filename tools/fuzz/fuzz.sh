@@ -4,7 +4,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$1
-seconds=${2:?give the seconds for each parser}
+seconds=$2
 shift 2
 cd "$root/tools/fuzz/cases"
 (($# > 0)) || set -- *

@@ -69,10 +69,8 @@ quietly cmake -S $example -B found -DCMAKE_PREFIX_PATH="$scratch/prefix"
 quietly cmake --build found
 predicts find_package found/my-hopcast run scenario.json --set workload.algorithm=two-hops
 
-quietly cmake -S $example -B fetched/build -DHOPCAST_REPOSITORY="file://$scratch/source" "${flags[@]}"
-# FetchContent has cloned it; the same files one folder up let ccache answer.
-cp -r fetched/build/_deps/hopcast-src/. fetched
-quietly cmake -S $example -B fetched/build -DFETCHCONTENT_SOURCE_DIR_HOPCAST="$scratch/fetched"
+# ccache has nothing for this layout, and a build that does not optimise is the fastest.
+quietly cmake -S $example -B fetched/build -DHOPCAST_REPOSITORY="file://$scratch/source" -DCMAKE_BUILD_TYPE=None
 quietly cmake --build fetched/build --target my-hopcast
 predicts FetchContent fetched/build/my-hopcast run scenario.json --set workload.algorithm=two-hops
 

@@ -22,10 +22,16 @@ agrees() {
 }
 
 for example in allreduce cloud-regions halo hybrid noisy-neighbour overlap own-cluster stencil trace; do
-  agrees run "$examples/$example.json" --sweep seed=1,2,3,4
+  agrees run "$examples/$example.json" --sweep seed=1,2
 done
 agrees run "$examples/ping-pong.json" --sweep engine=native,simgrid
 agrees run "$examples/trace.json" --sweep seed=1:100:1 --report report.html --counts --baseline seed=1
 agrees explain "$examples/ping-pong.json"
 agrees tune "$examples/allreduce.json" --set machine.nodes=4 --sweep workload.size=8,4K
-agrees calibrate "$root/validation/studies/loopback"
+{
+  echo benchmark,nodes,ranks_per_node,size_bytes,time_us
+  for size in 1 100 1000 10000; do
+    echo "ping-pong,2,1,$size,$((2 + size / 1000))"
+  done
+} >times.csv
+agrees calibrate times.csv

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import BIN, ENDLESS, write
+from support import BIN, ENDLESS, PING_PONG, write
 
 
 def read_until(terminal, pattern):
@@ -33,3 +33,15 @@ def test_it_shows_progress_and_stops_cleanly(tmp_path, verb, engine):
     assert process.returncode == -signal.SIGINT
     assert sorted(os.listdir(tmp_path)) == ["a.json", "rows.csv"]
     assert (tmp_path / "rows.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("arguments, words", [(["run", "--set", "repetitions=1000000"], rb"repetition \d+ of 1000000"),
+                                              (["check", "--sweep", "seed=1:500000:1"], rb"point \d+ of 500000")])
+def test_many_short_steps_show_progress_too(tmp_path, arguments, words):
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([BIN / "hopcast", *arguments, write(tmp_path / "a.json", PING_PONG)], stderr=theirs,
+                          stdout=subprocess.DEVNULL) as process:
+        os.close(theirs)
+        read_until(ours, words)
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
