@@ -2,20 +2,15 @@ find_package(CLI11 REQUIRED)
 add_subdirectory(report)
 
 hopcast_layer(tools
-  SOURCES cli/command_line.cpp cli/explain_command.cpp cli/timeline_file.cpp cli/trace_comparison.cpp
-          cli/output_file.cpp cli/overrides.cpp cli/reference_commands.cpp cli/check_command.cpp cli/table.cpp
-          cli/last_words.cpp cli/progress_line.cpp cli/reply.cpp cli/rows.cpp cli/sweep_commands.cpp cli/sweep_flags.cpp
-          cli/tune_command.cpp report/page.cpp report/sweep_data.cpp
-          cli/topology_command.cpp cli/validation_commands.cpp cli/validation_flags.cpp cli/validation_tables.cpp
+  BATCHES api+report cli
   PUBLIC hopcast::validation
-  HEADERS CLI11::CLI11
-  TESTS tests/command_line_test.cpp tests/explain_commands_test.cpp tests/validation_commands_test.cpp
-        tests/fuzz_cases_test.cpp fuzz/parsers.cpp)
+  HEADERS CLI11::CLI11)
+target_include_directories(hopcast_tools PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report/generated)
+target_compile_options(hopcast_tools PRIVATE -Wno-overlength-strings) # Chart.js is one string
 if(HOPCAST_TESTS)
+  target_sources(tools_tests PRIVATE fuzz/parsers.cpp)
   target_link_libraries(tools_tests PRIVATE otf2::otf2)
 endif()
-set_source_files_properties(report/page.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/report/generated
-                                                       COMPILE_OPTIONS -Wno-overlength-strings)
 
 # All layers, under the name that other projects link with.
 add_library(hopcast_all INTERFACE)
@@ -23,7 +18,7 @@ add_library(hopcast::hopcast ALIAS hopcast_all)
 target_link_libraries(hopcast_all INTERFACE hopcast::tools)
 set_target_properties(hopcast_all PROPERTIES EXPORT_NAME hopcast)
 
-hopcast_program(hopcast cli/main.cpp hopcast::tools)
+hopcast_program(hopcast main.cpp hopcast::tools)
 
 # Needs nothing of Hopcast's, so that it builds on a cluster with mpicxx alone.
 if(HOPCAST_MPI)

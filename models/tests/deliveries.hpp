@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "models/hardware.hpp"
-#include "sim/worker.hpp"
+#include "models/machine/hardware.hpp"
+#include "sim/process/worker.hpp"
 
 namespace hopcast {
 

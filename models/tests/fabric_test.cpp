@@ -1,7 +1,7 @@
 #include "models/tests/deliveries.hpp"
 #include "models/tests/support.hpp"
 #include "sim/tests/property.hpp"
-#include "topologies/shapes.hpp"
+#include "topologies/shapes/shapes.hpp"
 
 namespace hopcast {
 namespace {

@@ -1,4 +1,4 @@
-#include "models/hardware.hpp"
+#include "models/machine/hardware.hpp"
 #include "models/tests/support.hpp"
 
 namespace hopcast {

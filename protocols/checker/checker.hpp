@@ -2,7 +2,7 @@
 
 #include "protocols/checker/data_flow.hpp"
 #include "protocols/collectives/collective.hpp"
-#include "protocols/world.hpp"
+#include "protocols/runtime/world.hpp"
 
 namespace hopcast {
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "protocols/checker/symbolic_memory.hpp"
-#include "protocols/observer.hpp"
+#include "protocols/runtime/data_observer.hpp"
 
 namespace hopcast {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocols/slice.hpp"
+#include "protocols/runtime/slice.hpp"
 
 namespace hopcast {
 

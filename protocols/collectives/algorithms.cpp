@@ -10,58 +10,59 @@ namespace {
 using enum Collective;
 
 constexpr Precondition commutative(std::string_view fallback) {
-  return {[](const Situation& s, const Tuning&) { return s.commutative; }, "a commutative operator",
+  return {[](const CallProperties& s, const Tuning&) { return s.commutative; }, "a commutative operator",
           fallback};
 }
 constexpr Precondition two_ranks(std::string_view fallback) {
-  return {[](const Situation& s, const Tuning&) { return s.ranks == 2; }, "two ranks", fallback};
+  return {[](const CallProperties& s, const Tuning&) { return s.ranks == 2; }, "two ranks", fallback};
 }
 constexpr bool is_power(int count, int base) {
   return count == 1 || (count % base == 0 && is_power(count / base, base));
 }
 
-constexpr Precondition power_of_two{[](const Situation& s, const Tuning&) { return is_power(s.ranks, 2); },
-                                    "a power of two of ranks", "bruck"};
+constexpr Precondition power_of_two{
+    [](const CallProperties& s, const Tuning&) { return is_power(s.ranks, 2); }, "a power of two of ranks",
+    "bruck"};
 constexpr Precondition power_of_ports{
-    [](const Situation& s, const Tuning& t) { return is_power(s.ranks, t.ports + 1); },
+    [](const CallProperties& s, const Tuning& t) { return is_power(s.ranks, t.ports + 1); },
     "a power of ports + 1 of ranks", "bruck"};
-constexpr Precondition even_ranks{[](const Situation& s, const Tuning&) { return s.ranks % 2 == 0; },
+constexpr Precondition even_ranks{[](const CallProperties& s, const Tuning&) { return s.ranks % 2 == 0; },
                                   "an even number of ranks", "ring"};
 constexpr Precondition regular{
-    [](const Situation& s, const Tuning&) { return is_power(s.ranks, 2) && s.equal_blocks; },
+    [](const CallProperties& s, const Tuning&) { return is_power(s.ranks, 2) && s.equal_blocks; },
     "a power of two of ranks, and equal blocks", "recursive-doubling"};
-constexpr Precondition multicast{[](const Situation& s, const Tuning&) { return s.multicast; },
+constexpr Precondition multicast{[](const CallProperties& s, const Tuning&) { return s.multicast; },
                                  "several nodes at one site, and machine.multicast", "default", true};
-constexpr Precondition two_levels{[](const Situation& s, const Tuning&) { return s.two_levels; },
+constexpr Precondition two_levels{[](const CallProperties& s, const Tuning&) { return s.two_levels; },
                                   "several nodes, some with several ranks", "default", true};
 constexpr Precondition levels_in_order{
-    [](const Situation& s, const Tuning&) { return s.two_levels && s.consecutive; },
+    [](const CallProperties& s, const Tuning&) { return s.two_levels && s.consecutive; },
     "several nodes, some with several ranks, and each node's ranks consecutive", "default", true};
 constexpr Precondition levels_keep_order{
-    [](const Situation& s, const Tuning&) { return s.two_levels && (s.consecutive || s.commutative); },
+    [](const CallProperties& s, const Tuning&) { return s.two_levels && (s.consecutive || s.commutative); },
     "several nodes, some with several ranks, and consecutive ranks or a commutative operator", "default",
     true};
 
 constexpr Precondition shared_in_order{
-    [](const Situation& s, const Tuning&) { return s.shares_nodes && (s.consecutive || s.commutative); },
+    [](const CallProperties& s, const Tuning&) { return s.shares_nodes && (s.consecutive || s.commutative); },
     "ranks that share a node, and consecutive ranks or a commutative operator", "default"};
 
-constexpr Precondition sites{[](const Situation& s, const Tuning&) { return s.several_sites; },
+constexpr Precondition sites{[](const CallProperties& s, const Tuning&) { return s.several_sites; },
                              "several sites", "default", true};
 constexpr Precondition sites_and_equal_blocks{
-    [](const Situation& s, const Tuning&) { return s.several_sites && s.equal_blocks; },
+    [](const CallProperties& s, const Tuning&) { return s.several_sites && s.equal_blocks; },
     "several sites, and equal blocks", "wide-area", true};
-constexpr Precondition one_fabric(Verdict (*consult)(const Communicator&, const Call&)) {
-  return {[](const Situation& s, const Tuning&) { return s.several_nodes && !s.several_sites; },
+constexpr Precondition one_fabric(OffloadDecision (*consult)(const Communicator&, const Call&)) {
+  return {[](const CallProperties& s, const Tuning&) { return s.several_nodes && !s.several_sites; },
           "several nodes, all at one site", "default", true, consult};
 }
 constexpr Precondition switches = one_fabric(consult_switches);
 constexpr Precondition a_plan = one_fabric(consult_planner);
 
-constexpr Defaults segmented{.segment = Bytes()};
-constexpr Defaults pipelined{.segment = kibibytes(64)};
-constexpr Defaults multi_port{.ports = Defaults::all_rails};
-constexpr Defaults radix_or_ports{.radix = 2, .ports = 0};
+constexpr TuningDefaults segmented{.segment = Bytes()};
+constexpr TuningDefaults pipelined{.segment = kibibytes(64)};
+constexpr TuningDefaults multi_port{.ports = TuningDefaults::all_rails};
+constexpr TuningDefaults radix_or_ports{.radix = 2, .ports = 0};
 
 /// An Algorithm as a constant.
 struct Line {
@@ -69,7 +70,7 @@ struct Line {
   std::string_view name;
   Task (*run)(Communicator comm, Call call);
   std::string_view summary;
-  Defaults takes;
+  TuningDefaults takes;
   Precondition needs;
 };
 
@@ -101,7 +102,7 @@ constexpr auto table = std::to_array<Line>({
   {bcast, "hardware", by_multicast, "When all are ready, the switches multicast the data", {}, multicast},
   {bcast, "node-aware", node_aware, "Among the leaders, then within each node", {}, two_levels},
   {bcast, "wide-area", wide_area, "The root sends to each other site, then within the sites", {}, sites},
-  {bcast, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = Defaults::by_size}, sites},
+  {bcast, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = TuningDefaults::by_size}, sites},
   {bcast, "in-network", in_network, "Up the switches' tree, and down to all", {}, switches},
   {bcast, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
@@ -116,7 +117,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce, "rabenseifner", rabenseifner_reduce, "Recursive halving, then a binomial gather"},
   {reduce, "node-aware", node_aware, "Within each node, then among the leaders", {}, levels_keep_order},
   {reduce, "wide-area", wide_area, "Within each site, then each sends to the root", {}, sites},
-  {reduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = Defaults::by_size}, sites},
+  {reduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = TuningDefaults::by_size}, sites},
   {reduce, "in-network", in_network, "The switches reduce", {}, switches},
   {reduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
@@ -130,7 +131,7 @@ constexpr auto table = std::to_array<Line>({
   {allreduce, "node-aware", node_aware, "A reduce in each node, an allreduce among the leaders, a bcast", {}, levels_keep_order},
   {allreduce, "node-trees", node_trees_allreduce, "node-aware, with k-nomial trees in each node; on one node too", {.radix = 2}, shared_in_order},
   {allreduce, "wide-area", wide_area, "A reduce in each site, an exchange among all sites, a bcast", {}, sites},
-  {allreduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = Defaults::by_size}, sites},
+  {allreduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = TuningDefaults::by_size}, sites},
   {allreduce, "in-network", in_network, "The switches reduce, and return the result to all", {}, switches},
   {allreduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
@@ -138,7 +139,7 @@ constexpr auto table = std::to_array<Line>({
   {scan, "linear", linear_scan, "From each rank to the next"},
   {scan, "node-aware", node_aware_scan, "Within each node, among the leaders, then a bcast", {}, levels_in_order},
   {scan, "wide-area", wide_area, "Within each site, whose total goes to all later ones", {}, sites},
-  {scan, "segmented-wide-area", wide_area, "wide-area in segments", {.segment = Defaults::by_size}, sites},
+  {scan, "segmented-wide-area", wide_area, "wide-area in segments", {.segment = TuningDefaults::by_size}, sites},
 
   {reduce_scatter, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
   {reduce_scatter, "recursive-halving", recursive_halving_reduce_scatter, "Halving with the farthest rank first", {}, commutative("butterfly")},
@@ -149,7 +150,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce_scatter, "linear", linear_reduce_scatter, "A reduce, then a linear scatter; Open MPI's non-overlapping"},
   {reduce_scatter, "node-aware", node_aware, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
   {reduce_scatter, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites},
-  {reduce_scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites_and_equal_blocks},
+  {reduce_scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites_and_equal_blocks},
   {reduce_scatter, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
 
   {reduce_scatter_block, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
@@ -161,18 +162,18 @@ constexpr auto table = std::to_array<Line>({
   {reduce_scatter_block, "linear", linear_reduce_scatter, "A reduce, then a linear scatter"},
   {reduce_scatter_block, "node-aware", node_aware, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
   {reduce_scatter_block, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites},
-  {reduce_scatter_block, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
+  {reduce_scatter_block, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
   {reduce_scatter_block, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
 
   {gather, "binomial", knomial_gather, "A binomial tree"},
   {gather, "linear", linear_gather, "The root receives from each in turn"},
   {gather, "linear-nonblocking", nonblocking_gather, "The root posts every receive, then waits for all"},
   {gather, "linear-sync", linear_sync_gather, "The root calls on each in turn, and waits for its first segment", segmented},
-  {gather, "knomial", knomial_gather, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = Defaults::all_rails}},
+  {gather, "knomial", knomial_gather, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = TuningDefaults::all_rails}},
   {gather, "direct", nonblocking_gather, "Each rank writes to the root by RDMA, over its ports", multi_port},
   {gather, "node-aware", node_aware_gather, "Within each node, then among the leaders", {}, two_levels},
   {gather, "wide-area", wide_area, "Within each site, then one message from each", {}, sites},
-  {gather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
+  {gather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
 
   {gatherv, "linear", linear_gather, "The root receives from each in turn"},
   {gatherv, "linear-nonblocking", nonblocking_gather, "The root posts every receive, then waits for all"},
@@ -181,11 +182,11 @@ constexpr auto table = std::to_array<Line>({
   {scatter, "binomial", knomial_scatter, "A binomial tree"},
   {scatter, "linear", linear_scatter, "The root sends to each in turn"},
   {scatter, "linear-nonblocking", nonblocking_scatter, "The root posts a window of sends at a time; by default all", {.window = 0}},
-  {scatter, "knomial", knomial_scatter, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = Defaults::all_rails}},
+  {scatter, "knomial", knomial_scatter, "A tree of radix ports + 1 by RDMA, or of a given radix by messages", {.radix = 0, .ports = TuningDefaults::all_rails}},
   {scatter, "direct", nonblocking_scatter, "The root writes by RDMA to as many ranks at once as it has ports", multi_port},
   {scatter, "node-aware", node_aware_scatter, "Among the leaders, then within each node", {}, two_levels},
   {scatter, "wide-area", wide_area, "One message to each site, then within the sites", {}, sites},
-  {scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
+  {scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
 
   {scatterv, "linear", linear_scatter, "The root sends to each in turn"},
   {scatterv, "linear-nonblocking", nonblocking_scatter, "The root posts a window of sends at a time; by default all", {.window = 0}},
@@ -204,7 +205,7 @@ constexpr auto table = std::to_array<Line>({
   {allgather, "smp-direct", smp_direct_allgather, "node-aware, with direct among the leaders", multi_port},
   {allgather, "smp-bruck", smp_bruck_allgather, "node-aware, with multi-port bruck among the leaders", multi_port},
   {allgather, "wide-area", wide_area, "A gather in each site, an exchange among all sites, a bcast", {}, sites},
-  {allgather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
+  {allgather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
   {allgather, "in-network", in_network, "The switches join the blocks, and return them to all", {}, switches},
 
   {allgatherv, "ring", ring_allgather, "P - 1 steps of one block", segmented},
@@ -226,7 +227,7 @@ constexpr auto table = std::to_array<Line>({
   {alltoall, "direct", batched_alltoall, "Each rank writes to every other by RDMA, over its ports", multi_port},
   {alltoall, "node-aware", node_aware_alltoall, "A gather in each node, an alltoall among the leaders, a scatter", {}, two_levels},
   {alltoall, "wide-area", wide_area, "One message from each rank to each other site, then within the sites", {}, sites},
-  {alltoall, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = Defaults::by_size}, sites},
+  {alltoall, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
 
   {alltoallv, "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
   {alltoallv, "linear", batched_alltoall, "Posts every receive and send, then waits for all"},
@@ -239,7 +240,7 @@ static_assert(std::ranges::is_sorted(table, {}, &Line::operation));
 
 }  // namespace
 
-std::vector<std::string_view> Defaults::not_among(const Defaults& other) const {
+std::vector<std::string_view> TuningDefaults::not_among(const TuningDefaults& other) const {
   std::vector<std::string_view> names;
   for (const auto& [name, only_here] : {std::pair("segment", segment && !other.segment),
                                         {"radix", radix && !other.radix},

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "protocols/collectives/call.hpp"
-#include "protocols/communicator.hpp"
-#include "sim/task.hpp"
+#include "protocols/runtime/communicator.hpp"
+#include "sim/kernel/task.hpp"
 
 namespace hopcast {
 
 /// All that the choice of an algorithm may depend on. It is the same on every rank.
-struct Situation {
+struct CallProperties {
   Collective operation;
   int ranks;
   /// The vector, or the mean block if the operation is sized by block.
@@ -35,21 +35,21 @@ struct Situation {
   bool several_nodes;
   bool several_sites;
 
-  friend bool operator==(const Situation&, const Situation&) = default;
+  friend bool operator==(const CallProperties&, const CallProperties&) = default;
 };
 
 /// What the switches can do for a call. It is the same on every rank.
-struct Verdict {
+struct OffloadDecision {
   /// Completes "it needs"; empty if the algorithm can run.
   std::string lacks;
   /// How it will.
   std::string plan;
 
-  friend bool operator==(const Verdict&, const Verdict&) = default;
+  friend bool operator==(const OffloadDecision&, const OffloadDecision&) = default;
 };
 
 struct Precondition {
-  bool (*holds)(const Situation&, const Tuning&) = nullptr;
+  bool (*holds)(const CallProperties&, const Tuning&) = nullptr;
   /// Completes "it needs".
   std::string_view text;
   /// The algorithm that runs otherwise; "default" for the library's choice.
@@ -57,11 +57,11 @@ struct Precondition {
   /// It is about where the ranks lie, so a step among some of them is expected to miss it, and says nothing.
   bool is_of_shape = false;
   /// Asked if it holds, since resources run out.
-  Verdict (*consult)(const Communicator&, const Call&) = nullptr;
+  OffloadDecision (*consult)(const Communicator&, const Call&) = nullptr;
 };
 
 /// An algorithm takes the parameters that have a default here.
-struct Defaults {
+struct TuningDefaults {
   std::optional<Bytes> segment;
   std::optional<int> radix;
   std::optional<int> window;
@@ -73,9 +73,9 @@ struct Defaults {
   static constexpr Bytes by_size{-1};
 
   /// The names of the parameters that are set here, and not in `other`.
-  std::vector<std::string_view> not_among(const Defaults& other) const;
+  std::vector<std::string_view> not_among(const TuningDefaults& other) const;
 
-  friend bool operator==(const Defaults&, const Defaults&) = default;
+  friend bool operator==(const TuningDefaults&, const TuningDefaults&) = default;
 };
 
 struct Algorithm {
@@ -83,7 +83,7 @@ struct Algorithm {
   std::string_view name;
   std::function<Task(Communicator comm, Call call)> run;
   std::string_view summary;
-  Defaults takes;
+  TuningDefaults takes;
   Precondition needs;
 };
 
@@ -101,19 +101,19 @@ void register_algorithm(Algorithm algorithm);
 
 /// A user's wish for an algorithm and its parameters. With neither field, `mpi.algorithms` decides, or else
 /// the library.
-struct Wish {
+struct AlgorithmRequest {
   const Algorithm* algorithm = nullptr;
   /// The library alone chooses, here and in every step.
   bool library = false;
-  Defaults tuning;
+  TuningDefaults tuning;
   /// The algorithm stands only in place of the library's choice: `mpi.algorithms` and the user's rules come
   /// first.
   bool yields = false;
 
-  friend bool operator==(const Wish&, const Wish&) = default;
+  friend bool operator==(const AlgorithmRequest&, const AlgorithmRequest&) = default;
 };
 
 /// Chooses an algorithm and runs it. `comm` is a collective's handle; see Communicator::next_collective.
-Task perform(const Communicator& comm, Call call, const Wish& wish = {});
+Task perform(const Communicator& comm, Call call, const AlgorithmRequest& wish = {});
 
 }  // namespace hopcast

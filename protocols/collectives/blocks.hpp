@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "protocols/slice.hpp"
+#include "protocols/runtime/slice.hpp"
 
 namespace hopcast {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "models/in_network.hpp"
+#include "models/aggregation/in_network.hpp"
 #include "protocols/collectives/blocks.hpp"
 
 namespace hopcast {

@@ -14,9 +14,9 @@ Task node_aware(Communicator comm, Call call);
 Task by_multicast(Communicator comm, Call call);
 Task wide_area(Communicator comm, Call call);
 Task in_network(Communicator comm, Call call);
-Verdict consult_switches(const Communicator& comm, const Call& call);
+OffloadDecision consult_switches(const Communicator& comm, const Call& call);
 Task hybrid(Communicator comm, Call call);
-Verdict consult_planner(const Communicator& comm, const Call& call);
+OffloadDecision consult_planner(const Communicator& comm, const Call& call);
 
 Task dissemination_barrier(Communicator comm, Call call);
 Task linear_barrier(Communicator comm, Call call);

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "protocols/collectives/hierarchy.hpp"
-#include "protocols/world.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "protocols/runtime/world.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {
@@ -17,7 +17,7 @@ T first_given(const std::optional<T>& taken, const std::optional<T>& wished, con
 }
 
 /// The first rule that holds, unless one is `chosen` already, and then each revision of it.
-const Rule* follow(std::span<const Rule> rules, const Situation& situation, const Rule* chosen) {
+const Rule* follow(std::span<const Rule> rules, const CallProperties& situation, const Rule* chosen) {
   for (const Rule& rule : rules) {
     const bool applies = chosen == nullptr
                              ? !rule.instead_of
@@ -28,7 +28,8 @@ const Rule* follow(std::span<const Rule> rules, const Situation& situation, cons
 }
 
 /// What the algorithm of a decision needs and has not; empty if it can run.
-std::string lacks(Chooser::Decision& decision, const Situation& situation, const Chooser::Caller* caller) {
+std::string lacks(Chooser::Decision& decision, const CallProperties& situation,
+                  const Chooser::Caller* caller) {
   const Precondition& needs = decision.algorithm->needs;
   if (needs.holds != nullptr && !needs.holds(situation, decision.tuning)) {
     return std::string(needs.text);
@@ -65,7 +66,7 @@ std::string describe(const Chooser::Decision& decision) {
   return fmt::to_string(fmt::join(parts, " "));
 }
 
-Situation situation_of(const Communicator& comm, const Call& call) {
+CallProperties situation_of(const Communicator& comm, const Call& call) {
   const bool by_block = is_sized_by_block(call.operation);
   // An alltoallv's blocks differ from rank to rank, so no choice may depend on them.
   const Bytes total = call.operation == Collective::alltoallv ? Bytes() : call.total();
@@ -91,7 +92,7 @@ Situation situation_of(const Communicator& comm, const Call& call) {
 
 }  // namespace
 
-Chooser::Pick Chooser::by_rules(const Situation& situation, bool own_rules) const {
+Chooser::Pick Chooser::by_rules(const CallProperties& situation, bool own_rules) const {
   const auto operation = static_cast<std::size_t>(situation.operation);
   const std::span<const Rule> own =
       own_rules ? std::span(settings_.rules[operation]) : std::span<const Rule>();
@@ -112,8 +113,9 @@ Chooser::Pick Chooser::by_rules(const Situation& situation, bool own_rules) cons
           chosen->copies.value_or(copies)};
 }
 
-Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const Defaults& ruled) const {
-  const Defaults& takes = algorithm.takes;
+Tuning Chooser::tune(const Algorithm& algorithm, const TuningDefaults& wished,
+                     const TuningDefaults& ruled) const {
+  const TuningDefaults& takes = algorithm.takes;
   Tuning tuning{first_given(takes.segment, wished.segment, ruled.segment),
                 first_given(takes.radix, wished.radix, ruled.radix),
                 first_given(takes.window, wished.window, ruled.window),
@@ -125,7 +127,7 @@ Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const D
     }
     tuning.ports = takes.ports ? wished.ports.value_or(0) : 0;
   }
-  if (tuning.ports == Defaults::all_rails) {
+  if (tuning.ports == TuningDefaults::all_rails) {
     tuning.ports = tuning.radix > 0 ? 0 : rails_;
   }
   if (tuning.ports > 0) {
@@ -137,7 +139,8 @@ Tuning Chooser::tune(const Algorithm& algorithm, const Defaults& wished, const D
   return tuning;
 }
 
-Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish, const Caller* caller) const {
+Chooser::Decision Chooser::decide(const CallProperties& situation, const AlgorithmRequest& wish,
+                                  const Caller* caller) const {
   if (wish.yields) {
     const Decision usual = decide(situation, {.library = wish.library}, caller);
     return usual.is_users && !usual.is_of_shape ? usual
@@ -171,7 +174,7 @@ Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish, 
     decision.algorithm = next.algorithm;
     decision.tuning = tune(*next.algorithm, wish.tuning, next.tuning);
   }
-  if (decision.tuning.segment == Defaults::by_size) {
+  if (decision.tuning.segment == TuningDefaults::by_size) {
     decision.tuning.segment = kibibytes(std::max<std::int64_t>(situation.size.in_whole(kibibytes(64)), 64));
   }
   decision.tuning.nearest_first =
@@ -180,10 +183,10 @@ Chooser::Decision Chooser::decide(const Situation& situation, const Wish& wish, 
   return decision;
 }
 
-const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish& wish, const Caller& caller,
-                                         bool is_timed) {
+const Chooser::Decision& Chooser::choose(const CallProperties& situation, const AlgorithmRequest& wish,
+                                         const Caller& caller, bool is_timed) {
   const bool is_step = caller.call.is_step;
-  const auto stands = [&caller](const std::pair<const Algorithm*, Verdict>& earlier) {
+  const auto stands = [&caller](const std::pair<const Algorithm*, OffloadDecision>& earlier) {
     return earlier.first->needs.consult(caller.comm, caller.call) == earlier.second;
   };
   std::optional<Memo>& memo = memos_[static_cast<std::size_t>(situation.operation)];
@@ -204,9 +207,9 @@ const Chooser::Decision& Chooser::choose(const Situation& situation, const Wish&
   return memo->decision;
 }
 
-Task perform(const Communicator& comm, Call call, const Wish& wish) {
+Task perform(const Communicator& comm, Call call, const AlgorithmRequest& wish) {
   World& world = comm.world();
-  Wish own = wish;
+  AlgorithmRequest own = wish;
   own.library = call.by_library = wish.library || call.by_library;
   const Chooser::Decision& decision =
       world.chooser().choose(situation_of(comm, call), own, {comm, call}, world.is_timed(comm.member(0)));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocols/collectives/rules.hpp"
-#include "protocols/outcome.hpp"
+#include "protocols/runtime/outcome.hpp"
 
 namespace hopcast {
 
@@ -19,7 +19,7 @@ class Chooser {
     /// Its fallback is one that a step expects.
     bool is_of_shape = false;
     /// Of each algorithm that consulted the switches; the last has the plan, if that is the one to run.
-    std::vector<std::pair<const Algorithm*, Verdict>> verdicts;
+    std::vector<std::pair<const Algorithm*, OffloadDecision>> verdicts;
   };
   /// Who asks.
   struct Caller {
@@ -31,16 +31,18 @@ class Chooser {
 
   /// Throws InputError for a parameter that the algorithm cannot work with. Without a `caller`, the switches
   /// are taken to be willing.
-  Decision decide(const Situation& situation, const Wish& wish, const Caller* caller = nullptr) const;
+  Decision decide(const CallProperties& situation, const AlgorithmRequest& wish,
+                  const Caller* caller = nullptr) const;
   /// The same, remembered. It is listed in `uses` if `is_timed`.
-  const Decision& choose(const Situation& situation, const Wish& wish, const Caller& caller, bool is_timed);
+  const Decision& choose(const CallProperties& situation, const AlgorithmRequest& wish, const Caller& caller,
+                         bool is_timed);
 
   const std::vector<AlgorithmUse>& uses() const { return uses_; }
 
  private:
   struct Memo {
-    Situation situation;
-    Wish wish;
+    CallProperties situation;
+    AlgorithmRequest wish;
     bool is_step;
     bool is_timed;
     Decision decision;
@@ -48,13 +50,13 @@ class Chooser {
 
   struct Pick {
     const Algorithm* algorithm;
-    Defaults tuning;
+    TuningDefaults tuning;
     bool is_users = false;
     double copies = 0;
   };
 
-  Pick by_rules(const Situation& situation, bool own_rules) const;
-  Tuning tune(const Algorithm& algorithm, const Defaults& wished, const Defaults& ruled) const;
+  Pick by_rules(const CallProperties& situation, bool own_rules) const;
+  Tuning tune(const Algorithm& algorithm, const TuningDefaults& wished, const TuningDefaults& ruled) const;
 
   const CollectiveSettings& settings_;
   int rails_;

@@ -1,13 +1,13 @@
 #include "protocols/collectives/collective.hpp"
 
-#include "protocols/world.hpp"
+#include "protocols/runtime/world.hpp"
 
 namespace hopcast {
 namespace {
 
 constexpr int buffers_in_slot = 64;
 
-Task alltoallv(Communicator comm, const Layout& layout, Call call) {
+Task perform_by_pairs(Communicator comm, const Layout& layout, Call call) {
   std::vector<std::int64_t> sent{0};
   std::vector<std::int64_t> received{0};
   for (int peer = 0; peer < comm.size(); ++peer) {
@@ -26,7 +26,7 @@ Task begin(const Communicator& comm, const Layout& layout, int slot, bool nonblo
   comm.set_working_set(call.in.size + call.out.size);
   const Communicator own = comm.next_collective(nonblocking);
   if (layout.spec().differs_by_pair()) {
-    return alltoallv(own, layout, call);
+    return perform_by_pairs(own, layout, call);
   }
   return perform(own, call, layout.spec().wish);
 }

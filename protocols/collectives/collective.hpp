@@ -19,7 +19,7 @@ struct CollectiveSpec {
   Bytes element{1};
   bool commutative = true;
   bool built_in = true;
-  Wish wish;
+  AlgorithmRequest wish;
   Operator combines = Operator::sum;
   Datatype datatype = Datatype::byte;
   /// For an alltoallv, in place of `sizes`: the block from a source to a destination. A rank asks only for

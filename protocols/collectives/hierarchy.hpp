@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "protocols/communicator.hpp"
+#include "protocols/runtime/communicator.hpp"
 
 namespace hopcast {
 

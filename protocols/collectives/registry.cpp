@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "protocols/collectives/catalogue.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

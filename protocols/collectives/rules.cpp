@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-bool Rule::holds(const Situation& situation) const {
+bool Rule::holds(const CallProperties& situation) const {
   const auto below = [](auto value, const auto& bound) { return !bound || value < *bound; };
   const auto is = [](bool value, std::optional<bool> wanted) { return wanted.value_or(value) == value; };
   const auto ranks = static_cast<unsigned>(situation.ranks);

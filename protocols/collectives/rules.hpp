@@ -13,7 +13,7 @@ namespace hopcast {
 /// An algorithm, and the situations in which to choose it. A condition that is left out holds.
 struct Rule {
   std::string algorithm;
-  Defaults tuning;
+  TuningDefaults tuning;
   /// The library passes each message within a node through buffers of its own, in this many more copies.
   std::optional<double> copies;
   /// With it, the rule is a fallback: it revises an earlier rule's choice of this algorithm.
@@ -39,7 +39,7 @@ struct Rule {
   std::optional<bool> shares_nodes;
   std::optional<bool> several_sites;
 
-  bool holds(const Situation& situation) const;
+  bool holds(const CallProperties& situation) const;
 };
 
 /// For each operation, rules of which the first that holds decides.

@@ -32,7 +32,7 @@ void Access::issue_deferred(bool acknowledged, Effect effect) {
 }
 
 Task Access::fly(std::shared_ptr<Access> self, RmaOperation operation, Answer answer, Effect effect) {
-  Carrier& carrier = self->carrier_;
+  RmaChannel& carrier = self->carrier_;
   Simulator& simulator = carrier.simulator();
   const RmaPath path = carrier.path(self->ends_, operation);
   const bool is_answered = path != RmaPath::messages || answer != Answer::if_fetching || operation.fetches();

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "protocols/one_sided/carrier.hpp"
+#include "protocols/one_sided/rma_channel.hpp"
 
 namespace hopcast {
 
@@ -13,9 +13,9 @@ class Access : public std::enable_shared_from_this<Access> {
   /// What a synchronisation does at the target, once every earlier operation has taken effect there.
   using Effect = std::function<void()>;
 
-  Access(Carrier& carrier, Ends ends) : carrier_(carrier), ends_(ends) {}
+  Access(RmaChannel& carrier, RankPair ends) : carrier_(carrier), ends_(ends) {}
 
-  Ends ends() const { return ends_; }
+  RankPair ends() const { return ends_; }
 
   /// Issues an operation now. The origin learns of an `acknowledged` one's effect.
   void issue(const RmaOperation& operation, bool acknowledged);
@@ -36,8 +36,8 @@ class Access : public std::enable_shared_from_this<Access> {
   static Task ride(std::shared_ptr<Access> self, bool needs_notice, Effect effect);
   static Task signal(std::shared_ptr<Access> self, Effect effect);
 
-  Carrier& carrier_;
-  Ends ends_;
+  RmaChannel& carrier_;
+  RankPair ends_;
   std::vector<RmaOperation> deferred_;
   Latch unapplied_;
   Latch unanswered_;

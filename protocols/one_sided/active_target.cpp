@@ -7,7 +7,7 @@
 namespace hopcast {
 namespace {
 
-Task announce(Carrier& carrier, Ends ends, Latch& posted) {
+Task announce(RmaChannel& carrier, RankPair ends, Latch& posted) {
   co_await carrier.request(ends);
   posted.arrive(carrier.simulator());
 }
@@ -78,7 +78,7 @@ void Window::post(std::span<const int> origins, bool no_check) {
   }
   self_.is_exposed = true;
   for (const int origin : std::set(origins.begin(), origins.end())) {
-    const Ends ends = ends_to(origin);
+    const RankPair ends = ends_to(origin);
     WindowMember& other = state_.members[origin];
     self_.completions.expect();
     if (!no_check) {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/simulator.hpp"
+#include "sim/kernel/simulator.hpp"
 
 namespace hopcast {
 

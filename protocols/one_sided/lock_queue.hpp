@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "sim/fifo.hpp"
-#include "sim/simulator.hpp"
+#include "sim/kernel/fifo.hpp"
+#include "sim/kernel/simulator.hpp"
 
 namespace hopcast {
 

@@ -91,7 +91,7 @@ Task Window::flush(int target) {
 
 Task Window::unlock_in_one_trip(int target, LockKind kind, RmaOperation operation) {
   LockQueue& queue = state_.members[target].lock;
-  const Ends ends = ends_to(target);
+  const RankPair ends = ends_to(target);
   co_await carrier_.hand_over(ends, operation);
   co_await granted(queue, carrier_.simulator(), kind);
   co_await carrier_.apply(ends, operation);

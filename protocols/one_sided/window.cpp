@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "protocols/world.hpp"
-#include "sim/error.hpp"
+#include "protocols/runtime/world.hpp"
+#include "sim/units/error.hpp"
 
 namespace hopcast {
 

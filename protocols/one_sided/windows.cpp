@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "protocols/one_sided/window_state.hpp"
-#include "sim/error.hpp"
+#include "sim/units/error.hpp"
 
 namespace hopcast {
 
-Windows::Windows(Services& services) : carrier_(std::make_unique<Carrier>(services)) {}
+Windows::Windows(Services& services) : carrier_(std::make_unique<RmaChannel>(services)) {}
 
 Windows::~Windows() = default;
 

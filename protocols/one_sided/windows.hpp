@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "protocols/communicator.hpp"
+#include "protocols/runtime/communicator.hpp"
 
 namespace hopcast {
 
-class Carrier;
+class RmaChannel;
 struct Services;
 struct WindowState;
 
@@ -22,7 +22,7 @@ class Windows {
   ~Windows();
 
   bool empty() const { return windows_.empty(); }
-  Carrier& carrier() { return *carrier_; }
+  RmaChannel& carrier() { return *carrier_; }
   WindowState& at(const Context& context, int number);
 
   /// Throws InputError if the rank is in an epoch.
@@ -36,7 +36,7 @@ class Windows {
     std::unique_ptr<WindowState> state;
   };
 
-  std::unique_ptr<Carrier> carrier_;
+  std::unique_ptr<RmaChannel> carrier_;
   std::map<std::pair<std::uint32_t, int>, Entry> windows_;  // by context and number
 };
 

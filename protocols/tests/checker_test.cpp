@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "protocols/tests/support.hpp"
-#include "topologies/shapes.hpp"
+#include "topologies/shapes/shapes.hpp"
 
 namespace hopcast {
 namespace {

@@ -12,7 +12,7 @@ constexpr Bytes size(512);
 constexpr int ranks = 16;
 constexpr int rounds = 4;
 
-Outcome run(Collective operation, const char* name, Bytes bytes, Defaults tuning = {},
+Outcome run(Collective operation, const char* name, Bytes bytes, TuningDefaults tuning = {},
             const Machine& machine = loggp_machine(ranks), int root = 0) {
   const Layout layout({.operation = operation,
                        .size = bytes,
@@ -119,7 +119,7 @@ TEST(Collectives, AKnomialTreeServesItsChildrenOneOverheadApart) {
 
 TEST(Collectives, ADoubleBinaryTreeSendsAboutTheVectorFromEachRank) {
   const Bytes vector = gibibytes(1);
-  const Defaults long_segments{.segment = mebibytes(2)};  // eager ones would run ahead of the pipeline
+  const TuningDefaults long_segments{.segment = mebibytes(2)};  // eager ones would run ahead of the pipeline
   for (const int count : {16, 17}) {
     EXPECT_NEAR(run(bcast, "double-binary-tree", vector, long_segments, loggp_machine(count)).slowest() /
                     streaming(vector),

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "protocols/match_queue.hpp"
+#include "protocols/matching/match_queue.hpp"
 #include "sim/tests/property.hpp"
 
 namespace hopcast {

@@ -1,5 +1,5 @@
-#include "protocols/deadlock.hpp"
 #include "protocols/one_sided/window.hpp"
+#include "protocols/runtime/deadlock.hpp"
 #include "protocols/tests/support.hpp"
 #include "sim/tests/property.hpp"
 

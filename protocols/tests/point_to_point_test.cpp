@@ -1,4 +1,4 @@
-#include "protocols/deadlock.hpp"
+#include "protocols/runtime/deadlock.hpp"
 #include "protocols/tests/support.hpp"
 #include "sim/tests/property.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/tests/support.hpp"
-#include "protocols/world.hpp"
+#include "protocols/runtime/world.hpp"
 
 namespace hopcast {
 

@@ -1,5 +1,5 @@
 #include "protocols/tests/support.hpp"
-#include "protocols/verbs.hpp"
+#include "protocols/transports/verbs.hpp"
 #include "sim/tests/property.hpp"
 
 namespace hopcast {

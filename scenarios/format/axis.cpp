@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "scenarios/format/binding.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "scenarios/format/json.hpp"
 #include "scenarios/format/parameter.hpp"
-#include "scenarios/result.hpp"
+#include "scenarios/results/result.hpp"
 
 namespace hopcast {
 

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -7,8 +7,8 @@
 #include <sstream>
 #include <vector>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "scenarios/format/binding.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

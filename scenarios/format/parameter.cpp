@@ -1,6 +1,6 @@
 #include "scenarios/format/parameter.hpp"
 
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

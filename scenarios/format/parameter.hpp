@@ -11,8 +11,8 @@
 #include <variant>
 #include <vector>
 
-#include "sim/error.hpp"
-#include "sim/units.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 

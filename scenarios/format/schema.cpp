@@ -5,7 +5,7 @@
 #include <array>
 
 #include "scenarios/format/binding.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/format/scenario.hpp"
 
 namespace hopcast {
 namespace {

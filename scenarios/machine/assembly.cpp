@@ -1,9 +1,9 @@
 #include "scenarios/machine/assembly.hpp"
 
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/machine/cluster_builder.hpp"
 #include "scenarios/machine/sites.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

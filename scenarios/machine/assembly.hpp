@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/file_cache.hpp"
+#include "scenarios/format/file_cache.hpp"
 #include "scenarios/machine/settings.hpp"
 
 namespace hopcast {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <set>
 
-#include "sim/text.hpp"
-#include "topologies/host_list.hpp"
+#include "sim/units/text.hpp"
+#include "topologies/importers/host_list.hpp"
 #include "topologies/importers/importers.hpp"
-#include "topologies/router.hpp"
+#include "topologies/routing/router.hpp"
 
 namespace hopcast {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "scenarios/file_cache.hpp"
+#include "scenarios/format/file_cache.hpp"
 #include "scenarios/machine/settings.hpp"
-#include "topologies/inventory.hpp"
+#include "topologies/importers/inventory.hpp"
 
 namespace hopcast {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/loggp.hpp"
+#include "models/machine/loggp.hpp"
 #include "scenarios/format/parameter.hpp"
 
 namespace hopcast {

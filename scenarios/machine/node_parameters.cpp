@@ -1,4 +1,4 @@
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/machine/loggp_parameters.hpp"
 #include "scenarios/machine/settings.hpp"
 

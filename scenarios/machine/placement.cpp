@@ -4,11 +4,11 @@
 #include <numeric>
 #include <set>
 
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/machine/assembly.hpp"
 #include "scenarios/machine/sites.hpp"
-#include "sim/text.hpp"
-#include "topologies/host_list.hpp"
+#include "sim/units/text.hpp"
+#include "topologies/importers/host_list.hpp"
 
 namespace hopcast {
 namespace {
@@ -140,15 +140,15 @@ Nodes listed_homes(const MachineSettings& machine, const Nodes& listed) {
   return listed;
 }
 
-int added_nodes(std::span<const Tenancy> tenants) {
+int added_nodes(std::span<const JobAllocation> tenants) {
   return std::accumulate(tenants.begin(), tenants.end(), 0,
-                         [](int sum, const Tenancy& tenant) { return sum + tenant.nodes.value_or(0); });
+                         [](int sum, const JobAllocation& tenant) { return sum + tenant.nodes.value_or(0); });
 }
 
 }  // namespace
 
 std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
-                             std::span<const Tenancy> tenants) {
+                             std::span<const JobAllocation> tenants) {
   Machine& model = machine.model;
   Nodes own;
   Nodes spare;
@@ -175,7 +175,7 @@ std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
   check_connected(model, homes);
 
   std::vector<int> counts{static_cast<int>(homes.size())};
-  for (const Tenancy& tenant : tenants) {
+  for (const JobAllocation& tenant : tenants) {
     in_context(fmt::format("background[{}]", counts.size() - 1), [&] {
       const Nodes named = tenant.hosts.empty() ? own : named_nodes(model, tenant.hosts);
       const Nodes nodes = tenant.nodes ? take_some(spare, *tenant.nodes, model.seed) : named;

@@ -7,7 +7,7 @@
 namespace hopcast {
 
 /// Where a background job runs: on nodes added for it, on named ones, or else on those of the timed job.
-struct Tenancy {
+struct JobAllocation {
   std::optional<int> nodes;
   std::vector<std::string> hosts;
   int ranks_per_node = 1;
@@ -17,6 +17,6 @@ struct Tenancy {
 /// how many each has. `ranks` is a trace's. Throws InputError, also where a job's nodes cannot reach each
 /// other.
 std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
-                             std::span<const Tenancy> tenants);
+                             std::span<const JobAllocation> tenants);
 
 }  // namespace hopcast

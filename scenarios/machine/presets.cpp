@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "scenarios/embedded.hpp"
 #include "scenarios/format/binding.hpp"
+#include "scenarios/format/embedded.hpp"
 #include "scenarios/format/layers.hpp"
 
 namespace hopcast {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "models/machine.hpp"
-#include "protocols/settings.hpp"
+#include "models/machine/machine.hpp"
+#include "protocols/runtime/settings.hpp"
 #include "scenarios/format/parameter.hpp"
-#include "topologies/shapes.hpp"
+#include "topologies/shapes/shapes.hpp"
 
 namespace hopcast {
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/layers.hpp"
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/machine/assembly.hpp"
 #include "scenarios/machine/presets.hpp"
 

@@ -1,6 +1,6 @@
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
+#include "scenarios/machine/mpi_parameters.hpp"
 #include "scenarios/machine/settings.hpp"
-#include "scenarios/mpi/parameters.hpp"
 
 namespace hopcast {
 namespace {

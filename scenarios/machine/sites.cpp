@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

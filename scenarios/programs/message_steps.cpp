@@ -1,9 +1,9 @@
 // Steps that send, receive and wait.
 
-#include "protocols/limits.hpp"
+#include "protocols/runtime/limits.hpp"
 #include "scenarios/programs/step.hpp"
 #include "scenarios/workloads/collective_call.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -43,7 +43,7 @@ class MessageStep final : public Step {
     return static_cast<double>(ranks_) * static_cast<double>(std::max(to_.size(), from_.size()));
   }
 
-  Task run(Actor& actor) const override {
+  Task run(ProgramRank& actor) const override {
     const Communicator& comm = actor.comm;
     std::vector<Request>& requests = actor.requests;
     const Bytes buffers = size_ * static_cast<std::int64_t>(to_.size() + from_.size());
@@ -103,7 +103,7 @@ class CollectiveStep final : public Step {
     return stage.cast.count;
   }
 
-  Task run(Actor& actor) const override {
+  Task run(ProgramRank& actor) const override {
     const Communicator comm = group_ ? actor.comm.subgroup(*group_) : actor.comm;
     co_await call_.run(comm, actor.requests);
     check_in_flight(std::ssize(actor.requests) * comm.size() / 2);
@@ -119,7 +119,7 @@ class CollectiveStep final : public Step {
 
 class WaitStep final : public Step {
  public:
-  Task run(Actor& actor) const override {
+  Task run(ProgramRank& actor) const override {
     co_await actor.comm.wait_all(actor.requests);
     actor.requests.clear();
     actor.in_messages = {};
@@ -128,7 +128,7 @@ class WaitStep final : public Step {
 
 class TestStep final : public Step {
  public:
-  Task run(Actor& actor) const override { return actor.comm.make_progress(); }
+  Task run(ProgramRank& actor) const override { return actor.comm.make_progress(); }
 };
 
 }  // namespace

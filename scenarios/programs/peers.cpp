@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "protocols/envelope.hpp"
-#include "sim/text.hpp"
+#include "protocols/matching/envelope.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

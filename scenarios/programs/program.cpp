@@ -1,8 +1,8 @@
 // The program workload, with the steps that make no MPI call.
 
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/programs/step.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -13,7 +13,7 @@ class ComputeStep final : public Step {
     return {value("time", time_, "How long it takes").required(), tests_parameter(tests_)};
   }
   double prepare(const Stage& stage) override { return stage.cast.count * (1.0 + tests_); }
-  Task run(Actor& actor) const override { return actor.comm.compute(time_, tests_); }
+  Task run(ProgramRank& actor) const override { return actor.comm.compute(time_, tests_); }
 
  private:
   Time time_;
@@ -29,7 +29,7 @@ class LoopStep final : public Step {
 
   double prepare(const Stage& stage) override { return stage.cast.count + times_ * steps_.prepare(stage); }
 
-  Task run(Actor& actor) const override {
+  Task run(ProgramRank& actor) const override {
     for (int left = times_; left > 0; --left) {
       co_await steps_.run(actor);
     }
@@ -51,7 +51,8 @@ class ProgramWorkload final : public Workload {
 
   void prepare(const Job& job) override {
     grid_.settle(job.ranks);
-    const double calls = steps_.prepare({job, grid_, {nullptr, job.ranks}, "", notes_});
+    const RankSubset all{nullptr, job.ranks};
+    const double calls = steps_.prepare({job, grid_, all, "", notes_});
     if (calls > most_program_calls) {
       throw InputError(fmt::format("its ranks would take {:.3g} steps in all, past the limit of {:.0e}",
                                    calls, most_program_calls));
@@ -59,7 +60,7 @@ class ProgramWorkload final : public Workload {
   }
 
   Task run(Communicator& comm) const override {
-    Actor actor{comm};
+    ProgramRank actor{comm};
     co_await steps_.run(actor);
     if (!actor.requests.empty()) {
       throw InputError(fmt::format("rank {} ends with {} that no wait step completes", comm.rank(),

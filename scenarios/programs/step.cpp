@@ -2,7 +2,7 @@
 
 #include "scenarios/format/variants.hpp"
 #include "scenarios/workloads/groups.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -65,7 +65,7 @@ std::vector<bool> named_ranks(const std::vector<std::string>& texts, const Job& 
   return chosen;
 }
 
-Cast cast_within(const Stage& stage, const std::vector<std::string>& texts) {
+RankSubset cast_within(const Stage& stage, const std::vector<std::string>& texts) {
   if (texts.empty()) {
     return stage.cast;
   }
@@ -139,7 +139,7 @@ double Steps::prepare(const Stage& stage) {
   return calls;
 }
 
-Task Steps::run(Actor& actor) const {
+Task Steps::run(ProgramRank& actor) const {
   for (const Chosen& each : steps_) {
     if (each.cast.has(actor.comm.rank())) {
       co_await each.step->run(actor);

@@ -6,7 +6,7 @@
 namespace hopcast {
 
 /// Some of a job's ranks.
-struct Cast {
+struct RankSubset {
   /// Null for all.
   std::shared_ptr<const std::vector<bool>> chosen;
   int count;
@@ -18,7 +18,7 @@ struct Cast {
 struct Stage {
   const Job& job;
   const RankGrid& grid;
-  Cast cast;
+  RankSubset cast;
   /// Such as "steps[1].steps[0]".
   std::string place;
   std::vector<std::string>& notes;
@@ -30,7 +30,7 @@ struct Stage {
 void prepare_peers(Peers& peers, const Stage& stage, bool allows_any = false);
 
 /// A rank that runs a program.
-struct Actor {
+struct ProgramRank {
   Communicator& comm;
   /// Of its non-blocking steps since its last wait.
   std::vector<Request> requests;
@@ -54,7 +54,7 @@ class Step {
   virtual Parameters parameters() { return {}; }
   /// Gives the number of calls that all ranks make for it. Throws InputError.
   virtual double prepare(const Stage& stage) { return stage.cast.count; }
-  virtual Task run(Actor& actor) const = 0;
+  virtual Task run(ProgramRank& actor) const = 0;
 };
 
 /// Steps in order, each on its own ranks.
@@ -62,14 +62,14 @@ class Steps {
  public:
   Parameter parameter(std::string help);
   double prepare(const Stage& stage);
-  Task run(Actor& actor) const;
+  Task run(ProgramRank& actor) const;
 
  private:
   struct Chosen {
     std::string type;
     std::shared_ptr<Step> step;
     std::vector<std::string> ranks;
-    Cast cast;
+    RankSubset cast;
 
     Parameters parameters();
   };

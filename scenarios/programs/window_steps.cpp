@@ -42,7 +42,7 @@ class WindowStep final : public Step {
            static_cast<double>(std::max<std::size_t>(peers_.size(), 1));
   }
 
-  Task run(Actor& actor) const override {
+  Task run(ProgramRank& actor) const override {
     Window window(actor.comm);
     const std::vector<int> peers = peers_.of(actor.comm.rank());
     if (call_ < WindowCall::post) {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "scenarios/scenario_set.hpp"
+#include "scenarios/format/scenario_set.hpp"
 
 namespace hopcast {
 

@@ -11,7 +11,7 @@
 #include "protocols/collectives/catalogue.hpp"
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "scenarios/scenario_set.hpp"
+#include "scenarios/format/scenario_set.hpp"
 
 namespace hopcast {
 

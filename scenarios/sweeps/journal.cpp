@@ -7,8 +7,8 @@
 #include <fstream>
 
 #include "scenarios/format/json.hpp"
-#include "sim/error.hpp"
-#include "sim/version.hpp"
+#include "sim/process/version.hpp"
+#include "sim/units/error.hpp"
 
 namespace hopcast {
 namespace {
@@ -66,7 +66,7 @@ bool is_blank(const fs::path& path) {
 
 }  // namespace
 
-JournalHeader JournalHeader::of(const ScenarioSet& scenarios, Extras extras) {
+JournalHeader JournalHeader::of(const ScenarioSet& scenarios, ExtraColumns extras) {
   return {scenarios.saved(), fingerprint_of(scenarios), extras, std::string(version())};
 }
 

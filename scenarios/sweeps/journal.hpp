@@ -13,13 +13,13 @@ namespace hopcast {
 constexpr int journal_version = 1;
 
 /// What rows hold beside the usual columns.
-struct Extras {
+struct ExtraColumns {
   bool links = false;
   bool ranks = false;
   /// The columns `switches` and `cables`.
   bool counts = false;
 
-  friend bool operator==(const Extras&, const Extras&) = default;
+  friend bool operator==(const ExtraColumns&, const ExtraColumns&) = default;
 };
 
 /// A journal's first line.
@@ -27,11 +27,11 @@ struct JournalHeader {
   /// As ScenarioSet::saved.
   std::string scenario;
   Fingerprint fingerprint;
-  Extras extras;
+  ExtraColumns extras;
   /// Of the Hopcast that began it.
   std::string release;
 
-  static JournalHeader of(const ScenarioSet& scenarios, Extras extras);
+  static JournalHeader of(const ScenarioSet& scenarios, ExtraColumns extras);
   /// Names what keeps their rows from making one sweep; empty if nothing does.
   std::string conflict_with(const JournalHeader& other) const;
 };

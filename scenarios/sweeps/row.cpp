@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "scenarios/format/json.hpp"
-#include "sim/error.hpp"
+#include "sim/units/error.hpp"
 
 namespace hopcast {
 namespace {

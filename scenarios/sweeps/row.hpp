@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "scenarios/result.hpp"
+#include "scenarios/results/result.hpp"
 
 namespace hopcast {
 

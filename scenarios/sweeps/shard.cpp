@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "sim/error.hpp"
-#include "sim/random.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "sim/kernel/random.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "protocols/deadlock.hpp"
-#include "scenarios/scenario.hpp"
-#include "sim/interruption.hpp"
-#include "sim/parallel.hpp"
-#include "sim/random.hpp"
-#include "topologies/analysis.hpp"
+#include "protocols/runtime/deadlock.hpp"
+#include "scenarios/format/scenario.hpp"
+#include "sim/kernel/random.hpp"
+#include "sim/process/interruption.hpp"
+#include "sim/process/parallel.hpp"
+#include "topologies/analysis/analysis.hpp"
 
 namespace hopcast {
 namespace {
@@ -25,7 +25,7 @@ NamedCells hardware_counts(const Machine& machine) {
 }
 
 Row run_row(const ScenarioSet& scenarios, std::size_t point, const SweepOptions& options) {
-  const Extras& extras = options.extras;
+  const ExtraColumns& extras = options.extras;
   Result result = run_point(
       scenarios, point, {extras.links || options.busiest_links > 0, extras.ranks, false, options.timeline});
   if (options.timeline) {

@@ -2,15 +2,15 @@
 
 #include <mutex>
 
-#include "scenarios/run.hpp"
 #include "scenarios/sweeps/baseline.hpp"
 #include "scenarios/sweeps/journal.hpp"
+#include "scenarios/sweeps/run.hpp"
 #include "scenarios/sweeps/shard.hpp"
 
 namespace hopcast {
 
 struct SweepOptions {
-  Extras extras;
+  ExtraColumns extras;
   /// Without `extras.links`, a row keeps this many of its busiest.
   std::size_t busiest_links = 0;
   Shard shard;
@@ -58,13 +58,13 @@ class Sweep {
   std::vector<std::string> notes_;
   std::optional<Journal> journal_;
   std::mutex mutex_;
-  Headway headway_;
+  ProgressCount headway_;
 };
 
 /// A sweep put together from its journals, such as those of its shards.
 struct MergedSweep {
   ScenarioSet scenarios;
-  Extras extras;
+  ExtraColumns extras;
   /// A point that no journal has is a row with an error.
   std::vector<Row> rows;
   std::vector<std::string> notes;

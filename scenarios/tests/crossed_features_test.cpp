@@ -65,13 +65,13 @@ Settings draw_software() {
   return settings;
 }
 
-struct Work {
+struct NamedWorkload {
   std::string json;
   /// What some node has to get from the others, at least; nothing if its ranks may all be on one.
   std::optional<std::int64_t> bytes;
 };
 
-Work draw_workload(int nodes) {
+NamedWorkload draw_workload(int nodes) {
   const std::int64_t size = std::int64_t{8} << pick(0, 14);
   const auto plain = [size](const char* type, const std::string& more = "") {
     return fmt::format(R"({{"type": "{}", "size": {}{}}})", type, size, more);
@@ -106,7 +106,7 @@ TEST(CrossedFeatures, GiveARepeatableResultAboveTheLowerBoundsOrARefusal) {
     const int rails = pick(1, 3);
     const Settings machine = draw_machine(nodes, rails);
     const Settings settings = machine + draw_software();
-    const Work work = draw_workload(nodes);
+    const NamedWorkload work = draw_workload(nodes);
     RC_LOG() << scenario_of(work.json, settings).merged();
     try {
       const Result result = result_of(work.json, settings);

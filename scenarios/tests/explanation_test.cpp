@@ -1,7 +1,7 @@
-#include "scenarios/explanation.hpp"
+#include "scenarios/results/explanation.hpp"
 
-#include "scenarios/scenario.hpp"
-#include "scenarios/simulation.hpp"
+#include "scenarios/format/scenario.hpp"
+#include "scenarios/results/simulation.hpp"
 #include "scenarios/tests/support.hpp"
 
 namespace hopcast {

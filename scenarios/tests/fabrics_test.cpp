@@ -1,4 +1,4 @@
-#include "protocols/deadlock.hpp"
+#include "protocols/runtime/deadlock.hpp"
 #include "scenarios/machine/presets.hpp"
 #include "scenarios/tests/support.hpp"
 

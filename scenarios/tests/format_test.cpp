@@ -1,4 +1,4 @@
-#include "scenarios/scenario.hpp"
+#include "scenarios/format/scenario.hpp"
 #include "scenarios/tests/support.hpp"
 
 namespace hopcast {

@@ -1,10 +1,10 @@
 #include <sstream>
 
-#include "protocols/deadlock.hpp"
+#include "protocols/runtime/deadlock.hpp"
 #include "scenarios/tests/support.hpp"
 #include "scenarios/traces/goal_reader.hpp"
-#include "sim/interruption.hpp"
-#include "sim/pulse.hpp"
+#include "sim/process/heartbeat.hpp"
+#include "sim/process/interruption.hpp"
 
 namespace hopcast {
 namespace {
@@ -163,7 +163,7 @@ TEST(Goal, ReadingTellsOfItsProgressAndCanBeInterrupted) {
   std::stop_source source;
   const InterruptionScope scope(source.get_token());
   std::vector<std::string> heard;
-  const PulseScope pulses([&](std::string_view status) {
+  const HeartbeatScope pulses([&](std::string_view status) {
     heard.emplace_back(status);
     source.request_stop();
   });

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/quantities.hpp"
+#include "sim/units/quantities.hpp"
 
 namespace hopcast {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/tests/support.hpp"
-#include "scenarios/run.hpp"
+#include "scenarios/sweeps/run.hpp"
 
 namespace hopcast {
 

@@ -2,8 +2,8 @@
 
 #include "scenarios/sweeps/sweep.hpp"
 #include "scenarios/tests/support.hpp"
-#include "sim/interruption.hpp"
-#include "sim/text.hpp"
+#include "sim/process/interruption.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -227,7 +227,9 @@ TEST(Sweep, AnInterruptionIsNoFailedPoint) {
   std::stop_source source;
   const InterruptionScope scope(source.get_token());
   const ScenarioSet set = swept_ping_pong(R"({"seed": "1:50:1"})");
-  const auto stop_at_five = [&source](const Headway& headway) { headway.done == 5 && source.request_stop(); };
+  const auto stop_at_five = [&source](const ProgressCount& headway) {
+    headway.done == 5 && source.request_stop();
+  };
   Sweep sweep(set, {.on_progress = stop_at_five});
   EXPECT_THROW(sweep.run(2), Interrupted);
   EXPECT_THAT(sweep.pending().size(), testing::AnyOf(44, 45));

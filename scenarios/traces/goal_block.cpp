@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "sim/random.hpp"
+#include "sim/kernel/random.hpp"
 
 namespace hopcast {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/traces/goal_block.hpp"
 #include "scenarios/traces/goal_collectives.hpp"
-#include "sim/pulse.hpp"
-#include "sim/units.hpp"
+#include "sim/process/heartbeat.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {
@@ -102,7 +102,7 @@ class GoalReader {
     constexpr std::size_t between_pulses = 1 << 22;
     if (lexer_.offset() - told_at_ > between_pulses) [[unlikely]] {
       told_at_ = lexer_.offset();
-      pulse(fmt::format("{}% of the trace read", 100 * told_at_ / lexer_.size()));
+      heartbeat(fmt::format("{}% of the trace read", 100 * told_at_ / lexer_.size()));
     }
   }
 

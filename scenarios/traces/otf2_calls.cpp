@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {

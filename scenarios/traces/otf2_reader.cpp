@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "protocols/one_sided/carrier.hpp"
+#include "protocols/one_sided/rma_channel.hpp"
 #include "scenarios/traces/collective_sizes.hpp"
 #include "scenarios/traces/otf2_calls.hpp"
 #include "scenarios/traces/trace_files.hpp"
-#include "sim/pulse.hpp"
+#include "sim/process/heartbeat.hpp"
 
 namespace hopcast {
 namespace {
@@ -361,7 +361,7 @@ OTF2_CallbackCode on(OTF2_LocationRef /*location*/, OTF2_TimeStamp time, std::ui
   Events& events = *static_cast<Events*>(user);
   return guarded(events.failure, [&] {
     if (constexpr std::uint64_t between_pulses = 1 << 16; position % between_pulses == 0) {
-      pulse(fmt::format("reading event {} of a rank's trace", position));
+      heartbeat(fmt::format("reading event {} of a rank's trace", position));
     }
     events.calls.advance(time, position);
     (events.*Method)(arguments...);
@@ -411,7 +411,7 @@ Recording read_ranks(const Otf2Archive& archive) {
   const Callbacks callbacks = mpi_callbacks();
   std::map<OTF2_LocationRef, std::uint64_t> threads = archive.locations;
   for (int rank = 0; const OTF2_LocationRef location : archive.ranks) {
-    pulse(fmt::format("reading rank {} of {}", rank, archive.ranks.size()));
+    heartbeat(fmt::format("reading rank {} of {}", rank, archive.ranks.size()));
     Events events(archive, recorder, handles, rank++);
     try {
       archive.read_events(location, callbacks.get(), &events, events.failure);

@@ -1,6 +1,6 @@
 #include "scenarios/traces/playback.hpp"
 
-#include "protocols/world.hpp"
+#include "protocols/runtime/world.hpp"
 #include "scenarios/traces/collective_sizes.hpp"
 #include "scenarios/traces/window_player.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/quantities.hpp"
+#include "sim/units/quantities.hpp"
 
 namespace hopcast {
 

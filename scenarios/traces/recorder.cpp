@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/traces/collective_sizes.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 
@@ -107,7 +107,7 @@ void Recorder::size_collective(int rank, TraceStep& step, Amounts amounts, bool 
   const Group& group = recording_.groups[step.group];
   const int place = *group.rank_of(rank);
   const auto operation = static_cast<Collective>(step.operation);
-  Meetings& meetings = meetings_[step.group];
+  HardwareMulticast& meetings = meetings_[step.group];
   meetings.members.resize(group.size());
   Sequence& sequence = meetings.members[place];
   if (Bytes(std::max(amounts.sent, amounts.received) / group.size()) > largest_message ||

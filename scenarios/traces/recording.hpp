@@ -5,8 +5,8 @@
 #include <set>
 
 #include "protocols/collectives/call.hpp"
-#include "protocols/envelope.hpp"
-#include "protocols/group.hpp"
+#include "protocols/matching/envelope.hpp"
+#include "protocols/runtime/group.hpp"
 #include "scenarios/traces/profile.hpp"
 #include "scenarios/traces/spool.hpp"
 

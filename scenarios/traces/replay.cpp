@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "protocols/world.hpp"
+#include "protocols/runtime/world.hpp"
 
 namespace hopcast {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "protocols/communicator.hpp"
+#include "protocols/runtime/communicator.hpp"
 #include "scenarios/traces/schedule.hpp"
-#include "sim/task.hpp"
+#include "sim/kernel/task.hpp"
 
 namespace hopcast {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "protocols/envelope.hpp"
-#include "sim/pool.hpp"
+#include "protocols/matching/envelope.hpp"
+#include "sim/kernel/pool.hpp"
 
 namespace hopcast {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {

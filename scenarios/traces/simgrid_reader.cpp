@@ -5,12 +5,12 @@
 #include <cmath>
 #include <utility>
 
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/traces/simgrid_collectives.hpp"
 #include "scenarios/traces/trace_files.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {

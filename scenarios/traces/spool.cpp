@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "sim/error.hpp"
+#include "sim/units/error.hpp"
 
 namespace hopcast {
 namespace {

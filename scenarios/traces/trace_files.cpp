@@ -4,9 +4,9 @@
 
 #include <fstream>
 
-#include "sim/error.hpp"
-#include "sim/pulse.hpp"
-#include "sim/text.hpp"
+#include "sim/process/heartbeat.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -114,7 +114,7 @@ void for_each_line(const fs::path& path, const std::function<bool(std::string_vi
   try {
     for (; const std::optional<std::string_view> whole = next_line(file, buffer); ++number) {
       if (number % lines_between_pulses == 0) {
-        pulse(fmt::format("reading line {} of a trace", number));
+        heartbeat(fmt::format("reading line {} of a trace", number));
       }
       const std::string_view line =
           trim(whole->substr(number == 1 && whole->starts_with("\xEF\xBB\xBF") ? 3 : 0));

@@ -6,9 +6,9 @@
 #include <bit>
 
 #include "scenarios/format/json.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/format/scenario.hpp"
 #include "scenarios/tuning/open_mpi.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "scenarios/scenario_set.hpp"
+#include "scenarios/format/scenario_set.hpp"
 
 namespace hopcast {
 

@@ -7,8 +7,8 @@
 
 #include <map>
 
-#include "sim/units.hpp"
-#include "sim/version.hpp"
+#include "sim/process/version.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {

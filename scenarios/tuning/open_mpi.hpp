@@ -15,7 +15,7 @@ struct OpenMpiChoice {
   /// Hopcast's name for it.
   std::string_view algorithm;
   /// The segment, and a chain's radix.
-  Defaults tuning;
+  TuningDefaults tuning;
 
   friend bool operator==(const OpenMpiChoice&, const OpenMpiChoice&) = default;
 };

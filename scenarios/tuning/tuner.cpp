@@ -6,10 +6,10 @@
 #include <mutex>
 
 #include "scenarios/format/json.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/format/scenario.hpp"
 #include "scenarios/tuning/grid.hpp"
-#include "sim/parallel.hpp"
-#include "sim/text.hpp"
+#include "sim/process/parallel.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -97,7 +97,7 @@ TuningResult tune(const ScenarioSet& scenarios, int threads, const OnProgress& o
   const std::vector<ScenarioSet> sets = tuning_grid(scenarios, result.notes);
   std::vector<Attempt> attempts = plan_attempts(sets);
   std::mutex mutex;
-  Headway headway{.total = attempts.size()};
+  ProgressCount headway{.total = attempts.size()};
   in_parallel(attempts.size(), threads, [&](std::size_t index) {
     carry_out(attempts[index]);
     const std::scoped_lock lock(mutex);

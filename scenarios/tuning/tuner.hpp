@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/run.hpp"
+#include "scenarios/sweeps/run.hpp"
 #include "scenarios/tuning/open_mpi.hpp"
 
 namespace hopcast {

@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "protocols/limits.hpp"
-#include "scenarios/limits.hpp"
-#include "scenarios/mpi/parameters.hpp"
+#include "protocols/runtime/limits.hpp"
+#include "scenarios/format/limits.hpp"
+#include "scenarios/machine/mpi_parameters.hpp"
 
 namespace hopcast {
 namespace {
@@ -183,9 +183,9 @@ std::vector<Instance> CollectiveCall::instances() const {
 
 void CollectiveCall::note_unused_tuning(const Outcome& outcome, Result& result) const {
   for (const AlgorithmUse& use : outcome.algorithms) {
-    const Defaults takes = use.is_step || use.operation != operation_
-                               ? spec_.wish.tuning
-                               : find_algorithm(spec_.operation, use.algorithm).takes;
+    const TuningDefaults takes = use.is_step || use.operation != operation_
+                                     ? spec_.wish.tuning
+                                     : find_algorithm(spec_.operation, use.algorithm).takes;
     for (const std::string_view key : spec_.wish.tuning.not_among(takes)) {
       result.notes.push_back(
           fmt::format("{} takes no {}, so workload.{} has no effect on it", use.algorithm, key, key));

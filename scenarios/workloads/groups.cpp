@@ -1,8 +1,8 @@
 #include "scenarios/workloads/groups.hpp"
 
 #include "protocols/collectives/collective.hpp"
-#include "scenarios/limits.hpp"
-#include "topologies/host_list.hpp"
+#include "scenarios/format/limits.hpp"
+#include "topologies/importers/host_list.hpp"
 
 namespace hopcast {
 

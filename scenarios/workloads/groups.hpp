@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocols/group.hpp"
+#include "protocols/runtime/group.hpp"
 #include "scenarios/workloads/workload.hpp"
 
 namespace hopcast {

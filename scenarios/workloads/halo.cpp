@@ -36,7 +36,7 @@ class Halo final : public Workload {
       throw InputError(fmt::format("neighbours is {}, but must be 1 or even", neighbours_));
     }
     check_ranks_at_least(fmt::format("a halo with {} neighbours", neighbours_), neighbours_ > 4 ? 9 : 2, job);
-    Carrier::check_in_flight(sync_ == HaloSync::send_recv ? 0 : std::int64_t{job.ranks} * neighbours_);
+    RmaChannel::check_in_flight(sync_ == HaloSync::send_recv ? 0 : std::int64_t{job.ranks} * neighbours_);
     settling_ = job.mpi.rendezvous == RendezvousKind::adaptive ? job.mpi.adaptation.window : 0;
     barrier_.emplace(CollectiveSpec(), job.ranks);
   }
@@ -49,7 +49,9 @@ class Halo final : public Workload {
     return sync_ == HaloSync::lock ? by_locks(comm) : by_active_target(comm);
   }
 
-  Findings measure(const Trial& trial) const override { return {steady_state(*this, trial, settling_)}; }
+  WorkloadOutcome measure(const Trial& trial) const override {
+    return {steady_state(*this, trial, settling_)};
+  }
   bool feels_skew() const override { return false; }
 
   void report(const Outcome& /*outcome*/, Result& result) const override {

@@ -36,7 +36,7 @@ class OneSided final : public Workload {
 
   void prepare(const Job& job) override {
     check_ranks_at_least("one-sided", 2, job);
-    Carrier::check_in_flight(std::int64_t{window_} * (targets_ == Targets::pair ? 2 : job.ranks));
+    RmaChannel::check_in_flight(std::int64_t{window_} * (targets_ == Targets::pair ? 2 : job.ranks));
     if ((bidirectional_ || alternating_) && (targets_ != Targets::pair || bidirectional_ == alternating_)) {
       throw InputError(R"(only a pair can be "bidirectional" or "alternating", and not both)");
     }
@@ -57,7 +57,7 @@ class OneSided final : public Workload {
     }
   }
 
-  Findings measure(const Trial& trial) const override { return {steady_state(*this, trial)}; }
+  WorkloadOutcome measure(const Trial& trial) const override { return {steady_state(*this, trial)}; }
   bool feels_skew() const override { return false; }
 
   std::optional<double> reported_time(int rank, const Outcome& outcome) const override {

@@ -41,7 +41,7 @@ class Overlap final : public Workload {
   Task run(Communicator& comm) const override { return transfer(comm, lead_.value_or(Time()), Time(), 1); }
   bool feels_skew() const override { return false; }
 
-  Findings measure(const Trial& trial) const override {
+  WorkloadOutcome measure(const Trial& trial) const override {
     const Time lead = lead_ ? *lead_ : 2 * trial(send_nothing).finished[receiver_];
     const std::vector<Time> paces = has_stragglers_ ? trial(compute_a_while).finished : std::vector<Time>();
     const auto with = [&](Time computation) {
@@ -53,7 +53,7 @@ class Overlap final : public Workload {
       }
       return outcome;
     };
-    Findings findings{with(Time())};
+    WorkloadOutcome findings{with(Time())};
     const Time alone = length(findings.outcome);
     const auto added = [&](double share) { return length(with(alone.scaled(share))) - alone; };
     const Time by_all = added(1);

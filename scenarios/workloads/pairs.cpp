@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "protocols/limits.hpp"
-#include "protocols/verbs.hpp"
-#include "scenarios/limits.hpp"
+#include "protocols/runtime/limits.hpp"
+#include "protocols/transports/verbs.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/workloads/workload.hpp"
-#include "sim/error.hpp"
+#include "sim/units/error.hpp"
 
 namespace hopcast {
 namespace {

@@ -1,6 +1,6 @@
 // Workloads that load the fabric with one message from each sender.
 
-#include "scenarios/limits.hpp"
+#include "scenarios/format/limits.hpp"
 #include "scenarios/workloads/workload.hpp"
 
 namespace hopcast {

@@ -3,7 +3,7 @@
 #include "scenarios/traces/replay.hpp"
 #include "scenarios/traces/trace_files.hpp"
 #include "scenarios/workloads/workload.hpp"
-#include "sim/units.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {
@@ -22,8 +22,8 @@ class Trace final : public Workload {
             "What becomes of a call of an OTF2 trace that cannot be replayed")};
   }
 
-  Needs load(FileCache& files) override {
-    Needs needs = is_goal(file_) ? load_schedule(files) : load_recording(files);
+  WorkloadRequirements load(FileCache& files) override {
+    WorkloadRequirements needs = is_goal(file_) ? load_schedule(files) : load_recording(files);
     if (flops_ && !(recording_ && recording_->is_in_flops)) {
       needs.notes.emplace_back(
           "the trace has times and no flops, so workload.flops has no effect; use workload.compute_scale");
@@ -47,15 +47,16 @@ class Trace final : public Workload {
  private:
   enum class Unreplayable : std::uint8_t { error, as_measured };
 
-  Needs load_schedule(FileCache& files) {
+  WorkloadRequirements load_schedule(FileCache& files) {
     schedule_ = files.get(file_, read_goal_file);
     return {static_cast<int>(schedule_->ranks.size()), schedule_->cores, schedule_->rails, schedule_->notes};
   }
 
-  Needs load_recording(FileCache& files) {
+  WorkloadRequirements load_recording(FileCache& files) {
     constexpr double usual_flops = 1e9;
     recording_ = files.get(file_, read_recording);
-    Needs needs{.ranks = static_cast<int>(recording_->ranks.size()), .notes = recording_->notes};
+    WorkloadRequirements needs{.ranks = static_cast<int>(recording_->ranks.size()),
+                               .notes = recording_->notes};
     if (!recording_->unreplayable.empty()) {
       const std::string names = fmt::to_string(fmt::join(recording_->passed_over, ", "));
       if (unreplayable_ == Unreplayable::error) {

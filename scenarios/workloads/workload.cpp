@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "scenarios/format/limits.hpp"
 #include "scenarios/format/variants.hpp"
-#include "scenarios/limits.hpp"
 
 namespace hopcast {
 namespace {

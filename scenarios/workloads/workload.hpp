@@ -5,15 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "protocols/world.hpp"
-#include "scenarios/file_cache.hpp"
+#include "protocols/runtime/world.hpp"
+#include "scenarios/format/file_cache.hpp"
 #include "scenarios/format/parameter.hpp"
-#include "scenarios/result.hpp"
+#include "scenarios/results/result.hpp"
 
 namespace hopcast {
 
 /// What a trace brings with it. Other workloads take the machine as it is.
-struct Needs {
+struct WorkloadRequirements {
   std::optional<int> ranks;
   int cores_per_rank = 1;
   int rails = 1;
@@ -31,7 +31,7 @@ struct Job {
 /// Runs a program from rest, on the scenario's machine.
 using Trial = std::function<Outcome(const Program&)>;
 
-struct Findings {
+struct WorkloadOutcome {
   Outcome outcome;
   std::optional<double> overlap;
   std::optional<double> hidden;
@@ -47,13 +47,13 @@ class Workload {
 
   /// Its keys beside `type`.
   virtual Parameters parameters() = 0;
-  virtual Needs load(FileCache& /*files*/) { return {}; }
+  virtual WorkloadRequirements load(FileCache& /*files*/) { return {}; }
   /// Checks the keys against the job. Throws InputError.
   virtual void prepare(const Job& /*job*/) {}
 
   virtual Task run(Communicator& comm) const = 0;
   /// What a scenario reports: by default one `run`.
-  virtual Findings measure(const Trial& trial) const { return {trial(program())}; }
+  virtual WorkloadOutcome measure(const Trial& trial) const { return {trial(program())}; }
   /// Otherwise the ranks start together: it measures a steady state, or sets the order of arrival itself.
   virtual bool feels_skew() const { return true; }
   Program program() const {

@@ -1,7 +1,7 @@
 #include <deque>
 #include <map>
 
-#include "sim/simulator.hpp"
+#include "sim/kernel/simulator.hpp"
 #include "sim/tests/property.hpp"
 #include "sim/tests/support.hpp"
 

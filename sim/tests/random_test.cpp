@@ -1,4 +1,4 @@
-#include "sim/random.hpp"
+#include "sim/kernel/random.hpp"
 
 #include <map>
 #include <set>

@@ -9,8 +9,10 @@
 #include <fstream>
 #include <string>
 
-#include "sim/error.hpp"
-#include "sim/units.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/units.hpp"
+
+const char* hopcast_source_dir();
 
 namespace hopcast {
 
@@ -35,7 +37,7 @@ std::string refusal(const auto& action) {
 }
 
 inline std::filesystem::path source_path(const std::string& relative) {
-  return std::filesystem::path(HOPCAST_SOURCE_DIR) / relative;
+  return std::filesystem::path(hopcast_source_dir()) / relative;
 }
 
 /// Third-party files lie beside the checkout, if at all. Tests skip where the path does not exist.

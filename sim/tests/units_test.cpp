@@ -1,8 +1,8 @@
-#include "sim/units.hpp"
+#include "sim/units/units.hpp"
 
 #include "sim/tests/property.hpp"
 #include "sim/tests/support.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

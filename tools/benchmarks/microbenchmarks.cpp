@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "protocols/match_queue.hpp"
-#include "sim/event_queue.hpp"
-#include "sim/random.hpp"
+#include "protocols/matching/match_queue.hpp"
+#include "sim/kernel/event_queue.hpp"
+#include "sim/kernel/random.hpp"
 
 namespace hopcast {
 namespace {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/binding.hpp"
-#include "scenarios/run.hpp"
+#include "scenarios/sweeps/run.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace hopcast {
@@ -22,8 +22,8 @@ void flatten(const Json& value, const std::string& path, Table& table) {
 
 }  // namespace
 
-Reply check_command(const ScenarioSet& scenarios, bool verifies, Format format) {
-  Reply reply{.notes = check(scenarios)};
+CommandOutput check_command(const ScenarioSet& scenarios, bool verifies, Format format) {
+  CommandOutput reply{.notes = check(scenarios)};
   for (const Result& result : verifies ? verify(scenarios) : std::vector<Result>()) {
     std::string place;
     for (const auto& [key, cell] : result.parameters) {

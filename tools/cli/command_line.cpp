@@ -7,18 +7,18 @@
 #include <csignal>
 #include <iostream>
 
-#include "protocols/deadlock.hpp"
-#include "protocols/observer.hpp"
-#include "sim/error.hpp"
-#include "sim/parallel.hpp"
-#include "sim/text.hpp"
-#include "sim/version.hpp"
+#include "protocols/runtime/data_observer.hpp"
+#include "protocols/runtime/deadlock.hpp"
+#include "sim/process/parallel.hpp"
+#include "sim/process/version.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "tools/api/output_file.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/last_words.hpp"
-#include "tools/cli/output_file.hpp"
 #include "tools/cli/overrides.hpp"
 #include "tools/cli/progress_line.hpp"
 #include "tools/cli/sweep_flags.hpp"
+#include "tools/cli/termination_message.hpp"
 #include "tools/cli/validation_commands.hpp"
 #include "tools/cli/validation_flags.hpp"
 
@@ -92,7 +92,7 @@ class CommandLine {
     std::ranges::transform(logs_.files, std::back_inserter(inputs), journal_beside);
     protect(inputs);
     run_.makes_report = !report_.empty();
-    const Reply reply = work();
+    const CommandOutput reply = work();
     deliver(reply, output_, report_, out, err);
     if (!spent_journal_.empty() && reply.failure.empty()) {
       std::filesystem::remove(spent_journal_);
@@ -105,9 +105,9 @@ class CommandLine {
   }
 
  private:
-  Reply work() const {
-    const LastWords on_stop("hopcast: stopped, with no result written\n");
-    const PulseScope pulses(pulse_line());
+  CommandOutput work() const {
+    const TerminationMessage on_stop("hopcast: stopped, with no result written\n");
+    const HeartbeatScope pulses(pulse_line());
     return chosen_();
   }
 
@@ -117,7 +117,7 @@ class CommandLine {
 
   /// The `formats` are in the order of their enumerators.
   CLI::App& add_command(const char* name, const char* help, const std::string& usual_format,
-                        const std::function<Reply(Format)>& command,
+                        const std::function<CommandOutput(Format)>& command,
                         const std::vector<std::string>& formats = {"table", "csv", "json"}) {
     CLI::App& app = *app_.add_subcommand(name, help);
     app.add_option("--format", format_,
@@ -240,7 +240,7 @@ class CommandLine {
 
   /// A sweep that is written to a file has a journal beside that. It stays if a point fails, and a shard's
   /// stays for `merge`.
-  Reply simulate(Format format) {
+  CommandOutput simulate(Format format) {
     const ScenarioSet set = scenarios();
     SweepOptions& sweep = run_.sweep;
     const bool is_shard = app_.get_subcommand("run")->count("--shard") > 0;
@@ -256,7 +256,7 @@ class CommandLine {
     return run_command(set, run_, format);
   }
 
-  Reply validate(Format format) {
+  CommandOutput validate(Format format) {
     if (!is_scenario(logs_.files.front())) {
       if (!validation_.measured.empty()) {
         throw InputError("--measured is for a scenario with a trace workload");
@@ -287,7 +287,7 @@ class CommandLine {
   }
 
   CLI::App app_{"Hopcast predicts how long communication takes on a cluster.", "hopcast"};
-  std::function<Reply()> chosen_;
+  std::function<CommandOutput()> chosen_;
   std::string file_;
   std::string topic_;
   std::string format_;

@@ -4,16 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/run.hpp"
-#include "tools/cli/table.hpp"
+#include "scenarios/sweeps/run.hpp"
 #include "tools/cli/timeline_file.hpp"
+#include "tools/report/table.hpp"
 
 namespace hopcast {
 
 enum class ExitStatus : std::uint8_t { done, not_verified, bad_input, deadlock };
 
 /// What a command has to say: `text` for standard output, and `notes` for standard error.
-struct Reply {
+struct CommandOutput {
   std::string text;
   std::vector<std::string> notes;
   /// What the command makes for -o, where `text` is only a report on it.
@@ -32,18 +32,18 @@ struct Reply {
 };
 
 /// Writes each part where it belongs. `output` and `report` name files, or are empty.
-void deliver(const Reply& reply, const std::string& output, const std::string& report, std::ostream& out,
-             std::ostream& err);
+void deliver(const CommandOutput& reply, const std::string& output, const std::string& report,
+             std::ostream& out, std::ostream& err);
 
-Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
-                      Format format);
-Reply check_command(const ScenarioSet& scenarios, bool verifies, Format format);
+CommandOutput explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
+                              Format format);
+CommandOutput check_command(const ScenarioSet& scenarios, bool verifies, Format format);
 /// A scenario, or one made around a topology file.
 ScenarioSet load_fabric(const std::filesystem::path& file);
-Reply topology_command(const ScenarioSet& scenarios, Format format);
+CommandOutput topology_command(const ScenarioSet& scenarios, Format format);
 /// `topic` is a key with choices, a short name for one, "algorithms", a preset's name, or empty for all.
-Reply list_command(const std::string& topic, Format format);
+CommandOutput list_command(const std::string& topic, Format format);
 /// As a table, this is docs/reference.md.
-Reply schema_command(Format format);
+CommandOutput schema_command(Format format);
 
 }  // namespace hopcast

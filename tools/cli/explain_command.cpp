@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "scenarios/explanation.hpp"
+#include "scenarios/results/explanation.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace hopcast {
@@ -112,9 +112,9 @@ Json as_object(const Explanation& explanation) {
 
 }  // namespace
 
-Reply explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
-                      Format format) {
-  Reply reply;
+CommandOutput explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
+                              Format format) {
+  CommandOutput reply;
   Table table;
   Json rows = Json::array();
   for (const Explanation& explanation : explain(scenarios, threads, timeline.scope(scenarios))) {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "scenarios/format/json.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "scenarios/scenario_set.hpp"
+#include "scenarios/format/scenario_set.hpp"
 
 namespace hopcast {
 

@@ -88,7 +88,7 @@ class StatusLine {
   std::string count_;
 };
 
-std::string in_words(const Headway& headway, const std::string& things, Clock::duration elapsed) {
+std::string in_words(const ProgressCount& headway, const std::string& things, Clock::duration elapsed) {
   std::string text = fmt::format("{} of {} {}", headway.done, headway.total, things);
   text += headway.failed > 0 ? fmt::format(", {} failed", headway.failed) : "";
   if (const auto own = static_cast<std::int64_t>(headway.done - headway.resumed); own > 0 && elapsed > 1s) {
@@ -105,14 +105,15 @@ OnProgress progress_line(std::string things) {
   if (!line) {
     return {};
   }
-  return [line = std::move(line), things = std::move(things), start = Clock::now()](const Headway& headway) {
+  return [line = std::move(line), things = std::move(things),
+          start = Clock::now()](const ProgressCount& headway) {
     if (headway.total > 1) {
       line->count(in_words(headway, things, Clock::now() - start), headway.done == headway.total);
     }
   };
 }
 
-PulseListener pulse_line() {
+HeartbeatListener pulse_line() {
   return [line = StatusLine::shared(true)](std::string_view status) { line->beat(status); };
 }
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "scenarios/run.hpp"
-#include "sim/pulse.hpp"
+#include "scenarios/sweeps/run.hpp"
+#include "sim/process/heartbeat.hpp"
 
 namespace hopcast {
 
@@ -15,6 +15,6 @@ namespace hopcast {
 OnProgress progress_line(std::string things);
 
 /// Without a terminal, as in a batch job, it writes a line a minute.
-PulseListener pulse_line();
+HeartbeatListener pulse_line();
 
 }  // namespace hopcast

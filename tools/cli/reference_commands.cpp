@@ -1,7 +1,7 @@
 
 #include "scenarios/format/schema.hpp"
 #include "scenarios/machine/presets.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace hopcast {
@@ -55,7 +55,7 @@ NamedCells reference_row(const KeyReference& key, std::string_view mark) {
 
 }  // namespace
 
-Reply list_command(const std::string& topic, Format format) {
+CommandOutput list_command(const std::string& topic, Format format) {
   std::vector<std::string> topics;
   for (const Preset& preset : presets()) {
     if (same_name(preset.name, topic)) {
@@ -86,7 +86,7 @@ Reply list_command(const std::string& topic, Format format) {
   return {format == Format::table ? grouped(table) : render(table, format, "choices")};
 }
 
-Reply schema_command(Format format) {
+CommandOutput schema_command(Format format) {
   if (format == Format::json) {
     return {scenario_schema()};
   }

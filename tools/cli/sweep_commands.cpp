@@ -2,17 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "tools/cli/last_words.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 #include "tools/cli/progress_line.hpp"
-#include "tools/cli/rows.hpp"
+#include "tools/cli/termination_message.hpp"
+#include "tools/report/rows.hpp"
 #include "tools/report/sweep_data.hpp"
 
 namespace hopcast {
 namespace {
 
-void check_format(Extras extras, bool has_baseline, Format format) {
+void check_format(ExtraColumns extras, bool has_baseline, Format format) {
   if (format == Format::csv && extras.links && extras.ranks) {
     throw InputError("a CSV file holds one table, so it takes one --by");
   }
@@ -29,9 +29,10 @@ SweepOptions settled(SweepOptions options, const ScenarioSet& scenarios, bool ma
   return options;
 }
 
-Reply rows_reply(const ScenarioSet& scenarios, const std::vector<Row>& rows, std::vector<std::string> notes,
-                 Extras extras, bool makes_report, Format format) {
-  Reply reply{render_rows(rows, extras, format), std::move(notes)};
+CommandOutput rows_reply(const ScenarioSet& scenarios, const std::vector<Row>& rows,
+                         std::vector<std::string> notes, ExtraColumns extras, bool makes_report,
+                         Format format) {
+  CommandOutput reply{render_rows(rows, extras, format), std::move(notes)};
   for (const Row& row : rows) {
     std::ranges::copy_if(row.notes, std::back_inserter(reply.notes), [&reply](const std::string& note) {
       return reply.notes.empty() || reply.notes.back() != note;
@@ -56,7 +57,7 @@ std::filesystem::path journal_beside(const std::filesystem::path& output) {
   return output.string() + ".journal";
 }
 
-Reply run_command(const ScenarioSet& scenarios, const RunOptions& options, Format format) {
+CommandOutput run_command(const ScenarioSet& scenarios, const RunOptions& options, Format format) {
   check_format(options.sweep.extras, !options.sweep.baseline.empty(), format);
   SweepOptions own = settled(options.sweep, scenarios, options.makes_report);
   own.timeline = options.timeline.scope(scenarios);
@@ -66,7 +67,7 @@ Reply run_command(const ScenarioSet& scenarios, const RunOptions& options, Forma
   }
   std::vector<std::string> notes;
   own.on_timeline = [&](const Timeline& timeline) { options.timeline.write(scenarios, timeline, notes); };
-  std::optional<LastWords> on_stop;
+  std::optional<TerminationMessage> on_stop;
   if (!own.journal.empty()) {
     on_stop.emplace(
         fmt::format("hopcast: stopped; the finished points are in {}, and --resume goes on from there\n",
@@ -78,7 +79,7 @@ Reply run_command(const ScenarioSet& scenarios, const RunOptions& options, Forma
   return rows_reply(scenarios, sweep.take_rows(), notes, options.sweep.extras, options.makes_report, format);
 }
 
-Reply merge_command(const std::vector<std::string>& files, const RunOptions& options, Format format) {
+CommandOutput merge_command(const std::vector<std::string>& files, const RunOptions& options, Format format) {
   std::vector<std::filesystem::path> journals;
   std::ranges::transform(files, std::back_inserter(journals), [](const std::filesystem::path& file) {
     return std::filesystem::exists(journal_beside(file)) ? journal_beside(file) : file;

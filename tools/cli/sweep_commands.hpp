@@ -16,16 +16,17 @@ struct RunOptions {
 /// is too long for a report.
 SweepOptions settled(SweepOptions options, const ScenarioSet& scenarios, bool makes_report);
 
-Reply rows_reply(const ScenarioSet& scenarios, const std::vector<Row>& rows, std::vector<std::string> notes,
-                 Extras extras, bool makes_report, Format format);
+CommandOutput rows_reply(const ScenarioSet& scenarios, const std::vector<Row>& rows,
+                         std::vector<std::string> notes, ExtraColumns extras, bool makes_report,
+                         Format format);
 
 /// Where the journal of a sweep that is written to `output` lies, unless the user names one.
 std::filesystem::path journal_beside(const std::filesystem::path& output);
 
-Reply run_command(const ScenarioSet& scenarios, const RunOptions& options, Format format);
+CommandOutput run_command(const ScenarioSet& scenarios, const RunOptions& options, Format format);
 /// A file stands for the journal beside it, if it has one.
-Reply merge_command(const std::vector<std::string>& files, const RunOptions& options, Format format);
+CommandOutput merge_command(const std::vector<std::string>& files, const RunOptions& options, Format format);
 /// The reply's product is the rules file.
-Reply tune_command(const ScenarioSet& scenarios, int threads, Format format);
+CommandOutput tune_command(const ScenarioSet& scenarios, int threads, Format format);
 
 }  // namespace hopcast

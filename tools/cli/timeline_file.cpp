@@ -6,9 +6,9 @@
 #include <map>
 
 #include "scenarios/format/json.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/format/scenario.hpp"
 #include "scenarios/workloads/groups.hpp"
-#include "tools/cli/output_file.hpp"
+#include "tools/api/output_file.hpp"
 
 namespace hopcast {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "scenarios/run.hpp"
+#include "scenarios/sweeps/run.hpp"
 
 namespace hopcast {
 

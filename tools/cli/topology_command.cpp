@@ -2,11 +2,11 @@
 
 #include <set>
 
+#include "scenarios/format/scenario.hpp"
 #include "scenarios/machine/assembly.hpp"
-#include "scenarios/scenario.hpp"
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 #include "tools/cli/commands.hpp"
-#include "topologies/analysis.hpp"
+#include "topologies/analysis/analysis.hpp"
 #include "topologies/importers/importers.hpp"
 
 namespace hopcast {
@@ -90,8 +90,8 @@ ScenarioSet load_fabric(const std::filesystem::path& file) {
   return set;
 }
 
-Reply topology_command(const ScenarioSet& scenarios, Format format) {
-  Reply reply;
+CommandOutput topology_command(const ScenarioSet& scenarios, Format format) {
+  CommandOutput reply;
   Table table;
   std::set<std::string> seen;
   for (std::size_t point = 0; point < scenarios.size(); ++point) {

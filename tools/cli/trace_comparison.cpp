@@ -1,11 +1,11 @@
-#include "validation/trace_comparison.hpp"
+#include "validation/comparison/trace_comparison.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "scenarios/limits.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
+#include "scenarios/format/limits.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 #include "tools/cli/validation_commands.hpp"
 
 namespace hopcast {
@@ -88,13 +88,13 @@ bool is_scenario(const std::filesystem::path& file) {
   return document.is_object() && !has("predict") && !has("calibrate") && (has("workload") || has("extends"));
 }
 
-Reply validate_trace_command(const ScenarioSet& scenario, const ValidateOptions& own, Format format) {
+CommandOutput validate_trace_command(const ScenarioSet& scenario, const ValidateOptions& own, Format format) {
   if (!own.against.empty() || !own.gate.empty()) {
     throw InputError(
         "a scenario names its own machine and has two errors, so it takes no --against or --gate");
   }
   const TraceComparison comparison = compare_trace(scenario, own.measured);
-  Reply reply{rendered(comparison, format), comparison.notes};
+  CommandOutput reply{rendered(comparison, format), comparison.notes};
   Json report = Json::parse(rendered(comparison, Format::json));
   report.update({{"kind", "replay"}, {"scenario", scenario.merged()}});
   reply.report = dump_json(report);

@@ -55,9 +55,10 @@ Table summary_table(const std::vector<Tuned>& calls) {
 
 }  // namespace
 
-Reply tune_command(const ScenarioSet& scenarios, int threads, Format format) {
+CommandOutput tune_command(const ScenarioSet& scenarios, int threads, Format format) {
   const TuningResult result = tune(scenarios, threads, progress_line("runs"));
-  Reply reply{render(calls_table(result.calls), format, "results"), result.notes, result.rules_file()};
+  CommandOutput reply{render(calls_table(result.calls), format, "results"), result.notes,
+                      result.rules_file()};
   if (format == Format::table) {
     reply.text += "\nThe predicted gain over the library's default:\n" + as_text(summary_table(result.calls));
   }

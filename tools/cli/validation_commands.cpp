@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/error.hpp"
-#include "tools/cli/validation_tables.hpp"
-#include "validation/calibration.hpp"
-#include "validation/study.hpp"
+#include "sim/units/error.hpp"
+#include "tools/report/validation_tables.hpp"
+#include "validation/calibration/calibration.hpp"
+#include "validation/comparison/study.hpp"
 
 namespace hopcast {
 namespace {
@@ -53,7 +53,7 @@ Setup with_flags(Setup setup, const LogOptions& options) {
   return setup;
 }
 
-std::vector<Measurement> read(const std::vector<Source>& sources, Reply& reply) {
+std::vector<Measurement> read(const std::vector<Source>& sources, CommandOutput& reply) {
   Imported imported = import_logs(sources);
   append(reply.notes, imported.notes);
   return std::move(imported.measurements);
@@ -69,7 +69,8 @@ struct Fit {
   Comparison comparison;
 };
 
-Fit fit_machine(const Setup& known, const std::vector<Source>& sources, const Effort& effort, Reply& reply) {
+Fit fit_machine(const Setup& known, const std::vector<Source>& sources, const Effort& effort,
+                CommandOutput& reply) {
   const std::vector<Measurement> measurements = read(sources, reply);
   Fit fit{calibrate(known, measurements, effort)};
   fit.comparison = compare(fit.calibration.machine(), measurements, effort);
@@ -77,7 +78,7 @@ Fit fit_machine(const Setup& known, const std::vector<Source>& sources, const Ef
   constexpr double poor_fit = 0.2;
   if (const double error = errors_of(fit.comparison.points).median; error > poor_fit) {
     std::vector<std::string> given;
-    for (const Finding& finding : fit.calibration.findings) {
+    for (const ParameterEstimate& finding : fit.calibration.findings) {
       if (finding.basis == Basis::given) {
         given.push_back(finding.key + ", ");
       }
@@ -92,7 +93,7 @@ Fit fit_machine(const Setup& known, const std::vector<Source>& sources, const Ef
 
 /// Against a machine the error is a ratio, the larger time over the smaller, so that a slow cluster has no
 /// ceiling of 100%.
-void apply_gate(std::vector<Point> points, const ValidateOptions& own, Reply& reply) {
+void apply_gate(std::vector<Point> points, const ValidateOptions& own, CommandOutput& reply) {
   for (Point& point : points) {
     if (!own.against.empty() && point.deviation() < 0) {
       std::swap(point.predicted_us, point.measured.time_us);
@@ -113,8 +114,8 @@ void apply_gate(std::vector<Point> points, const ValidateOptions& own, Reply& re
 
 }  // namespace
 
-Reply import_command(const LogOptions& options, Format format) {
-  Reply reply;
+CommandOutput import_command(const LogOptions& options, Format format) {
+  CommandOutput reply;
   std::vector<Source> sources = sources_of(options);
   if (const std::optional<Study> study = study_of(options)) {
     sources = study->calibrate;
@@ -126,9 +127,9 @@ Reply import_command(const LogOptions& options, Format format) {
   return reply;
 }
 
-Reply calibrate_command(const LogOptions& options, Format format) {
+CommandOutput calibrate_command(const LogOptions& options, Format format) {
   const std::optional<Study> study = study_of(options);
-  Reply reply;
+  CommandOutput reply;
   const Fit fit = fit_machine(with_flags(study ? study->setup : Setup(), options),
                               study ? study->calibrate : sources_of(options), options.effort, reply);
   reply.product = fit.calibration.text;
@@ -148,7 +149,7 @@ Reply calibrate_command(const LogOptions& options, Format format) {
   return reply;
 }
 
-Reply validate_command(const LogOptions& options, const ValidateOptions& own, Format format) {
+CommandOutput validate_command(const LogOptions& options, const ValidateOptions& own, Format format) {
   const std::optional<Study> study = study_of(options);
   if (!study && own.against.empty()) {
     throw InputError("give a study, or logs and --against with a machine file or a preset");
@@ -159,7 +160,7 @@ Reply validate_command(const LogOptions& options, const ValidateOptions& own, Fo
   if (study && study->predict.empty()) {
     throw InputError("the study has nothing to predict");
   }
-  Reply reply;
+  CommandOutput reply;
   const std::vector<Measurement> measurements = read(study ? study->predict : sources_of(options), reply);
   const auto named = [&own] { return own.machine ? *own.machine : Setup::named(own.against); };
   Setup setup = with_flags(own.against.empty() ? study->setup : in_context("--against", named), options);

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "tools/cli/commands.hpp"
-#include "validation/comparison.hpp"
-#include "validation/import.hpp"
-#include "validation/study.hpp"
+#include "validation/comparison/comparison.hpp"
+#include "validation/comparison/study.hpp"
+#include "validation/readers/import.hpp"
 
 namespace hopcast {
 
@@ -23,7 +23,7 @@ struct LogOptions {
   Effort effort;
 
   bool describes_logs() const {
-    return source.nodes || source.ranks_per_node || source.seating != Seating::block ||
+    return source.nodes || source.ranks_per_node || source.seating != RankMapping::block ||
            !source.benchmarks.empty() || !source.ranks.empty() || !source.tables.empty();
   }
 };
@@ -42,13 +42,13 @@ struct ValidateOptions {
   std::string measured;
 };
 
-Reply import_command(const LogOptions& options, Format format);
+CommandOutput import_command(const LogOptions& options, Format format);
 /// The reply's product is the machine file.
-Reply calibrate_command(const LogOptions& options, Format format);
-Reply validate_command(const LogOptions& options, const ValidateOptions& own, Format format);
+CommandOutput calibrate_command(const LogOptions& options, Format format);
+CommandOutput validate_command(const LogOptions& options, const ValidateOptions& own, Format format);
 
 /// And not a study or a log.
 bool is_scenario(const std::filesystem::path& file);
-Reply validate_trace_command(const ScenarioSet& scenario, const ValidateOptions& own, Format format);
+CommandOutput validate_trace_command(const ScenarioSet& scenario, const ValidateOptions& own, Format format);
 
 }  // namespace hopcast

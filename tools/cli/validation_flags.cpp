@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "scenarios/limits.hpp"
-#include "sim/error.hpp"
-#include "sim/units.hpp"
+#include "scenarios/format/limits.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 
@@ -19,8 +19,8 @@ void add_log_flags(CLI::App& app, LogOptions& logs) {
   app.add_option_function<std::string>(
       "--placement",
       [&source](const std::string& name) {
-        source.seating =
-            static_cast<Seating>(in_context("--placement", [&] { return index_among(seating_names, name); }));
+        source.seating = static_cast<RankMapping>(
+            in_context("--placement", [&] { return index_among(seating_names, name); }));
       },
       "Of its ranks: block or cyclic; for a pair within a node, same-socket or cross-socket");
   for (CLI::Option* selection :

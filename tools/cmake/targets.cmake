@@ -37,7 +37,15 @@ function(hopcast_tidy target sources)
   add_dependencies(tidy ${target}_tidy)
 endfunction()
 
+if(HOPCAST_TESTS)
+  # The checkout's path is in this file alone, so that ccache can share the tests' objects between checkouts.
+  file(CONFIGURE OUTPUT source_dir.cpp CONTENT "const char* hopcast_source_dir() { return \"${PROJECT_SOURCE_DIR}\"; }")
+  add_library(hopcast_test_support STATIC ${PROJECT_BINARY_DIR}/source_dir.cpp)
+  target_link_libraries(hopcast_test_support INTERFACE GTest::gmock_main rapidcheck)
+endif()
+
 function(hopcast_warnings target)
+  target_compile_options(${target} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
   # Aggregates are built with designated initialisers that leave the defaults out.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                                            -Wno-missing-field-initializers)
@@ -52,10 +60,19 @@ function(hopcast_warnings target)
   endif()
 endfunction()
 
-# hopcast_layer(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries] [HEADERS libraries] [TESTS ...]) makes
-# hopcast::NAME. HEADERS are private libraries with nothing to link, which an installed Hopcast does not need.
+# hopcast_layer(NAME BATCHES room+room... [PUBLIC libraries] [PRIVATE libraries] [HEADERS libraries]) makes
+# hopcast::NAME of the sources in those rooms, and NAME_tests of those in tests/. The rooms of one batch are compiled
+# as one file. HEADERS are private libraries with nothing to link, which an installed Hopcast does not need.
 function(hopcast_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE;HEADERS;TESTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BATCHES;PUBLIC;PRIVATE;HEADERS")
+  foreach(batch IN LISTS arg_BATCHES)
+    string(REPLACE "+" ";" patterns ${batch})
+    list(TRANSFORM patterns APPEND /*.cpp)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+    set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${batch})
+    list(APPEND arg_SOURCES ${files})
+  endforeach()
+  file(GLOB arg_TESTS CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tests/*_test.cpp)
   set(target hopcast_${name})
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(hopcast::${name} ALIAS ${target})
@@ -68,7 +85,7 @@ function(hopcast_layer name)
   target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
   # The Python module links the layers too.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
-                                             EXPORT_NAME ${name} UNITY_BUILD ${HOPCAST_UNITY})
+                                             EXPORT_NAME ${name} UNITY_BUILD ${HOPCAST_UNITY} UNITY_BUILD_MODE GROUP)
   # The two layers that read no file would only slow the fuzzer down.
   if(HOPCAST_FUZZ AND NOT name MATCHES "models|protocols")
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
@@ -82,8 +99,7 @@ function(hopcast_layer name)
   if(HOPCAST_TESTS AND arg_TESTS)
     add_executable(${name}_tests ${arg_TESTS})
     set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ${HOPCAST_UNITY})
-    target_link_libraries(${name}_tests PRIVATE ${target} ${arg_PRIVATE} GTest::gmock_main rapidcheck)
-    target_compile_definitions(${name}_tests PRIVATE HOPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${name}_tests PRIVATE ${target} ${arg_PRIVATE} hopcast_test_support)
     target_compile_options(${name}_tests PRIVATE -O0) # builds three times as fast
     hopcast_warnings(${name}_tests)
     # The path analyser spends minutes inside GoogleTest's macros.

@@ -7,7 +7,7 @@
 #include <iostream>
 #include <string>
 
-#include "sim/random.hpp"
+#include "sim/kernel/random.hpp"
 #include "tools/fuzz/parsers.hpp"
 
 namespace {

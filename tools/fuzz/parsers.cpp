@@ -3,20 +3,20 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "protocols/deadlock.hpp"
-#include "scenarios/scenario.hpp"
-#include "scenarios/simulation.hpp"
+#include "protocols/runtime/deadlock.hpp"
+#include "scenarios/format/scenario.hpp"
+#include "scenarios/results/simulation.hpp"
 #include "scenarios/sweeps/sweep.hpp"
 #include "scenarios/traces/goal_reader.hpp"
 #include "scenarios/traces/trace_files.hpp"
-#include "sim/interruption.hpp"
-#include "sim/text.hpp"
+#include "sim/process/interruption.hpp"
+#include "sim/units/text.hpp"
 #include "tools/cli/overrides.hpp"
-#include "tools/cli/rows.hpp"
-#include "topologies/analysis.hpp"
-#include "topologies/host_list.hpp"
+#include "tools/report/rows.hpp"
+#include "topologies/analysis/analysis.hpp"
+#include "topologies/importers/host_list.hpp"
 #include "topologies/importers/importers.hpp"
-#include "validation/study.hpp"
+#include "validation/comparison/study.hpp"
 
 namespace hopcast {
 namespace {

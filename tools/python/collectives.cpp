@@ -10,12 +10,12 @@
 #include <unordered_map>
 
 #include "protocols/collectives/algorithms.hpp"
-#include "protocols/world.hpp"
-#include "sim/error.hpp"
-#include "sim/interruption.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
-#include "sim/worker.hpp"
+#include "protocols/runtime/world.hpp"
+#include "sim/process/interruption.hpp"
+#include "sim/process/worker.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {

@@ -5,12 +5,12 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "protocols/deadlock.hpp"
-#include "protocols/observer.hpp"
-#include "sim/parallel.hpp"
-#include "sim/version.hpp"
+#include "protocols/runtime/data_observer.hpp"
+#include "protocols/runtime/deadlock.hpp"
+#include "sim/process/parallel.hpp"
+#include "sim/process/version.hpp"
+#include "tools/api/output_file.hpp"
 #include "tools/cli/command_line.hpp"
-#include "tools/cli/output_file.hpp"
 #include "tools/cli/sweep_commands.hpp"
 #include "tools/cli/validation_commands.hpp"
 #include "tools/python/collectives.hpp"
@@ -52,12 +52,14 @@ void translate(std::exception_ptr thrown) {
 }
 
 void bind_scenarios(py::module_& module) {
-  py::class_<Reply>(module, "Reply")
-      .def_readonly("text", &Reply::text)
-      .def_readonly("product", &Reply::product)
-      .def_property_readonly("failure", [](const Reply& reply) { return text_of(reply.failure); })
-      .def_property_readonly("notes", [](const Reply& reply) { return texts_of(reply.distinct_notes()); })
-      .def("page", [](const Reply& reply) { return report_page(reply.report, reply.distinct_notes()); });
+  py::class_<CommandOutput>(module, "Reply")
+      .def_readonly("text", &CommandOutput::text)
+      .def_readonly("product", &CommandOutput::product)
+      .def_property_readonly("failure", [](const CommandOutput& reply) { return text_of(reply.failure); })
+      .def_property_readonly("notes",
+                             [](const CommandOutput& reply) { return texts_of(reply.distinct_notes()); })
+      .def("page",
+           [](const CommandOutput& reply) { return report_page(reply.report, reply.distinct_notes()); });
   py::class_<ScenarioSet>(module, "ScenarioSet")
       .def_static("load", &ScenarioSet::load)
       .def_static("parse", [](std::string_view text) { return ScenarioSet::parse(text); })
@@ -142,7 +144,7 @@ LogOptions log_options(Texts files, const std::optional<std::string>& study, std
           .study = study ? std::optional(Study::parse(*study, "study")) : std::nullopt,
           .source = {.nodes = nodes,
                      .ranks_per_node = ranks_per_node,
-                     .seating = static_cast<Seating>(
+                     .seating = static_cast<RankMapping>(
                          in_context("placement", [&] { return index_among(seating_names, placement); })),
                      .benchmarks = std::move(benchmarks)},
           .preset = std::move(preset),

@@ -8,7 +8,7 @@
 #include <optional>
 #include <thread>
 
-#include "sim/interruption.hpp"
+#include "sim/process/interruption.hpp"
 
 namespace hopcast {
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "scenarios/format/json.hpp"
-#include "sim/version.hpp"
+#include "sim/process/version.hpp"
 
 namespace hopcast {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/parameter.hpp"
-#include "tools/cli/rows.hpp"
+#include "tools/report/rows.hpp"
 
 namespace hopcast {
 namespace {

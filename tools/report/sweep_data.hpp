@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/scenario_set.hpp"
+#include "scenarios/format/scenario_set.hpp"
 #include "scenarios/sweeps/row.hpp"
 
 namespace hopcast {

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "sim/text.hpp"
-#include "tools/cli/table.hpp"
+#include "sim/units/text.hpp"
+#include "tools/report/table.hpp"
 #include "tools/tests/support.hpp"
 
 namespace hopcast {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "scenarios/tests/otf2_writer.hpp"
-#include "tools/cli/table.hpp"
+#include "tools/report/table.hpp"
 #include "tools/tests/support.hpp"
 
 namespace hopcast {

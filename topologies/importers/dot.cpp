@@ -8,9 +8,9 @@
 #include <mutex>
 #include <set>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 #include "topologies/importers/importers.hpp"
 
 namespace hopcast {

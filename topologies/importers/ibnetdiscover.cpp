@@ -6,9 +6,9 @@
 #include <array>
 #include <utility>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 #include "topologies/importers/importers.hpp"
 #include "topologies/importers/subnet.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 

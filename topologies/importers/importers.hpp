@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "topologies/inventory.hpp"
+#include "topologies/importers/inventory.hpp"
 
 namespace hopcast {
 

@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "topologies/host_list.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "topologies/importers/host_list.hpp"
 #include "topologies/importers/importers.hpp"
 
 namespace hopcast {

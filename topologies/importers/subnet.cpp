@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "topologies/host_list.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "topologies/importers/host_list.hpp"
 
 namespace hopcast {
 namespace {

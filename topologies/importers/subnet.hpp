@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "topologies/inventory.hpp"
+#include "topologies/importers/inventory.hpp"
 
 namespace hopcast {
 

@@ -1,10 +1,10 @@
-#include "topologies/aggregation_tree.hpp"
+#include "topologies/routing/aggregation_tree.hpp"
 
 #include <numeric>
 
 #include "sim/tests/property.hpp"
 #include "sim/tests/support.hpp"
-#include "topologies/shapes.hpp"
+#include "topologies/shapes/shapes.hpp"
 
 namespace hopcast {
 namespace {

@@ -1,9 +1,9 @@
 #include "topologies/importers/importers.hpp"
 
 #include "sim/tests/support.hpp"
-#include "topologies/analysis.hpp"
-#include "topologies/host_list.hpp"
-#include "topologies/shapes.hpp"
+#include "topologies/analysis/analysis.hpp"
+#include "topologies/importers/host_list.hpp"
+#include "topologies/shapes/shapes.hpp"
 
 namespace hopcast {
 namespace {

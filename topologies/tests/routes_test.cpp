@@ -3,10 +3,10 @@
 
 #include "sim/tests/property.hpp"
 #include "sim/tests/support.hpp"
-#include "topologies/analysis.hpp"
+#include "topologies/analysis/analysis.hpp"
 #include "topologies/importers/importers.hpp"
-#include "topologies/router.hpp"
-#include "topologies/shapes.hpp"
+#include "topologies/routing/router.hpp"
+#include "topologies/shapes/shapes.hpp"
 
 namespace hopcast {
 namespace {

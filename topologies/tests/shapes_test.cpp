@@ -1,8 +1,8 @@
-#include "topologies/shapes.hpp"
+#include "topologies/shapes/shapes.hpp"
 
 #include "sim/tests/support.hpp"
-#include "topologies/analysis.hpp"
-#include "topologies/router.hpp"
+#include "topologies/analysis/analysis.hpp"
+#include "topologies/routing/router.hpp"
 
 namespace hopcast {
 namespace {

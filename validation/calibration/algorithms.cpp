@@ -5,8 +5,8 @@
 
 #include <limits>
 
-#include "sim/parallel.hpp"
-#include "validation/calibration/workbench.hpp"
+#include "sim/process/parallel.hpp"
+#include "validation/calibration/state.hpp"
 
 namespace hopcast {
 namespace {
@@ -29,7 +29,7 @@ struct State {
 
 class Inference {
  public:
-  Inference(const Workbench& bench, Collective operation, Cases cases)
+  Inference(const CalibrationState& bench, Collective operation, Cases cases)
       : bench_(bench), operation_(operation), cases_(std::move(cases)) {
     shares_nodes_ =
         std::ranges::all_of(cases_, [](const Case* each) { return each->experiment.ranks_per_node > 1; });
@@ -37,7 +37,7 @@ class Inference {
         std::ranges::any_of(cases_, [](const Case* each) { return each->experiment.ranks_per_node > 1; });
     std::vector<State> candidates{{}};
     for (const Algorithm& algorithm : algorithms(operation)) {
-      const bool is_multi_port = algorithm.takes.ports == Defaults::all_rails;
+      const bool is_multi_port = algorithm.takes.ports == TuningDefaults::all_rails;
       // Two nodes of one cluster cannot show sites, or what switches gain.
       const bool needs_more = algorithm.name.ends_with("wide-area") || algorithm.needs.consult != nullptr;
       if (!is_multi_port && !needs_more && algorithm.name != "two-ranks") {
@@ -146,7 +146,7 @@ class Inference {
     return paths[std::ranges::min_element(costs) - costs.begin()];
   }
 
-  const Workbench& bench_;
+  const CalibrationState& bench_;
   Collective operation_;
   Cases cases_;
   /// Every case does, so the rules are not to speak of other jobs.
@@ -158,7 +158,7 @@ class Inference {
 
 }  // namespace
 
-bool infer_algorithms(Workbench& bench) {
+bool infer_algorithms(CalibrationState& bench) {
   using enum Collective;
   bool changed = false;
   // Those that others are made of come first.

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <map>
 
-#include "sim/error.hpp"
-#include "sim/parallel.hpp"
-#include "sim/percentile.hpp"
-#include "sim/units.hpp"
+#include "sim/process/parallel.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/percentile.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "validation/calibration/model.hpp"
-#include "validation/harness.hpp"
-#include "validation/setup.hpp"
+#include "validation/comparison/harness.hpp"
+#include "validation/comparison/setup.hpp"
 
 namespace hopcast {
 

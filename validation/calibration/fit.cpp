@@ -4,8 +4,8 @@
 #include <Eigen/Core>
 #include <cmath>
 
-#include "sim/parallel.hpp"
-#include "sim/percentile.hpp"
+#include "sim/process/parallel.hpp"
+#include "sim/units/percentile.hpp"
 
 namespace hopcast {
 namespace {
@@ -28,7 +28,7 @@ double loss_at(double residual, double knee) {
 
 class Problem {
  public:
-  Problem(Model model, const std::vector<Knob>& knobs, const Cases& cases, int threads)
+  Problem(Model model, const std::vector<FitParameter>& knobs, const Cases& cases, int threads)
       : start_(std::move(model)),
         knobs_(knobs),
         cases_(cases),
@@ -83,7 +83,7 @@ class Problem {
     MatrixXd known = information_;
     for (Index k = 0; k < x_.size(); ++k) {
       known(k, k) += 1e-2;
-      if (const Knob& knob = knobs_[k]; knob.like && std::abs(departure(x_, k)) < sticking_spread) {
+      if (const FitParameter& knob = knobs_[k]; knob.like && std::abs(departure(x_, k)) < sticking_spread) {
         join(known, k, 1 / (sticking_spread * sticking_spread));  // the two are one
       }
     }
@@ -137,7 +137,7 @@ class Problem {
   }
 
   double departure(const VectorXd& x, Index k) const {
-    const Knob& knob = knobs_[k];
+    const FitParameter& knob = knobs_[k];
     return x[k] - (knob.like ? x[static_cast<Index>(*knob.like)] + std::log(knob.times_like)
                              : std::log(knob.expected + knob.negligible));
   }
@@ -178,7 +178,7 @@ class Problem {
   }
 
   Model start_;
-  const std::vector<Knob>& knobs_;
+  const std::vector<FitParameter>& knobs_;
   const Cases& cases_;
   int threads_;
   std::vector<Index> first_rows_{0};  // of each case's residuals
@@ -197,7 +197,8 @@ double loss(const Model& model, const Cases& cases, int threads) {
   return fit(model, {}, cases, 0, threads).cost;
 }
 
-Fitted fit(Model model, const std::vector<Knob>& knobs, const Cases& cases, int iterations, int threads) {
+Fitted fit(Model model, const std::vector<FitParameter>& knobs, const Cases& cases, int iterations,
+           int threads) {
   Problem problem(std::move(model), knobs, cases, threads);
   for (int iteration = 0; !knobs.empty() && iteration < std::max(iterations, 1) && problem.step();
        ++iteration) {

@@ -10,7 +10,7 @@
 namespace hopcast {
 
 /// A cost that a fit may turn. It is never negative.
-struct Knob {
+struct FitParameter {
   /// Of the machine file. The knobs of a table's ranges share one.
   std::string key;
   std::function<double(Model&)> get;
@@ -42,6 +42,7 @@ double loss(double residual);
 double loss(const Model& model, const Cases& cases, int threads);
 
 /// Levenberg-Marquardt on the knobs' logarithms, with slopes from the simulator.
-Fitted fit(Model model, const std::vector<Knob>& knobs, const Cases& cases, int iterations, int threads);
+Fitted fit(Model model, const std::vector<FitParameter>& knobs, const Cases& cases, int iterations,
+           int threads);
 
 }  // namespace hopcast

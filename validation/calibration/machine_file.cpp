@@ -5,7 +5,7 @@
 
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
-#include "sim/units.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {
@@ -93,7 +93,7 @@ std::string shown(const Json& value, std::span<const std::string> steps) {
   return value.contains(steps.front()) ? shown(value[steps.front()], steps.subspan(1)) : "";
 }
 
-bool was_measured(const Workbench& bench, const std::string& key) {
+bool was_measured(const CalibrationState& bench, const std::string& key) {
   const auto any = [&](const auto& holds) {
     return std::ranges::any_of(bench.cases, [&](const Case* each) { return holds(each->experiment); });
   };
@@ -114,8 +114,8 @@ std::string describe(const Rule& rule) {
                      rule.size_below ? fmt::format(" to {}", *rule.size_below - Bytes(1)) : "");
 }
 
-std::vector<Finding> findings_of(const Workbench& bench, const Json& file) {
-  std::vector<Finding> findings;
+std::vector<ParameterEstimate> findings_of(const CalibrationState& bench, const Json& file) {
+  std::vector<ParameterEstimate> findings;
   for (const auto& [name, remedy] : remedies) {
     const std::string key = name;
     if ((key == "mpi.striping" && bench.rails == 1) ||
@@ -138,7 +138,7 @@ std::vector<Finding> findings_of(const Workbench& bench, const Json& file) {
   return findings;
 }
 
-CalibrationRecord record_of(const Workbench& bench, const std::vector<Finding>& findings) {
+CalibrationRecord record_of(const CalibrationState& bench, const std::vector<ParameterEstimate>& findings) {
   CalibrationRecord record{.smallest_size = Bytes::max(),
                            .eager_limit = bench.model.eager_limit(Path::network),
                            .shared_memory_eager_limit = bench.model.eager_limit(Path::socket)};
@@ -148,7 +148,7 @@ CalibrationRecord record_of(const Workbench& bench, const std::vector<Finding>& 
     record.smallest_size = std::min(record.smallest_size, each->experiment.size);
     record.largest_size = std::max(record.largest_size, each->experiment.size);
   }
-  for (const Finding& finding : findings) {
+  for (const ParameterEstimate& finding : findings) {
     if (finding.basis == Basis::assumed) {
       record.assumed.push_back(finding.key);
     }
@@ -175,7 +175,7 @@ Json file_of(Scenario& scenario, const Setup& known) {
 
 }  // namespace
 
-Calibration write_up(const Workbench& bench, Scenario scenario) {
+Calibration write_up(const CalibrationState& bench, Scenario scenario) {
   Model model = bench.model;
   round_off(model);
   scenario.machine.model.loggp = model.loggp;

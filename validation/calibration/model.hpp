@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/machine.hpp"
-#include "protocols/settings.hpp"
+#include "models/machine/machine.hpp"
+#include "protocols/runtime/settings.hpp"
 
 namespace hopcast {
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "validation/calibration/loggp_knobs.hpp"
+#include "validation/calibration/loggp_parameters.hpp"
 
 namespace hopcast {
 namespace {
@@ -9,12 +9,12 @@ constexpr std::int64_t messages_in_pass = 400'000;
 
 bool shares_nodes(const Case& each) { return each.experiment.ranks_per_node > 1; }
 
-bool has_ping_pong(const Workbench& bench, Path path) {
+bool has_ping_pong(const CalibrationState& bench, Path path) {
   return std::ranges::any_of(bench.on(path),
                              [](const Case* each) { return each->experiment.benchmark == "ping-pong"; });
 }
 
-Knob rate_knob(std::string key, const std::function<Rate&(Model&)>& rate, Model prior) {
+FitParameter rate_knob(std::string key, const std::function<Rate&(Model&)>& rate, Model prior) {
   return {.key = std::move(key),
           .get = [rate](Model& m) { return rate(m).picoseconds_per_byte(); },
           .set = [rate](Model& m, double value) { rate(m) = Rate::from_picoseconds_per_byte(value); },
@@ -22,8 +22,8 @@ Knob rate_knob(std::string key, const std::function<Rate&(Model&)>& rate, Model 
           .expected = rate(prior).picoseconds_per_byte()};
 }
 
-void add_core_rates(const Workbench& bench, const char* name, std::vector<CoreRate> Node::* ranges,
-                    const std::function<bool(const Case&)>& reaches, std::vector<Knob>& knobs) {
+void add_core_rates(const CalibrationState& bench, const char* name, std::vector<CoreRate> Node::* ranges,
+                    const std::function<bool(const Case&)>& reaches, std::vector<FitParameter>& knobs) {
   const std::string key = fmt::format("machine.node.{}", name);
   for (std::size_t index = 0; !bench.known.gives(key) && index < (bench.model.node.*ranges).size(); ++index) {
     knobs.push_back(
@@ -34,7 +34,7 @@ void add_core_rates(const Workbench& bench, const char* name, std::vector<CoreRa
 
 /// A fit can trade the cache for memory bandwidth. We assume at least 2 MiB for each rank, since x86 servers
 /// have more for each core: 2.4 in a Skylake-SP, 2.75 in a Broadwell-EP, and 4.5 in an EPYC 7742.
-Bytes least_cache(const Workbench& bench) {
+Bytes least_cache(const CalibrationState& bench) {
   int ranks = 2;
   for (const Case* each : bench.cases) {
     ranks = std::max(ranks, each->scenario.machine.model.ranks_per_socket());
@@ -42,7 +42,7 @@ Bytes least_cache(const Workbench& bench) {
   return mebibytes(2) * ranks;
 }
 
-void add_memory(const Workbench& bench, std::vector<Knob>& knobs) {
+void add_memory(const CalibrationState& bench, std::vector<FitParameter>& knobs) {
   const auto is_long = [](const Case& each) {
     return each.experiment.size * each.experiment.ranks >= kibibytes(32);
   };
@@ -65,10 +65,10 @@ void add_memory(const Workbench& bench, std::vector<Knob>& knobs) {
   }
 }
 
-void append(std::vector<Knob>& knobs, std::vector<Knob> more,
+void append(std::vector<FitParameter>& knobs, std::vector<FitParameter> more,
             const std::function<bool(const Case&)>& reaches) {
   const std::size_t offset = knobs.size();
-  for (Knob& knob : more) {
+  for (FitParameter& knob : more) {
     knob.like = knob.like ? std::optional(*knob.like + offset) : std::nullopt;
     knob.reaches = reaches;
     knobs.push_back(std::move(knob));
@@ -76,7 +76,7 @@ void append(std::vector<Knob>& knobs, std::vector<Knob> more,
 }
 
 /// What the benchmarks between pairs have left open.
-void add_paths(const Workbench& bench, const Cases& cases, std::vector<Knob>& knobs) {
+void add_paths(const CalibrationState& bench, const Cases& cases, std::vector<FitParameter>& knobs) {
   const bool copies = !bench.model.mpi.uses_rdma(cases.front()->scenario.machine.model);
   const auto has_streams = [&](Path path, int least_pairs) {
     return std::ranges::any_of(bench.on(path), [=](const Case* each) {
@@ -114,7 +114,7 @@ void add_paths(const Workbench& bench, const Cases& cases, std::vector<Knob>& kn
 }
 
 /// Takes the best of some models, unless it is hardly better than the present one.
-void choose_among(Workbench& bench, const std::vector<Model>& models, const Cases& cases) {
+void choose_among(CalibrationState& bench, const std::vector<Model>& models, const Cases& cases) {
   constexpr double least_gain = 2;
   double best = loss(bench.model, cases, bench.effort.threads) - least_gain;
   for (const Model& model : models) {
@@ -127,7 +127,7 @@ void choose_among(Workbench& bench, const std::vector<Model>& models, const Case
 
 /// The cache matters only to sizes near it, so no slope leads to it from afar. A collective's extra copies
 /// look like a small cache, so other benchmarks decide if they can.
-void choose_cache(Workbench& bench, const Cases& cases) {
+void choose_cache(CalibrationState& bench, const Cases& cases) {
   const Cases plain = cases_where(bench.cases, [](const Case& each) {
     return !each.path && !each.experiment.collective() && each.experiment.size >= kibibytes(256);
   });
@@ -141,8 +141,8 @@ void choose_cache(Workbench& bench, const Cases& cases) {
   choose_among(bench, models, plain.empty() ? cases : plain);
 }
 
-std::vector<Knob> node_knobs(const Workbench& bench, const Cases& cases) {
-  std::vector<Knob> knobs;
+std::vector<FitParameter> node_knobs(const CalibrationState& bench, const Cases& cases) {
+  std::vector<FitParameter> knobs;
   const auto is_local = [](const Case& each, const char* operation) {
     return each.experiment.benchmark == "local" && each.experiment.keys.contains("operation") &&
            each.experiment.keys.at("operation") == operation;
@@ -173,7 +173,7 @@ std::vector<Knob> node_knobs(const Workbench& bench, const Cases& cases) {
 
 /// With no ping-pong within a node, the limit there is either the preset's or the network's. Under UCX, a
 /// blocking send on any transport is eager below 256 KiB (UCX_RNDV_SEND_NBR_THRESH), a mark of its own.
-std::vector<Bytes> local_eager_limits(const Workbench& bench, const Cases& cases) {
+std::vector<Bytes> local_eager_limits(const CalibrationState& bench, const Cases& cases) {
   const Bytes present = bench.model.eager_limit(Path::socket);
   if (has_ping_pong(bench, Path::socket) || bench.known.gives("mpi.shared_memory_eager_limit") ||
       cases_where(cases, shares_nodes).empty() || present == bench.model.mpi.eager_limit) {
@@ -186,7 +186,7 @@ std::vector<Bytes> local_eager_limits(const Workbench& bench, const Cases& cases
 
 }  // namespace
 
-void fit_node(Workbench& bench, bool is_first_round) {
+void fit_node(CalibrationState& bench, bool is_first_round) {
   const Cases all = cases_where(bench.cases, [](const Case& each) { return !each.path; });
   if (all.empty()) {
     return;
@@ -202,12 +202,12 @@ void fit_node(Workbench& bench, bool is_first_round) {
   const std::vector<Bytes> limits =
       is_first_round ? local_eager_limits(bench, cases) : std::vector{bench.model.eager_limit(Path::socket)};
   const Model start = bench.model;
-  std::optional<std::pair<Fitted, std::vector<Knob>>> best;
+  std::optional<std::pair<Fitted, std::vector<FitParameter>>> best;
   for (const Bytes limit : limits) {
     bench.model = start;
     bench.model.mpi.shared_memory_eager_limit = limit;
     choose_cache(bench, cases);
-    std::vector<Knob> knobs = node_knobs(bench, cases);
+    std::vector<FitParameter> knobs = node_knobs(bench, cases);
     constexpr int iterations = 10;
     if (Fitted fitted = fit(bench.model, knobs, cases, iterations, threads);
         !best || fitted.cost < best->first.cost) {

@@ -1,6 +1,6 @@
 #include "validation/calibration/path_start.hpp"
 
-#include "sim/percentile.hpp"
+#include "sim/units/percentile.hpp"
 
 namespace hopcast {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/calibration/loggp_knobs.hpp"
+#include "validation/calibration/loggp_parameters.hpp"
 #include "validation/calibration/segments.hpp"
 
 namespace hopcast {
@@ -20,8 +20,8 @@ struct PathShape {
 class PathStart {
  public:
   /// The path `copies` if it has no RDMA.
-  PathStart(const Workbench& bench, Path path, const Cases& cases, const std::vector<Segment>& segments,
-            bool copies)
+  PathStart(const CalibrationState& bench, Path path, const Cases& cases,
+            const std::vector<Segment>& segments, bool copies)
       : bench_(bench), path_(path), cases_(cases), segments_(segments), copies_(copies) {}
 
   Model model(const PathShape& shape) const;
@@ -34,7 +34,7 @@ class PathStart {
   LogGP guess(LogGP costs, const Segment& line, const PathShape& shape) const;
   const Segment& widest_eager(const PathShape& shape) const;
 
-  const Workbench& bench_;
+  const CalibrationState& bench_;
   Path path_;
   const Cases& cases_;
   const std::vector<Segment>& segments_;

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "sim/units.hpp"
-#include "validation/calibration/loggp_knobs.hpp"
+#include "sim/units/units.hpp"
+#include "validation/calibration/loggp_parameters.hpp"
 #include "validation/calibration/path_start.hpp"
 
 namespace hopcast {
@@ -22,7 +22,7 @@ constexpr int fine_iterations = 30;
 
 class PathFit {
  public:
-  PathFit(Workbench& bench, Path path)
+  PathFit(CalibrationState& bench, Path path)
       : bench_(bench),
         path_(path),
         cases_(bench.on(path)),
@@ -83,7 +83,7 @@ class PathFit {
       best = tried.front().second;
     }
     const Model model = starts().model(best);
-    const std::vector<Knob> all = knobs(model, best);
+    const std::vector<FitParameter> all = knobs(model, best);
     bench_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
                  all);
     try_bus();
@@ -120,7 +120,7 @@ class PathFit {
     return other == tried.end() ? 0 : other->first - tried.front().first;
   }
 
-  std::vector<Knob> knobs(const Model& model, const PathShape& shape) const {
+  std::vector<FitParameter> knobs(const Model& model, const PathShape& shape) const {
     const Overheads usual = sides_differ_ ? Overheads::unequal : Overheads::equal;
     return range_knobs(bench_, model, path_, shape.has_tail ? Overheads::overlapping : usual);
   }
@@ -167,7 +167,7 @@ class PathFit {
                          static_cast<double>(e.size.count() + 1));
     Model model = bench_.model;
     model.node.bus = Bus{Rate::from_picoseconds_per_byte(cost), true, false};
-    const std::vector<Knob> rate{
+    const std::vector<FitParameter> rate{
         {.key = "machine.node.bus",
          .get = [](Model& m) { return m.node.bus->rate.picoseconds_per_byte(); },
          .set = [](Model& m, double value) { m.node.bus->rate = Rate::from_picoseconds_per_byte(value); },
@@ -221,7 +221,7 @@ class PathFit {
         fmt::format("{} is set to {}; the next size measured is {}", limit_key_, limit, next->size));
   }
 
-  Workbench& bench_;
+  CalibrationState& bench_;
   Path path_;
   Cases cases_;
   bool copies_;
@@ -234,6 +234,6 @@ class PathFit {
 
 }  // namespace
 
-void fit_path(Workbench& bench, Path path) { PathFit(bench, path).run(); }
+void fit_path(CalibrationState& bench, Path path) { PathFit(bench, path).run(); }
 
 }  // namespace hopcast

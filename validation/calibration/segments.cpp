@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "sim/percentile.hpp"
+#include "sim/units/percentile.hpp"
 
 namespace hopcast {
 namespace {

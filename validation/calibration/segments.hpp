@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/quantities.hpp"
+#include "sim/units/quantities.hpp"
 
 namespace hopcast {
 

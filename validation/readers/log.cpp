@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "scenarios/limits.hpp"
-#include "sim/text.hpp"
+#include "scenarios/format/limits.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "validation/measurement.hpp"
+#include "validation/readers/measurement.hpp"
 
 namespace hopcast {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "scenarios/limits.hpp"
-#include "sim/error.hpp"
-#include "sim/text.hpp"
-#include "sim/units.hpp"
+#include "scenarios/format/limits.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 #include "validation/readers/log.hpp"
 #include "validation/readers/spreadsheet.hpp"
 
@@ -97,7 +97,7 @@ Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns) 
   read("method", false,
        [&](const auto& text) { m.method = static_cast<Method>(index_among(method_names, text)); });
   read("placement", false,
-       [&](const auto& text) { m.seating = static_cast<Seating>(index_among(seating_names, text)); });
+       [&](const auto& text) { m.seating = static_cast<RankMapping>(index_among(seating_names, text)); });
   read("protocol", false, [&](const auto& text) { m.is_eager = index_among(protocol_names, text) == 0; });
   read("time_us", true, [&](const auto& text) {
     m.time_us = parse_number(text);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 #include "validation/readers/log.hpp"
 
 namespace hopcast {

@@ -8,8 +8,8 @@
 #include <memory>
 #include <regex>
 
-#include "sim/error.hpp"
-#include "sim/text.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {

@@ -1,4 +1,4 @@
-#include "validation/calibration.hpp"
+#include "validation/calibration/calibration.hpp"
 
 #include <random>
 
@@ -38,8 +38,8 @@ Setup with_eager_limit(Bytes limit) {
   return machine;
 }
 
-Finding finding(const Calibration& calibration, const std::string& key) {
-  return calibration.findings.at(std::ranges::find(calibration.findings, key, &Finding::key) -
+ParameterEstimate finding(const Calibration& calibration, const std::string& key) {
+  return calibration.findings.at(std::ranges::find(calibration.findings, key, &ParameterEstimate::key) -
                                  calibration.findings.begin());
 }
 
@@ -96,7 +96,7 @@ TEST(Calibration, WithstandsOutliers) {
 
 TEST(Calibration, SaysWhatAPingPongLeavesOpenAndKeepsWhatIsKnown) {
   const std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(false), 1);
-  const Finding gap = finding(calibrate({}, seen), "machine.loggp.g");
+  const ParameterEstimate gap = finding(calibrate({}, seen), "machine.loggp.g");
   EXPECT_EQ(gap.basis, Basis::assumed);
   EXPECT_THAT(gap.remedy, HasSubstr("osu_mbw_mr"));
 

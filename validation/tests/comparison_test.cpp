@@ -1,4 +1,4 @@
-#include "validation/study.hpp"
+#include "validation/comparison/study.hpp"
 #include "validation/tests/support.hpp"
 
 namespace hopcast {

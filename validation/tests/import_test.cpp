@@ -1,4 +1,4 @@
-#include "validation/import.hpp"
+#include "validation/readers/import.hpp"
 
 #include "validation/tests/support.hpp"
 

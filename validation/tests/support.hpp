@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/tests/support.hpp"
-#include "validation/comparison.hpp"
+#include "validation/comparison/comparison.hpp"
 
 namespace hopcast {
 

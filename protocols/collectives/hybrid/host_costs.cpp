@@ -1,7 +1,7 @@
 #include "protocols/collectives/hybrid/host_costs.hpp"
 
-#include "protocols/collectives/exchanges.hpp"
-#include "protocols/collectives/trees.hpp"
+#include "protocols/collectives/algorithms/exchanges.hpp"
+#include "protocols/collectives/algorithms/trees.hpp"
 
 namespace hopcast {
 
@@ -34,7 +34,7 @@ void HostCosts::for_peers(Pattern pattern, int distance, int rank, int ranks, co
   }
 }
 
-const Traffic& HostCosts::traffic(const Prices& prices, Pattern pattern, int distance) {
+const Traffic& HostCosts::traffic(const CostModel& prices, Pattern pattern, int distance) {
   const auto [survey, is_new] = surveys_.try_emplace({pattern, distance});
   if (is_new) {
     std::vector<std::pair<RankId, RankId>> pairs;
@@ -52,7 +52,7 @@ const Traffic& HostCosts::traffic(const Prices& prices, Pattern pattern, int dis
 /// One for each family of algorithm, after Thakur, Rabenseifner and Gropp (2005).
 class HostCosts::Formulas {
  public:
-  Formulas(HostCosts& costs, const Prices& prices, Collective operation, const Group& group, Bytes size)
+  Formulas(HostCosts& costs, const CostModel& prices, Collective operation, const Group& group, Bytes size)
       : costs_(costs),
         prices_(prices),
         operation_(operation),
@@ -166,14 +166,14 @@ class HostCosts::Formulas {
   }
 
   HostCosts& costs_;
-  const Prices& prices_;
+  const CostModel& prices_;
   Collective operation_;
   const Group& group_;
   int ranks_;
   Bytes size_;
 };
 
-HostCosts::Choice HostCosts::best(const Prices& prices, Collective operation, const Group& group,
+HostCosts::Choice HostCosts::best(const CostModel& prices, Collective operation, const Group& group,
                                   Bytes size) {
   const Formulas formulas(*this, prices, operation, group, size);
   const auto least = [](std::initializer_list<Choice> choices) {

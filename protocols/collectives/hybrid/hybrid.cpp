@@ -3,7 +3,7 @@
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/hybrid/planner.hpp"
 #include "protocols/collectives/levels.hpp"
-#include "protocols/world.hpp"
+#include "protocols/runtime/world.hpp"
 
 namespace hopcast {
 namespace {
@@ -144,7 +144,7 @@ class Joining {
   const Communicator& comm_;
   const Call& call_;
   const Plan& plan_;
-  const Cover& cover_;
+  const Coverage& cover_;
   Blocks segments_;
   std::optional<int> place_;  // among the covered
 };
@@ -169,10 +169,10 @@ Task on_both(Communicator comm, Call call, const Plan& plan) {
 
 }  // namespace
 
-Verdict consult_planner(const Communicator& comm, const Call& call) {
+OffloadDecision consult_planner(const Communicator& comm, const Call& call) {
   std::string lacks = unsupported(comm.world().machine().cluster_of(comm.member(0)), call);
-  return lacks.empty() ? Verdict{"", comm.world().planner().plan(comm, call).text}
-                       : Verdict{std::move(lacks)};
+  return lacks.empty() ? OffloadDecision{"", comm.world().planner().plan(comm, call).text}
+                       : OffloadDecision{std::move(lacks)};
 }
 
 Task hybrid(Communicator comm, Call call) {

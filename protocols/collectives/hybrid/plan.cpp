@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/text.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -17,7 +17,7 @@ constexpr Bytes shortest_piece = kibibytes(32);
 
 class Search {
  public:
-  explicit Search(const Circumstances& given) : given_(given), size_(given.call.total()) {}
+  explicit Search(const PlanInputs& given) : given_(given), size_(given.call.total()) {}
 
   /// Among the leaders of the nodes.
   Plan best() {
@@ -84,8 +84,8 @@ class Search {
 
   /// A pipeline of three stages: in from the guests, through the switches, and out to the guests.
   Plan with_guests(Mode mode, int segments) const {
-    const Prices& prices = given_.prices;
-    const Cover& cover = given_.cover;
+    const CostModel& prices = given_.prices;
+    const Coverage& cover = given_.cover;
     const Collective operation = given_.call.operation;
     const Bytes segment = size_.part(0, segments);
     const int pieces = segment / cover.partners() >= shortest_piece ? cover.partners() : 1;
@@ -121,13 +121,13 @@ class Search {
     }
   }
 
-  const Circumstances& given_;
+  const PlanInputs& given_;
   Bytes size_;
   Plan best_;
 };
 
 /// Adds the steps within the nodes to a plan for their leaders.
-void add_levels(Plan& plan, const Circumstances& given) {
+void add_levels(Plan& plan, const PlanInputs& given) {
   const auto step = [&](Collective operation) {
     const HostCosts::Choice choice =
         given.rivals.within_nodes.best(given.prices, operation, *given.fullest_node, given.call.total());
@@ -157,7 +157,7 @@ std::string describe(const Plan& plan, Bytes size) {
 
 }  // namespace
 
-Plan best_plan(const Circumstances& given) {
+Plan best_plan(const PlanInputs& given) {
   // The libraries have many trees that the formulas do not know.
   if (given.cover.trees == nullptr && given.call.operation != Collective::allreduce) {
     return {.hosts = "default", .text = "default"};

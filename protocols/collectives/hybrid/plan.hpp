@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocols/collectives/hybrid/cover.hpp"
+#include "protocols/collectives/hybrid/coverage.hpp"
 #include "protocols/collectives/hybrid/host_costs.hpp"
 #include "protocols/collectives/levels.hpp"
 
@@ -9,7 +9,7 @@ namespace hopcast {
 /// How a group runs one collective.
 struct Plan {
   /// Null if the switches take no part.
-  const Cover* cover = nullptr;
+  const Coverage* cover = nullptr;
   Mode mode = Mode::low_latency;
   /// The vector's first bytes.
   Bytes by_switches;
@@ -28,7 +28,7 @@ struct Plan {
 };
 
 /// What groups that run a collective at the same time do to each other.
-struct Rivals {
+struct Contention {
   HostCosts on_all_ranks;
   HostCosts among_leaders;
   HostCosts within_nodes;
@@ -42,12 +42,12 @@ struct Rivals {
 };
 
 /// All that a plan depends on.
-struct Circumstances {
+struct PlanInputs {
   const Call& call;
-  const Prices& prices;
+  const CostModel& prices;
   const InNetwork& model;
-  Rivals& rivals;
-  const Cover& cover;
+  Contention& rivals;
+  const Coverage& cover;
   const Group& ranks;
   const Group& leaders;
   /// Null if no ranks share one.
@@ -56,6 +56,6 @@ struct Circumstances {
 };
 
 /// The one that is expected to end first.
-Plan best_plan(const Circumstances& given);
+Plan best_plan(const PlanInputs& given);
 
 }  // namespace hopcast

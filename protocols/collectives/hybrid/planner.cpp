@@ -32,7 +32,7 @@ int most_on_a_link(std::span<const TreeGroup* const> groups) {
   return most;
 }
 
-void list_visits(const Cover& cover, const Group& group, int pieces,
+void list_visits(const Coverage& cover, const Group& group, int pieces,
                  std::vector<std::pair<RankId, RankId>>& pairs) {
   for (int piece = 0; piece < std::ssize(cover.guests) * pieces; ++piece) {
     pairs.emplace_back(group[cover.guests[piece / pieces]], group[cover.partner_of(piece)]);
@@ -44,7 +44,7 @@ void list_visits(const Cover& cover, const Group& group, int pieces,
 std::vector<Planner::Member*> Planner::enrol(const Communicator& comm) {
   const Machine& machine = services_.hardware.machine;
   const std::array alone{&comm.context()};
-  Rivals& rivals = rivals_.emplace_back();
+  Contention& rivals = rivals_.emplace_back();
   std::vector<Member*> enrolled;
   for (const Context* context :
        comm.context().siblings.empty() ? std::span<const Context* const>(alone) : comm.context().siblings) {
@@ -66,7 +66,7 @@ std::vector<Planner::Member*> Planner::enrol(const Communicator& comm) {
 
 void Planner::cover(Member& member) {
   const std::vector<RankId> all = member.leaders->group.members();
-  Cover& cover = member.cover;
+  Coverage& cover = member.cover;
   cover.covered = cover.trees != nullptr ? Group::range(0, static_cast<int>(all.size())).members()
                                          : services_.hardware.aggregators.within_reach(all);
   std::ranges::set_difference(Group::range(0, static_cast<int>(all.size())).members(), cover.covered,
@@ -79,7 +79,7 @@ void Planner::cover(Member& member) {
 }
 
 /// The groups that the switches can take whole come first, as they would without `hybrid`.
-void Planner::meet_siblings(const Communicator& comm, const Prices& prices) {
+void Planner::meet_siblings(const Communicator& comm, const CostModel& prices) {
   const std::vector<Member*> family = enrol(comm);
   for (Member* member : family) {
     member->cover.trees = sessions_.grant(*member->leaders).group;
@@ -95,7 +95,7 @@ void Planner::meet_siblings(const Communicator& comm, const Prices& prices) {
       list_visits(member->cover, member->leaders->group, member->cover.partners(), divided_visits);
     }
   }
-  Rivals& rivals = rivals_.back();
+  Contention& rivals = rivals_.back();
   const std::optional<Streaming>& streaming =
       services_.hardware.machine.cluster_of(comm.member(0)).in_network->streaming;
   rivals.turns = streaming && streaming->lock == TreeLock::queue ? count_turns(groups, streaming->trees) : 1;
@@ -107,7 +107,7 @@ void Planner::meet_siblings(const Communicator& comm, const Prices& prices) {
 }
 
 const Plan& Planner::plan(const Communicator& comm, const Call& call) {
-  const Prices prices(services_, comm.member(comm.rank()));
+  const CostModel prices(services_, comm.member(comm.rank()));
   if (!by_context_.contains(&comm.context())) {
     meet_siblings(comm, prices);
   }

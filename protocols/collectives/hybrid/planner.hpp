@@ -8,7 +8,7 @@ namespace hopcast {
 /// and knows of no other traffic.
 class Planner {
  public:
-  Planner(Services& services, Sessions& sessions) : services_(services), sessions_(sessions) {}
+  Planner(Services& services, SwitchOffload& sessions) : services_(services), sessions_(sessions) {}
 
   /// The same for every rank, and for the leaders of the communicator's nodes. The switches must support the
   /// call.
@@ -16,21 +16,21 @@ class Planner {
 
  private:
   struct Member {
-    Rivals* rivals;
+    Contention* rivals;
     const Context* whole;
     const Context* leaders;
-    Cover cover;
+    Coverage cover;
     std::map<std::tuple<Collective, Bytes, Bytes>, Plan> plans;  // by size and element too
   };
 
   /// Of those siblings that span several nodes of the communicator's site.
   std::vector<Member*> enrol(const Communicator& comm);
   void cover(Member& member);
-  void meet_siblings(const Communicator& comm, const Prices& prices);
+  void meet_siblings(const Communicator& comm, const CostModel& prices);
 
   Services& services_;
-  Sessions& sessions_;
-  std::deque<Rivals> rivals_;
+  SwitchOffload& sessions_;
+  std::deque<Contention> rivals_;
   std::deque<Member> members_;
   std::unordered_map<const Context*, Member*> by_context_;
 };

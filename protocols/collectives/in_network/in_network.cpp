@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "protocols/collectives/catalogue.hpp"
-#include "protocols/collectives/in_network/sessions.hpp"
+#include "protocols/collectives/in_network/switch_offload.hpp"
 #include "protocols/collectives/levels.hpp"
-#include "protocols/world.hpp"
-#include "sim/units.hpp"
+#include "protocols/runtime/world.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {
@@ -15,7 +15,7 @@ Mode mode_for(const InNetwork& model, const Call& call) {
 
 }  // namespace
 
-Verdict consult_switches(const Communicator& comm, const Call& call) {
+OffloadDecision consult_switches(const Communicator& comm, const Call& call) {
   World& world = comm.world();
   const Cluster& cluster = world.machine().cluster_of(comm.member(0));
   if (std::string lacks = unsupported(cluster, call); !lacks.empty()) {
@@ -27,7 +27,7 @@ Verdict consult_switches(const Communicator& comm, const Call& call) {
     return {fmt::format("at most {} in all (machine.in_network.longest), or streaming", model.longest)};
   }
   const Hierarchy& nodes = comm.hierarchy();
-  const Sessions::Grant& grant = world.sessions().grant(nodes.leaders ? *nodes.leaders : comm.context());
+  const SwitchOffload::Grant& grant = world.sessions().grant(nodes.leaders ? *nodes.leaders : comm.context());
   if (grant.group == nullptr) {
     return {grant.lacks};
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/aggregators.hpp"
+#include "models/aggregation/aggregators.hpp"
 #include "protocols/collectives/call.hpp"
-#include "protocols/observer.hpp"
+#include "protocols/runtime/data_observer.hpp"
 
 namespace hopcast {
 

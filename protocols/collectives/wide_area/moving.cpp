@@ -1,7 +1,7 @@
 // The wide-area operations that only move data. Between sites, blocks lie site by site.
 
 #include "protocols/collectives/wide_area/stages.hpp"
-#include "protocols/limits.hpp"
+#include "protocols/runtime/limits.hpp"
 
 namespace hopcast {
 namespace {
@@ -13,7 +13,7 @@ constexpr int transposed = 2;
 constexpr int exchanged = 3;
 
 // Relayed segments follow Kielmann, Bal and Gorlatch (2000).
-Task bcast_across(Communicator comm, Leg leg) {
+Task bcast_across(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   if (!sites.coordinates()) {
     co_return;
@@ -36,7 +36,7 @@ Task bcast_across(Communicator comm, Leg leg) {
 }
 
 /// Where a coordinator has all the blocks: in the user's own buffer, if that has them in the same order.
-Slice all_blocks(const Sites& sites, const Leg& leg, const Slice& users) {
+Slice all_blocks(const Sites& sites, const CallSegment& leg, const Slice& users) {
   const bool has_all =
       !has_root(leg.call.operation) || sites.all.rank_at(sites.place.part, sites.place.slot) == sites.root;
   return sites.all.consecutive && has_all ? users : leg.scratch(by_site, leg.call.blocks.total());
@@ -46,14 +46,14 @@ Collective form_like(const Call& call, Collective step) {
   return has_variable_counts(call.operation) ? with_counts(step) : step;
 }
 
-Task gather_inside(Communicator comm, Leg leg) {
+Task gather_inside(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   const PartBlocks blocks(sites, leg.call.blocks);
   co_await sites.inside(leg.call.step(form_like(leg.call, Collective::gather), leg.call.in,
                                       blocks.own(all_blocks(sites, leg, leg.call.out)), blocks.within()));
 }
 
-Task gather_across(Communicator comm, Leg leg) {
+Task gather_across(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   if (!sites.coordinates()) {
     co_return;
@@ -77,7 +77,7 @@ Task gather_across(Communicator comm, Leg leg) {
   }
 }
 
-Task scatter_across(Communicator comm, Leg leg) {
+Task scatter_across(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   if (!sites.coordinates()) {
     co_return;
@@ -97,7 +97,7 @@ Task scatter_across(Communicator comm, Leg leg) {
   co_await comm.wait_all(sends);
 }
 
-Task scatter_inside(Communicator comm, Leg leg) {
+Task scatter_inside(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   const PartBlocks blocks(sites, leg.call.blocks);
   co_await sites.inside(leg.call.step(form_like(leg.call, Collective::scatter),
@@ -119,12 +119,12 @@ std::vector<int> sources_of(const Sites& sites, int slot) {
 }
 
 /// A row for each source, with a block for each rank of the own site.
-Slice rows_of(const Sites& sites, const Leg& leg, std::size_t sources, int buffer) {
+Slice rows_of(const Sites& sites, const CallSegment& leg, std::size_t sources, int buffer) {
   return leg.scratch(buffer,
                      leg.call.blocks.size(0) * sites.part.size() * static_cast<std::int64_t>(sources));
 }
 
-Task alltoall_across(Communicator comm, Leg leg) {
+Task alltoall_across(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   const PartBlocks blocks(sites, leg.call.blocks);
   const Slice all = sites.all.consecutive ? leg.call.in : leg.scratch(by_site, leg.call.in.size);
@@ -158,7 +158,7 @@ std::vector<std::int64_t> list_sources(const Sites& sites, std::vector<int>& sou
   return starts;
 }
 
-Task alltoall_inside(Communicator comm, Leg leg) {
+Task alltoall_inside(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   const Bytes block = leg.call.blocks.size(0);
   const int slots = sites.part.size();
@@ -194,7 +194,7 @@ Task alltoall_inside(Communicator comm, Leg leg) {
 }
 
 /// No rank knows another's counts, so none can take blocks for others.
-Task alltoallv_across(Communicator comm, Leg leg) {
+Task alltoallv_across(Communicator comm, CallSegment leg) {
   const Call& call = leg.call;
   check_in_flight(std::int64_t{comm.size()} * comm.size());
   std::vector<Request> requests;

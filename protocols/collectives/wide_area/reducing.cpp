@@ -26,7 +26,7 @@ std::vector<int> coordinators(const Sites& parts) {
 }
 
 /// Combines in order what two or more ranks contribute. If this rank is among them, that is `own`.
-Task collect(Communicator comm, Leg leg, std::vector<int> ranks, Slice own, Slice result) {
+Task collect(Communicator comm, CallSegment leg, std::vector<int> ranks, Slice own, Slice result) {
   const auto count = static_cast<int>(ranks.size());
   const auto slice_of = [&](int index) {
     return ranks[index] == comm.rank()
@@ -47,7 +47,7 @@ Task collect(Communicator comm, Leg leg, std::vector<int> ranks, Slice own, Slic
 }
 
 /// Sends each site's coordinator its part of this rank's data, the next site's first.
-std::vector<Request> send_to_sites(const Communicator& comm, const Leg& leg, const Sites& sites,
+std::vector<Request> send_to_sites(const Communicator& comm, const CallSegment& leg, const Sites& sites,
                                    const auto& part_for) {
   std::vector<Request> sends;
   for (int places = 1; places <= sites.count(); ++places) {
@@ -58,16 +58,16 @@ std::vector<Request> send_to_sites(const Communicator& comm, const Leg& leg, con
   return sends;
 }
 
-Task barrier_inside(Communicator comm, Leg leg) {
+Task barrier_inside(Communicator comm, CallSegment leg) {
   return Sites(comm, leg.call).inside(leg.call.step(Collective::barrier, {}, {}));
 }
 
-Task reduce_inside(Communicator comm, Leg leg) {
+Task reduce_inside(Communicator comm, CallSegment leg) {
   return contributors(comm, leg.call)
       .inside(leg.call.step(Collective::reduce, leg.call.in, leg.scratch(partial, leg.call.in.size)));
 }
 
-Task reduce_across(Communicator comm, Leg leg) {
+Task reduce_across(Communicator comm, CallSegment leg) {
   const Sites parts = contributors(comm, leg.call);
   if (!parts.coordinates()) {
     co_return;
@@ -90,7 +90,7 @@ Task reduce_across(Communicator comm, Leg leg) {
   }
 }
 
-Task allreduce_by_one_site(Communicator comm, Leg leg) {
+Task allreduce_by_one_site(Communicator comm, CallSegment leg) {
   const Sites parts = contributors(comm, leg.call);
   const Sites sites(comm, leg.call);
   const Slice own = leg.scratch(partial, leg.call.in.size);
@@ -106,7 +106,7 @@ Task allreduce_by_one_site(Communicator comm, Leg leg) {
   co_await comm.wait_all(requests);
 }
 
-Task allreduce_by_every_site(Communicator comm, Leg leg) {
+Task allreduce_by_every_site(Communicator comm, CallSegment leg) {
   const Sites parts = contributors(comm, leg.call);
   const Sites sites(comm, leg.call);
   if (!parts.coordinates()) {
@@ -120,11 +120,11 @@ Task allreduce_by_every_site(Communicator comm, Leg leg) {
   co_await comm.wait_all(sends);
 }
 
-Task allreduce_across(Communicator comm, Leg leg) {
+Task allreduce_across(Communicator comm, CallSegment leg) {
   return leg.is_relayed ? allreduce_by_one_site(comm, leg) : allreduce_by_every_site(comm, leg);
 }
 
-Task reduce_scatter_across(Communicator comm, Leg leg) {
+Task reduce_scatter_across(Communicator comm, CallSegment leg) {
   const Sites parts = contributors(comm, leg.call);
   const Sites sites(comm, leg.call);
   if (!parts.coordinates()) {
@@ -142,7 +142,7 @@ Task reduce_scatter_across(Communicator comm, Leg leg) {
   co_await comm.wait_all(sends);
 }
 
-Task scatter_shares(Communicator comm, Leg leg) {
+Task scatter_shares(Communicator comm, CallSegment leg) {
   const Sites sites(comm, leg.call);
   const PartBlocks blocks(sites, leg.call.blocks);
   const Collective form = leg.call.blocks.are_equal() ? Collective::scatter : Collective::scatterv;
@@ -150,7 +150,7 @@ Task scatter_shares(Communicator comm, Leg leg) {
       leg.call.step(form, leg.scratch(combined, blocks.within().total()), leg.call.out, blocks.within()));
 }
 
-Task scan_inside(Communicator comm, Leg leg) {
+Task scan_inside(Communicator comm, CallSegment leg) {
   return Sites(comm, leg.call, Division::runs)
       .inside(leg.call.step(Collective::scan, leg.call.in, leg.call.out));
 }
@@ -158,7 +158,7 @@ Task scan_inside(Communicator comm, Leg leg) {
 int last_rank(const Sites& parts, int part) { return parts.all.rank_at(part, parts.all.size_of(part) - 1); }
 
 /// A site's coordinator adds up the totals of the runs, and gives each of its own runs the sum before it.
-Task hand_out_prefixes(Communicator comm, Leg leg, Sites runs, int count) {
+Task hand_out_prefixes(Communicator comm, CallSegment leg, Sites runs, int count) {
   const auto total = [&](int run) {
     return leg.scratch(site_inbox, leg.call.in.size * count).block(run, count);
   };
@@ -186,7 +186,7 @@ Task hand_out_prefixes(Communicator comm, Leg leg, Sites runs, int count) {
   co_await comm.wait_all(requests);
 }
 
-Task scan_across(Communicator comm, Leg leg) {
+Task scan_across(Communicator comm, CallSegment leg) {
   const Sites runs(comm, leg.call, Division::runs);
   const Sites sites(comm, leg.call);
   const auto last_run = [&](int site) { return runs.part_of(last_rank(sites, site)); };
@@ -205,7 +205,7 @@ Task scan_across(Communicator comm, Leg leg) {
   co_await comm.wait_all(requests);
 }
 
-Task add_prefix(Communicator comm, Leg leg) {
+Task add_prefix(Communicator comm, CallSegment leg) {
   if (const Sites runs(comm, leg.call, Division::runs); runs.place.part > 0) {
     const Slice prefix = leg.scratch(combined, leg.call.in.size);
     co_await runs.inside(leg.call.step(Collective::bcast, {}, prefix));

@@ -2,7 +2,7 @@
 
 // Collectives with one wide-area latency, after MagPIe (Kielmann, Hofman, Bal, Plaat and Bhoedjang, 1999).
 
-#include "protocols/collectives/part_blocks.hpp"
+#include "protocols/collectives/algorithms/part_blocks.hpp"
 
 namespace hopcast {
 
@@ -26,7 +26,7 @@ struct Sites : Levels {
 };
 
 /// A segment of a collective, or the whole of one.
-struct Leg {
+struct CallSegment {
   /// On the segment alone.
   Call call;
   std::int64_t index = 0;
@@ -48,7 +48,7 @@ struct Leg {
 ///
 /// Across the wide area it posts its sends before its receives, so that no send waits for another site.
 struct Stages {
-  using Stage = Task (*)(Communicator, Leg);
+  using Stage = Task (*)(Communicator, CallSegment);
 
   Stage before;
   Stage across;
@@ -60,6 +60,6 @@ Stages moving_stages(Collective operation);
 Stages reducing_stages(Collective operation);
 
 /// The last stage of several: each coordinator's `out` goes to its site.
-Task bcast_inside(Communicator comm, Leg leg);
+Task bcast_inside(Communicator comm, CallSegment leg);
 
 }  // namespace hopcast

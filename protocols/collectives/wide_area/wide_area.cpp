@@ -1,7 +1,7 @@
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/wide_area/stages.hpp"
-#include "protocols/limits.hpp"
-#include "protocols/world.hpp"
+#include "protocols/runtime/limits.hpp"
+#include "protocols/runtime/world.hpp"
 
 namespace hopcast {
 namespace {
@@ -18,7 +18,7 @@ class Legs {
 
   std::int64_t count() const { return segments_.count(); }
 
-  Leg operator[](std::int64_t index) const {
+  CallSegment operator[](std::int64_t index) const {
     if (count() == 1) {
       return {call_};
     }
@@ -33,11 +33,11 @@ class Legs {
             segment.offset, segment.size, relaying_pays()};
   }
 
-  CoreWork pack(const Leg& leg) const {
+  CoreWork pack(const CallSegment& leg) const {
     return each_part(leg, call_.in, leg.call.in,
                      [](const auto& move, Slice part, Slice packed) { move(part, packed); });
   }
-  CoreWork unpack(const Leg& leg) const {
+  CoreWork unpack(const CallSegment& leg) const {
     return each_part(leg, call_.out, leg.call.out,
                      [](const auto& move, Slice part, Slice packed) { move(packed, part); });
   }
@@ -53,7 +53,8 @@ class Legs {
   bool has_blocks() const { return call_.blocks.count() > 0; }
   bool is_packed(const Slice& buffer) const { return count() > 1 && buffer.size > whole_; }
 
-  CoreWork each_part(const Leg& leg, const Slice& buffer, const Slice& packed, const auto& visit) const {
+  CoreWork each_part(const CallSegment& leg, const Slice& buffer, const Slice& packed,
+                     const auto& visit) const {
     if (!is_packed(buffer)) {
       return {};
     }
@@ -77,10 +78,11 @@ Task Sites::inside(Call step) const {
   step.root = own_coordinator();
   return perform(
       part, step,
-      by_nodes ? Wish{.algorithm = &find_algorithm(step.operation, "node-aware"), .yields = true} : Wish());
+      by_nodes ? AlgorithmRequest{.algorithm = &find_algorithm(step.operation, "node-aware"), .yields = true}
+               : AlgorithmRequest());
 }
 
-Task bcast_inside(Communicator comm, Leg leg) {
+Task bcast_inside(Communicator comm, CallSegment leg) {
   return Sites(comm, leg.call).inside(leg.call.step(Collective::bcast, {}, leg.call.out));
 }
 
@@ -92,7 +94,7 @@ Task wide_area(Communicator comm, Call call) {
   check_in_flight(legs.count() * comm.size());
   std::vector<Request> crossing(legs.count());
   for (std::int64_t index = 0; index < legs.count(); ++index) {
-    const Leg leg = legs[index];
+    const CallSegment leg = legs[index];
     co_await legs.pack(leg);
     if (stages.before != nullptr) {
       co_await stages.before(comm, leg);
@@ -100,7 +102,7 @@ Task wide_area(Communicator comm, Call call) {
     crossing[index] = comm.start(stages.across(comm, leg));
   }
   for (std::int64_t index = 0; index < legs.count(); ++index) {
-    const Leg leg = legs[index];
+    const CallSegment leg = legs[index];
     co_await comm.wait(crossing[index]);
     if (stages.after != nullptr) {
       co_await stages.after(comm, leg);

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "models/machine/hardware.hpp"
+
+namespace hopcast {
+
+/// One collective's way up a tree and down again. The data goes in fragments: a stage passes one on when it
+/// has it from all its inputs, and the root turns it back.
+///
+/// It leaves out the switches' buffers: an input that is early waits in the switch, and holds nothing up.
+class AggregationPipeline {
+ public:
+  /// What a member gives and gets. A branch carries the sum of those below it, but at most the total.
+  struct Load {
+    Bytes up;
+    Bytes down;
+  };
+  struct Terms {
+    Bytes total;
+    int fragments = 1;
+    /// The fragments are one stream. Otherwise each is an operation, and a message of its own.
+    bool streams = false;
+    /// The root has the group take its streaming trees before it answers.
+    bool locks = false;
+  };
+
+  /// So short that storing each at every stage costs a stream about 3%, where a switch stores only packets.
+  static int stream_fragments(Bytes total, const RailTree& tree, const Cluster& cluster);
+
+  AggregationPipeline(Hardware& hardware, const TreeGroup& group, const RailTree& tree,
+                      std::span<const Load> loads, Terms terms);
+  AggregationPipeline(const AggregationPipeline&) = delete;
+  AggregationPipeline& operator=(const AggregationPipeline&) = delete;
+  ~AggregationPipeline() = default;
+
+  const RailTree& tree() const { return tree_; }
+  int fragments() const { return terms_.fragments; }
+  Load fragment(int member, int index) const;
+
+  /// Gives that many more of a member's fragments to its NIC.
+  void post(int member, int count);
+  int received(int member) const { return down_[member].delivered; }
+  /// `done` runs when the member has received `count`, which it has not yet.
+  void await(int member, int count, Action done) { waits_[member] = {count, done}; }
+
+ private:
+  /// One direction of a branch. Counts are of fragments.
+  struct Channel {
+    Route route;
+    Bytes size;
+    int branch = 0;
+    bool is_up = false;
+    int given = 0;
+    int sent = 0;
+    int delivered = 0;
+    /// What it may send in its next turn on the links.
+    int turn = 1;
+    /// When the flow that it is sending would have left, were it alone.
+    std::optional<Time> due;
+  };
+  struct Stage {
+    std::vector<int> inputs;
+    /// For each fragment, how many inputs have brought it.
+    std::vector<int> arrivals;
+    int combined = 0;
+    Time free_at;
+  };
+  using Step = void (AggregationPipeline::*)(Channel&, int);
+  struct Batch {
+    Step step;
+    Channel* channel;
+    int count;
+  };
+
+  Bytes size_of(const Channel& channel, int first, int end) const;
+  FlowCosts costs_of(const Channel& channel, Bytes size, bool last) const;
+  Time stage_latency() const { return terms_.streams ? model_.streaming->latency : model_.latency; }
+  Action later(Step step, Channel& channel, int count);
+  void take(Batch& batch);
+
+  void give(Channel& channel, int count);
+  void departed(Channel& channel);
+  void deliver(Channel& channel, int count);
+  void combine(int stage, int first, int end);
+  void answer(Channel& root, int count);
+  void spread(Channel& channel, int count);
+
+  Hardware& hardware_;
+  const TreeGroup& group_;
+  const RailTree& tree_;
+  const InNetwork& model_;
+  Terms terms_;
+  std::vector<Channel> up_;
+  std::vector<Channel> down_;
+  std::vector<Stage> stages_;
+  std::vector<std::pair<int, Action>> waits_;
+};
+
+}  // namespace hopcast

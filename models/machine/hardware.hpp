@@ -1,0 +1,51 @@
+#pragma once
+
+#include "models/aggregation/aggregators.hpp"
+#include "models/network/rdma.hpp"
+#include "models/node/cores.hpp"
+
+namespace hopcast {
+
+/// A machine at work: all that the protocols use.
+class Hardware {
+ public:
+  /// The first `job_ranks` are the job that is timed.
+  Hardware(Simulator& clock, const Machine& description, int job_ranks, bool with_trail = false,
+           const std::optional<TimelineScope>& timeline = {});
+
+  bool share_memory(RankId a, RankId b) const {
+    return machine.cluster_of(a).node.shared_memory && machine.node_of(a) == machine.node_of(b);
+  }
+
+  /// The costs of a message between two ranks, as `a` sees them.
+  const LogGPTable& loggp(RankId a, RankId b) const {
+    return share_memory(a, b) ? memory_costs(a, b) : machine.cluster_of(a).loggp;
+  }
+
+  /// Through shared memory only word of the data arrives, and the receiver's core has still to copy it.
+  void send(const Transfer& transfer, Action delivered) {
+    share_memory(transfer.source, transfer.destination) ? send_within_node(transfer, delivered)
+                                                        : network.send(transfer, delivered);
+  }
+
+  /// Work for the processor of a rank's NIC, which does one thing at a time.
+  void run_on_nic(RankId rank, int rail, Time duration, Action done);
+
+  Simulator& simulator;
+  const Machine& machine;
+  Observers watchers;
+  MemorySystem memory;
+  Cores cores;
+  Network network;
+  Rdma rdma;
+  Aggregators aggregators;
+
+ private:
+  const LogGPTable& memory_costs(RankId a, RankId b) const;
+  void send_within_node(const Transfer& transfer, Action delivered);
+
+  std::vector<Time> next_local_send_;
+  std::vector<Time> nic_free_at_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "models/aggregation/in_network.hpp"
+#include "models/machine/loggp.hpp"
+#include "models/node/node.hpp"
+#include "models/node/noise.hpp"
+#include "topologies/shapes/fabric.hpp"
+
+namespace hopcast {
+
+/// A process, numbered across the whole machine.
+using RankId = int;
+
+/// The cables and their packets.
+struct Wire {
+  /// Without it, G sets the pace of every cable that has no rate of its own.
+  std::optional<Rate> rate;
+  Bytes mtu = kibibytes(4);
+  /// All that a packet carries beside its payload.
+  Bytes header;
+  // For sensitivities, and without a key. They change every cable's rate, also one of its own.
+  double speed = 1;
+  double extra_picoseconds_per_byte = 0;
+
+  Rate adjusted(Rate own) const {
+    return Rate::from_picoseconds_per_byte(own.picoseconds_per_byte() / speed + extra_picoseconds_per_byte);
+  }
+};
+
+enum class EngineKind : std::uint8_t { native, simgrid };
+enum class Transport : std::uint8_t { rdma, tcp };
+
+struct RankSlot {
+  int node;
+  int slot;  ///< Among the node's ranks
+};
+
+/// Nodes of one kind on one fabric.
+struct Cluster {
+  int nodes = 2;
+  int ranks_per_node = 1;
+
+  LogGPTable loggp;
+  Wire link;
+
+  /// It has `nodes` and the machine's rails. Without it, each rail is one switch.
+  std::shared_ptr<const Fabric> fabric;
+  Routing routing = Routing::fixed;
+  /// Of each switch after the first on a route.
+  Time switch_latency;
+  /// The switches can copy a packet to several ports.
+  bool multicast = false;
+  std::optional<InNetwork> in_network;
+
+  Transport transport = Transport::rdma;
+  Bytes tcp_window = mebibytes(4);
+
+  Node node;
+
+  int ranks_per_socket() const;
+};
+
+/// One of several clusters that the wide area joins.
+struct Site : Cluster {
+  std::string name;
+  /// Nodes are numbered across the machine, site by site.
+  int first_node = 0;
+  /// The uplink is on the switch of this one of the site's nodes.
+  int gateway = 0;
+  /// For all its wide-area traffic, in each direction.
+  std::optional<Rate> uplink;
+};
+
+/// From one site to another.
+struct WideLink {
+  Time latency;
+  Rate bandwidth;
+  /// What one rank has unacknowledged towards another, over all its TCP streams.
+  Bytes window = mebibytes(4);
+};
+
+/// A description of hardware. It holds no state of a run.
+///
+/// It is one cluster, unless it has sites. Then only `nodes` of that cluster holds, for them all.
+struct Machine : Cluster {
+  EngineKind engine = EngineKind::native;
+  std::int64_t seed = 1;
+  int cores_per_rank = 1;
+  int rails = 1;
+  /// Each rank's place. Without them, ranks fill the nodes in order, `ranks_per_node` on each.
+  std::vector<RankSlot> seats;
+  /// Factors on every bandwidth of each rail; none if the rails are alike.
+  std::vector<double> rail_speeds;
+  /// The longest message that crosses a link in one piece.
+  Bytes chunk = kibibytes(64);
+  Noise noise;
+
+  /// None, or several.
+  std::vector<Site> sites;
+  /// For each pair of sites, source by source.
+  std::vector<WideLink> wide_links;
+
+  int ranks() const { return seats.empty() ? nodes * ranks_per_node : static_cast<int>(seats.size()); }
+  int node_of(RankId rank) const { return seats.empty() ? rank / ranks_per_node : seats[rank].node; }
+  int slot_of(RankId rank) const { return seats.empty() ? rank % ranks_per_node : seats[rank].slot; }
+  /// Within its node.
+  int socket_of(RankId rank) const;
+  /// With its site's name before it, as in "paris/node3".
+  std::string node_name(int index) const;
+
+  /// A machine of one cluster is site 0.
+  int site_count() const { return sites.empty() ? 1 : static_cast<int>(sites.size()); }
+  int site_of_node(int index) const;
+  int site_of(RankId rank) const { return sites.empty() ? 0 : site_of_node(node_of(rank)); }
+  bool crosses_sites(RankId a, RankId b) const { return !sites.empty() && site_of(a) != site_of(b); }
+  int first_node(int site) const { return sites.empty() ? 0 : sites[site].first_node; }
+  const Cluster& cluster(int site) const {
+    return sites.empty() ? static_cast<const Cluster&>(*this) : sites[site];
+  }
+  const Cluster& cluster_of(RankId rank) const { return cluster(site_of(rank)); }
+  const WideLink& wide_link(int from, int to) const { return wide_links[from * sites.size() + to]; }
+  /// Whether NICs with RDMA join two ranks. The wide area has TCP alone.
+  bool has_rdma(RankId a, RankId b) const {
+    return sites.empty() ? transport == Transport::rdma
+                         : cluster_of(a).transport == Transport::rdma && !crosses_sites(a, b);
+  }
+  /// Of a TCP connection from one rank to another.
+  Bytes window(RankId a, RankId b) const {
+    return crosses_sites(a, b) ? wide_link(site_of(a), site_of(b)).window : cluster_of(a).tcp_window;
+  }
+  /// Whether some site's NICs have it.
+  bool has(Transport kind) const;
+};
+
+}  // namespace hopcast

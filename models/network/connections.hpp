@@ -1,0 +1,67 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "models/network/routes.hpp"
+#include "sim/kernel/fifo.hpp"
+
+namespace hopcast {
+
+/// Reliable connections, on each of which transfers leave one after another.
+///
+/// Under TCP a connection has at most a window unacknowledged. Acknowledgements take the route's latency and
+/// no bandwidth; slow start and loss are left out. Under adaptive routing, a long transfer goes in parts that
+/// are routed one by one.
+class Connections {
+ public:
+  Connections(Simulator& simulator, const Machine& machine, Routes& routes, Engine& engine);
+
+  void send(const Transfer& transfer, Action delivered);
+
+ private:
+  struct Window {
+    Bytes size;
+    Bytes step;  // in which acknowledgements free it
+  };
+  struct Queued {
+    Transfer transfer;
+    Action delivered;
+    Bytes unsent;
+    Bytes part_size;
+    int lanes = 1;  // parts that may be leaving at once
+    int parts_in_flight = 0;
+    bool started = false;  // so that an empty transfer is sent once
+    Queued* next = nullptr;
+
+    bool all_sent() const { return started && unsent == Bytes(); }
+  };
+  struct Connection {
+    std::uint64_t key;
+    std::optional<Window> window;  // under TCP
+    Fifo<Queued> queue;
+    Bytes unacknowledged;
+    int departing = 0;
+    int parts = 0;  // that still refer to it
+  };
+  struct Part {
+    Connection* connection;
+    Queued* whole;
+    Bytes size;
+    Time latency;
+  };
+
+  std::optional<Window> window_for(const Transfer& transfer) const;
+  void advance(Connection& connection);
+  void start_part(Connection& connection, Queued& queued, Bytes size);
+  void departed(Connection& connection);
+  void arrived(Part& part);
+  void acknowledged(Part& part);
+
+  Simulator& simulator_;
+  const Machine& machine_;
+  Routes& routes_;
+  Engine& engine_;
+  std::unordered_map<std::uint64_t, Connection> connections_;
+};
+
+}  // namespace hopcast

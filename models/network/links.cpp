@@ -1,0 +1,141 @@
+#include "models/network/links.hpp"
+
+#include <map>
+
+#include "topologies/shapes/shapes.hpp"
+
+namespace hopcast {
+namespace {
+
+Link with_goodput(Link link, const Cluster& cluster) {
+  const double on_wire = (cluster.link.mtu + cluster.link.header) / cluster.link.mtu;
+  const double gap = cluster.loggp.ranges.back().gap_per_byte.value_or(Rate()).picoseconds_per_byte();
+  link.goodput = Rate::from_picoseconds_per_byte(std::max(
+      link.rate.picoseconds_per_byte() * on_wire, gap * link.pace * (cluster.link.rate ? 1 : on_wire)));
+  return link;
+}
+
+/// A fault slows the wire. A slow rail's NIC is slow too.
+Link link_of(const Cluster& cluster, const Cable& cable, double fault, double rail_speed) {
+  const std::optional<Rate> rate = cable.rate ? cable.rate : cluster.link.rate;
+  const double speed = (fault > 0 ? fault : 1) * rail_speed;
+  const double nic_pace = cable.at_node ? 1 / rail_speed : 0;
+  return with_goodput({.rate = rate ? cluster.link.adjusted(rate->scaled(speed)) : Rate(),
+                       .pace = rate ? nic_pace : 1 / speed,
+                       .latency = cable.latency + (cable.at_node ? Time() : cluster.switch_latency),
+                       .at_nic = cable.at_node},
+                      cluster);
+}
+
+}  // namespace
+
+ClusterLinks::ClusterLinks(const Cluster& cluster, int rails, CableId first)
+    : fabric_(cluster.fabric ? cluster.fabric
+                             : std::make_shared<Fabric>(make_single_switch(cluster.nodes), rails)),
+      first_(first) {
+  if (const std::optional<Bus>& bus = cluster.node.bus) {
+    buses_per_node_ = bus->shared ? 1 : rails;
+    duplex_ = bus->duplex;
+  }
+}
+
+LinkId ClusterLinks::leaving(int node, int rail) const {
+  return forward(first_ + fabric_->plane_of(rail) * fabric_->cables_in_plane() +
+                 fabric_->wiring().adapter(node, rail));
+}
+
+std::optional<int> ClusterLinks::rail_of(CableId id, int plane, const Cable& cable) const {
+  if (fabric_->planes() == fabric_->rails()) {
+    return plane;
+  }
+  const int rail =
+      cable.at_node ? static_cast<int>(id - fabric_->wiring().adapter(cable.from, 0)) : fabric_->rails();
+  return rail < fabric_->rails() ? std::optional(rail) : std::nullopt;
+}
+
+std::vector<LinkName> ClusterLinks::names(std::span<const LinkId> links) const {
+  const Wiring& wiring = fabric_->wiring();
+  std::vector<LinkName> names;
+  const auto next = [&] { return cable_of(links[names.size()]) - first_; };
+  fabric_->for_each_cable([&](CableId id, int plane, const Cable& cable) {
+    while (names.size() < links.size() && next() == id) {
+      names.push_back({cable.at_node ? wiring.node_name(cable.from) : wiring.switch_name(cable.from),
+                       wiring.switch_name(cable.to), rail_of(id, plane, cable)});
+    }
+  });
+  while (names.size() < links.size()) {
+    const auto bus = static_cast<int>(next() - fabric_->cables());
+    const std::string node = wiring.node_name(bus / buses_per_node_);
+    names.push_back(
+        {node + " memory", node + (duplex_ ? " NIC" : " NIC, both ways"),
+         buses_per_node_ == fabric_->rails() ? std::optional(bus % buses_per_node_) : std::nullopt});
+  }
+  return names;
+}
+
+Links::Links(const Machine& machine) : machine_(machine) {
+  std::map<std::tuple<double, double, Time, bool, double>, std::uint32_t> known;
+  const auto add = [&](const Link& link) {
+    if (!kind_of_.empty() && link == kinds_[kind_of_.back()]) {
+      kind_of_.push_back(kind_of_.back());
+      return;
+    }
+    const auto [kind, is_new] =
+        known.emplace(std::tuple(link.rate.picoseconds_per_byte(), link.pace, link.latency, link.at_nic,
+                                 link.goodput.picoseconds_per_byte()),
+                      kinds_.size());
+    if (is_new) {
+      kinds_.push_back(link);
+    }
+    kind_of_.push_back(kind->second);
+  };
+  for (int site = 0; site < machine.site_count(); ++site) {
+    const Cluster& cluster = machine.cluster(site);
+    const ClusterLinks& own = clusters_.emplace_back(cluster, machine.rails, kind_of_.size());
+    own.fabric().for_each_cable([&](CableId id, int plane, const Cable& cable) {
+      const std::optional<int> rail =
+          machine.rail_speeds.empty() ? std::nullopt : own.rail_of(id, plane, cable);
+      add(link_of(cluster, cable, own.fabric().speed(id), rail ? machine.rail_speeds.at(*rail) : 1));
+    });
+    while (kind_of_.size() < own.end()) {
+      add(with_goodput({.rate = cluster.node.bus->rate}, cluster));
+    }
+  }
+  for (const Site& site : machine.sites) {
+    add({.rate = site.uplink.value_or(Rate()), .goodput = site.uplink.value_or(Rate())});
+  }
+  for (const WideLink& link : machine.wide_links) {
+    add({.rate = link.bandwidth, .latency = link.latency, .goodput = link.bandwidth});
+  }
+}
+
+LinkName Links::wide_name(CableId cable) const {
+  const std::vector<Site>& sites = machine_.sites;
+  const std::size_t index = cable - clusters_.back().end();
+  return index < sites.size()
+             ? LinkName{sites[index].name, "wide area"}
+             : LinkName{sites[index / sites.size() - 1].name, sites[index % sites.size()].name};
+}
+
+std::vector<LinkName> Links::names(std::span<const LinkId> links) const {
+  std::vector<LinkName> names;
+  for (std::size_t site = 0; site < clusters_.size(); ++site) {
+    const std::string prefix = machine_.sites.empty() ? "" : machine_.sites[site].name + "/";
+    const auto first = links.begin() + std::ssize(names);
+    for (const LinkName& name :
+         clusters_[site].names({first, std::ranges::lower_bound(links, forward(clusters_[site].end()))})) {
+      names.push_back({prefix + name.from, prefix + name.to, name.rail});
+    }
+  }
+  while (names.size() < links.size()) {
+    names.push_back(wide_name(cable_of(links[names.size()])));
+  }
+  for (std::size_t index = 0; index < links.size(); ++index) {
+    if (links[index] == backward(cable_of(links[index]))) {
+      std::swap(names[index].from, names[index].to);
+    }
+  }
+  return names;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "models/engines/engine.hpp"
+#include "models/network/transfer.hpp"
+#include "sim/kernel/simulator.hpp"
+#include "topologies/routing/router.hpp"
+
+namespace hopcast {
+
+/// Makes flows of transfers: it gives each its LogGP costs, and its links from memory to memory.
+///
+/// Adaptive routing goes by the time booked on each link by the flows routed so far. That needs no word from
+/// the engine.
+///
+/// A route between sites goes to the switch of the gateway, over the uplink, the wide-area link and the other
+/// site's uplink, and on from that site's gateway.
+class Routes {
+ public:
+  Routes(const Simulator& simulator, const Machine& machine, const Links& links);
+
+  /// For `part` of a transfer. Only its last part pays the gap.
+  FlowCosts costs(const Transfer& whole, Bytes part, bool last) const;
+  FlowCosts costs(const Transfer& transfer) const { return costs(transfer, transfer.size, true); }
+  /// Of a message within a rank's site that no core copies.
+  FlowCosts costs(RankId rank, Bytes size) const { return costs({rank, rank, size, 0, size}); }
+
+  /// Valid until the next call.
+  Flow flow(const Transfer& transfer, const FlowCosts& costs);
+  /// The union of routes to every member's node.
+  Flow tree(RankId source, std::span<const RankId> members, Bytes size);
+
+  /// Whether a long message gains by being routed in parts.
+  bool spreads(const Transfer& transfer);
+  Time latency(const Flow& flow) const;
+  /// How long the acknowledgement of a transfer with this route takes.
+  Time way_back(const Transfer& transfer, std::span<const LinkId> route) const;
+  /// For a long message within a site, at the slowest of its two NICs and their own buses; 0 if the rail does
+  /// not join them.
+  double bandwidth(RankId source, RankId destination, int rail) const;
+
+ private:
+  FlowCosts wide_costs(const Transfer& whole, Bytes payload, bool last) const;
+  bool find(const Transfer& transfer);
+  bool find_within(int site, RouteRequest journey);
+  void find_across(const Transfer& transfer);
+  Time delay(std::span<const LinkId> path, LinkId first_link) const;
+
+  const Simulator& simulator_;
+  const Machine& machine_;
+  const Links& links_;
+  std::vector<Router> routers_;  // for each site
+  std::vector<Time> booked_until_;
+  FlowCosts routed_;  // of the flow for which the router is at work
+  Route route_;
+  Route tree_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "models/machine/machine.hpp"
+
+namespace hopcast {
+
+/// A transfer's part in its protocol.
+enum class Phase : std::uint8_t {
+  plain,
+  eager,
+  rts,
+  cts,
+  rtr,
+  fin,
+  read_request,
+  read,
+  write,
+  acknowledgement,
+  aggregation
+};
+/// A plain one is data, or control if it is empty.
+inline constexpr std::array<std::string_view, 11> phase_names{
+    "data",       "eager",           "RTS",        "CTS", "RTR", "FIN", "read request", "RDMA read",
+    "RDMA write", "acknowledgement", "aggregation"};
+
+/// Bytes to move from one rank's memory to another's. No core takes part.
+struct Transfer {
+  RankId source;
+  RankId destination;
+  Bytes size;
+  int rail = 0;
+  /// The size of the message above the eager limit that it is part of, if it is.
+  Bytes rendezvous;
+  /// The size of the eager message that it is a fragment of, if it is.
+  Bytes eager;
+  Phase phase = Phase::plain;
+
+  Transfer as(Phase its_phase) const {
+    Transfer named = *this;
+    named.phase = its_phase;
+    return named;
+  }
+  /// The same for all transfers between two ranks in one direction on one rail.
+  std::uint64_t connection() const {
+    return static_cast<std::uint64_t>(source) << 36 | static_cast<std::uint64_t>(destination) << 8 |
+           static_cast<std::uint64_t>(rail);
+  }
+  /// A control message the other way.
+  Transfer answer() const { return {destination, source, Bytes(), rail}; }
+};
+
+}  // namespace hopcast

@@ -1,0 +1,103 @@
+#include "models/node/cores.hpp"
+
+#include <span>
+
+namespace hopcast {
+
+Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks,
+             Observers* watchers)
+    : simulator_(simulator),
+      memory_(memory),
+      watchers_(watchers != nullptr && watchers->any() ? watchers : nullptr),
+      noise_(machine.noise),
+      per_rank_(machine.cores_per_rank),
+      plain_(watchers_ == nullptr && !noise_.jitter && !noise_.stragglers),
+      free_at_(machine.ranks() * per_rank_) {
+  for (std::size_t core = 0; noise_.jitter && core < free_at_.size(); ++core) {
+    detours_.emplace_back(*noise_.jitter, RandomStream(machine.seed, "jitter", core));
+  }
+  if (noise_.stragglers) {
+    straggles_.resize(machine.ranks());
+    const std::vector<int> order = RandomStream(machine.seed, "stragglers").permutation(job_ranks);
+    for (const int rank : std::span(order).first(std::min(noise_.stragglers->count, job_ranks))) {
+      straggles_[rank] = true;
+    }
+  }
+}
+
+void Cores::measure() {
+  plain_ = false;
+  busy_.resize(free_at_.size() / per_rank_);
+}
+
+void Cores::accept(CoreId core, const Work& work, Bytes traffic, Action done) {
+  Pool& pool = simulator_.pool();
+  CriticalPathTracker::Chain* chain =
+      watchers_ != nullptr && watchers_->trail ? &pool.make(watchers_->trail->chain()) : nullptr;
+  submit(pool.make(Job{core, work.duration, traffic, done, work.cause, simulator_.now(), chain}));
+}
+
+/// A job that waits for its core goes on from the job before it.
+void Cores::tell_watchers(Job& job) {
+  if (watchers_->log) {
+    watchers_->log->add(Timeline::Work{job.core.rank, job.core.index, job.cause, job.start, job.end});
+  }
+  if (job.chain != nullptr) {
+    CriticalPathTracker::Chain& chain = chains_[index_of(job.core)];
+    chain = job.start > job.asked ? chain : *job.chain;
+    chain.add(job.cause, job.end - job.start);
+    if (job.cause == Cause::computation) {
+      chain.by_waiting.reset();
+    }
+    job.done = watchers_->trail->along(chain, job.done);
+    simulator_.pool().recycle(*job.chain);
+  }
+}
+
+void Cores::submit(Job& job) {
+  const std::size_t core = index_of(job.core);
+  if (free_at_[core] == streaming) {
+    waiting_[core].push(job);
+    return;
+  }
+  const bool slow = noise_.stragglers && straggles_[job.core.rank];
+  const Time work = slow ? job.duration.scaled(noise_.stragglers->slowdown) : job.duration;
+  job.start = std::max(free_at_[core], simulator_.now());
+  job.end = noise_.jitter && work > Time() ? detours_[core].finish(*noise_.jitter, job.start, work)
+                                           : job.start + work;
+  if (job.traffic == Bytes()) {
+    finish(job);
+  } else {
+    free_at_[core] = streaming;
+    simulator_.at(job.start, Action::of<&Cores::begin_stream>(this, job));
+  }
+}
+
+void Cores::begin_stream(Job& job) {
+  memory_.stream(job.core.rank, job.traffic, Action::of<&Cores::end_stream>(this, job));
+}
+
+void Cores::end_stream(Job& job) {
+  const std::size_t core = index_of(job.core);
+  job.end = std::max(job.end, simulator_.now());
+  finish(job);
+  if (const auto queue = waiting_.find(core); queue != waiting_.end()) {
+    while (!queue->second.empty() && free_at_[core] != streaming) {
+      submit(queue->second.pop());
+    }
+  }
+}
+
+void Cores::finish(Job& job) {
+  free_at_[index_of(job.core)] = job.end;
+  if (watchers_ != nullptr) {
+    tell_watchers(job);
+  }
+  simulator_.at(job.end, job.done);
+  if (!busy_.empty()) {
+    busy_[job.core.rank] += job.end - job.start;
+  }
+  simulator_.pool().recycle(job);
+}
+
+}  // namespace hopcast

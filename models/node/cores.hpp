@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include "models/node/memory_system.hpp"
+#include "models/observers/observers.hpp"
+#include "sim/kernel/fifo.hpp"
+
+namespace hopcast {
+
+struct CoreId {
+  RankId rank;
+  int index = 0;
+};
+
+struct Work {
+  /// On an undisturbed core, with the memory to itself.
+  Time duration;
+  /// Read and written.
+  Bytes touched;
+  /// Written to or read from a buffer that another core uses, which no cache can keep.
+  Bytes passing;
+  Cause cause = Cause::overhead;
+};
+
+/// The ranks' cores. Each does one piece of work at a time, in the order asked. Work that misses the cache
+/// ends when both the core and the memory are done with it.
+class Cores {
+ public:
+  /// Stragglers are drawn from the first `job_ranks`.
+  Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks,
+        Observers* watchers = nullptr);
+
+  [[gnu::always_inline]] void run(CoreId core, const Work& work, Action done) {
+    Time& free_at = free_at_[index_of(core)];
+    if (const Bytes traffic = memory_.traffic(core.rank, work.touched) + work.passing;
+        !plain_ || traffic > Bytes() || free_at == streaming) {
+      accept(core, work, traffic, done);
+      return;
+    }
+    free_at = std::max(free_at, simulator_.now()) + work.duration;
+    simulator_.at(free_at, done);
+  }
+
+  bool is_busy(CoreId core) const { return free_at_[index_of(core)] > simulator_.now(); }
+
+  /// Counts each rank's busy time from now on.
+  void measure();
+  const std::vector<Time>& busy() const { return busy_; }
+
+ private:
+  /// Stands for the time at which a core is free, while the memory has yet to decide it.
+  static constexpr Time streaming = Time::max();
+
+  struct Job {
+    CoreId core;
+    Time duration;
+    Bytes traffic;
+    Action done;
+    Cause cause;
+    Time asked;
+    /// With a trail: that of the asking.
+    CriticalPathTracker::Chain* chain;
+    Time start;
+    Time end;
+    Job* next = nullptr;
+  };
+
+  std::size_t index_of(CoreId core) const { return core.rank * per_rank_ + core.index; }
+  void accept(CoreId core, const Work& work, Bytes traffic, Action done);
+  void submit(Job& job);
+  void tell_watchers(Job& job);
+  void begin_stream(Job& job);
+  void end_stream(Job& job);
+  void finish(Job& job);
+
+  Simulator& simulator_;
+  MemorySystem& memory_;
+  Observers* watchers_;  // null if there are none
+  const Noise& noise_;
+  std::size_t per_rank_;
+  bool plain_;
+  std::vector<Time> free_at_;
+  std::unordered_map<std::size_t, Fifo<Job>> waiting_;  // behind a stream
+  std::vector<Detours> detours_;
+  std::vector<bool> straggles_;
+  std::vector<Time> busy_;
+  std::unordered_map<std::size_t, CriticalPathTracker::Chain> chains_;  // at the end of each core's last job
+};
+
+}  // namespace hopcast

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "models/machine/machine.hpp"
+#include "sim/kernel/simulator.hpp"
+
+namespace hopcast {
+
+/// Each socket's cache and memory bandwidth. Streams that run at once get equal shares of the bandwidth.
+///
+/// It leaves out the NICs' own traffic, and the links between sockets: a core uses its own socket's memory.
+class MemorySystem {
+ public:
+  MemorySystem(Simulator& simulator, const Machine& machine) : simulator_(simulator), machine_(machine) {}
+
+  /// Says how much data the rank goes through again and again, where that is more than one access shows.
+  void set_working_set(RankId rank, Bytes size);
+  Bytes working_set(RankId rank) const { return working_sets_.empty() ? Bytes() : working_sets_[rank]; }
+
+  /// The part of `touched` that misses the cache, if memory bandwidth is limited.
+  [[gnu::always_inline]] Bytes traffic(RankId rank, Bytes touched) const {
+    return touched > Bytes() && machine_.cluster_of(rank).node.memory_bandwidth ? misses(rank, touched)
+                                                                                : Bytes();
+  }
+
+  /// The traffic of `size` bytes on their way between two cores. It is none if the memory would keep up with
+  /// all the socket's cores doing the same in `duration`, which spares short messages its events.
+  Bytes passing(RankId rank, Bytes size, Time duration) const {
+    const Cluster& cluster = machine_.cluster_of(rank);
+    const std::optional<Rate>& bandwidth = cluster.node.memory_bandwidth;
+    return bandwidth && bandwidth->time_for(size) * cluster.ranks_per_socket() > duration ? size : Bytes();
+  }
+
+  void stream(RankId rank, Bytes traffic, Action done);
+
+ private:
+  /// Processor sharing. `served` is how long a stream that had always run would have had the memory to
+  /// itself.
+  struct Socket {
+    double served = 0;
+    Time updated;
+    Time wake;
+    std::multimap<double, Action> streams;  // by the value of `served` at which they end
+  };
+
+  Bytes misses(RankId rank, Bytes touched) const;
+  void update(Socket& socket) const;
+  void plan(Socket& socket);
+  void wake(Socket& socket);
+
+  Simulator& simulator_;
+  const Machine& machine_;
+  std::vector<Bytes> working_sets_;
+  std::unordered_map<std::int64_t, Socket> sockets_;  // by node and socket
+};
+
+}  // namespace hopcast

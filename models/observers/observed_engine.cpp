@@ -1,0 +1,47 @@
+#include "models/observers/observed_engine.hpp"
+
+namespace hopcast {
+
+Time ObservedEngine::on_the_wire(const Flow& flow) const {
+  Time slowest;
+  for (const LinkId link : flow.route) {
+    slowest = std::max(slowest, flow.costs.time_on(links_[link]));
+  }
+  return slowest * flow.lanes;  // the parts of one message share their NIC
+}
+
+Action ObservedEngine::watch(const Flow& flow, Action delivered) {
+  if (const Transfer* transfer = flow.transfer; watchers_.log && transfer != nullptr) {
+    const Timeline::Flight flight{transfer->source, transfer->destination, transfer->rail, transfer->phase,
+                                  flow.size,        simulator_.now()};
+    delivered = Action::of<&ObservedEngine::arrived>(this, simulator_.pool().make(Logged{flight, delivered}));
+  }
+  if (!watchers_.trail) {
+    return delivered;
+  }
+  Causes alone = only(Cause::bandwidth, on_the_wire(flow));
+  Time& latency = alone.at(static_cast<std::size_t>(Cause::latency)) = flow.costs.latency;
+  for (const LinkId link : flow.route) {
+    latency += flow.is_tree ? Time() : links_[link].latency;
+  }
+  watchers_.trail->sends();
+  return watchers_.trail->after(alone, Cause::queueing, delivered);
+}
+
+void ObservedEngine::start_long(const Flow& flow, Action departed, Action delivered) {
+  delivered = watch(flow, delivered);
+  if (watchers_.trail) {
+    departed = watchers_.trail->after(only(Cause::bandwidth, on_the_wire(flow)), Cause::queueing, departed);
+  }
+  engine_.start_long(flow, departed, delivered);
+}
+
+void ObservedEngine::arrived(Logged& logged) {
+  const Action delivered = logged.delivered;
+  logged.flight.end = simulator_.now();
+  watchers_.log->add(logged.flight);
+  simulator_.pool().recycle(logged);
+  delivered();
+}
+
+}  // namespace hopcast

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "models/engines/engine.hpp"
+#include "models/observers/observers.hpp"
+
+namespace hopcast {
+
+/// Passes flows on to an engine, and tells the watchers. Whatever a flow takes beyond its time alone is
+/// queueing.
+class ObservedEngine final : public Engine {
+ public:
+  ObservedEngine(Simulator& simulator, const Links& links, Observers& watchers, Engine& engine)
+      : simulator_(simulator), links_(links), watchers_(watchers), engine_(engine) {}
+
+  void start_short(const Flow& flow, Action delivered) override {
+    engine_.start_short(flow, watch(flow, delivered));
+  }
+  void start_long(const Flow& flow, Action departed, Action delivered) override;
+
+ private:
+  struct Logged {
+    Timeline::Flight flight;
+    Action delivered;
+  };
+
+  Time on_the_wire(const Flow& flow) const;
+  Action watch(const Flow& flow, Action delivered);
+  void arrived(Logged& logged);
+
+  Simulator& simulator_;
+  const Links& links_;
+  Observers& watchers_;
+  Engine& engine_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/observers/critical_path.hpp"
+#include "models/observers/timeline.hpp"
+
+namespace hopcast {
+
+/// What follows a run from outside. An ordinary run has neither.
+struct Observers {
+  std::optional<CriticalPathTracker> trail;
+  std::optional<TimelineLog> log;
+
+  bool any() const { return trail || log; }
+};
+
+}  // namespace hopcast

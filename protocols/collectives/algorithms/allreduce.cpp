@@ -1,0 +1,78 @@
+#include "protocols/collectives/algorithms/exchanges.hpp"
+#include "protocols/collectives/algorithms/trees.hpp"
+#include "protocols/collectives/catalogue.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Hands the result to the rank that sat out.
+Request unfold(const Communicator& comm, const Fold& fold, const Slice& result) {
+  if (!fold.is_paired()) {
+    return {};
+  }
+  return fold.sits_out() ? comm.irecv(result, fold.twin()) : comm.isend(result, fold.twin());
+}
+
+Task up_and_down(Communicator comm, Call call, Tree tree, Tag tag) {
+  co_await reduce_up(comm, call, tree, true, tag);
+  co_await send_down(comm, call, tree, false, tag);
+}
+
+}  // namespace
+
+Task recursive_doubling_allreduce(Communicator comm, Call call) {
+  const Fold fold(comm);
+  const Slice incoming = call.scratch(0, call.out.size);
+  co_await fold_in(comm, call, fold, call.out);
+  for (int distance = 1; distance < fold.places && !fold.sits_out(); distance *= 2) {
+    const int peer = fold.rank_at(fold.place ^ distance);
+    co_await comm.sendrecv(call.out, peer, incoming, peer);
+    co_await combine(comm, call.out, incoming, peer);
+  }
+  const Request last = unfold(comm, fold, call.out);
+  co_await comm.wait(last);
+}
+
+// Rabenseifner (2004).
+Task rabenseifner_allreduce(Communicator comm, Call call) {
+  const Fold fold(comm);
+  const Shares shares{Blocks::even(call.out.size, fold.places, call.element)};
+  co_await fold_in(comm, call, fold, call.out);
+  if (!fold.sits_out()) {
+    co_await halve(comm, call, fold, call.out, shares, Order::nearest_first);
+    for (int span = 1; span < fold.places; span *= 2) {
+      const int peer = fold.rank_at(fold.place ^ (fold.places / 2 / span));
+      const int own = fold.mirrored(fold.place) / span * span;
+      co_await comm.sendrecv(shares.of(call.out, own, own + span), peer,
+                             shares.of(call.out, own ^ span, (own ^ span) + span), peer);
+    }
+  }
+  const Request last = unfold(comm, fold, call.out);
+  co_await comm.wait(last);
+}
+
+Task ring_allreduce(Communicator comm, Call call) {
+  call.blocks = Blocks::even(call.out.size, comm.size(), call.element);
+  const Segments segments(call.blocks.size(0), std::exchange(call.tuning.segment, {}), call.element);
+  co_await comm.copy(call.in, call.out);
+  for (std::int64_t index = 0; index < segments.count(); ++index) {
+    co_await reduce_around_ring(comm, call, call.out, segments, index);
+  }
+  co_await spread_around_ring(comm, call);
+}
+
+Task linear_allreduce(Communicator comm, Call call) {
+  co_await linear_reduce(comm, call);
+  co_await linear_bcast(comm, call);
+}
+
+Task reduce_bcast_allreduce(Communicator comm, Call call) {
+  co_await perform(comm, call.step(Collective::reduce, call.in, call.out));
+  co_await perform(comm, call.step(Collective::bcast, {}, call.out));
+}
+
+Task double_binary_tree_allreduce(Communicator comm, Call call) {
+  return on_both_trees(comm, call, up_and_down);
+}
+
+}  // namespace hopcast

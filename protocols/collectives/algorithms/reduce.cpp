@@ -1,0 +1,95 @@
+#include "protocols/collectives/algorithms/exchanges.hpp"
+#include "protocols/collectives/algorithms/trees.hpp"
+#include "protocols/collectives/catalogue.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Reduces to rank 0, where the tree keeps rank order, and passes the result on to the root.
+Task by_way_of_rank_zero(Communicator comm, Call call, Tree tree) {
+  Call first = call;
+  first.root = 0;
+  if (call.root != 0) {
+    first.out = call.scratch(2, call.in.size);
+  }
+  co_await reduce_up(comm, first, tree);
+  if (call.root != 0 && comm.rank() == 0) {
+    co_await comm.send(first.out, call.root);
+  } else if (call.root != 0 && comm.rank() == call.root) {
+    co_await comm.recv(call.out, 0);
+  }
+}
+
+Task along(const Communicator& comm, const Call& call, Tree (*shape)(int, int, int), int radix) {
+  if (call.commutative) {
+    return reduce_up(comm, call, shape(comm.ahead(-call.root), comm.size(), radix));
+  }
+  return by_way_of_rank_zero(comm, call, shape(comm.rank(), comm.size(), radix));
+}
+
+}  // namespace
+
+Task knomial_reduce(Communicator comm, Call call) {
+  return along(comm, call, knomial_tree, std::max(call.tuning.radix, 2));
+}
+
+Task chain_reduce(Communicator comm, Call call) {
+  return along(comm, call, chain_tree, std::max(call.tuning.radix, 1));
+}
+
+Task binary_tree_reduce(Communicator comm, Call call) {
+  return along(comm, call, kary_tree, call.tuning.radix);
+}
+
+Task in_order_binary_tree_reduce(Communicator comm, Call call) {
+  return by_way_of_rank_zero(comm, call, in_order_tree(comm.rank(), comm.size()));
+}
+
+Task double_binary_tree_reduce(Communicator comm, Call call) {
+  return on_both_trees(comm, call, [](Communicator own, Call half, Tree tree, Tag tag) {
+    return reduce_up(own, half, std::move(tree), true, tag);
+  });
+}
+
+Task linear_reduce(Communicator comm, Call call) {
+  if (comm.rank() != call.root) {
+    co_await comm.send(call.in, call.root);
+    co_return;
+  }
+  const int last = comm.size() - 1;
+  if (call.root == last) {
+    co_await comm.copy(call.in, call.out);
+  } else {
+    co_await comm.recv(call.out, last);
+  }
+  for (int rank = last - 1; rank >= 0; --rank) {
+    const Slice theirs = rank == call.root ? call.in : call.scratch(0, call.in.size);
+    if (rank != call.root) {
+      co_await comm.recv(theirs, rank);
+    }
+    co_await comm.reduce(theirs, call.out, call.out);
+  }
+}
+
+// Rabenseifner (2004).
+Task rabenseifner_reduce(Communicator comm, Call call) {
+  const Fold fold(comm, call.root);
+  const Slice work = comm.rank() == call.root ? call.out : call.scratch(1, call.in.size);
+  co_await fold_in(comm, call, fold, work);
+  if (fold.sits_out()) {
+    co_return;
+  }
+  const Shares shares{Blocks::even(work.size, fold.places, call.element)};
+  co_await halve(comm, call, fold, work, shares, Order::nearest_first);
+  for (int span = 1; span < fold.places; span *= 2) {
+    const int bit = fold.places / 2 / span;
+    const int own = fold.mirrored(fold.place) / span * span;
+    if (((fold.place ^ fold.place_of(call.root)) & bit) != 0) {
+      co_await comm.send(shares.of(work, own, own + span), fold.rank_at(fold.place ^ bit));
+      break;
+    }
+    co_await comm.recv(shares.of(work, own ^ span, (own ^ span) + span), fold.rank_at(fold.place ^ bit));
+  }
+}
+
+}  // namespace hopcast

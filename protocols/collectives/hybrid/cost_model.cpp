@@ -1,0 +1,175 @@
+#include "protocols/collectives/hybrid/cost_model.hpp"
+
+namespace hopcast {
+
+Traffic CostModel::survey(std::span<const std::pair<RankId, RankId>> pairs) const {
+  const Hardware& hardware = services_.hardware;
+  const Machine& machine = hardware.machine;
+  const Links& links = hardware.network.links();
+  Routes routes(hardware.simulator, machine, links);  // its own, since adaptive routing books the links
+  const FlowCosts sample = routes.costs(rank_, cluster_.link.mtu);
+  std::unordered_map<LinkId, int> counts;
+  std::map<std::pair<int, int>, int> crowds;
+  Traffic traffic;
+  Time worst(-1);
+  std::int64_t remote = 0;
+  for (const auto& [source, destination] : pairs) {
+    traffic.crowd =
+        std::max(traffic.crowd, ++crowds[{machine.node_of(destination), machine.socket_of(destination)}]);
+    if (const Reach own = reach(source, destination); own != Reach::network) {
+      traffic.local = std::max(traffic.local.value_or(own), own);
+      continue;
+    }
+    const int rail =
+        services_.settings.striping == StripingKind::none ? 0 : machine.slot_of(source) % machine.rails;
+    const Flow flow = routes.flow({source, destination, cluster_.link.mtu, rail}, sample);
+    const Time latency = routes.latency(flow) - sample.latency;
+    traffic.longest = std::max(traffic.longest, latency);
+    traffic.mean += latency;
+    ++remote;
+    for (const LinkId link : flow.route) {
+      if (const int count = ++counts[link]; sample.time_on(links[link]) * count > worst) {
+        worst = sample.time_on(links[link]) * count;
+        traffic.bottleneck = links[link];
+        traffic.sharers = count;
+      }
+    }
+  }
+  traffic.mean = traffic.mean / std::max<std::int64_t>(remote, 1);
+  return traffic;
+}
+
+/// With that many of the socket's ranks doing the same.
+Time CostModel::on_core(Time duration, int crowd, Bytes touched, Bytes passing) const {
+  const Bytes traffic = services_.hardware.memory.traffic(rank_, touched) + passing;
+  return std::max(duration, cluster_.node.memory_bandwidth.value_or(Rate()).time_for(traffic) * crowd);
+}
+
+Reach CostModel::reach(RankId source, RankId destination) const {
+  const Hardware& hardware = services_.hardware;
+  if (!hardware.share_memory(source, destination)) {
+    return Reach::network;
+  }
+  return hardware.machine.socket_of(source) == hardware.machine.socket_of(destination) ? Reach::socket
+                                                                                       : Reach::node;
+}
+
+const LogGPTable& CostModel::loggp(Reach reach) const {
+  if (reach == Reach::network) {
+    return cluster_.loggp;
+  }
+  const SharedMemory& memory = *cluster_.node.shared_memory;
+  return reach == Reach::socket || memory.cross_socket.ranges.empty() ? memory.loggp : memory.cross_socket;
+}
+
+Time CostModel::within_node(const Traffic& traffic, Bytes size, Reach reach) const {
+  const LogGPTable& table = loggp(reach);
+  const Bytes pulled = services_.above_eager_limit(rank_, rank_, size, true);
+  const LogGP& costs = table.at(size, pulled);
+  if (pulled == Bytes()) {
+    return on_core(costs.send_cost(size), traffic.crowd, {}, size) + costs.latency_for(size) +
+           on_core(costs.receive_cost(size) + costs.streaming_time(size), traffic.crowd, {}, size);
+  }
+  const LogGP& control = table.control();
+  return control.send_overhead + 2 * (control.latency + control.receive_overhead) +
+         on_core(costs.receive_overhead + costs.streaming_time(size), traffic.crowd, {}, 2 * size);
+}
+
+Cost CostModel::between_nodes(const Traffic& traffic, Bytes size) const {
+  const MpiSettings& mpi = services_.settings;
+  const Machine& machine = services_.hardware.machine;
+  const Bytes rendezvous = services_.above_eager_limit(rank_, rank_, size);
+  const LogGP& costs = cluster_.loggp.at(size, rendezvous);
+  const bool is_striped = mpi.striping >= StripingKind::even && size >= mpi.striping_threshold;
+  // The survey has bound each rank to a rail, which spreads a node's ranks as striping does.
+  const int stripes = is_striped ? std::max(machine.rails / cluster_.ranks_per_node, 1) : 1;
+  const FlowCosts flow =
+      services_.hardware.network.routes().costs({rank_, rank_, size / stripes, 0, rendezvous});
+  const Time wire = flow.time_on(traffic.bottleneck) * traffic.sharers;
+  const Time on_the_way = flow.latency + traffic.longest;
+  if (rendezvous == Bytes()) {
+    return {costs.send_cost(size) + on_the_way + wire + costs.receive_cost(size), wire};
+  }
+  const LogGP& control = cluster_.loggp.control();
+  const Time signal = control.latency + traffic.longest;
+  const Time handshake = 2 * (signal + control.receive_overhead) + control.send_overhead;
+  const Time posts = (costs.send_overhead + costs.receive_overhead) * stripes;
+  if (mpi.rendezvous == RendezvousKind::copy || cluster_.transport == Transport::tcp) {
+    return {handshake + posts + on_the_way + std::max(wire, costs.overhead_per_byte.time_for(2 * size)),
+            wire};
+  }
+  return {handshake + posts + signal + on_the_way + wire, wire};
+}
+
+Time CostModel::posting(const Traffic& traffic, Bytes size) const {
+  const LogGPTable& table = loggp(traffic.local.value_or(Reach::network));
+  return is_eager(size, traffic.local.has_value())
+             ? table.at(size).send_cost(size)
+             : table.control().send_overhead + table.control().receive_overhead;
+}
+
+Cost CostModel::message(const Traffic& traffic, Bytes size, Reach reach) const {
+  return reach == Reach::network ? between_nodes(traffic, size) : Cost{within_node(traffic, size, reach)};
+}
+
+Cost CostModel::message(const Traffic& traffic, Bytes size) const {
+  Cost cost = traffic.sharers > 0 ? between_nodes(traffic, size) : Cost();
+  cost.time = std::max(cost.time, traffic.local ? within_node(traffic, size, *traffic.local) : Time());
+  return cost;
+}
+
+/// Up and down again, without L and the time on the wires.
+Time CostModel::tree_latency(const RailTree& tree, Time stage) const {
+  return 2 * tree.latency + stage * (cluster_.in_network->multicast ? tree.height : 2 * tree.height - 1);
+}
+
+Cost CostModel::operations(const TreeGroup& group, Bytes size, int sharers) const {
+  const InNetwork& model = *cluster_.in_network;
+  const RailTree& tree = group.trees.front();
+  const std::int64_t count = std::max<std::int64_t>(size.in_whole(model.payload), 1);
+  const std::int64_t lanes = std::min(std::ssize(group.trees), count);
+  const std::int64_t window = lanes * model.outstanding;
+  const Bytes each = size.part(0, count);
+  const FlowCosts flow = services_.hardware.network.routes().costs({rank_, rank_, each});
+  const Time wire = flow.time_on(tree.narrowest);
+  const Time reduction = model.rate.value_or(Rate()).time_for(each);
+  const int groups = std::ranges::max(group.aggregators, {}, &Aggregator::groups)->groups;
+
+  const Time core = overheads(each);
+  const Time trip =
+      core + flow.latency + tree_latency(tree, model.latency) + (2 * wire + reduction) * tree.height;
+  const Time apart = std::max((wire + flow.gap) * sharers, reduction * groups) / lanes;
+  const Time by_window =
+      trip * ((count - 1) / window + 1) + std::max(apart, core / 2) * ((count - 1) % window);
+  return {std::max({by_window, trip + apart * (count - 1), core * count}), wire * count / lanes};
+}
+
+Cost CostModel::in_switches(const TreeGroup& group, Bytes size, Mode mode, int turns, int sharers) const {
+  const InNetwork& model = *cluster_.in_network;
+  if (mode == Mode::low_latency) {
+    return Cost{model.overhead} + operations(group, size, sharers);
+  }
+  const RailTree& tree = group.trees.front();
+  double lanes = 0;
+  for (const RailTree& each : group.trees) {
+    const Rate goodput = each.narrowest.goodput;
+    lanes += goodput.unlimited()
+                 ? 1
+                 : tree.narrowest.goodput.picoseconds_per_byte() / goodput.picoseconds_per_byte();
+  }
+  const Bytes share(static_cast<std::int64_t>(static_cast<double>(size.count()) / lanes));
+  const FlowCosts flow = services_.hardware.network.routes().costs(rank_, share);
+  const Time wire = flow.time_on(tree.narrowest);
+  const Time pace =
+      std::max(wire * ((sharers - 1) / turns + 1), model.streaming->rate.value_or(Rate()).time_for(share));
+  const Time stored =
+      wire * (2 * tree.height - 1) / AggregationPipeline::stream_fragments(share, tree, cluster_);
+  const Time turn = flow.latency + tree_latency(tree, model.streaming->latency) + pace + stored;
+
+  const LogGP& control = cluster_.loggp.control();
+  const Time half_round = (control.latency + tree_latency(tree, model.latency)) / 2;
+  const Time locking = model.streaming->lock == TreeLock::queue ? half_round * (turns + 1) : Time();
+  return {model.overhead + control.send_overhead + control.receive_overhead + locking + turn * turns, wire};
+}
+
+}  // namespace hopcast

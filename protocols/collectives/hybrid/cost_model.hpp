@@ -1,0 +1,83 @@
+#pragma once
+
+#include "protocols/collectives/in_network/switch_offload.hpp"
+
+namespace hopcast {
+
+/// An expected time, and the part of it in which the NIC is busy.
+struct Cost {
+  Time time;
+  Time on_wire;
+
+  friend Cost operator+(Cost a, Cost b) { return {a.time + b.time, a.on_wire + b.on_wire}; }
+  friend Cost operator*(Cost a, std::int64_t times) { return {a.time * times, a.on_wire * times}; }
+};
+
+/// How far a message goes.
+enum class Reach : std::uint8_t { socket, node, network };
+
+/// What messages that are sent at the same time meet on their way.
+struct Traffic {
+  /// The farthest that any of them goes within a node.
+  std::optional<Reach> local;
+  /// The most of them that end at one socket.
+  int crowd = 1;
+  /// Of the links of the routes between nodes.
+  Time longest;
+  Time mean;
+  /// The link that has most to carry, and for how many messages; none if all stay within nodes.
+  Link bottleneck;
+  int sharers = 0;
+};
+
+/// What the steps of a collective are expected to take at one site, by formulas. They only advise `hybrid`;
+/// no result comes from them.
+class CostModel {
+ public:
+  /// `rank` is one that has begun the collective.
+  CostModel(Services& services, RankId rank)
+      : services_(services), cluster_(services.hardware.machine.cluster_of(rank)), rank_(rank) {}
+
+  /// Counts the routes of messages between these ranks, with no simulation.
+  Traffic survey(std::span<const std::pair<RankId, RankId>> pairs) const;
+
+  Cost copy(Bytes size) const {
+    return {on_core(time_for(cluster_.node.copy, size), cluster_.ranks_per_socket(), 2 * size)};
+  }
+  /// Of what that traffic has brought.
+  Cost reduce(const Traffic& traffic, Bytes size) const {
+    return {on_core(time_for(cluster_.node.reduce, size), traffic.crowd, 3 * size)};
+  }
+  bool is_eager(Bytes size, bool local = false) const {
+    return size <= services_.eager_limit(rank_, rank_, local);
+  }
+  /// A core's, for each of several messages that it sends at once.
+  Time posting(const Traffic& traffic, Bytes size) const;
+  /// A core's, to receive a message and to send one.
+  Time overheads(Bytes size) const {
+    const LogGP& costs = cluster_.loggp.at(size);
+    return costs.send_cost(size) + costs.receive_cost(size);
+  }
+  Reach reach(RankId source, RankId destination) const;
+  /// Until both sides are done with one that goes so far.
+  Cost message(const Traffic& traffic, Bytes size, Reach reach) const;
+  /// The same for the slowest.
+  Cost message(const Traffic& traffic, Bytes size) const;
+  /// An allreduce in the switches. The group is one of `turns` that take turns on streaming trees, and its
+  /// busiest link has `sharers` trees.
+  Cost in_switches(const TreeGroup& group, Bytes size, Mode mode, int turns, int sharers) const;
+
+ private:
+  Time on_core(Time duration, int crowd, Bytes touched, Bytes passing = {}) const;
+  const LogGPTable& loggp(Reach reach) const;
+  Time within_node(const Traffic& traffic, Bytes size, Reach reach) const;
+  Cost between_nodes(const Traffic& traffic, Bytes size) const;
+  Time tree_latency(const RailTree& tree, Time stage) const;
+  Cost operations(const TreeGroup& group, Bytes size, int sharers) const;
+
+  Services& services_;
+  const Cluster& cluster_;
+  RankId rank_;
+};
+
+}  // namespace hopcast

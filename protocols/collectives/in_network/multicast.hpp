@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+
+#include "protocols/rendezvous/rendezvous.hpp"
+#include "protocols/runtime/communicator.hpp"
+
+namespace hopcast {
+
+/// QsNet's hardware broadcast and barrier. The switches combine the members' word that they are ready, so one
+/// control message reaches the root, from the last of them. Then the root's NIC multicasts.
+class HardwareMulticast {
+ public:
+  explicit HardwareMulticast(Services& services) : services_(services), hardware_(services.hardware) {}
+
+  /// `done` runs when every member has the root's `data`.
+  void attend(const Communicator& comm, int root, const Slice& data, Action done);
+
+ private:
+  using Key = std::pair<std::uint32_t, RankId>;
+  struct Meeting {
+    Key key;
+    Slice data;
+    std::vector<RankId> members;  // without the root
+    std::vector<Slice> buffers;
+    std::vector<Action> waiting;
+    int missing = 2;  // the root, and word of the others
+  };
+
+  void ready(Meeting& meeting);
+  void end(Meeting& meeting);
+
+  Services& services_;
+  Hardware& hardware_;
+  std::map<Key, Meeting> meetings_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "protocols/one_sided/latch.hpp"
+#include "protocols/rendezvous/rendezvous.hpp"
+
+namespace hopcast {
+
+enum class RmaKind : std::uint8_t { put, get, accumulate, get_accumulate, fetch_and_op, compare_and_swap };
+inline constexpr std::array<std::string_view, 6> rma_names{
+    "put", "get", "accumulate", "get-accumulate", "fetch-and-op", "compare-and-swap"};
+
+struct RmaOperation {
+  RmaKind kind;
+  Bytes size;
+
+  bool reduces() const { return kind >= RmaKind::accumulate; }
+  bool fetches() const { return kind != RmaKind::put && kind != RmaKind::accumulate; }
+  Bytes sent() const { return kind == RmaKind::get ? Bytes() : size; }
+  Bytes fetched() const { return fetches() ? size : Bytes(); }
+};
+
+enum class RmaPath : std::uint8_t {
+  memory,    ///< The origin's core reaches the target's memory
+  rdma,      ///< The target's NIC serves it alone
+  messages,  ///< The target's library must make progress
+};
+
+/// An origin and its target.
+struct RankPair {
+  RankId from;
+  RankId to;
+
+  RankPair back() const { return {to, from}; }
+};
+
+/// Moves one-sided operations and their control messages. It knows nothing of epochs, or of order.
+class RmaChannel {
+ public:
+  explicit RmaChannel(Services& services) : services_(services) {}
+
+  Simulator& simulator() const { return services_.hardware.simulator; }
+  const MpiSettings& settings() const { return services_.settings; }
+
+  /// Each takes about a kilobyte. Throws InputError past the limit.
+  static void check_in_flight(std::int64_t operations);
+  void begin_operation() { check_in_flight(++in_flight_); }
+  void end_operation() { --in_flight_; }
+
+  RmaPath path(RankPair ends) const;
+  /// A NIC's atomics take eight bytes, so a longer reduction needs the target's library.
+  RmaPath path(RankPair ends, const RmaOperation& operation) const;
+
+  /// From the origin's overhead until the operation has taken effect. A get by RDMA has then returned.
+  Task deliver(RankPair ends, RmaOperation operation, RmaPath path);
+  /// From then until the origin has word, and any data.
+  Task answer(RankPair ends, RmaOperation operation, RmaPath path);
+
+  Bytes above_eager_limit(RankPair ends, Bytes size) const {
+    return services_.above_eager_limit(ends.from, ends.to, size, is_local(ends));
+  }
+
+  /// A message that carries an operation's data, which the target only keeps.
+  Task hand_over(RankPair ends, RmaOperation operation) {
+    return message(ends, operation.sent(), Role::call);
+  }
+  /// The target applies what it has kept.
+  Task apply(RankPair ends, RmaOperation operation);
+
+  /// A control message, until the other side has handled it. One `by_hardware` needs no core there.
+  Task request(RankPair ends, bool by_hardware = false);
+  /// The answer to one, from `ends.to`.
+  Task reply(RankPair ends, bool by_hardware);
+  /// A control message that leaves once `earlier` is open, as behind a fence in the NIC's queue.
+  Task request_behind(RankPair ends, Latch& earlier);
+
+  /// The overhead at `ends.to` of seeing that RDMA has ended.
+  auto notice(RankPair ends) {
+    return Until{[this, ends](Action done) {
+      services_.progress.react(station_at(ends.back()), {control(ends.back()).receive_overhead}, done);
+    }};
+  }
+
+ private:
+  enum class Role : std::uint8_t { call, reducing_call, reply };
+
+  bool is_local(RankPair ends) const {
+    return ends.from == ends.to || services_.hardware.share_memory(ends.from, ends.to);
+  }
+  Endpoint station_at(RankPair ends, int rail = 0) const {
+    return {{ends.from}, rail, is_local(ends) || !services_.hardware.machine.has_rdma(ends.from, ends.to)};
+  }
+  const LogGP& control(RankPair ends) const { return services_.hardware.loggp(ends.from, ends.to).control(); }
+  const LogGP& costs(RankPair ends, Bytes part, Bytes whole) const;
+  Work reduction(RankId rank, Bytes size) const;
+  std::vector<Stripe> stripes_of(RankPair ends, Bytes size);
+
+  auto work(RankPair ends, Work amount) {
+    return Until{
+        [this, ends, amount](Action done) { services_.progress.run(station_at(ends), amount, done); }};
+  }
+  auto travel(const Transfer& transfer) {
+    return Until{[this, transfer](Action done) {
+      transfer.source == transfer.destination ? simulator().after(Time(), done)
+                                              : services_.hardware.send(transfer, done);
+    }};
+  }
+  Transfer empty(RankPair ends) {
+    return {ends.from, ends.to, Bytes(), stripes_of(ends, Bytes()).front().rail};
+  }
+
+  Task copy(RankPair ends, RmaOperation operation);
+  Task by_rdma(RankPair ends, RmaOperation operation);
+  Task rdma_stripe(RankPair ends, RmaOperation operation, Stripe stripe, Time before, Latch& left);
+  Task message(RankPair ends, Bytes size, Role role);
+  Task fragment(RankPair ends, Bytes whole, Stripe part, Role role, Latch& left);
+
+  Services& services_;
+  std::int64_t in_flight_ = 0;
+};
+
+}  // namespace hopcast

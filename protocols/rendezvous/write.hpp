@@ -1,0 +1,54 @@
+#pragma once
+
+#include "protocols/rendezvous/rendezvous.hpp"
+
+namespace hopcast {
+
+/// The receiver answers the RTS with a clear to send (CTS), and the sender pushes the data with RDMA writes.
+///
+/// Each stripe has its own FIN, posted right behind the write, so the receive completes with no more help
+/// from the sender. The send completes when the NIC's acknowledgements are reaped.
+class WriteRendezvous final : public Rendezvous {
+ public:
+  explicit WriteRendezvous(Services& services) : services_(services) {}
+
+  void start(Message& message) override;
+
+  /// The sender knows where the data goes. `placed` runs when the receiver has all of it, and every FIN.
+  void push(Message& message, Action placed);
+  /// The data is placed, and the message has met its receive.
+  void receive(Message& message);
+
+ private:
+  /// It may outlive its message, or its send.
+  struct Push {
+    Message* message;
+    Operation* send;
+    Endpoint sender;
+    Action placed;
+    std::size_t unplaced;
+    std::size_t unreaped;
+  };
+  struct Post {
+    Push* push;
+    Stripe stripe;
+    bool is_fin;
+  };
+
+  const LogGP& control(RankId rank) const { return services_.loggp(rank).control(); }
+  const LogGP& costs(const Message& message) const {
+    return services_.loggp(message.source).at(message.size, message.size);
+  }
+  void clear(Message& message);
+  void cleared(Message& message);
+  void post(Post& post);
+  void arrived(Push& push);
+  void acknowledged(Push& push);
+  void reaped(Push& push);
+  void forget_if_done(Push& push);
+  void received(Message& message);
+
+  Services& services_;
+};
+
+}  // namespace hopcast

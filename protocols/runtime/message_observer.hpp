@@ -1,0 +1,24 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "protocols/rendezvous/rendezvous.hpp"
+
+namespace hopcast {
+
+/// Tells all that follow a run of its sends and receives, where Services::is_watched.
+class MessageObserver {
+ public:
+  explicit MessageObserver(Services& services) : services_(services), watchers_(services.hardware.watchers) {}
+
+  void sent(const Operation& send, const Message& message, const SendOptions& options);
+  void posted(const Operation& receive);
+  void matched(const Message& message, const Operation& receive);
+
+ private:
+  Services& services_;
+  Observers& watchers_;
+  std::unordered_map<const Message*, Time> sent_at_;  // for the timeline
+};
+
+}  // namespace hopcast

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "models/network/transfer.hpp"
+#include "models/node/cores.hpp"
+#include "protocols/matching/envelope.hpp"
+#include "protocols/runtime/slice.hpp"
+#include "sim/kernel/pool.hpp"
+
+namespace hopcast {
+
+struct SendOptions {
+  /// MPI_Ssend: the send completes only after its receive has matched.
+  bool synchronous = false;
+  /// An RDMA write to a place that is known and registered already: no handshake and no copy. Within a node,
+  /// and without RDMA, it is an ordinary send.
+  bool direct = false;
+  /// By default the striping policy chooses.
+  std::optional<int> rail;
+  /// The library's own, and no message of the workload.
+  bool is_control = false;
+  /// A round of a non-blocking collective, which no call of the program sends.
+  bool needs_progress = false;
+};
+
+/// What waits for `pending` more operations.
+struct Join {
+  Action done = Action::nothing();
+  std::size_t pending = 0;
+};
+
+/// A send or a receive, from its posting until its request is gone.
+struct Operation {
+  /// A receive takes its message's envelope and size at the match.
+  Envelope envelope;
+  RankId owner;
+  Slice data;
+  RankId peer;
+  std::uint8_t core = 0;
+  /// Of a receive within a node: see Rule::copies.
+  std::uint8_t quarter_copies = 0;
+  bool complete = false;
+  bool released = false;  ///< Its request is gone, as after MPI_Request_free
+  Join* join = nullptr;
+  Operation* next = nullptr;
+
+  CoreId core_id() const { return {owner, core}; }
+};
+
+/// May resume the waiting task, so a protocol calls it last.
+[[gnu::always_inline]] inline void complete(Operation& operation, Pool& pool) {
+  operation.complete = true;
+  if (operation.released) {
+    pool.recycle(operation);
+  } else if (operation.join != nullptr && --operation.join->pending == 0) {
+    operation.join->done();
+  }
+}
+
+enum class Protocol : std::uint8_t {
+  eager,
+  acknowledged,  ///< Eager, but the send is synchronous and waits for word of the match
+  rendezvous,
+  direct,
+};
+
+/// One message, from its send until both sides are done with it.
+struct Message {
+  Envelope envelope;
+  RankId source;
+  RankId destination;
+  // Packed, so that a message fills one cache line.
+  Protocol protocol : 2 = Protocol::eager;
+  bool local : 1 = false;   ///< It goes through shared memory
+  bool by_tcp : 1 = false;  ///< It goes through NICs that have no RDMA between them
+  bool striped : 1 = false;
+  bool written : 1 = false;  ///< The sender had an RTR, so the envelope follows the data
+  bool arrived : 1 = false;
+  bool held : 1 = false;  ///< An earlier message between the same ranks is still on its way
+  std::uint8_t rail = 0;
+  std::uint8_t stripes = 1;  ///< That travel with the envelope
+  std::uint8_t stripes_arrived = 0;
+  Bytes size;
+  Operation* send = nullptr;
+  Operation* receive = nullptr;
+  Message* successor = nullptr;
+  Message* next = nullptr;
+
+  Transfer transfer(Bytes bytes, Phase phase = Phase::plain) const {
+    return {.source = source, .destination = destination, .size = bytes, .rail = rail, .phase = phase};
+  }
+};
+static_assert(sizeof(Message) <= 64);
+
+}  // namespace hopcast

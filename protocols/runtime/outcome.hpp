@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "models/engines/engine.hpp"
+#include "models/observers/timeline.hpp"
+
+namespace hopcast {
+
+/// What to record beside the times.
+struct Detail {
+  bool links = false;
+  bool ranks = false;
+  bool critical_path = false;
+  std::optional<TimelineScope> timeline;
+};
+
+struct RankUse {
+  /// After the job's own start.
+  Time started;
+  Time busy;
+  std::int64_t messages = 0;
+  Bytes bytes;
+};
+
+/// An algorithm that ran.
+struct AlgorithmUse {
+  std::string operation;
+  std::string algorithm;
+  /// Such as "segment=1KiB radix=4".
+  std::string tuning;
+  /// Why the one that was asked for could not run.
+  std::string fallback;
+  /// Within another collective.
+  bool is_step = false;
+  bool uses_ports = false;
+
+  friend bool operator==(const AlgorithmUse&, const AlgorithmUse&) = default;
+};
+
+/// What the timed job did.
+struct Outcome {
+  /// How long each rank's program ran, from its own start.
+  std::vector<Time> finished;
+  /// The program's own sends, without control messages.
+  std::int64_t messages = 0;
+  Bytes bytes;
+  Bytes longest;
+  std::int64_t control_messages = 0;
+  /// Ready-to-receive messages that no send used.
+  std::int64_t wasted_rtrs = 0;
+  /// The payload of the messages between sites, and the most of those on any chain.
+  Bytes wan_bytes;
+  int wan_hops = 0;
+  bool uses_windows = false;
+  /// Each once, in the order of their first use.
+  std::vector<AlgorithmUse> algorithms;
+
+  /// With Detail::links: by LinkId, for all traffic over `duration`.
+  std::vector<LinkUse> links;
+  Time duration;
+  /// With Detail::ranks.
+  std::vector<RankUse> ranks;
+  /// With Detail::critical_path: of the path that ends with each rank. A part of it may lie before the rank's
+  /// start.
+  std::vector<Causes> paths;
+  Timeline timeline;
+  /// By rank, and then by the workload's own kinds of call; see World::account.
+  std::vector<std::vector<Time>> in_calls;
+
+  Time slowest() const { return std::ranges::max(finished); }
+};
+
+}  // namespace hopcast

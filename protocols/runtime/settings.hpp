@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "models/machine/machine.hpp"
+#include "protocols/collectives/rules.hpp"
+
+namespace hopcast {
+
+enum class RendezvousKind : std::uint8_t { read, write, speculative, adaptive, copy };
+enum class ProgressKind : std::uint8_t { polling, thread, offload };
+enum class OneSidedKind : std::uint8_t { immediate, deferred };
+enum class OneSidedTransport : std::uint8_t { rdma, messages };
+enum class StripingKind : std::uint8_t { none, bind, round_robin, even, weighted, adaptive };
+inline constexpr std::array<const char*, 6> striping_names{"none", "bind",     "round-robin",
+                                                           "even", "weighted", "adaptive"};
+
+/// It sleeps until something arrives.
+struct ProgressThread {
+  Time wake_up = microseconds(5);
+  /// Of the rank's core, while both have work.
+  double share = 0.5;
+  bool own_core = false;
+
+  friend bool operator==(const ProgressThread&, const ProgressThread&) = default;
+};
+
+/// When an adaptive rendezvous speculates: by the share of the last `window` RTRs that were used, or would
+/// have been.
+struct Adaptation {
+  static constexpr int longest_window = 64;
+
+  int window = 8;
+  double stop_below = 0.5;
+  double resume_from = 0.75;
+
+  friend bool operator==(const Adaptation&, const Adaptation&) = default;
+};
+
+/// Those of MpiSettings, for one site's transports.
+struct EagerLimits {
+  Bytes network;
+  std::optional<Bytes> shared_memory;
+  std::optional<Bytes> fragment;
+};
+
+/// How the MPI library behaves.
+struct MpiSettings {
+  /// The longest message that is sent without waiting for its receive.
+  Bytes eager_limit = kibibytes(64);
+  std::optional<Bytes> shared_memory_eager_limit;
+  /// A longer eager message between nodes goes in fragments of this size.
+  std::optional<Bytes> eager_fragment;
+  /// In place of those three, for each site of the machine; or empty.
+  std::vector<EagerLimits> site_limits;
+  /// Between sites. Without it, no message there waits for its receive.
+  std::optional<Bytes> wan_eager_limit;
+  RendezvousKind rendezvous = RendezvousKind::read;
+  Adaptation adaptation;
+  /// Of a `copy` rendezvous, and of one-sided operations by messages.
+  Bytes fragment = kibibytes(128);
+  ProgressKind progress = ProgressKind::polling;
+  ProgressThread thread;
+  /// A non-blocking send or receive first looks once at what has arrived. By default only to speculate.
+  std::optional<bool> poll_on_post;
+  OneSidedKind one_sided = OneSidedKind::immediate;
+  OneSidedTransport one_sided_transport = OneSidedTransport::rdma;
+  StripingKind striping = StripingKind::none;
+  /// The shortest message that is split over the rails.
+  Bytes striping_threshold = kibibytes(32);
+
+  CollectiveSettings collectives;
+
+  EagerLimits limits_at(int site) const {
+    return site_limits.empty() ? EagerLimits{eager_limit, shared_memory_eager_limit, eager_fragment}
+                               : site_limits[site];
+  }
+  /// On every transport.
+  void set_eager_limits(Bytes limit) {
+    wan_eager_limit = shared_memory_eager_limit = eager_limit = limit;
+    for (EagerLimits& limits : site_limits) {
+      limits.shared_memory = limits.network = limit;
+    }
+  }
+  /// For a rendezvous, at some site.
+  bool uses_rdma(const Machine& machine) const {
+    return rendezvous != RendezvousKind::copy && machine.has(Transport::rdma);
+  }
+  bool speculates(const Machine& machine) const {
+    return uses_rdma(machine) &&
+           (rendezvous == RendezvousKind::speculative || rendezvous == RendezvousKind::adaptive);
+  }
+};
+
+}  // namespace hopcast

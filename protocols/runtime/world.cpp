@@ -1,0 +1,165 @@
+#include "protocols/runtime/world.hpp"
+
+#include <fmt/format.h>
+
+#include "protocols/collectives/hybrid/planner.hpp"
+#include "protocols/runtime/deadlock.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/units.hpp"
+
+namespace hopcast {
+
+namespace {
+
+Machine with_threads(Machine machine, const MpiSettings& settings) {
+  machine.cores_per_rank += settings.progress == ProgressKind::thread ? 1 : 0;
+  return machine;
+}
+
+}  // namespace
+
+World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, const Detail& detail)
+    : machine_(with_threads(std::move(machine), settings)),
+      settings_(std::move(settings)),
+      ranks_(ranks.value_or(machine_.ranks())),
+      hardware_(simulator_, machine_, ranks_, detail.critical_path, detail.timeline),
+      services_(hardware_, settings_, ranks_),
+      point_to_point_(services_),
+      chooser_(settings_.collectives, machine_.rails),
+      meetings_(services_),
+      sessions_(std::make_unique<SwitchOffload>(services_)),
+      planner_(std::make_unique<Planner>(services_, *sessions_)),
+      windows_(services_),
+      running_(ranks_) {
+  outcome_.finished.resize(ranks_);
+  outcome_.paths.resize(detail.critical_path ? ranks_ : 0);
+  if (detail.links) {
+    hardware_.network.measure();
+  }
+  if (detail.ranks) {
+    hardware_.cores.measure();
+    outcome_.ranks.resize(ranks_);
+  }
+}
+
+World::~World() { simulator_.destroy_tasks(); }
+
+const Context& World::create_context(Group group, std::span<const Context* const> siblings) {
+  constexpr std::size_t most_contexts = (std::size_t{1} << 32) / ids_per_context;
+  if (contexts_.size() == most_contexts) {
+    throw InputError(fmt::format("the program passes the limit of {} communicators", most_contexts));
+  }
+  for (int rank = 0; rank < group.size(); ++rank) {
+    if (group[rank] < 0 || group[rank] >= machine_.ranks()) {
+      throw InputError(
+          fmt::format("a group has rank {}, but the machine has {}", group[rank], machine_.ranks()));
+    }
+  }
+  const auto id = static_cast<std::uint32_t>(contexts_.size()) * ids_per_context;
+  return contexts_.emplace_back(Context{.group = std::move(group), .id = id, .siblings = siblings});
+}
+
+void World::account(RankId rank, int call, Time time) {
+  if (is_timed(rank)) {
+    outcome_.in_calls.resize(ranks_);
+    std::vector<Time>& times = outcome_.in_calls[rank];
+    times.resize(std::max<std::size_t>(times.size(), call + 1));
+    times[call] += time;
+  }
+}
+
+Task World::run_rank(const Program& program, Communicator communicator, Time delay) {
+  const RankId rank = communicator.rank();
+  if (start_ + delay > Time()) {
+    co_await simulator_.sleep(start_ + delay);
+  }
+  std::optional<CriticalPathTracker>& trail = hardware_.watchers.trail;
+  if (trail) {
+    trail->begin();
+  }
+  co_await program(communicator);
+  if (trail) {
+    Time& late = (outcome_.paths[rank] = trail->chain().parts).back();
+    late -= std::min(late, start_ + delay);
+  }
+  windows_.check_closed(rank);
+  outcome_.finished[rank] = simulator_.now() - start_ - delay;
+  outcome_.duration = simulator_.now();
+  services_.progress.poll(rank);  // as in MPI_Finalize
+  if (--running_ == 0 && has_background_) {
+    simulator_.stop();
+  }
+}
+
+Task World::run_background(const Background& job, Communicator communicator) {
+  co_await simulator_.sleep(start_ - job.lead);
+  while (true) {
+    const Time round_start = simulator_.now();
+    co_await job.program(communicator);
+    // A barrier, so that eager senders cannot run ever further ahead of the network.
+    const Communicator barrier = communicator.next_collective();
+    for (int distance = 1; distance < barrier.size(); distance *= 2) {
+      co_await barrier.sendrecv({}, barrier.ahead(distance), {}, barrier.ahead(-distance));
+    }
+    co_await communicator.compute(job.pause);
+    if (simulator_.now() == round_start) {
+      throw InputError("a round of a background job takes no time, so it would never end; give it a pause");
+    }
+  }
+}
+
+Outcome World::run(const Program& program, std::span<const Background> background, Time time_limit) {
+  const FrameScope frames(simulator_.pool());
+  const Context& all = create_context(Group::range(0, ranks_));
+  for (RankId first = ranks_; const Background& job : background) {
+    const Context& context = create_context(Group::range(first, job.ranks));
+    for (int rank = 0; rank < job.ranks; ++rank) {
+      simulator_.spawn(run_background(job, Communicator(*this, context, rank)));
+    }
+    first += job.ranks;
+    start_ = std::max(start_, job.lead);
+    has_background_ = true;
+  }
+  RandomStream arrivals(machine_.seed, "skew");
+  for (RankId rank = 0; rank < ranks_; ++rank) {
+    const Time delay = machine_.noise.skew.scaled(arrivals.uniform());
+    simulator_.spawn(run_rank(program, Communicator(*this, all, rank), delay));
+    if (!outcome_.ranks.empty()) {
+      outcome_.ranks[rank].started = delay;
+    }
+  }
+  if (has_background_) {
+    simulator_.at(start_ + time_limit, Action::of<&Simulator::stop>(&simulator_));
+  }
+  simulator_.run();
+
+  if (has_background_ && running_ > 0) {
+    throw InputError(fmt::format(
+        "the job has not ended after {}; the background jobs starve it, or lead it into a deadlock",
+        time_limit));
+  }
+  if (!has_background_) {
+    if (simulator_.has_unfinished_tasks()) {
+      throw Deadlock(point_to_point_.mailboxes(), windows_.waits());
+    }
+    refuse_unmatched(point_to_point_.mailboxes());
+  }
+  outcome_.control_messages = services_.tally.control_messages;
+  outcome_.wasted_rtrs = services_.tally.wasted_rtrs;
+  if (services_.crossings) {
+    outcome_.wan_bytes = services_.crossings->bytes();
+    outcome_.wan_hops = services_.crossings->hops();
+  }
+  if (hardware_.watchers.log) {
+    outcome_.timeline = std::move(hardware_.watchers.log->timeline);
+  }
+  outcome_.uses_windows = !windows_.empty();
+  outcome_.algorithms = chooser_.uses();
+  outcome_.links = hardware_.network.uses();
+  for (std::size_t rank = 0; rank < outcome_.ranks.size(); ++rank) {
+    outcome_.ranks[rank].busy = hardware_.cores.busy()[rank];
+  }
+  return std::move(outcome_);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "protocols/rendezvous/rendezvous.hpp"
+
+namespace hopcast {
+
+/// Carries an eager message in fragments, so that the sender's copy, the wire and the receiver's copy
+/// overlap. The first fragment has the envelope, and pays the overheads.
+class EagerFragments {
+ public:
+  explicit EagerFragments(Services& services);
+
+  bool applies_to(const Message& message) const {
+    return is_used_ && message.size > longest(message).value_or(Bytes::max()) && !message.local &&
+           message.stripes == 1 && message.protocol <= Protocol::acknowledged;
+  }
+
+  /// Completes an eager send when its last fragment leaves. The caller pays for the `tail` of the overhead.
+  void send(Message& message, Time tail, Action envelope_arrived);
+  /// The message has met its receive. `received` runs once all of it is copied out.
+  void receive(Message& message, Action received);
+
+ private:
+  struct Train {
+    Message* message;
+    Bytes fragment;
+    Action envelope_arrived;
+    Action received = Action::nothing();
+    Bytes sent;
+    /// It has arrived, and no receive has matched.
+    Bytes waiting;
+    Bytes copied;
+  };
+  struct Fragment {
+    Train* train;
+    Bytes size;
+  };
+
+  std::optional<Bytes> longest(const Message& message) const {
+    return services_.settings.limits_at(services_.hardware.machine.site_of(message.source)).fragment;
+  }
+  void inject(Fragment& fragment);
+  void arrived(Fragment& fragment);
+  void copy_out(Fragment& fragment, Time overhead);
+  void copied(Fragment& fragment);
+
+  Services& services_;
+  bool is_used_;
+  std::unordered_map<const Message*, Train> trains_;
+};
+
+}  // namespace hopcast

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "protocols/runtime/communicator.hpp"
+#include "sim/kernel/task.hpp"
+
+namespace hopcast {
+
+enum class Verb : std::uint8_t { read, write, atomic };
+
+/// One RDMA operation on `target`'s memory, as a program on bare verbs does it: an overhead to post it, a
+/// round trip through the NICs, and an overhead to reap its completion. An atomic is on eight bytes.
+Task run_verb(Communicator comm, Verb verb, int target, Bytes size);
+
+}  // namespace hopcast

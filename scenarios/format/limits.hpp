@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/units/quantities.hpp"
+
+namespace hopcast {
+
+// docs/scenarios.md lists these for users.
+constexpr int most_ranks = 1 << 22;
+constexpr int most_rails = 64;
+constexpr int most_sites = 256;
+constexpr int most_repetitions = 1'000'000;
+constexpr int most_cores_per_rank = 256;
+/// Of NICs, and of cores.
+constexpr std::int64_t most_devices = 1 << 24;
+
+/// The steps that all ranks of a program take.
+constexpr double most_program_calls = 1e10;
+
+constexpr Bytes largest_message = gibibytes(1024);
+constexpr Bytes longest_scenario_file = mebibytes(16);
+constexpr Bytes longest_trace_file = gibibytes(4);
+constexpr int longest_extends_chain = 16;
+
+}  // namespace hopcast

@@ -1,0 +1,111 @@
+#include "scenarios/format/scenario.hpp"
+
+#include "scenarios/format/limits.hpp"
+#include "scenarios/machine/assembly.hpp"
+#include "scenarios/machine/mpi_parameters.hpp"
+#include "sim/units/text.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Settings that would otherwise have no effect, or a surprising one, without a word.
+void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
+  const Machine& machine = scenario.machine.model;
+  const MpiSettings& mpi = scenario.mpi;
+  const auto note_if = [&scenario](bool condition, std::string text) {
+    if (condition) {
+      scenario.notes.push_back(std::move(text));
+    }
+  };
+  const auto some_cluster = [&machine](const auto& holds) {
+    return machine.sites.empty() ? holds(machine) : std::ranges::any_of(machine.sites, holds);
+  };
+  note_if(!machine.has(Transport::tcp) && mpi.uses_rdma(machine) &&
+              (some_cluster([](const Cluster& c) { return c.tcp_window != Cluster().tcp_window; }) ||
+               (mpi.fragment != MpiSettings().fragment && !mpi.wan_eager_limit)),
+          fmt::format("machine.tcp_window and mpi.fragment have no effect on a rendezvous by RDMA{}",
+                      machine.sites.empty() ? "" : "; the window between sites is machine.wan.window"));
+  note_if(some_cluster([](const Cluster& c) { return c.node.registration.has_value(); }) &&
+              !mpi.uses_rdma(machine),
+          "only RDMA registers memory, so machine.node.registration has no effect");
+  note_if(some_cluster([](const Cluster& c) {
+            return c.node.registration && c.node.registration->warm && !c.node.registration->cache;
+          }),
+          "machine.node.registration costs nothing unless warm is false or its cache is limited");
+  note_if(mpi.wan_eager_limit && machine.sites.empty(),
+          "there is no machine.sites, so mpi.wan_eager_limit has no effect");
+  note_if(needs.rails > 1 && mpi.striping != StripingKind::none,
+          "the trace names each send's nic, so mpi.striping has no effect");
+  note_if(mpi.rendezvous != RendezvousKind::copy && !mpi.uses_rdma(machine),
+          "TCP has no RDMA, so the rendezvous is copy");
+  note_if(mpi.rendezvous != RendezvousKind::adaptive && mpi.adaptation != Adaptation(),
+          "mpi.adaptation has no effect unless mpi.rendezvous is adaptive");
+  note_if(machine.nodes == 1 && machine.node.shared_memory && mpi.rendezvous != RendezvousKind::read &&
+              mpi.rendezvous != RendezvousKind::copy,
+          "within a node the receiver copies, so mpi.rendezvous has no effect");
+  note_if(mpi.progress != ProgressKind::thread && mpi.thread != ProgressThread(),
+          "mpi.progress_thread has no effect unless mpi.progress is thread");
+  note_if(mpi.thread.own_core && mpi.thread.share != ProgressThread().share,
+          "a thread with its own core shares none, so mpi.progress_thread.share has no effect");
+  note_if(mpi.progress == ProgressKind::offload && !mpi.uses_rdma(machine),
+          "a NIC cannot run a copy rendezvous, so progress is polling");
+  note_if(some_cluster([](const Cluster& c) { return c.ranks_per_node > 1 && !c.node.shared_memory; }),
+          "machine.node.shared_memory is not given, so the ranks of a node talk through its NIC");
+}
+
+}  // namespace
+
+WorkloadRequirements resolve_machine(Scenario& scenario, FileCache& files) {
+  WorkloadRequirements needs = scenario.work.workload->load(files);
+  Demand demand{needs.ranks, needs.rails};
+  int cores = needs.cores_per_rank;
+  for (BackgroundJob& job : scenario.background) {
+    const WorkloadRequirements own = job.work.workload->load(files);
+    job.ranks = own.ranks.value_or(0);
+    cores = std::max(cores, own.cores_per_rank);
+    demand.rails = std::max(demand.rails, own.rails);
+    demand.added_nodes += job.tenancy.nodes.value_or(0);
+    check_count("background nodes", demand.added_nodes, most_ranks);
+  }
+  scenario.machine.model.cores_per_rank = cores;
+  scenario.notes = needs.notes;
+  std::ranges::move(assemble(scenario.machine, demand, files), std::back_inserter(scenario.notes));
+  return needs;
+}
+
+void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks) {
+  const WorkloadRequirements needs = resolve_machine(scenario, files);
+  scenario.mpi.collectives.library = library_named(scenario.library);
+  std::ranges::transform(scenario.machine.sites, std::back_inserter(scenario.mpi.site_limits),
+                         &SiteSettings::limits);
+  std::vector<JobAllocation> tenants;
+  std::ranges::transform(scenario.background, std::back_inserter(tenants), &BackgroundJob::tenancy);
+  const std::vector<int> counts = place_ranks(scenario.machine, ranks ? ranks : needs.ranks, tenants);
+
+  const Machine& machine = scenario.machine.model;
+  check_count("cores", std::int64_t{machine.ranks()} * machine.cores_per_rank, most_devices);
+  scenario.ranks = counts.front();
+  scenario.named_rails = needs.rails;
+  if (machine.noise.stragglers && machine.noise.stragglers->count > scenario.ranks) {
+    throw InputError(fmt::format("noise.stragglers.count is {}, but the job has {}",
+                                 machine.noise.stragglers->count, counted(scenario.ranks, "rank")));
+  }
+  in_context("workload",
+             [&] { scenario.work.workload->prepare({0, scenario.ranks, machine, scenario.mpi}); });
+  RankId first = scenario.ranks;
+  for (std::size_t index = 0; index < scenario.background.size(); ++index) {
+    BackgroundJob& job = scenario.background[index];
+    in_context(fmt::format("background[{}]", index), [&] {
+      if (job.ranks > 0 && job.ranks != counts[index + 1]) {
+        throw InputError(fmt::format("the trace has {}, but the job has {}", counted(job.ranks, "rank"),
+                                     counts[index + 1]));
+      }
+      job.ranks = counts[index + 1];
+      job.work.workload->prepare({first, job.ranks, machine, scenario.mpi});
+    });
+    first += job.ranks;
+  }
+  note_surprises(scenario, needs);
+}
+
+}  // namespace hopcast

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "protocols/runtime/settings.hpp"
+#include "scenarios/format/parameter.hpp"
+
+namespace hopcast {
+
+/// `library` keeps the name of the one chosen.
+Parameters eager_parameters(Bytes& limit, std::optional<Bytes>& in_node, std::optional<Bytes>& fragment);
+Parameter declare_mpi(MpiSettings& mpi, std::string& library);
+
+/// The keys segment, radix, window and ports.
+Parameters tuning_parameters(TuningDefaults& tuning);
+Parameter declare_rules(RuleTable& table);
+
+/// An operation's algorithms, after `default`.
+std::vector<Choice> algorithm_choices(Collective operation);
+
+/// The files of scenarios/libraries.
+const std::vector<Choice>& library_choices();
+std::shared_ptr<const Library> library_named(const std::string& name);
+
+}  // namespace hopcast

@@ -1,0 +1,75 @@
+#include "scenarios/results/breakdown.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace hopcast {
+namespace {
+
+Cell cell_of(Time time) { return time_cell(time.microseconds()); }
+Cell count_cell(std::int64_t count) { return {count}; }
+
+}  // namespace
+
+std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome) {
+  std::vector<LinkId> used;
+  for (LinkId link = 0; link < outcome.links.size(); ++link) {
+    if (outcome.links[link].bytes > Bytes() || outcome.links[link].busy > Time()) {
+      used.push_back(link);
+    }
+  }
+  if (used.empty()) {
+    return {};
+  }
+  const std::vector<LinkName> names = Links(machine).names(used);
+  std::vector<std::size_t> order(used.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t index) { return outcome.links[used[index]].busy; });
+
+  std::vector<NamedCells> rows;
+  for (const std::size_t index : order) {
+    const LinkUse& use = outcome.links[used[index]];
+    const LinkName& name = names[index];
+    // Background traffic may be booked past the end of the run.
+    const double utilisation = use.busy >= outcome.duration ? 1 : use.busy / outcome.duration;
+    rows.push_back({{"from", {name.from}},
+                    {"to", {name.to}},
+                    {"rail", name.rail && machine.rails > 1 ? count_cell(*name.rail) : Cell{}},
+                    {"cable", count_cell(cable_of(used[index]))},
+                    {"bytes", {use.bytes.count(), readable_size(use.bytes)}},
+                    {"utilisation", {utilisation, fmt::format("{:.1f}%", 100 * utilisation)}},
+                    {"queueing_us", machine.engine == EngineKind::native ? cell_of(use.queueing) : Cell{}}});
+  }
+  return rows;
+}
+
+CriticalPath critical_path(const Outcome& outcome, int rank, double time_us) {
+  const Causes& parts = outcome.paths[rank];
+  const Time length = std::accumulate(parts.begin(), parts.end(), Time());
+  CriticalPath path{rank, {}, length.microseconds()};
+  const double scale = length == Time() ? 0 : time_us / path.length_us;
+  std::ranges::transform(parts, path.parts_us.begin(),
+                         [scale](Time part) { return part.microseconds() * scale; });
+  return path;
+}
+
+std::vector<NamedCells> by_rank(const Machine& machine, const Outcome& outcome) {
+  std::vector<NamedCells> rows;
+  for (RankId rank = 0; const RankUse& use : outcome.ranks) {
+    rows.push_back(
+        {{"rank", count_cell(rank)},
+         {"node", {machine.node_name(machine.node_of(rank))}},
+         {"socket", machine.cluster_of(rank).node.sockets > 1 ? count_cell(machine.socket_of(rank)) : Cell{}},
+         {"start_us", machine.noise.skew > Time() ? cell_of(use.started) : Cell{}},
+         {"time_us", cell_of(outcome.finished[rank])},
+         {"busy_us", cell_of(use.busy)},
+         {"messages", count_cell(use.messages)},
+         {"bytes", {use.bytes.count(), readable_size(use.bytes)}}});
+    ++rank;
+  }
+  return rows;
+}
+
+}  // namespace hopcast

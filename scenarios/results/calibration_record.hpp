@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocols/runtime/outcome.hpp"
+#include "scenarios/format/parameter.hpp"
+
+namespace hopcast {
+
+struct Scenario;
+
+/// What the measurements behind a machine file covered.
+struct CalibrationRecord {
+  int nodes = 1;
+  int ranks_per_node = 1;
+  Bytes smallest_size;
+  Bytes largest_size;
+  std::optional<Bytes> eager_limit;
+  std::optional<Bytes> shared_memory_eager_limit;
+  std::vector<std::string> assumed;
+};
+
+Parameter declare_calibration(std::optional<CalibrationRecord>& record);
+
+/// One line on where a run went past its machine's calibration, if it did.
+std::optional<std::string> calibration_caveat(const Scenario& scenario, const Outcome& outcome);
+
+}  // namespace hopcast

@@ -1,0 +1,60 @@
+#include "scenarios/results/result.hpp"
+
+#include <fmt/format.h>
+
+namespace hopcast {
+
+std::string Cell::exact() const {
+  return std::visit(
+      []<class T>(const T& held) {
+        if constexpr (std::same_as<T, std::monostate>) {
+          return std::string();
+        } else {
+          return fmt::format("{}", held);
+        }
+      },
+      value);
+}
+
+Cell size_cell(Bytes size) {
+  std::string exact = to_string(size);
+  exact.insert(exact.find_first_not_of("0123456789"), " ");
+  return {size.count(), exact};
+}
+
+Cell time_cell(double microseconds) { return {microseconds, readable_time(microseconds)}; }
+
+NamedCells Result::columns() const {
+  const auto share = [](std::optional<double> part) {
+    return part ? Cell{*part, fmt::format("{:.2f}", *part)} : Cell{};
+  };
+  const std::optional<double>& bandwidth = bandwidth_megabytes_per_second;
+  const auto text = [](const std::optional<std::string>& value) { return value ? Cell{*value} : Cell{}; };
+  const auto of_spread = [this](double Spread::* member) {
+    return spread ? time_cell(*spread.*member) : Cell{};
+  };
+  return {{"algorithm", text(algorithm)},
+          {"striping", {striping}},
+          {"time_us", time_cell(time_us)},
+          {"time_min_us", of_spread(&Spread::min)},
+          {"time_p10_us", of_spread(&Spread::p10)},
+          {"time_p90_us", of_spread(&Spread::p90)},
+          {"time_p99_us", of_spread(&Spread::p99)},
+          {"time_max_us", of_spread(&Spread::max)},
+          {"time_alone_us", time_alone_us ? time_cell(*time_alone_us) : Cell{}},
+          {"communication_us", profile ? time_cell(profile->mean_communication()) : Cell{}},
+          {"bandwidth_MBps", bandwidth ? Cell{*bandwidth, readable_bandwidth(*bandwidth * 1e6)} : Cell{}},
+          {"overlap", share(overlap)},
+          {"hidden", share(hidden)},
+          {"messages", {messages}},
+          {"bytes", {bytes.count(), readable_size(bytes)}},
+          {"wan_bytes", wan_bytes ? Cell{wan_bytes->count(), readable_size(*wan_bytes)} : Cell{}},
+          {"wan_hops", wan_hops ? Cell{*wan_hops} : Cell{}},
+          {"control_messages", {control_messages}},
+          {"wasted_rtrs", {wasted_rtrs}},
+          {"tuning", text(tuning)},
+          {"steps", text(steps)},
+          {"fallback", text(fallback)}};
+}
+
+}  // namespace hopcast

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "models/observers/timeline.hpp"
+#include "scenarios/traces/profile.hpp"
+#include "sim/units/units.hpp"
+
+namespace hopcast {
+
+/// A value for programs, and how people read it where that differs.
+struct Cell {
+  std::variant<std::monostate, std::int64_t, double, bool, std::string> value;
+  std::string readable;
+
+  /// The value in full; empty if there is none.
+  std::string exact() const;
+  std::string shown() const { return readable.empty() ? exact() : readable; }
+};
+
+/// Bytes for programs. People see a unit where that is exact.
+Cell size_cell(Bytes size);
+/// Microseconds for programs.
+Cell time_cell(double microseconds);
+
+using NamedCells = std::vector<std::pair<std::string, Cell>>;
+
+/// Of the times of several repetitions, in microseconds.
+struct Spread {
+  double min;
+  double p10;
+  double p90;
+  double p99;
+  double max;
+};
+
+/// The chain of events that ends with the slowest rank.
+struct CriticalPath {
+  int rank = 0;
+  /// By Cause. They add up to the result's time.
+  std::array<double, cause_names.size()> parts_us{};
+  /// Of the run itself, where the workload reports another time, such as half a round trip.
+  double length_us = 0;
+};
+
+/// What one point of a scenario gave.
+struct Result {
+  /// The swept keys.
+  NamedCells parameters;
+  double time_us = 0;
+  /// The workload's own sends, without control traffic.
+  std::int64_t messages = 0;
+  Bytes bytes;
+  std::int64_t control_messages = 0;
+  std::int64_t wasted_rtrs = 0;
+  /// On a machine of sites: the payload between them, and the most crossings on any chain of messages.
+  std::optional<Bytes> wan_bytes;
+  std::optional<std::int64_t> wan_hops;
+  /// From 0 to 1.
+  std::optional<double> overlap;
+  std::optional<double> hidden;
+  std::optional<std::string> algorithm;
+  std::optional<std::string> tuning;
+  /// The collectives that the algorithm is made of.
+  std::optional<std::string> steps;
+  /// Why the algorithm that was asked for did not run.
+  std::optional<std::string> fallback;
+  std::string striping = "none";
+  /// There is one rail and no policy, so a table leaves the column out.
+  bool is_striping_moot = true;
+  std::optional<double> bandwidth_megabytes_per_second;
+  /// Without the background jobs.
+  std::optional<double> time_alone_us;
+  std::optional<Spread> spread;
+  /// What the user should know before trusting the figures.
+  std::vector<std::string> notes;
+  /// On request.
+  std::vector<NamedCells> links;
+  std::vector<NamedCells> ranks;
+  std::optional<CriticalPath> path;
+  Timeline timeline;
+  /// Of a recorded program: as replayed, and as its trace has it, if that has times.
+  std::optional<Profile> profile;
+  std::optional<Profile> measured;
+
+  /// Every column but the parameters, by its name in CSV and JSON. One that does not apply is empty.
+  NamedCells columns() const;
+};
+
+}  // namespace hopcast

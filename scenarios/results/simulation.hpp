@@ -1,0 +1,17 @@
+#pragma once
+
+#include "protocols/runtime/outcome.hpp"
+#include "scenarios/results/result.hpp"
+
+namespace hopcast {
+
+struct Scenario;
+
+/// Simulates one repetition of one point. Throws InputError or Deadlock.
+Result simulate(const Scenario& scenario, const Detail& detail = {});
+
+/// Runs a collective under the checker: by rendezvous, with skewed arrival, and as it is. Gives nothing for
+/// another workload. Throws WrongResult too.
+std::optional<Result> verify(const Scenario& scenario);
+
+}  // namespace hopcast

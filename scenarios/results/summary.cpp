@@ -1,0 +1,135 @@
+#include "scenarios/results/summary.hpp"
+
+#include "scenarios/results/breakdown.hpp"
+
+namespace hopcast {
+namespace {
+
+/// Lists `text` once.
+void add_to(std::optional<std::string>& list, const std::string& text) {
+  if (!text.empty() &&
+      fmt::format("; {}; ", list.value_or("")).find(fmt::format("; {}; ", text)) == std::string::npos) {
+    list = list ? *list + "; " + text : text;
+  }
+}
+
+void name_algorithms(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  for (const AlgorithmUse& use : outcome.algorithms) {
+    add_to(result.fallback, use.fallback);
+    if (use.is_step) {
+      add_to(result.steps, fmt::format("{}:{}{}{}", use.operation, use.algorithm,
+                                       use.tuning.empty() ? "" : " ", use.tuning));
+    } else {
+      add_to(result.algorithm, use.algorithm);
+      add_to(result.tuning, use.tuning);
+    }
+  }
+  if (outcome.algorithms.empty() && scenario.background.empty() &&
+      std::ranges::any_of(scenario.mpi.collectives.algorithms,
+                          [](const std::string& name) { return !name.empty(); })) {
+    result.notes.emplace_back("the workload calls no collective, so mpi.algorithms has no effect");
+  }
+}
+
+void note_ideal_switches(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const Machine& machine = scenario.machine.model;
+  const auto ran = [&outcome](std::string_view mode) {
+    return std::ranges::any_of(outcome.algorithms, [mode](const AlgorithmUse& use) {
+      return use.tuning.find(mode) != std::string::npos;
+    });
+  };
+  for (int site = 0; site < machine.site_count(); ++site) {
+    const std::optional<InNetwork>& model = machine.cluster(site).in_network;
+    if (model && ((model->latency == Time() && ran("low-latency")) ||
+                  (model->streaming && model->streaming->latency == Time() && ran("streaming")))) {
+      result.notes.emplace_back(
+          "the switches aggregate in no time, since machine.in_network gives no latency for the mode that "
+          "ran");
+      return;
+    }
+  }
+}
+
+void name_striping(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const int rails = scenario.machine.model.rails;
+  const bool by_ports = std::ranges::any_of(outcome.algorithms, &AlgorithmUse::uses_ports);
+  const char* by_policy =
+      scenario.named_rails > 1 ? "trace" : striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
+  if (by_ports && scenario.machine.model.has(Transport::tcp)) {
+    result.notes.emplace_back(
+        "TCP has no RDMA, so a multi-port algorithm sends ordinary messages on its ports");
+  }
+  result.striping = by_ports ? "ports" : by_policy;
+  result.is_striping_moot = rails == 1 && scenario.mpi.striping == StripingKind::none;
+  if (rails == 1 && !result.is_striping_moot) {
+    result.notes.emplace_back("the machine has one rail, so mpi.striping has no effect");
+  } else if (rails > 1 && result.striping == "none") {
+    result.notes.push_back(
+        fmt::format("mpi.striping is none, so ordinary messages use 1 of the {} rails", rails));
+  }
+}
+
+void note_one_sided(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const MpiSettings& mpi = scenario.mpi;
+  const bool by_rdma = mpi.one_sided_transport == OneSidedTransport::rdma;
+  if (!outcome.uses_windows && (mpi.one_sided != OneSidedKind::immediate || !by_rdma)) {
+    result.notes.emplace_back(
+        "the workload uses no window, so mpi.one_sided and its transport have no effect");
+  } else if (outcome.uses_windows && by_rdma && scenario.machine.model.has(Transport::tcp)) {
+    result.notes.emplace_back("TCP has no RDMA, so one-sided operations between nodes go by messages");
+  }
+}
+
+/// A rank may report the time at which its partner ends.
+int end_of_path(const Outcome& outcome, int slowest, double time_us) {
+  const auto partner = std::ranges::find(outcome.finished, time_us, &Time::microseconds);
+  return partner != outcome.finished.end() && *partner > outcome.finished[slowest]
+             ? static_cast<int>(partner - outcome.finished.begin())
+             : slowest;
+}
+
+}  // namespace
+
+Result result_of(const Scenario& scenario, const WorkloadOutcome& findings) {
+  const Outcome& outcome = findings.outcome;
+  Result result{.messages = outcome.messages,
+                .bytes = outcome.bytes,
+                .control_messages = outcome.control_messages,
+                .wasted_rtrs = outcome.wasted_rtrs,
+                .overlap = findings.overlap,
+                .hidden = findings.hidden,
+                .notes = scenario.notes,
+                .links = by_link(scenario.machine.model, outcome),
+                .ranks = by_rank(scenario.machine.model, outcome)};
+  int slowest = 0;
+  for (int rank = 0; rank < scenario.ranks; ++rank) {
+    if (const double time = scenario.work.workload->reported_time(rank, outcome).value_or(0);
+        time > result.time_us) {
+      result.time_us = time;
+      slowest = rank;
+    }
+  }
+  result.timeline = outcome.timeline;
+  if (!scenario.machine.model.sites.empty()) {
+    result.wan_bytes = outcome.wan_bytes;
+    result.wan_hops = outcome.wan_hops;
+  }
+  if (std::optional<std::string> caveat = calibration_caveat(scenario, outcome)) {
+    result.notes.push_back(std::move(*caveat));
+  }
+  name_algorithms(scenario, outcome, result);
+  note_ideal_switches(scenario, outcome, result);
+  name_striping(scenario, outcome, result);
+  note_one_sided(scenario, outcome, result);
+  if (scenario.machine.model.noise.skew > Time() && !scenario.work.workload->feels_skew()) {
+    result.notes.push_back(
+        fmt::format("{} does not time the ranks' start, so noise.skew has no effect", scenario.work.type));
+  }
+  scenario.work.workload->report(outcome, result);
+  if (!outcome.paths.empty()) {
+    result.path = critical_path(outcome, end_of_path(outcome, slowest, result.time_us), result.time_us);
+  }
+  return result;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,51 @@
+#include "sim/process/parallel.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "sim/process/heartbeat.hpp"
+#include "sim/process/interruption.hpp"
+
+namespace hopcast {
+
+int available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0
+             ? CPU_COUNT(&cores)
+             : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+void in_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
+  std::vector<std::exception_ptr> errors(count);
+  std::atomic<std::size_t> next = 0;
+  const auto take_turns = [&, token = InterruptionScope::token(), listener = HeartbeatScope::listener()] {
+    const InterruptionScope scope(token);
+    const HeartbeatScope pulses(listener);
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        throw_if_interrupted();
+        work(index);
+      } catch (...) {
+        errors[index] = std::current_exception();
+        next = count;
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> helpers(
+        std::max<std::size_t>(std::min<std::size_t>(std::max(threads, 1), count), 1) - 1);
+    std::ranges::generate(helpers, [&] { return std::jthread(take_turns); });
+    take_turns();
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) {
+      std::rethrow_exception(error);
+    }
+  }
+}
+
+}  // namespace hopcast

@@ -1,7 +1,0 @@
-#include "sim/version.hpp"
-
-namespace hopcast {
-
-std::string_view version() { return HOPCAST_VERSION; }
-
-}  // namespace hopcast

@@ -1,0 +1,122 @@
+#include "tools/report/rows.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace hopcast {
+namespace {
+
+Cell error_cell(const Row& row) {
+  constexpr std::size_t widest = 120;
+  const std::string line = row.error.substr(0, row.error.find('\n'));
+  return row.failure == Failure::none
+             ? Cell{}
+             : Cell{row.error, line.size() > widest ? line.substr(0, line.rfind(' ', widest)) + "..." : line};
+}
+
+/// The parameters, the `cells` by those names, and the error.
+NamedCells line_of(const Row& row, const std::vector<std::string>& names, const NamedCells& cells) {
+  NamedCells line = row.parameters;
+  line.reserve(line.size() + names.size() + 1);
+  for (const std::string& name : names) {
+    const auto own = std::ranges::find(cells, name, &NamedCells::value_type::first);
+    line.emplace_back(name, own == cells.end() ? Cell{} : own->second);
+  }
+  line.emplace_back("error", error_cell(row));
+  return line;
+}
+
+Table main_table(const std::vector<Row>& rows, Format format) {
+  const std::vector<std::string> names = column_names(rows, format);
+  Table table;
+  table.reserve(rows.size());
+  for (const Row& row : rows) {
+    table.push_back(line_of(row, names, row.columns));
+  }
+  return table;
+}
+
+Table detail_table(const std::vector<Row>& rows, Table Row::* detail, bool shows_failures) {
+  std::vector<std::string> names;
+  Table table;
+  if (const auto sample = std::ranges::find_if_not(rows, &Table::empty, detail); sample != rows.end()) {
+    std::ranges::transform((*sample.*detail).front(), std::back_inserter(names),
+                           &NamedCells::value_type::first);
+  }
+  for (const Row& row : rows) {
+    for (const NamedCells& cells : row.*detail) {
+      table.push_back(line_of(row, names, cells));
+    }
+    if (shows_failures && row.failure != Failure::none) {
+      table.push_back(line_of(row, names, {}));
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::vector<std::string> column_names(const std::vector<Row>& rows, Format format) {
+  std::set<std::string_view> used{"time_us"};
+  for (const Row& row : rows) {
+    for (const auto& [name, cell] : row.columns) {
+      const bool is_idle = format == Format::table && (name == "control_messages" || name == "wasted_rtrs") &&
+                           cell.exact() == "0";
+      if (!is_idle && (name != "striping" || !row.is_striping_moot)) {
+        used.insert(name);
+      }
+    }
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(Result().columns(), std::back_inserter(names), &NamedCells::value_type::first);
+  names.insert(std::ranges::find(names, "time_us") + 1, "speedup");
+  names.insert(names.end(), {"switches", "cables"});
+  std::erase_if(names, [&used](const std::string& name) { return !used.contains(name); });
+  return names;
+}
+
+Json json_row(const Row& row, ExtraColumns extras) {
+  Json json = {{"parameters", as_json(row.parameters)}};
+  json.update(as_json(row.columns));
+  if (row.failure != Failure::none) {
+    json["error"] = row.error;
+  }
+  if (!row.notes.empty()) {
+    json["notes"] = row.notes;
+  }
+  if (extras.links && !row.links.empty()) {
+    json["links"] = as_json(row.links);
+  }
+  if (extras.ranks && !row.ranks.empty()) {
+    json["ranks"] = as_json(row.ranks);
+  }
+  return json;
+}
+
+std::string render_rows(const std::vector<Row>& rows, ExtraColumns extras, Format format) {
+  if (format == Format::json) {
+    Json document{{"version", 1}, {"results", Json::array()}};
+    for (const Row& row : rows) {
+      document["results"].push_back(json_row(row, extras));
+    }
+    return dump_json(document, 2) + "\n";
+  }
+  if (rows.empty()) {
+    return "";
+  }
+  if (format == Format::csv) {
+    return as_csv(extras.links || extras.ranks
+                      ? detail_table(rows, extras.links ? &Row::links : &Row::ranks, true)
+                      : main_table(rows, format));
+  }
+  std::string text = as_text(main_table(rows, format));
+  for (const auto& [is_wanted, detail] :
+       {std::pair(extras.links, &Row::links), {extras.ranks, &Row::ranks}}) {
+    const Table table = is_wanted ? detail_table(rows, detail, false) : Table();
+    text += table.empty() ? "" : "\n" + as_text(table);
+  }
+  return text;
+}
+
+}  // namespace hopcast

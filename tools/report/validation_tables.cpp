@@ -1,0 +1,155 @@
+#include "tools/report/validation_tables.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/units/percentile.hpp"
+#include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr std::array<const char*, 3> aspect_names{"benchmark", "size", "nodes"};
+
+Cell percent(std::optional<double> fraction) {
+  return fraction ? Cell{*fraction, fmt::format("{:.1f}%", 100 * *fraction)} : Cell();
+}
+
+Cell signed_percent(double fraction) { return {fraction, fmt::format("{:+.1f}%", 100 * fraction)}; }
+
+NamedCells cells_of(const Errors& errors) {
+  return {{"points", {static_cast<std::int64_t>(errors.points)}},
+          {"median_error", percent(errors.median)},
+          {"p90_error", percent(errors.p90)},
+          {"worst_error", percent(errors.worst)},
+          {"bias", signed_percent(errors.bias)},
+          {"median_spread", percent(errors.median_spread)},
+          {"p90_spread", percent(errors.p90_spread)}};
+}
+
+NamedCells joined(NamedCells first, const NamedCells& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+double slowdown(const Point& point) { return point.measured.time_us / point.predicted_us; }
+
+std::string verdict_on(const Point& point, double tolerance) {
+  if (slowdown(point) > 1 + tolerance) {
+    return "slower";
+  }
+  return slowdown(point) * (1 + tolerance) < 1 ? "faster" : "ok";
+}
+
+NamedCells outcome_cells(const Point& point, std::optional<double> tolerance) {
+  return {{"measured_us", time_cell(point.measured.time_us)},
+          {"predicted_us", time_cell(point.predicted_us)},
+          {"deviation", signed_percent(point.deviation())},
+          {"simulated_algorithm", point.algorithm.empty() ? Cell() : Cell{point.algorithm}},
+          {"spread", percent(point.spread)},
+          {"verdict", tolerance ? Cell{verdict_on(point, *tolerance)} : Cell()}};
+}
+
+/// What sets one curve apart from the others.
+std::string series_name(const Experiment& experiment) {
+  std::string name =
+      fmt::format("{} on {} x {}", experiment.title(), experiment.nodes, experiment.ranks_per_node);
+  name += experiment.ranks == experiment.nodes * experiment.ranks_per_node
+              ? ""
+              : ", " + counted(experiment.ranks, "rank");
+  if (experiment.method != Method::once) {
+    name += experiment.method == Method::loop ? ", in a loop" : ", after a barrier";
+  }
+  return name;
+}
+
+}  // namespace
+
+std::string verdicts(std::span<const Point> points, double tolerance) {
+  std::map<std::tuple<std::string, std::string, Experiment>, std::vector<const Point*>> strays;
+  for (const Point& point : points) {
+    if (const std::string verdict = verdict_on(point, tolerance); verdict != "ok") {
+      strays[{point.measured.file, verdict, point.measured.series()}].push_back(&point);
+    }
+  }
+  std::string text;
+  for (const auto& [kind, members] : strays) {
+    const auto& [file, verdict, series] = kind;
+    std::vector<double> ratios;
+    std::ranges::transform(members, std::back_inserter(ratios), [](const Point* p) { return slowdown(*p); });
+    const auto [least, most] =
+        std::ranges::minmax(members, {}, [](const Point* p) { return p->measured.size; });
+    text += fmt::format(
+        "{} than it should be: {} on {} x {} takes {:.2f} times as long at {} from {} to {} ({})\n", verdict,
+        series.title(), series.nodes, series.ranks_per_node, median(ratios),
+        counted(std::ssize(members), "point"), readable_size(least->measured.size),
+        readable_size(most->measured.size), file);
+  }
+  return text.empty() ? fmt::format("every point is within {:.4g}% of what it should be\n", 100 * tolerance)
+                      : text;
+}
+
+Table findings_table(std::span<const ParameterEstimate> findings) {
+  constexpr std::array<const char*, 3> bases{"fitted", "given", "assumed"};
+  Table table;
+  for (const ParameterEstimate& finding : findings) {
+    table.push_back(
+        {{"key", {finding.key}},
+         {"basis", {std::string(bases.at(static_cast<std::size_t>(finding.basis)))}},
+         {"value", {finding.value, finding.value.size() > 40 ? finding.value.substr(0, 37) + "..." : ""}},
+         {"to_determine_it", finding.remedy.empty() ? Cell() : Cell{finding.remedy}}});
+  }
+  return table;
+}
+
+Table errors_table(std::span<const Point> points, const std::vector<Aspect>& aspects) {
+  Table table;
+  for (const Aspect aspect : aspects) {
+    for (const auto& [name, errors] : errors_by(aspect, points)) {
+      table.push_back(joined({{"group", {name}}}, cells_of(errors)));
+    }
+  }
+  table.push_back(joined({{"group", {std::string("all")}}}, cells_of(errors_of(points))));
+  return table;
+}
+
+Table points_table(std::span<const Point> points, std::optional<double> tolerance) {
+  Table table;
+  for (const Point& point : points) {
+    table.push_back(
+        joined(joined(columns_of(point.measured), outcome_cells(point, tolerance)),
+               {{"error", percent(std::abs(point.deviation()))}, {"file", {point.measured.file}}}));
+  }
+  return table;
+}
+
+Json comparison_json(std::span<const Point> points, std::optional<double> tolerance) {
+  Json report{{"summary", as_json(cells_of(errors_of(points)))}};
+  for (const Aspect aspect : {Aspect::benchmark, Aspect::size, Aspect::nodes}) {
+    Table groups = errors_table(points, {aspect});
+    groups.pop_back();
+    report[fmt::format("by_{}", aspect_names.at(static_cast<std::size_t>(aspect)))] = as_json(groups);
+  }
+  report["points"] = as_json(points_table(points, tolerance));
+  for (std::size_t index = 0; const Point& point : points) {
+    report["points"][index++]["series"] = series_name(point.measured);
+  }
+  return report;
+}
+
+std::string comparison_text(std::span<const Point> points, std::optional<double> tolerance) {
+  Table table;
+  for (const Point& point : points) {
+    const Measurement& m = point.measured;
+    table.push_back(joined({{"benchmark", {m.title()}},
+                            {"ranks", {fmt::format("{} x {}", m.nodes, m.ranks_per_node)}},
+                            {"size", size_cell(m.size)}},
+                           outcome_cells(point, tolerance)));
+  }
+  return fmt::format("{}\n{}{}", as_text(table),
+                     as_text(errors_table(points, {Aspect::benchmark, Aspect::size, Aspect::nodes})),
+                     tolerance ? "\n" + verdicts(points, *tolerance) : "");
+}
+
+}  // namespace hopcast

@@ -1,0 +1,91 @@
+#include "topologies/analysis/analysis.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace hopcast {
+namespace {
+
+void measure_diameter(const SwitchGraph& graph, CableId cables, FabricSummary& summary) {
+  constexpr std::size_t most_steps = 1 << 28;
+  std::map<int, int> adapters_at;
+  for (const int at : graph.attachments()) {
+    if (at != SwitchGraph::unreachable && ++adapters_at[at] > 1) {
+      summary.diameter = std::max(summary.diameter, 2);
+    }
+  }
+  const std::size_t stride = adapters_at.size() * cables / most_steps + 1;
+  summary.diameter_is_sampled = summary.diameter_is_sampled || stride > 1;
+  for (std::size_t turn = 0; const auto& [goal, unused] : adapters_at) {
+    if (turn++ % stride != 0) {
+      continue;
+    }
+    const std::vector<int> distance = graph.distances_to(goal);
+    for (const auto& [at, count] : adapters_at) {
+      summary.diameter = std::max(summary.diameter, distance[at] > 0 ? distance[at] + 2 : 0);
+    }
+  }
+}
+
+int count_partitions(const Fabric& fabric, const SwitchGraph& graph, int rail) {
+  std::set<int> parts;
+  int alone = 0;
+  for (int node = 0; node < fabric.wiring().nodes(); ++node) {
+    const int part = graph.part_of(fabric.wiring().adapter(node, rail));
+    alone += part == SwitchGraph::unreachable ? 1 : 0;
+    parts.insert(part);
+  }
+  parts.erase(SwitchGraph::unreachable);
+  return static_cast<int>(parts.size()) + alone;
+}
+
+double leaf_oversubscription(const Fabric& fabric, Rate usual_rate) {
+  const int switches = fabric.wiring().switches();
+  std::vector<double> to_nodes(static_cast<std::size_t>(switches) * fabric.planes());
+  std::vector<double> to_switches(to_nodes.size());
+  fabric.for_each_cable([&](CableId id, int plane, const Cable& cable) {
+    const Rate rate = cable.rate.value_or(usual_rate);
+    const double bandwidth = fabric.speed(id) * (rate.unlimited() ? 1e18 : rate.bytes_per_second());
+    (cable.at_node ? to_nodes : to_switches)[plane * switches + cable.to] += bandwidth;
+    if (!cable.at_node) {
+      to_switches[plane * switches + cable.from] += bandwidth;
+    }
+  });
+  double worst = 0;
+  for (std::size_t at = 0; at < to_nodes.size(); ++at) {
+    worst = std::max(worst, to_switches[at] > 0 ? to_nodes[at] / to_switches[at] : 0);
+  }
+  return worst > 0 ? worst : 1;
+}
+
+}  // namespace
+
+FabricSummary count_parts(const Fabric& fabric) {
+  FabricSummary summary{.switches = std::int64_t{fabric.wiring().switches()} * fabric.planes()};
+  fabric.for_each_cable([&](CableId id, int /*plane*/, const Cable& cable) {
+    ++(cable.at_node ? summary.node_cables : summary.switch_cables);
+    if (fabric.speed(id) < 1) {
+      ++(fabric.speed(id) > 0 ? summary.degraded_cables : summary.down_cables);
+    }
+  });
+  return summary;
+}
+
+FabricSummary summarise(const Fabric& fabric, Rate usual_rate) {
+  FabricSummary summary = count_parts(fabric);
+  for (int plane = 0; plane < (summary.down_cables > 0 ? fabric.planes() : 1); ++plane) {
+    const std::shared_ptr<const SwitchGraph> graph = fabric.make_graph(plane);
+    measure_diameter(*graph, fabric.cables_in_plane(), summary);
+    for (int rail = 0; rail < fabric.rails(); ++rail) {
+      if (fabric.plane_of(rail) == plane) {
+        summary.partitions = std::max(summary.partitions, count_partitions(fabric, *graph, rail));
+      }
+    }
+  }
+  summary.oversubscription =
+      fabric.wiring().oversubscription(usual_rate).value_or(leaf_oversubscription(fabric, usual_rate));
+  return summary;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,207 @@
+#include "validation/calibration/calibration.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "scenarios/machine/mpi_parameters.hpp"
+#include "sim/units/error.hpp"
+#include "sim/units/units.hpp"
+#include "validation/calibration/machine_file.hpp"
+#include "validation/calibration/state.hpp"
+
+namespace hopcast {
+namespace {
+
+constexpr int most_rounds = 3;
+
+/// Without a preset, a fit starts from this one's values, and keeps only the parts that the data touches.
+Setup with_starting_values(Setup setup, std::span<const Measurement> measurements) {
+  if (setup.gives("machine.preset")) {
+    return setup;
+  }
+  const bool shares = std::ranges::any_of(measurements, [](const Measurement& m) {
+    return m.ranks_per_node > 1 && (m.nodes == 1 || !m.is_between_pairs() || m.keys.contains("peer"));
+  });
+  const bool works = std::ranges::any_of(
+      measurements, [](const Measurement& m) { return m.collective() || m.benchmark == "local"; });
+  for (const auto& [key, is_touched] : {std::pair("machine.link", false),
+                                        {"machine.in_network", false},
+                                        {"mpi.library", false},
+                                        {"mpi.eager_limit", false},
+                                        {"mpi.shared_memory_eager_limit", shares},
+                                        {"machine.node.shared_memory", shares},
+                                        {"machine.node.sockets", shares},
+                                        {"machine.node.memory_bandwidth", shares},
+                                        {"machine.node.cache", shares},
+                                        {"machine.node.block_overhead", works},
+                                        {"machine.node.copy", works},
+                                        {"machine.node.reduce", works}}) {
+    if (!is_touched && !setup.gives(key)) {
+      setup.set(key, "null");
+    }
+  }
+  setup.set("machine.preset", "infiniband-edr");
+  return setup;
+}
+
+/// The most bytes a second that crossed the network one way, by a lone pair or by several.
+double peak_rate(std::span<const Measurement> measurements, bool lone) {
+  std::vector<double> rates{0, 0};
+  for (const Measurement& m : measurements) {
+    const std::int64_t pairs = m.count("pairs", 1);
+    const bool streams = m.benchmark == "stream";
+    if (m.nodes == 2 && (pairs == 1) == lone && (streams || (m.benchmark == "ping-pong" && lone)) &&
+        m.statistic != Statistic::min) {
+      rates.push_back(static_cast<double>(m.size.count()) *
+                      static_cast<double>(streams ? pairs * m.window() : 1) / m.time_us * 1e6);
+    }
+  }
+  std::ranges::sort(rates);
+  return rates[rates.size() - 2];  // the highest may be an outlier
+}
+
+/// The rails and the link's rate bound what a fit can reach, so they must admit what was measured.
+void admit_rates(Setup& setup, const Setup& known, std::span<const Measurement> measurements,
+                 std::vector<std::string>& notes) {
+  const Scenario bare = setup.bare();
+  const Machine& machine = bare.machine.model;
+  const double lone = peak_rate(measurements, true);
+  const double several = peak_rate(measurements, false);
+  const bool has_long = std::ranges::any_of(measurements, [](const Measurement& m) {
+    return m.nodes == 2 && m.count("pairs", 1) == 1 && m.is_between_pairs() && m.size >= mebibytes(1);
+  });
+  int rails = bare.machine.rails.value_or(1);
+  if (!bare.machine.rails && machine.rail_speeds.empty() && machine.transport == Transport::rdma &&
+      has_long && lone > 0 && several > 1.6 * lone) {
+    rails = static_cast<int>(std::min(std::round(several / lone), 16.0));
+    setup.set("machine.rails", std::to_string(rails));
+    notes.push_back(fmt::format("several pairs reach {} and one pair {}, so a node is taken to have {} rails",
+                                readable_bandwidth(several), readable_bandwidth(lone), rails));
+  }
+  if (const double peak = std::max(lone, several);
+      machine.link.rate && peak > 1.05 * rails * machine.link.rate->bytes_per_second()) {
+    const bool is_users = known.gives("machine.link.rate");
+    notes.push_back(fmt::format("{} was measured, more than machine.link.rate and machine.rails allow; {}",
+                                readable_bandwidth(peak),
+                                is_users ? "no fit can reach it" : "G now sets the pace of every cable"));
+    if (!is_users) {
+      setup.set("machine.link", "null");
+      setup.set("machine.loggp.G", fmt::format("{:.4g}GB/s", peak / rails / 1e9));
+    }
+  }
+}
+
+/// A path has a table of its own only if a ping-pong shows it. Its other cases go with the node's.
+std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& bench) {
+  const auto is_shown = [&](Path path) {
+    return std::ranges::any_of(cases, [path](const Case& each) {
+      return each.path == path && each.experiment.benchmark == "ping-pong";
+    });
+  };
+  const bool has_both = is_shown(Path::socket) && is_shown(Path::cross_socket);
+  for (Case& each : cases) {
+    each.path = each.path == Path::cross_socket && !has_both ? Path::socket : each.path;
+  }
+  std::vector<Path> shown;
+  std::ranges::copy_if(std::array{Path::network, Path::socket, Path::cross_socket}, std::back_inserter(shown),
+                       is_shown);
+  std::optional<SharedMemory>& memory = bench.model.node.shared_memory;
+  std::erase_if(shown, [&](Path path) { return path != Path::network && !memory; });
+  bool is_used = false;
+  for (Case& each : cases) {
+    is_used = is_used || (each.path != Path::network && each.experiment.ranks_per_node > 1);
+    each.path = each.path && std::ranges::count(shown, *each.path) > 0 ? each.path : std::nullopt;
+  }
+  if (memory && is_used && !bench.known.gives("machine.node.shared_memory")) {
+    std::vector<LogGP>& ranges = memory->loggp.ranges;
+    ranges = {ranges.front(), ranges.back()};
+    ranges.front().up_to.reset();
+    ranges.back().rendezvous = true;
+    memory->cross_socket = {};
+  }
+  return shown;
+}
+
+/// Where a core's own copies and reductions were timed, they get a range for each level of cache.
+void refine_core_rates(Node& node, const Setup& known, std::span<const Measurement> measurements) {
+  if (std::ranges::none_of(measurements, [](const Measurement& m) { return m.benchmark == "local"; })) {
+    return;
+  }
+  for (const auto& [key, ranges] :
+       {std::pair("machine.node.copy", &node.copy), {"machine.node.reduce", &node.reduce}}) {
+    if (known.gives(key) || ranges->empty()) {
+      continue;
+    }
+    std::vector<CoreRate> finer;
+    for (const Bytes size : {kibibytes(16), kibibytes(512), mebibytes(4), mebibytes(8), gibibytes(1)}) {
+      const auto own =
+          std::ranges::find_if(*ranges, [size](const CoreRate& r) { return size <= r.up_to.value_or(size); });
+      finer.push_back({size, own == ranges->end() ? ranges->back().rate : own->rate});
+    }
+    finer.back().up_to.reset();
+    *ranges = std::move(finer);
+  }
+}
+
+/// Bare verbs have other overheads than the MPI library, which is what a machine file describes.
+void prefer_mpi(std::vector<Measurement>& measurements, std::vector<std::string>& notes) {
+  const auto is_bare = [](const Measurement& m) { return m.keys.contains("verb"); };
+  const bool has_mpi = std::ranges::any_of(measurements, [&](const Measurement& m) {
+    return m.nodes > 1 && m.benchmark == "ping-pong" && !is_bare(m);
+  });
+  if (has_mpi && std::erase_if(measurements, is_bare) > 0) {
+    notes.emplace_back("the measurements on bare verbs are not fitted, since there are some of MPI");
+  }
+}
+
+}  // namespace
+
+Calibration calibrate(const Setup& known, std::span<const Measurement> measurements, const Effort& effort) {
+  if (known.gives("machine.sites")) {
+    throw InputError(
+        "a calibration fits one cluster, so it takes no machine.sites; calibrate each site by itself");
+  }
+  CalibrationState bench{known, effort};
+  std::vector<Measurement> used = usable(measurements, bench.notes);
+  prefer_mpi(used, bench.notes);
+  if (std::erase_if(used, [](const Measurement& m) {
+        return m.benchmark == "one-sided" || m.benchmark == "halo";
+      }) > 0) {
+    bench.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted");
+  }
+  if (used.empty()) {
+    throw InputError(fmt::format("there is no measurement to calibrate on{}{}",
+                                 bench.notes.empty() ? "" : ": ", fmt::join(bench.notes, "; ")));
+  }
+  Setup setup = with_starting_values(known, used);
+  admit_rates(setup, known, used, bench.notes);
+  Scenario bare = setup.bare();
+  bare.mpi.collectives.library = library_named(bare.library);
+  refine_core_rates(bare.machine.model.node, known, used);
+  const Machine& machine = bare.machine.model;
+  bench.model = bench.prior = {machine.loggp, machine.link, machine.node, bare.mpi};
+
+  std::deque<Case> cases = make_cases(setup, used);
+  std::ranges::transform(cases, std::back_inserter(bench.cases), [](const Case& each) { return &each; });
+  bench.rails = cases.front().scenario.machine.model.rails;
+  const std::vector<Path> paths = settle_paths(cases, bench);
+  for (const Path path : paths) {
+    effort.on_stage(fmt::format("fitting {}", key_of(path)));
+    fit_path(bench, path);
+  }
+  // A wrong algorithm bends the node's costs, and wrong costs hide the algorithm, so the two take turns.
+  for (int round = 0;
+       round < most_rounds && !std::ranges::all_of(
+                                  cases, [](const Case& each) { return each.path.has_value(); });
+       ++round) {
+    effort.on_stage(fmt::format("fitting the node and the algorithms, round {}", round + 1));
+    fit_node(bench, round == 0);
+    if (!infer_algorithms(bench)) {
+      break;
+    }
+  }
+  return write_up(bench, std::move(bare));
+}
+
+}  // namespace hopcast

@@ -1,0 +1,199 @@
+#include "validation/calibration/loggp_parameters.hpp"
+
+#include <fmt/format.h>
+
+namespace hopcast {
+namespace {
+
+struct Cost {
+  const char* name;
+  double (*get)(const LogGP&);
+  void (*set)(LogGP&, double);
+  bool is_per_byte = false;
+};
+
+template <Time LogGP::* Member>
+constexpr Cost time_cost(const char* name) {
+  return {name, [](const LogGP& range) { return picoseconds_in(range.*Member); },
+          [](LogGP& range, double value) { range.*Member = Time::rounded(value); }};
+}
+
+template <Rate LogGP::* Member>
+constexpr Cost byte_cost(const char* name) {
+  return {name, [](const LogGP& range) { return (range.*Member).picoseconds_per_byte(); },
+          [](LogGP& range, double value) { range.*Member = Rate::from_picoseconds_per_byte(value); }, true};
+}
+
+constexpr Cost latency = time_cost<&LogGP::latency>("L");
+constexpr Cost gap = time_cost<&LogGP::gap>("g");
+constexpr Cost send_overhead = time_cost<&LogGP::send_overhead>("o_send");
+constexpr Cost receive_overhead = time_cost<&LogGP::receive_overhead>("o_receive");
+constexpr Cost send_tail = time_cost<&LogGP::send_tail>("o_tail");
+constexpr Cost overhead{"o", send_overhead.get, [](LogGP& range, double value) {
+                          range.send_overhead = range.receive_overhead = Time::rounded(value);
+                        }};
+constexpr Cost overhead_per_byte = byte_cost<&LogGP::overhead_per_byte>("O");
+constexpr Cost latency_per_byte = byte_cost<&LogGP::latency_per_byte>("latency_per_byte");
+constexpr Cost gap_per_byte{
+    "G", [](const LogGP& range) { return range.gap_per_byte.value_or(Rate()).picoseconds_per_byte(); },
+    [](LogGP& range, double value) { range.gap_per_byte = Rate::from_picoseconds_per_byte(value); }, true};
+
+bool is_known(const CalibrationState& bench, Path path, const Cost& cost) {
+  const std::string name = cost.name;
+  const auto gives = [&](std::string_view own) {
+    return bench.known.gives(fmt::format("{}.{}", key_of(path), own));
+  };
+  return gives(name) || (name.starts_with("o_") && gives("o")) ||
+         (name == "o" && (gives("o_send") || gives("o_receive")));
+}
+
+/// Those that a message in the range pays.
+std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, Overheads overheads) {
+  if (path != Path::network) {
+    return range.rendezvous ? std::vector{&overhead, &gap_per_byte}
+                            : std::vector{&latency, &overhead, &overhead_per_byte};
+  }
+  const bool sides_differ = overheads != Overheads::equal;
+  std::vector costs{&latency, sides_differ ? &send_overhead : &overhead, &gap, &gap_per_byte,
+                    &latency_per_byte};
+  if (sides_differ) {
+    costs.push_back(&receive_overhead);
+  }
+  if (overheads == Overheads::overlapping && !range.rendezvous) {
+    costs.push_back(&send_tail);
+  }
+  if (!range.rendezvous || copies) {
+    costs.push_back(&overhead_per_byte);
+  }
+  return costs;
+}
+
+/// Says what each knob of a path stays near, where the measurements leave it open.
+class Ties {
+ public:
+  explicit Ties(Path path) : path_(path) {}
+
+  /// Takes the knobs in order. `number` is this one's place among them.
+  void tie(FitParameter& knob, std::size_t number, const Cost* cost, const LogGP& range,
+           bool starts_rendezvous) {
+    if (cost == &latency_per_byte) {
+      knob.sticks = true;
+    } else if (last_.contains(cost)) {
+      // The short messages' latency and overheads are the best guide to a rendezvous, which copies nothing.
+      knob.like = starts_rendezvous && !cost->is_per_byte ? first_.at(cost) : last_.at(cost);
+      knob.sticks = true;
+    } else if (cost == &gap_per_byte && path_ != Path::network && last_.contains(&overhead_per_byte)) {
+      // No gain over an eager message's two copies, unless one is seen.
+      knob.like = last_.at(&overhead_per_byte);
+      knob.times_like = 2;
+    } else if (cost == &receive_overhead && first_.contains(&send_overhead) &&
+               range.send_overhead == range.receive_overhead) {
+      knob.like = first_.at(&send_overhead);
+      knob.sticks = true;
+    } else {
+      knob.expected = cost->get(range);
+      knob.sticks = knob.expected == 0;
+    }
+    first_.emplace(cost, number);
+    last_[cost] = number;
+  }
+
+ private:
+  Path path_;
+  std::map<const Cost*, std::size_t> first_;
+  std::map<const Cost*, std::size_t> last_;
+};
+
+}  // namespace
+
+double picoseconds_in(Time time) { return static_cast<double>(time.count()); }
+
+std::vector<FitParameter> range_knobs(const CalibrationState& bench, Model model, Path path,
+                                      Overheads overheads) {
+  const std::vector<LogGP> ranges = model.table(path).ranges;
+  const bool copies = !model.mpi.uses_rdma(bench.cases.front()->scenario.machine.model);
+  const double least_time =
+      picoseconds_in(ranges.front().latency + 2 * ranges.front().send_overhead) / 200 + 1;
+  const double least_per_byte =
+      (gap_per_byte.get(ranges.back()) + overhead_per_byte.get(ranges.back())) / 20 + 0.01;
+  std::vector<FitParameter> knobs;
+  Ties ties(path);
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
+    const bool starts_rendezvous = index > 0 && ranges[index].rendezvous && !ranges[index - 1].rendezvous;
+    for (const Cost* cost : costs_of(ranges[index], path, copies, overheads)) {
+      if (is_known(bench, path, *cost)) {
+        continue;
+      }
+      FitParameter knob{fmt::format("{}.{}", key_of(path),
+                                    std::string_view(cost->name).starts_with("o_") ? "o" : cost->name),
+                        [=](Model& m) { return cost->get(m.table(path).ranges[index]); },
+                        [=](Model& m, double value) { cost->set(m.table(path).ranges[index], value); },
+                        cost->is_per_byte ? least_per_byte : least_time};
+      // Control messages and barriers take the first range. A stripe is in its message's range.
+      knob.reaches = [table = model.table(path), limit = model.eager_limit(path), index,
+                      cost](const Case& each) {
+        const Bytes size = each.experiment.size;
+        return !each.path || (index == 0 && !cost->is_per_byte) ||
+               &table.at(size, size > limit ? size : Bytes()) == &table.ranges[index];
+      };
+      ties.tie(knob, knobs.size(), cost, ranges[index], starts_rendezvous);
+      knobs.push_back(std::move(knob));
+    }
+  }
+  return knobs;
+}
+
+FitParameter overhead_knob(Model model, Path path, bool copies) {
+  const LogGPTable start = model.table(path);
+  // Every range keeps some latency.
+  Time most = Time::max();
+  for (const LogGP& range : start.ranges) {
+    most = range.rendezvous && (path != Path::network || !copies) ? most : std::min(most, range.latency / 3);
+  }
+  const auto set = [=](Model& m, double value) {
+    const Time shift = std::min(Time::rounded(value) - start.control().send_overhead, most);
+    for (std::size_t index = 0; index < start.ranges.size(); ++index) {
+      const LogGP& old = start.ranges[index];
+      LogGP& range = m.table(path).ranges[index];
+      if (old.rendezvous && path != Path::network) {
+        continue;
+      }
+      range.send_overhead = std::max(old.send_overhead + shift, Time());
+      range.receive_overhead = std::max(old.receive_overhead + shift, Time());
+      // A read rendezvous has four overheads and two latencies of the first range.
+      range.latency = old.rendezvous && !copies ? old.latency : std::max(old.latency - 2 * shift, Time());
+    }
+  };
+  return {.key = fmt::format("{}.o", key_of(path)),
+          .get = [path](Model& m) { return overhead.get(m.table(path).control()); },
+          .set = set,
+          .negligible = 1000,
+          .expected = overhead.get(start.control())};
+}
+
+FitParameter gap_knob(const Model& model) {
+  return {.key = "machine.loggp.g",
+          .get = [](Model& m) { return gap.get(m.loggp.control()); },
+          .set =
+              [](Model& m, double value) {
+                std::ranges::for_each(m.loggp.ranges, [value](LogGP& r) { gap.set(r, value); });
+              },
+          .negligible = 5000,
+          .reaches = [](const Case& each) { return each.experiment.nodes > 1; },
+          .expected = gap.get(model.loggp.control())};
+}
+
+void keep_known(const CalibrationState& bench, Model& model, Path path) {
+  Model prior = bench.prior;
+  for (const Cost* cost : {&latency, &gap, &send_overhead, &receive_overhead, &send_tail, &overhead_per_byte,
+                           &latency_per_byte, &gap_per_byte}) {
+    for (LogGP& range : model.table(path).ranges) {
+      if (is_known(bench, path, *cost)) {
+        const Bytes size = range.up_to.value_or(prior.table(path).ranges.back().up_to.value_or(gibibytes(1)));
+        cost->set(range, cost->get(prior.table(path).at(size, range.rendezvous ? size : Bytes())));
+      }
+    }
+  }
+}
+
+}  // namespace hopcast

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "validation/calibration/fit.hpp"
+#include "validation/comparison/comparison.hpp"
+
+namespace hopcast {
+
+/// What the stages of a calibration share.
+struct CalibrationState {
+  /// What the user knows, and the fit must keep.
+  const Setup& known;
+  const Effort& effort;
+  Cases cases;
+  /// The user's and the preset's values.
+  Model prior;
+  Model model;
+  int rails = 1;
+  /// For each key that was fitted, the least standard error of its logarithm in any size range.
+  std::map<std::string, double> uncertainties;
+  std::vector<std::string> notes;
+
+  /// Takes over a fit.
+  void adopt(const Fitted& fitted, const std::vector<FitParameter>& knobs) {
+    model = fitted.model;
+    for (std::size_t index = 0; index < knobs.size(); ++index) {
+      record(knobs[index].key, fitted.uncertainties[index]);
+    }
+  }
+  void record(const std::string& key, double uncertainty) {
+    double& least = uncertainties.try_emplace(key, uncertainty).first->second;
+    least = std::min(least, uncertainty);
+  }
+  bool is_determined(const std::string& key) const {
+    constexpr double most_uncertainty = 0.25;
+    return uncertainties.contains(key) && uncertainties.at(key) < most_uncertainty;
+  }
+  Cases on(Path path) const {
+    return cases_where(cases, [path](const Case& each) { return each.path == path; });
+  }
+};
+
+// The stages, in their order.
+
+/// A path's size ranges, eager limit and costs, from the benchmarks between pairs on it.
+void fit_path(CalibrationState& bench, Path path);
+/// The node's costs, and those of a path that no pair has shown, from all other benchmarks.
+void fit_node(CalibrationState& bench, bool is_first_round);
+/// Rules for the collectives whose times the library's own choices do not explain. True if they changed.
+bool infer_algorithms(CalibrationState& bench);
+
+}  // namespace hopcast

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "validation/comparison/setup.hpp"
+#include "validation/readers/measurement.hpp"
+
+namespace hopcast {
+
+/// How long work may be spread, and where it reports.
+struct Effort {
+  int threads = 1;
+  /// Hears of each stage as it begins.
+  std::function<void(const std::string&)> on_stage = [](const std::string& /*stage*/) {};
+};
+
+struct Point {
+  Measurement measured;
+  double predicted_us = 0;
+  /// That the simulation ran.
+  std::string algorithm;
+  /// How many times the experiment was measured.
+  int runs = 1;
+  /// With several runs: this one's distance from their median, as a fraction of that.
+  std::optional<double> spread;
+
+  /// Above zero if the prediction is too slow.
+  double deviation() const { return predicted_us / measured.time_us - 1; }
+};
+
+/// Of |deviation|.
+struct Errors {
+  std::size_t points = 0;
+  double median = 0;
+  double p90 = 0;
+  double worst = 0;
+  /// The median deviation, with its sign.
+  double bias = 0;
+  /// Over the points that have a spread.
+  std::optional<double> median_spread;
+  std::optional<double> p90_spread;
+};
+
+struct Comparison {
+  std::vector<Point> points;
+  std::vector<std::string> notes;
+};
+
+/// Leaves out what cannot be simulated, and says so in `notes`. A collective of no bytes is such a case,
+/// since libraries return from it at once.
+std::vector<Measurement> usable(std::span<const Measurement> measurements, std::vector<std::string>& notes);
+
+/// Simulates every usable measurement. Where a file has several statistics of one run, the point is the
+/// slowest rank's. Throws InputError if there is none.
+Comparison compare(const Setup& setup, std::span<const Measurement> measurements, const Effort& effort = {});
+
+/// There must be a point.
+Errors errors_of(std::span<const Point> points);
+
+enum class Aspect : std::uint8_t { benchmark, size, nodes };
+
+/// In rising order of the aspect.
+std::vector<std::pair<std::string, Errors>> errors_by(Aspect aspect, std::span<const Point> points);
+
+}  // namespace hopcast

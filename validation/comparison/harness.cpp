@@ -1,0 +1,133 @@
+#include "validation/comparison/harness.hpp"
+
+#include <bit>
+#include <numeric>
+
+#include "protocols/collectives/collective.hpp"
+#include "protocols/runtime/world.hpp"
+#include "scenarios/results/isolation.hpp"
+
+namespace hopcast {
+namespace {
+
+struct Volume {
+  double messages;
+  double bytes;
+};
+
+/// Of one iteration, roughly, whichever algorithm runs.
+Volume volume_of(const Experiment& experiment) {
+  const double ranks = experiment.ranks;
+  const auto size = static_cast<double>(experiment.size.count());
+  const std::optional<Collective> operation = experiment.collective();
+  if (operation && !is_sized_by_block(*operation)) {
+    constexpr double segment = 8192;
+    return {ranks * (std::bit_width(static_cast<unsigned>(experiment.ranks)) + size / segment),
+            2 * ranks * size};
+  }
+  const double each = operation ? ranks : static_cast<double>(experiment.count("steps", experiment.window()));
+  return {ranks * each, ranks * each * size};
+}
+
+struct Plan {
+  int warm_up;
+  int timed;
+};
+
+/// The first iteration starts from rest, which a benchmark's do not. That matters only where they are short.
+Plan plan_for(const Experiment& experiment) {
+  constexpr double few_messages = 2048;
+  if (experiment.method == Method::once || volume_of(experiment).messages > few_messages) {
+    return {0, 1};
+  }
+  return {1, 2};
+}
+
+/// Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
+/// have.
+Time stagger(const Experiment& experiment, const Communicator& comm, Time one_way) {
+  const int half = comm.size() / 2;
+  const bool drifts = experiment.benchmark == "ping-pong" && experiment.method == Method::loop;
+  return drifts && half > 1 && comm.rank() % half >= half / 2 ? one_way : Time();
+}
+
+class Harness {
+ public:
+  Harness(const Experiment& experiment, const Workload& workload, Time one_way)
+      : experiment_(experiment),
+        workload_(workload),
+        plan_(plan_for(experiment)),
+        one_way_(one_way),
+        barrier_({}, experiment.ranks),
+        spent_(experiment.ranks) {}
+
+  Outcome run(const Machine& machine, const MpiSettings& mpi) {
+    Outcome outcome =
+        World(machine, mpi, experiment_.ranks).run([this](Communicator& comm) { return iterate(comm); });
+    outcome.finished = spent_;
+    return outcome;
+  }
+
+ private:
+  Task iterate(Communicator& comm) {
+    if (const Time delay = stagger(experiment_, comm, one_way_); delay > Time()) {
+      co_await comm.compute(delay);
+    }
+    for (int iteration = -plan_.warm_up; iteration < plan_.timed; ++iteration) {
+      if (experiment_.method == Method::barrier) {
+        co_await run_collective(comm, barrier_);
+        comm.set_working_set(Bytes());
+      }
+      const Time start = comm.now();
+      co_await workload_.run(comm);
+      spent_[comm.rank()] += iteration < 0 ? Time() : (comm.now() - start) / plan_.timed;
+    }
+  }
+
+  const Experiment& experiment_;
+  const Workload& workload_;
+  Plan plan_;
+  Time one_way_;
+  Layout barrier_;
+  std::vector<Time> spent_;
+};
+
+}  // namespace
+
+Prediction predict(const Experiment& experiment, const Scenario& scenario, Machine machine,
+                   const MpiSettings& mpi, std::int64_t most_chunks) {
+  const double chunk = volume_of(experiment).bytes / static_cast<double>(most_chunks);
+  machine.chunk = std::max(machine.chunk, Bytes(static_cast<std::int64_t>(std::min(chunk, 1e12))));
+  const Workload& workload = *scenario.work.workload;
+  const auto run = [&](const Experiment& how, Time one_way) {
+    return run_on(machine.engine, [&] { return Harness(how, workload, one_way).run(machine, mpi); });
+  };
+  Time one_way;
+  if (experiment.benchmark == "ping-pong" && experiment.method == Method::loop && experiment.ranks > 3) {
+    Experiment in_step = experiment;
+    in_step.method = Method::once;
+    one_way = run(in_step, {}).slowest() / 4;
+  }
+  const Outcome outcome = run(experiment, one_way);
+
+  std::vector<double> times;
+  for (int rank = 0; rank < experiment.ranks; ++rank) {
+    if (const std::optional<double> time = workload.reported_time(rank, outcome)) {
+      times.push_back(*time);
+    }
+  }
+  Prediction prediction{{std::ranges::min(times),
+                         std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size()),
+                         std::ranges::max(times)},
+                        {},
+                        outcome.messages,
+                        calibration_caveat(scenario, outcome)};
+  for (const AlgorithmUse& use : outcome.algorithms) {
+    if (!use.is_step && use.operation == experiment.benchmark) {
+      prediction.algorithm = use.algorithm;
+    }
+  }
+  return prediction;
+}
+
+}  // namespace hopcast

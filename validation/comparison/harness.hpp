@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "scenarios/format/scenario.hpp"
+#include "validation/readers/measurement.hpp"
+
+namespace hopcast {
+
+/// What a benchmark would print.
+struct Prediction {
+  /// In microseconds, by Statistic.
+  std::array<double, 3> times{};
+  std::string algorithm;
+  /// Simulated in all, which is a measure of the effort.
+  std::int64_t messages = 0;
+  /// Where it goes past a calibrated machine's measurements.
+  std::optional<std::string> caveat;
+
+  double time(Statistic statistic) const { return times.at(static_cast<std::size_t>(statistic)); }
+};
+
+/// Runs the scenario's workload as the experiment's benchmark does, on `machine` under `mpi`.
+///
+/// Chunks grow until the run has about `most_chunks`, which changes no uncontended time.
+Prediction predict(const Experiment& experiment, const Scenario& scenario, Machine machine,
+                   const MpiSettings& mpi, std::int64_t most_chunks);
+
+}  // namespace hopcast

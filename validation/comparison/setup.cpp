@@ -1,0 +1,150 @@
+#include "validation/comparison/setup.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "scenarios/format/binding.hpp"
+#include "scenarios/format/document.hpp"
+#include "sim/units/error.hpp"
+
+namespace hopcast {
+namespace {
+
+Json workload_of(const Experiment& experiment) {
+  Json workload = {{"type", experiment.benchmark}};
+  if (experiment.collective()) {
+    workload = {{"type", "collective"}, {"operation", experiment.benchmark}};
+  }
+  if (!experiment.algorithm.empty()) {
+    workload["algorithm"] = experiment.algorithm;
+  }
+  workload["size"] = experiment.size.count();
+  for (const auto& [key, value] : experiment.keys) {
+    workload[key] = value;
+  }
+  return workload;
+}
+
+void fill_nodes(Json& cluster, const Experiment& experiment) {
+  cluster["ranks_per_node"] = experiment.ranks_per_node;
+  if (experiment.seating == RankMapping::same_socket) {
+    cluster["node"]["binding"] = "one-socket";
+  } else if (experiment.seating == RankMapping::cross_socket) {
+    cluster["node"]["binding"] = "cyclic";
+  }
+}
+
+void seat(Json& machine, const Experiment& experiment) {
+  machine["nodes"] = experiment.nodes;
+  machine["placement"] = experiment.seating == RankMapping::cyclic ? "cyclic" : "block";
+  if (!machine.value("sites", Json()).is_array()) {
+    fill_nodes(machine, experiment);
+    return;
+  }
+  for (Json& site : machine["sites"]) {
+    fill_nodes(site, experiment);
+  }
+}
+
+}  // namespace
+
+struct Setup::State {
+  Document document;
+  std::shared_ptr<FileCache> files = std::make_shared<FileCache>();
+
+  Json values() const {
+    Document unswept = document;
+    unswept.set("sweep", nullptr);
+    Json all = unswept.at(0);
+    all.erase("background");
+    all.erase("repetitions");
+    return all;
+  }
+};
+
+Setup::Setup() : state_(std::make_shared<State>()) {}
+
+std::string Setup::text() const {
+  Json given = state_->document.values();
+  for (const char* key : {"workload", "background", "repetitions"}) {
+    given.erase(key);
+  }
+  for (const Axis& axis : state_->document.axes()) {
+    if (axis.is_setting) {
+      given["sweep"][axis.key] = axis.values;
+    }
+  }
+  return dump_json(given, 2) + "\n";
+}
+
+Setup Setup::load(const std::filesystem::path& file) {
+  State state;
+  state.document.add_file(file);
+  Setup setup;
+  setup.state_ = std::make_shared<State>(std::move(state));
+  return setup;
+}
+
+Setup Setup::parse(std::string_view text, const std::string& name, const std::filesystem::path& folder) {
+  State state;
+  state.document.add_text(text, name, folder);
+  Setup setup;
+  setup.state_ = std::make_shared<State>(std::move(state));
+  return setup;
+}
+
+Setup Setup::named(const std::string& name) {
+  if (std::filesystem::exists(name) || name.find_first_of("./") != std::string::npos) {
+    return load(name);
+  }
+  Setup setup;
+  setup.set("machine.preset", name);
+  return setup;
+}
+
+void Setup::set(std::string_view key, std::string_view value) {
+  State state = *state_;
+  const std::string path = canonical_key(key);
+  state.document.set(path, argument_json(path, value));
+  state_ = std::make_shared<State>(std::move(state));
+}
+
+bool Setup::gives(std::string_view key) const {
+  const Json* place = &state_->document.values();
+  for (const std::string& step : split_path(key)) {
+    place = place->is_array() && !place->empty() ? &place->front() : place;
+    if (!place->contains(step)) {
+      return false;
+    }
+    place = &(*place)[step];
+  }
+  return true;
+}
+
+Scenario Setup::bare() const {
+  Json document = state_->values();
+  document["workload"] = {{"type", "dissemination"}};
+  Scenario scenario;
+  read_parameter(declare_scenario(scenario), document);
+  return scenario;
+}
+
+Scenario Setup::scenario(const Experiment& experiment) const {
+  Json document = state_->values();
+  document["workload"] = workload_of(experiment);
+  seat(document["machine"], experiment);
+  Scenario scenario;
+  read_parameter(declare_scenario(scenario), document);
+  Node& node = scenario.machine.model.node;
+  node.sockets = std::max(node.sockets, experiment.seating == RankMapping::cross_socket ? 2 : 1);
+  resolve(scenario, *state_->files, experiment.ranks);
+  return scenario;
+}
+
+bool can_simulate(const Experiment& experiment) {
+  const auto sync = experiment.keys.find("sync");
+  return (experiment.collective() || is_workload_type(experiment.benchmark)) &&
+         (sync == experiment.keys.end() || sync->second != "flush-local");
+}
+
+}  // namespace hopcast

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "validation/comparison/setup.hpp"
+#include "validation/readers/import.hpp"
+
+namespace hopcast {
+
+constexpr int study_version = 1;
+
+/// Measurements to calibrate on, others to predict, and what is known of their machine.
+struct Study {
+  std::string name;
+  Setup setup;
+  std::vector<Source> calibrate;
+  std::vector<Source> predict;
+
+  /// Throws InputError, also if both lists hold the same measurements.
+  static Study load(const std::filesystem::path& file);
+  /// Paths in `text` are relative to `folder`.
+  static Study parse(std::string_view text, const std::string& origin,
+                     const std::filesystem::path& folder = {});
+  /// Whether it is JSON, or a folder with a study.json, and so no benchmark's log.
+  static bool is_at(const std::filesystem::path& path);
+};
+
+}  // namespace hopcast

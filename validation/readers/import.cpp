@@ -1,0 +1,160 @@
+#include "validation/readers/import.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+#include "validation/readers/row_placement.hpp"
+
+namespace hopcast {
+namespace {
+
+LogTables tables_in(std::string_view text, const Source& source) {
+  const std::vector<Line> lines = lines_of(text);
+  LogTables tables;
+  for (LogTables found :
+       {read_osu(lines), read_imb(lines), read_netgauge(lines), read_perftest(lines),
+        read_nccl_tests(lines, source.benchmarks.size() == 1 ? source.benchmarks.front() : "")}) {
+    std::ranges::move(found, std::back_inserter(tables));
+  }
+  std::ranges::stable_sort(tables, {}, &LogTable::line);
+  tables = tables.empty() ? read_measurement_csv(text) : std::move(tables);
+  tables = tables.empty() ? read_netpipe(lines) : std::move(tables);
+  if (tables.empty()) {
+    throw InputError(
+        "it holds no table of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest, and no CSV header with "
+        "the columns benchmark, size_bytes and time_us");
+  }
+  return tables;
+}
+
+template <class T>
+bool selects(const std::vector<T>& wanted, const T& value) {
+  return wanted.empty() || std::ranges::count(wanted, value) > 0;
+}
+
+void select_and_place(LogTable& table, const Source& source) {
+  const bool had_rows = !table.rows.empty();
+  std::erase_if(table.rows, [&](const Measurement& row) {
+    return !source.benchmarks.empty() &&
+           std::ranges::none_of(source.benchmarks,
+                                [&](const std::string& name) { return same_name(name, row.benchmark); });
+  });
+  if (!table.rows.empty()) {
+    place_rows(table, source);
+  }
+  std::erase_if(table.rows, [&](const Measurement& row) { return !selects(source.ranks, row.ranks); });
+  if (table.rows.empty()) {
+    table.skipped = had_rows ? "it is not selected" : "it has no row with a time";
+  }
+}
+
+/// Says the same of several tables once.
+class Remarks {
+ public:
+  void add(std::size_t number, const LogTable& table, const std::string& text) {
+    const auto [place, is_new] = places_.emplace(text, remarks_.size());
+    if (is_new) {
+      remarks_.push_back({text, quote(table.title), table.line});
+    }
+    Remark& remark = remarks_[place->second];
+    remark.numbers.push_back(number);
+    if (remark.title.size() < 200 && remark.title.find(quote(table.title)) == std::string::npos) {
+      remark.title += ", " + quote(table.title);
+    }
+  }
+
+  std::vector<std::string> texts() const {
+    std::vector<std::string> all;
+    all.reserve(remarks_.size());
+    for (const Remark& remark : remarks_) {
+      all.push_back(remark.numbers.size() == 1
+                        ? fmt::format("table {} ({}, line {}): {}", remark.numbers.front(), remark.title,
+                                      remark.line, remark.text)
+                        : fmt::format("tables {} ({}): {}", fmt::join(remark.numbers, ", "), remark.title,
+                                      remark.text));
+    }
+    return all;
+  }
+
+ private:
+  struct Remark {
+    std::string text;
+    std::string title;
+    int line;
+    std::vector<std::size_t> numbers;
+  };
+  std::vector<Remark> remarks_;
+  std::map<std::string, std::size_t> places_;
+};
+
+void import_table(LogTable& table, std::size_t number, const Source& source, Remarks& remarks) {
+  if (!selects(source.tables, static_cast<int>(number)) ||
+      (table.ranks && !selects(source.ranks, *table.ranks))) {
+    table.skipped = "it is not selected";
+  }
+  try {
+    if (table.skipped.empty() && !table.question.empty()) {
+      throw InputError(table.question);
+    }
+    if (table.skipped.empty()) {
+      select_and_place(table, source);
+    }
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("table {} ({}, line {}) {}", number, quote(table.title), table.line, error.what()));
+  }
+  if (!table.skipped.empty()) {
+    remarks.add(number, table, "skipped, as " + table.skipped);
+    table.rows.clear();
+    return;
+  }
+  for (const std::string& note : table.notes) {
+    remarks.add(number, table, note);
+  }
+  if (!table.unread.empty()) {
+    remarks.add(
+        number, table,
+        fmt::format("skipped {} without a time, from line {}: {}", counted(std::ssize(table.unread), "row"),
+                    table.unread.front().number, quote(table.unread.front().text)));
+  }
+}
+
+void import_file(const Source& source, std::string_view text, Imported& imported) {
+  LogTables tables = tables_in(text, source);
+  for (const int number : source.tables) {
+    if (number > std::ssize(tables)) {
+      throw InputError(fmt::format("table {} is selected, but there are only {}", number, tables.size()));
+    }
+  }
+  Remarks remarks;
+  const std::size_t before = imported.measurements.size();
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    import_table(tables[index], index + 1, source, remarks);
+    std::ranges::move(tables[index].rows, std::back_inserter(imported.measurements));
+  }
+  if (imported.measurements.size() == before) {
+    throw InputError(fmt::format("it gives no measurement\n  {}", fmt::join(remarks.texts(), "\n  ")));
+  }
+  for (const std::string& remark : remarks.texts()) {
+    imported.notes.push_back(fmt::format("{}: {}", source.file.string(), remark));
+  }
+}
+
+}  // namespace
+
+Imported import_logs(std::span<const Source> sources) {
+  Imported imported;
+  for (const Source& source : sources) {
+    for (const std::string& name : source.benchmarks) {
+      in_context("benchmark", [&] { return benchmark_named(name); });
+    }
+    const std::string text = read_text_file(source.file, longest_log_file);
+    in_context(source.file.string(), [&] { import_file(source, text, imported); });
+  }
+  return imported;
+}
+
+}  // namespace hopcast

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "protocols/collectives/call.hpp"
+#include "scenarios/results/result.hpp"
+#include "sim/units/quantities.hpp"
+
+namespace hopcast {
+
+/// Over the ranks.
+enum class Statistic : std::uint8_t { min, mean, max };
+inline constexpr std::array<std::string_view, 3> statistic_names{"min", "mean", "max"};
+
+/// How a benchmark repeats what it times.
+enum class Method : std::uint8_t {
+  once,     ///< From rest, as a scenario runs it
+  barrier,  ///< Each rank times itself from when it leaves a barrier
+  loop,     ///< Back to back
+};
+inline constexpr std::array<std::string_view, 3> method_names{"once", "barrier", "loop"};
+
+enum class RankMapping : std::uint8_t { block, cyclic, same_socket, cross_socket };
+inline constexpr std::array<std::string_view, 4> seating_names{"block", "cyclic", "same-socket",
+                                                               "cross-socket"};
+
+inline constexpr std::array<std::string_view, 2> protocol_names{"eager", "rendezvous"};
+
+/// The columns that are keys of the benchmark's workload.
+inline constexpr std::array<std::string_view, 16> workload_columns{
+    "operation", "verb",  "sync",   "pairs",      "peer",    "window", "bidirectional", "acknowledged",
+    "delay",     "steps", "groups", "neighbours", "targets", "root",   "nonblocking",   "alternating"};
+
+/// What was run.
+struct Experiment {
+  /// A workload type or a collective operation.
+  std::string benchmark;
+  std::string algorithm;
+  int nodes = 0;
+  int ranks_per_node = 0;
+  /// Those that take part.
+  int ranks = 0;
+  RankMapping seating = RankMapping::block;
+  Method method = Method::once;
+  /// By the names in `workload_columns`.
+  std::map<std::string, std::string> keys;
+  Bytes size;
+
+  friend auto operator<=>(const Experiment&, const Experiment&) = default;
+
+  std::optional<Collective> collective() const { return collective_named(benchmark); }
+  /// Pairs of ranks exchange messages, and nothing else happens.
+  bool is_between_pairs() const;
+  std::int64_t count(const std::string& key, std::int64_t otherwise) const;
+  /// By default, that of its workload.
+  std::int64_t window() const { return count("window", benchmark == "stream" ? 64 : 1); }
+  bool flag(const std::string& key) const;
+  /// The same at no size, which names a curve.
+  Experiment series() const;
+  /// "stream (pairs=4)", for people.
+  std::string title() const;
+};
+
+struct Measurement : Experiment {
+  Statistic statistic = Statistic::max;
+  double time_us = 0;
+  std::string file;
+  int line = 0;
+  /// Whether the send was seen to end without its receive, where the benchmark tried that.
+  std::optional<bool> is_eager;
+};
+
+/// A row of measurement CSV.
+NamedCells columns_of(const Measurement& measurement);
+
+/// In its usual spelling. Throws InputError.
+std::string benchmark_named(std::string_view name);
+
+/// The index of `name`, whatever its letter case. Throws InputError.
+std::size_t index_among(std::span<const std::string_view> names, std::string_view name);
+
+}  // namespace hopcast
