@@ -1,7 +1,5 @@
 #include "models/machine/machine.hpp"
 
-#include <fmt/format.h>
-
 namespace hopcast {
 
 int Cluster::ranks_per_socket() const {
@@ -15,22 +13,17 @@ int Machine::socket_of(RankId rank) const {
 }
 
 std::string Machine::node_name(int index) const {
-  if (sites.empty()) {
-    return fabric->wiring().node_name(index);
-  }
-  const Site& site = sites[site_of_node(index)];
-  return fmt::format("{}/{}", site.name, site.fabric->wiring().node_name(index - site.first_node));
+  const Site& site = cluster(site_of_node(index));
+  return site.qualified(site.fabric->wiring().node_name(index - site.first_node));
 }
 
 int Machine::site_of_node(int index) const {
-  return sites.empty() ? 0
-                       : static_cast<int>(std::ranges::upper_bound(sites, index, {}, &Site::first_node) -
-                                          sites.begin()) -
-                             1;
+  const std::span<const Site> all = all_sites();
+  return static_cast<int>(std::ranges::upper_bound(all, index, {}, &Site::first_node) - all.begin()) - 1;
 }
 
 bool Machine::has(Transport kind) const {
-  return sites.empty() ? transport == kind : std::ranges::count(sites, kind, &Site::transport) > 0;
+  return std::ranges::count(all_sites(), kind, &Site::transport) > 0;
 }
 
 }  // namespace hopcast

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "models/aggregation/in_network.hpp"
 #include "models/machine/loggp.hpp"
@@ -63,8 +64,9 @@ struct Cluster {
   int ranks_per_socket() const;
 };
 
-/// One of several clusters that the wide area joins.
+/// A cluster and its place in the machine. The wide area joins a machine's sites.
 struct Site : Cluster {
+  /// Empty for the one site of a machine that lists none.
   std::string name;
   /// Nodes are numbered across the machine, site by site.
   int first_node = 0;
@@ -72,6 +74,11 @@ struct Site : Cluster {
   int gateway = 0;
   /// For all its wide-area traffic, in each direction.
   std::optional<Rate> uplink;
+
+  /// The name of one of its nodes or switches across the machine, such as "paris/node3".
+  std::string qualified(const std::string& local_name) const {
+    return name.empty() ? local_name : name + "/" + local_name;
+  }
 };
 
 /// From one site to another.
@@ -84,8 +91,9 @@ struct WideLink {
 
 /// A description of hardware. It holds no state of a run.
 ///
-/// It is one cluster, unless it has sites. Then only `nodes` of that cluster holds, for them all.
-struct Machine : Cluster {
+/// It always has a list of sites, `all_sites()`. A machine that lists none in `sites` is itself its only
+/// site. Otherwise, of the members that it inherits only `nodes` holds, and counts the nodes of all sites.
+struct Machine : Site {
   EngineKind engine = EngineKind::native;
   std::int64_t seed = 1;
   int cores_per_rank = 1;
@@ -98,7 +106,6 @@ struct Machine : Cluster {
   Bytes chunk = kibibytes(64);
   Noise noise;
 
-  /// None, or several.
   std::vector<Site> sites;
   /// For each pair of sites, source by source.
   std::vector<WideLink> wide_links;
@@ -108,24 +115,28 @@ struct Machine : Cluster {
   int slot_of(RankId rank) const { return seats.empty() ? rank % ranks_per_node : seats[rank].slot; }
   /// Within its node.
   int socket_of(RankId rank) const;
-  /// With its site's name before it, as in "paris/node3".
+  /// Qualified by its site.
   std::string node_name(int index) const;
 
-  /// A machine of one cluster is site 0.
-  int site_count() const { return sites.empty() ? 1 : static_cast<int>(sites.size()); }
+  std::span<const Site> all_sites() const {
+    return sites.empty() ? std::span(static_cast<const Site*>(this), 1) : std::span(sites);
+  }
+  std::span<Site> all_sites() {
+    return sites.empty() ? std::span(static_cast<Site*>(this), 1) : std::span(sites);
+  }
+  /// Whether the user has listed sites, so that names and results tell them apart.
+  bool names_sites() const { return !sites.empty(); }
+  int site_count() const { return static_cast<int>(all_sites().size()); }
   int site_of_node(int index) const;
   int site_of(RankId rank) const { return sites.empty() ? 0 : site_of_node(node_of(rank)); }
-  bool crosses_sites(RankId a, RankId b) const { return !sites.empty() && site_of(a) != site_of(b); }
-  int first_node(int site) const { return sites.empty() ? 0 : sites[site].first_node; }
-  const Cluster& cluster(int site) const {
-    return sites.empty() ? static_cast<const Cluster&>(*this) : sites[site];
-  }
-  const Cluster& cluster_of(RankId rank) const { return cluster(site_of(rank)); }
+  bool crosses_sites(RankId a, RankId b) const { return site_of(a) != site_of(b); }
+  int first_node(int site) const { return all_sites()[site].first_node; }
+  const Site& cluster(int site) const { return all_sites()[site]; }
+  const Site& cluster_of(RankId rank) const { return sites.empty() ? *this : sites[site_of(rank)]; }
   const WideLink& wide_link(int from, int to) const { return wide_links[from * sites.size() + to]; }
   /// Whether NICs with RDMA join two ranks. The wide area has TCP alone.
   bool has_rdma(RankId a, RankId b) const {
-    return sites.empty() ? transport == Transport::rdma
-                         : cluster_of(a).transport == Transport::rdma && !crosses_sites(a, b);
+    return cluster_of(a).transport == Transport::rdma && !crosses_sites(a, b);
   }
   /// Of a TCP connection from one rank to another.
   Bytes window(RankId a, RankId b) const {

@@ -89,8 +89,7 @@ Links::Links(const Machine& machine) : machine_(machine) {
     }
     kind_of_.push_back(kind->second);
   };
-  for (int site = 0; site < machine.site_count(); ++site) {
-    const Cluster& cluster = machine.cluster(site);
+  for (const Cluster& cluster : machine.all_sites()) {
     const ClusterLinks& own = clusters_.emplace_back(cluster, machine.rails, kind_of_.size());
     own.fabric().for_each_cable([&](CableId id, int plane, const Cable& cable) {
       const std::optional<int> rail =
@@ -120,11 +119,11 @@ LinkName Links::wide_name(CableId cable) const {
 std::vector<LinkName> Links::names(std::span<const LinkId> links) const {
   std::vector<LinkName> names;
   for (std::size_t site = 0; site < clusters_.size(); ++site) {
-    const std::string prefix = machine_.sites.empty() ? "" : machine_.sites[site].name + "/";
+    const Site& own = machine_.all_sites()[site];
     const auto first = links.begin() + std::ssize(names);
     for (const LinkName& name :
          clusters_[site].names({first, std::ranges::lower_bound(links, forward(clusters_[site].end()))})) {
-      names.push_back({prefix + name.from, prefix + name.to, name.rail});
+      names.push_back({own.qualified(name.from), own.qualified(name.to), name.rail});
     }
   }
   while (names.size() < links.size()) {

@@ -72,7 +72,7 @@ CallProperties situation_of(const Communicator& comm, const Call& call) {
   const Bytes total = call.operation == Collective::alltoallv ? Bytes() : call.total();
   const Hierarchy& levels = comm.hierarchy();
   const Machine& machine = comm.world().machine();
-  const bool several_sites = !machine.sites.empty() && !comm.hierarchy(Division::sites).is_undivided;
+  const bool several_sites = machine.site_count() > 1 && !comm.hierarchy(Division::sites).is_undivided;
   return {call.operation,
           comm.size(),
           by_block ? total / comm.size() : total,

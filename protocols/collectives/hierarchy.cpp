@@ -27,7 +27,7 @@ std::vector<std::vector<int>> divide(const Group& group, const Machine& machine,
 
 Hierarchy::Hierarchy(const Group& group, const Machine& machine, Division division) {
   const bool by_node = division == Division::nodes;
-  if (by_node ? machine.seats.empty() && machine.ranks_per_node == 1 : machine.sites.empty()) {
+  if (by_node ? machine.seats.empty() && machine.ranks_per_node == 1 : machine.site_count() == 1) {
     is_undivided = !by_node || group.size() == 1;
     return;
   }

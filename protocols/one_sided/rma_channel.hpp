@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "protocols/one_sided/latch.hpp"
-#include "protocols/rendezvous/rendezvous.hpp"
+#include "protocols/runtime/services.hpp"
 
 namespace hopcast {
 

@@ -81,9 +81,6 @@ void Speculation::seen(Rtr& rtr) {
 }
 
 bool Speculation::sent(const Message& message) {
-  if (message.local || message.by_tcp) {
-    return false;
-  }
   Channel& channel = channels_[key_of(message.envelope, message.destination)];
   const auto found = channel.offers.find(channel.sent++);
   if (found == channel.offers.end() || message.protocol != Protocol::rendezvous) {
@@ -101,7 +98,7 @@ void Speculation::noticed(const Message& message, const Operation* receive) {
     --wildcard->second.posted;
     forget_if_idle(wildcard);
   }
-  if (message.local || message.by_tcp) {
+  if (message.needs_core()) {
     return;
   }
   const auto place = channels_.find(key_of(message.envelope, message.destination));

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "protocols/rendezvous/rendezvous.hpp"
+#include "protocols/runtime/services.hpp"
 
 namespace hopcast {
 
@@ -20,7 +20,7 @@ class Speculation {
 
   /// The receive has found no message.
   void posted(const Operation& receive);
-  /// Whether the message is to be written. Every send calls it.
+  /// Whether the message is to be written. Every send by RDMA calls it.
   bool sent(const Message& message);
   /// The receiver sees the envelope, and has taken `receive` for it, if there is one.
   void noticed(const Message& message, const Operation* receive);

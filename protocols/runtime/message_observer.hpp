@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "protocols/rendezvous/rendezvous.hpp"
+#include "protocols/runtime/services.hpp"
 
 namespace hopcast {
 

@@ -85,6 +85,8 @@ struct Message {
   Message* successor = nullptr;
   Message* next = nullptr;
 
+  /// Whether its transport is one on which no NIC can take a step for the core.
+  bool needs_core() const { return local || by_tcp; }
   Transfer transfer(Bytes bytes, Phase phase = Phase::plain) const {
     return {.source = source, .destination = destination, .size = bytes, .rail = rail, .phase = phase};
   }

@@ -17,7 +17,7 @@ struct Endpoint {
 };
 
 inline Endpoint endpoint_of(const Message& message, const Operation& operation) {
-  return {operation.core_id(), message.rail, message.local || message.by_tcp};
+  return {operation.core_id(), message.rail, message.needs_core()};
 }
 
 /// Who takes a protocol's next step, and when.

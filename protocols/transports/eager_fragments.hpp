@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "protocols/rendezvous/rendezvous.hpp"
+#include "protocols/runtime/services.hpp"
 
 namespace hopcast {
 
@@ -13,8 +13,8 @@ class EagerFragments {
   explicit EagerFragments(Services& services);
 
   bool applies_to(const Message& message) const {
-    return is_used_ && message.size > longest(message).value_or(Bytes::max()) && !message.local &&
-           message.stripes == 1 && message.protocol <= Protocol::acknowledged;
+    return is_used_ && message.size > longest(message).value_or(Bytes::max()) && message.stripes == 1 &&
+           message.protocol != Protocol::rendezvous;
   }
 
   /// Completes an eager send when its last fragment leaves. The caller pays for the `tail` of the overhead.
@@ -39,7 +39,7 @@ class EagerFragments {
   };
 
   std::optional<Bytes> longest(const Message& message) const {
-    return services_.settings.limits_at(services_.hardware.machine.site_of(message.source)).fragment;
+    return services_.limits_at(message.source).fragment;
   }
   void inject(Fragment& fragment);
   void arrived(Fragment& fragment);

@@ -18,13 +18,13 @@ void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
     }
   };
   const auto some_cluster = [&machine](const auto& holds) {
-    return machine.sites.empty() ? holds(machine) : std::ranges::any_of(machine.sites, holds);
+    return std::ranges::any_of(machine.all_sites(), holds);
   };
   note_if(!machine.has(Transport::tcp) && mpi.uses_rdma(machine) &&
               (some_cluster([](const Cluster& c) { return c.tcp_window != Cluster().tcp_window; }) ||
                (mpi.fragment != MpiSettings().fragment && !mpi.wan_eager_limit)),
           fmt::format("machine.tcp_window and mpi.fragment have no effect on a rendezvous by RDMA{}",
-                      machine.sites.empty() ? "" : "; the window between sites is machine.wan.window"));
+                      machine.names_sites() ? "; the window between sites is machine.wan.window" : ""));
   note_if(some_cluster([](const Cluster& c) { return c.node.registration.has_value(); }) &&
               !mpi.uses_rdma(machine),
           "only RDMA registers memory, so machine.node.registration has no effect");
@@ -32,7 +32,7 @@ void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
             return c.node.registration && c.node.registration->warm && !c.node.registration->cache;
           }),
           "machine.node.registration costs nothing unless warm is false or its cache is limited");
-  note_if(mpi.wan_eager_limit && machine.sites.empty(),
+  note_if(mpi.wan_eager_limit && !machine.names_sites(),
           "there is no machine.sites, so mpi.wan_eager_limit has no effect");
   note_if(needs.rails > 1 && mpi.striping != StripingKind::none,
           "the trace names each send's nic, so mpi.striping has no effect");

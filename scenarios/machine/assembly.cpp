@@ -128,8 +128,8 @@ std::vector<std::string> assemble(MachineSettings& machine, const Demand& demand
                         : assemble_listed(machine, demand, files, notes);
   join_sites(machine, notes);
   double cables = 0;
-  for (int site = 0; site < machine.model.site_count(); ++site) {
-    cables += machine.model.cluster(site).fabric->cables();
+  for (const Site& site : machine.model.all_sites()) {
+    cables += site.fabric->cables();
   }
   in_context("machine.sites", [cables] { return checked_cables(cables); });
   return notes;

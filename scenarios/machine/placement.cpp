@@ -36,14 +36,14 @@ Nodes named_nodes(const Machine& machine, const std::vector<std::string>& hosts)
   std::map<int, Directory> directories;
   Nodes nodes;
   for (const std::string& name : expand_host_list(fmt::to_string(fmt::join(hosts, ",")))) {
-    const std::size_t slash = name.find('/');
-    if (!machine.sites.empty() && slash == std::string::npos) {
+    const std::size_t slash = machine.names_sites() ? name.find('/') : std::string::npos;
+    if (machine.names_sites() && slash == std::string::npos) {
       throw InputError(fmt::format("{} names no site, as {} does", quote(name), quote(machine.node_name(0))));
     }
-    const int site = machine.sites.empty() ? 0 : find_site(machine, name.substr(0, slash));
+    const int site = slash == std::string::npos ? 0 : find_site(machine, name.substr(0, slash));
     const Directory& directory =
         directories.try_emplace(site, machine.cluster(site).fabric->wiring()).first->second;
-    const Directory::Entry entry = directory.find(machine.sites.empty() ? name : name.substr(slash + 1));
+    const Directory::Entry entry = directory.find(name.substr(slash + 1));
     if (!entry.is_node) {
       throw InputError(fmt::format("{} is a switch", quote(name)));
     }
@@ -59,14 +59,12 @@ void check_connected(const Machine& machine, const Nodes& nodes) {
     const int site = machine.site_of_node(node);
     by_site[site].push_back(node - machine.first_node(site));
   }
-  for (auto& [site, own] : by_site) {
+  for (auto& [index, own] : by_site) {
+    const Site& site = machine.cluster(index);
     if (by_site.size() > 1) {
-      own.push_back(machine.sites[site].gateway);
+      own.push_back(site.gateway);
     }
-    const auto check = [&machine, index = site, used = std::span(own)] {
-      machine.cluster(index).fabric->check_connected(used);
-    };
-    machine.sites.empty() ? check() : in_context(machine.sites[site].name, check);
+    in_context(site.name, [&site, used = std::span(own)] { site.fabric->check_connected(used); });
   }
 }
 

@@ -132,9 +132,8 @@ class Prober {
   /// In microseconds.
   double added_by(const NetworkParameter& knob, Change change) const {
     Scenario changed = scenario_;
-    Machine& machine = changed.machine.model;
-    knob.change(machine, change);
-    std::ranges::for_each(machine.sites, [&](Cluster& site) { knob.change(site, change); });
+    std::ranges::for_each(changed.machine.model.all_sites(),
+                          [&](Cluster& site) { knob.change(site, change); });
     return simulate(changed).time_us - time_us_;
   }
 
@@ -159,7 +158,7 @@ Explanation explain_point(const Scenario& scenario, const std::optional<Timeline
   }
   const Prober prober(scenario, result.time_us);
   explanation.sensitivities = {prober.of(latency), prober.of(overhead), prober.of(gap_per_byte)};
-  if (!scenario.machine.model.sites.empty()) {
+  if (scenario.machine.model.site_count() > 1) {
     explanation.sensitivities.push_back(prober.of_wide_area());
   }
   for (const Sensitivity& each : explanation.sensitivities) {

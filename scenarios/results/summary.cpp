@@ -32,14 +32,13 @@ void name_algorithms(const Scenario& scenario, const Outcome& outcome, Result& r
 }
 
 void note_ideal_switches(const Scenario& scenario, const Outcome& outcome, Result& result) {
-  const Machine& machine = scenario.machine.model;
   const auto ran = [&outcome](std::string_view mode) {
     return std::ranges::any_of(outcome.algorithms, [mode](const AlgorithmUse& use) {
       return use.tuning.find(mode) != std::string::npos;
     });
   };
-  for (int site = 0; site < machine.site_count(); ++site) {
-    const std::optional<InNetwork>& model = machine.cluster(site).in_network;
+  for (const Site& site : scenario.machine.model.all_sites()) {
+    const std::optional<InNetwork>& model = site.in_network;
     if (model && ((model->latency == Time() && ran("low-latency")) ||
                   (model->streaming && model->streaming->latency == Time() && ran("streaming")))) {
       result.notes.emplace_back(
@@ -110,7 +109,7 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& findings) {
     }
   }
   result.timeline = outcome.timeline;
-  if (!scenario.machine.model.sites.empty()) {
+  if (scenario.machine.model.names_sites()) {
     result.wan_bytes = outcome.wan_bytes;
     result.wan_hops = outcome.wan_hops;
   }

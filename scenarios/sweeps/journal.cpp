@@ -44,7 +44,7 @@ JournalHeader decode_header(std::string_view line) {
             json.at("hopcast")};
   } catch (const Json::exception&) {
     throw InputError(
-        "this is no journal; a sweep keeps one only with --journal or --shard, or if it is stopped or has "
+        "this is no journal; a sweep keeps one only with `journal` or `shard`, or if it is stopped or has "
         "failed points");
   }
 }
@@ -72,7 +72,7 @@ JournalHeader JournalHeader::of(const ScenarioSet& scenarios, ExtraColumns extra
 
 std::string JournalHeader::conflict_with(const JournalHeader& other) const {
   const std::string part = difference(fingerprint, other.fingerprint);
-  return part.empty() && extras != other.extras ? "--by or --counts" : part;
+  return part.empty() && extras != other.extras ? "`by` or `counts`" : part;
 }
 
 JournalReader::JournalReader(const fs::path& file)
@@ -118,7 +118,7 @@ Journal::Journal(fs::path file, const JournalHeader& header, bool resumes,
   } else if (JournalReader earlier(path_); resumes) {
     if (const std::string part = header.conflict_with(earlier.header()); !part.empty()) {
       throw InputError(fmt::format(
-          "cannot resume: {} has changed since {} was begun; undo that, or begin anew without --resume", part,
+          "cannot resume: {} has changed since {} was begun; undo that, or begin anew without `resume`", part,
           name));
     }
     if (earlier.header().release != header.release) {
@@ -129,7 +129,7 @@ Journal::Journal(fs::path file, const JournalHeader& header, bool resumes,
   } else {
     fs::rename(path_, name + ".old");
     notes.push_back(
-        fmt::format("the sweep began anew, without --resume; the earlier journal is {}.old", name));
+        fmt::format("the sweep began anew, without `resume`; the earlier journal is {}.old", name));
     open();
   }
   write_line(encode_header(header));

@@ -16,8 +16,8 @@ namespace {
 NamedCells hardware_counts(const Machine& machine) {
   std::int64_t switches = 0;
   std::int64_t cables = 0;
-  for (int site = 0; site < machine.site_count(); ++site) {
-    const FabricSummary summary = count_parts(*machine.cluster(site).fabric);
+  for (const Site& site : machine.all_sites()) {
+    const FabricSummary summary = count_parts(*site.fabric);
     switches += summary.switches;
     cables += summary.node_cables + summary.switch_cables;
   }

@@ -124,7 +124,7 @@ class Grid {
       if (swept.key != "workload.size" && swept.key != "machine.nodes" &&
           swept.key != "machine.ranks_per_node") {
         throw InputError(fmt::format(
-            "rules depend only on the operation, the ranks and the size, so choose one {} with --set",
+            "rules depend only on the operation, the ranks and the size, so choose one {} with `settings`",
             swept.key));
       }
     }
@@ -135,7 +135,7 @@ class Grid {
   void sweep_ranks() {
     const Scenario whole = set_.machine(0);
     const Machine& machine = whole.machine.model;
-    if (!machine.sites.empty()) {
+    if (machine.names_sites()) {
       return;
     }
     const bool by_nodes = machine.nodes > 1;

@@ -121,7 +121,7 @@ TuningResult tune(const ScenarioSet& scenarios, int threads, const OnProgress& o
     result.notes.emplace_back(
         "Open MPI obeys these rules even for a user's operator that does not commute, with wrong results; if "
         "a "
-        "program has one, tune with --set workload.operator=non-commutative");
+        "program has one, tune with `settings` workload.operator=non-commutative");
   }
   return result;
 }

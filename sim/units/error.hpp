@@ -7,6 +7,9 @@
 namespace hopcast {
 
 /// Something the user gave is wrong or past a limit. The message is written for that user.
+///
+/// A message or a note names an argument of the application library in backquotes, as in "give `nodes`". The
+/// command line puts its own flag in that place.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -79,7 +79,7 @@ void finish(Run& run, const std::string& benchmark) {
     return;
   }
   if (!table.experiment.collective()) {
-    table.question = "does not name its collective; give --benchmark";
+    table.question = "does not name its collective; give `benchmarks`";
     return;
   }
   table.is_placed = true;

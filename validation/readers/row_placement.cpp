@@ -9,7 +9,7 @@
 namespace hopcast {
 namespace {
 
-constexpr const char* both_flags = "give --nodes and --ranks-per-node (in a study, nodes and ranks_per_node)";
+constexpr const char* both_flags = "give `nodes` and `ranks_per_node` (in a study, nodes and ranks_per_node)";
 
 struct JobShape {
   int nodes;
@@ -24,7 +24,7 @@ JobShape shape_of_pair(LogTable& table, const Source& source) {
       source.seating == RankMapping::same_socket || source.seating == RankMapping::cross_socket;
   if (!source.nodes && !source.ranks_per_node && !by_socket) {
     table.notes.emplace_back(
-        "its two ranks are taken to be on two nodes; if they shared one, give --nodes 1");
+        "its two ranks are taken to be on two nodes; if they shared one, give `nodes` 1");
   }
   const bool one_node = source.nodes ? source.nodes == 1 : by_socket || source.ranks_per_node > 1;
   return one_node ? JobShape{1, 2, 2} : JobShape{2, 1, 2};

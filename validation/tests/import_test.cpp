@@ -59,7 +59,7 @@ TEST(Osu, ASmallerJobThanTheFlagsSayStaysOnItsNodes) {
 }
 
 TEST(Osu, ACollectivesRanksAreAskedFor) {
-  EXPECT_THAT(refusal([] { import_text(osu_allreduce); }), HasSubstr("--nodes and --ranks-per-node"));
+  EXPECT_THAT(refusal([] { import_text(osu_allreduce); }), HasSubstr("`nodes` and `ranks_per_node`"));
   EXPECT_THAT(rows_of(osu_allreduce, {.nodes = 4, .ranks_per_node = 2}),
               ElementsAre("allreduce 4x2 4 mean 5", "allreduce 4x2 4 min 4", "allreduce 4x2 4 max 6"));
 }

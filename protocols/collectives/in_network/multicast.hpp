@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "protocols/rendezvous/rendezvous.hpp"
 #include "protocols/runtime/communicator.hpp"
+#include "protocols/runtime/services.hpp"
 
 namespace hopcast {
 

@@ -6,7 +6,7 @@
 #include "models/aggregation/pipeline.hpp"
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/collectives/in_network/symbolic.hpp"
-#include "protocols/rendezvous/rendezvous.hpp"
+#include "protocols/runtime/services.hpp"
 
 namespace hopcast {
 

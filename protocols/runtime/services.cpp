@@ -1,0 +1,29 @@
+#include "protocols/runtime/services.hpp"
+
+#include "protocols/transports/transports.hpp"
+
+namespace hopcast {
+
+Services::Services(Hardware& machine, const MpiSettings& mpi, int timed_ranks)
+    : hardware(machine),
+      pool(machine.simulator.pool()),
+      settings(mpi),
+      tally{timed_ranks},
+      progress(machine, mpi),
+      signals(machine, progress, tally),
+      striping(machine, mpi),
+      registrations(machine),
+      transports(std::make_unique<Transports>(*this)) {
+  if (machine.machine.site_count() > 1) {
+    crossings.emplace(machine.machine, timed_ranks);
+  }
+  is_watched = crossings || machine.watchers.any();
+}
+
+Services::~Services() = default;
+
+Bytes Services::eager_limit(RankId a, RankId b, bool local) const {
+  return (local ? transports->shared_memory : transports->through_nics(a, b)).eager_limit(a);
+}
+
+}  // namespace hopcast

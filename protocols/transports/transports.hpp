@@ -1,0 +1,35 @@
+#pragma once
+
+#include "protocols/transports/rdma.hpp"
+#include "protocols/transports/shared_memory.hpp"
+#include "protocols/transports/tcp.hpp"
+
+namespace hopcast {
+
+/// A run's transports, and the choice among them.
+struct Transports {
+  explicit Transports(Services& services)
+      : hardware(services.hardware),
+        shared_memory(services),
+        rdma(services),
+        tcp(services),
+        wide_area(services) {}
+
+  MessageTransport& between(RankId a, RankId b) {
+    return hardware.share_memory(a, b) ? shared_memory : through_nics(a, b);
+  }
+  MessageTransport& through_nics(RankId a, RankId b) {
+    if (hardware.machine.has_rdma(a, b)) {
+      return rdma;
+    }
+    return hardware.machine.crosses_sites(a, b) ? wide_area : tcp;
+  }
+
+  const Hardware& hardware;
+  SharedMemoryTransport shared_memory;
+  RdmaTransport rdma;
+  TcpTransport tcp;
+  WideAreaTransport wide_area;
+};
+
+}  // namespace hopcast
