@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "sim/process/file_guard.hpp"
+
 namespace hopcast {
 namespace {
 
@@ -19,6 +21,11 @@ OTF2_Reader* open_quietly(const std::filesystem::path& anchor) {
                          ? "the trace is cut off: this file, which is written in MPI_Finalize, is missing"
                          : "there is no such file");
   }
+  note_input(anchor);
+  note_input(std::filesystem::path(anchor).replace_extension(".def"));
+  std::error_code absent;
+  std::ranges::for_each(std::filesystem::directory_iterator(anchor.parent_path() / anchor.stem(), absent),
+                        note_input);
   OTF2_Reader* reader = OTF2_Reader_Open(anchor.c_str());
   if (reader == nullptr) {
     throw InputError("it is no anchor file of OTF2, or it is cut off");

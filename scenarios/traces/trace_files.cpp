@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "sim/process/file_guard.hpp"
 #include "sim/process/heartbeat.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
@@ -104,7 +105,8 @@ Recording read_folder(const fs::path& folder) {
 }  // namespace
 
 void for_each_line(const fs::path& path, const std::function<bool(std::string_view)>& visit) {
-  constexpr std::int64_t lines_between_pulses = 1 << 16;
+  constexpr std::int64_t lines_between_heartbeats = 1 << 16;
+  note_input(path);
   std::ifstream file(path, std::ios::binary);
   if (!file) {
     throw InputError(fmt::format("cannot read {}", path.string()));
@@ -113,7 +115,7 @@ void for_each_line(const fs::path& path, const std::function<bool(std::string_vi
   std::int64_t number = 1;
   try {
     for (; const std::optional<std::string_view> whole = next_line(file, buffer); ++number) {
-      if (number % lines_between_pulses == 0) {
+      if (number % lines_between_heartbeats == 0) {
         heartbeat(fmt::format("reading line {} of a trace", number));
       }
       const std::string_view line =

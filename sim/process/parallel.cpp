@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "sim/process/file_guard.hpp"
 #include "sim/process/heartbeat.hpp"
 #include "sim/process/interruption.hpp"
 
@@ -22,9 +23,11 @@ int available_cores() {
 void in_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> errors(count);
   std::atomic<std::size_t> next = 0;
-  const auto take_turns = [&, token = InterruptionScope::token(), listener = HeartbeatScope::listener()] {
+  const auto take_turns = [&, token = InterruptionScope::token(), listener = HeartbeatScope::listener(),
+                           files = FileGuard::files()] {
+    const FileGuard guard(files);
     const InterruptionScope scope(token);
-    const HeartbeatScope pulses(listener);
+    const HeartbeatScope heartbeats(listener);
     for (std::size_t index = next++; index < count; index = next++) {
       try {
         throw_if_interrupted();

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sim/kernel/pool.hpp"
+#include "sim/process/file_guard.hpp"
 #include "sim/process/interruption.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/units.hpp"
@@ -110,6 +111,7 @@ std::string read_text_file(const std::filesystem::path& path, Bytes limit) {
       throw InputError(fmt::format("{}: the file is longer than the limit of {}", path.string(), limit));
     }
   };
+  note_input(path);
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::error_code error;

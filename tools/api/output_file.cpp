@@ -7,6 +7,7 @@
 #include <fstream>
 #include <set>
 
+#include "sim/process/file_guard.hpp"
 #include "sim/units/error.hpp"
 
 namespace hopcast {
@@ -55,16 +56,14 @@ void check_writable(const fs::path& path) {
 }  // namespace
 
 void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
+  const FileGuard guard;
+  std::ranges::for_each(inputs, note_input);
   std::set<fs::path> seen;
   for (const std::string& output : outputs) {
     if (output.empty()) {
       continue;
     }
-    for (const std::string& input : inputs) {
-      if (std::error_code absent; fs::equivalent(output, input, absent)) {
-        throw InputError(fmt::format("the output would overwrite {}", input));
-      }
-    }
+    note_output(output);
     check_writable(output);
     const bool is_stream = fs::exists(output) && !fs::is_regular_file(output);
     if (!is_stream && !seen.insert(fs::weakly_canonical(fs::absolute(output))).second) {
@@ -80,6 +79,7 @@ void write_file(const fs::path& path, std::string_view text) {
     }
     return;
   }
+  note_output(path);
   const SignalsHeld held;
   const fs::path target = fs::weakly_canonical(path);
   const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());

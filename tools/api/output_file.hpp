@@ -8,7 +8,8 @@
 namespace hopcast {
 
 /// Throws InputError if an output could not be written, so that a long run does not end in vain, or if it
-/// would overwrite an input or another output. Empty names are passed over.
+/// would overwrite an input or another output. Empty names are passed over. Under a FileGuard, the
+/// inputs are also all that has been read, or will be.
 void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
 
 /// Replaces the file in one step: a failed write leaves the earlier contents whole.

@@ -9,18 +9,19 @@
 
 #include "protocols/runtime/data_observer.hpp"
 #include "protocols/runtime/deadlock.hpp"
+#include "sim/process/file_guard.hpp"
 #include "sim/process/parallel.hpp"
 #include "sim/process/version.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
 #include "tools/api/output_file.hpp"
+#include "tools/api/validation.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/overrides.hpp"
-#include "tools/cli/progress_line.hpp"
 #include "tools/cli/sweep_flags.hpp"
 #include "tools/cli/termination_message.hpp"
-#include "tools/cli/validation_commands.hpp"
 #include "tools/cli/validation_flags.hpp"
+#include "tools/report/progress_line.hpp"
 
 namespace hopcast {
 namespace {
@@ -87,19 +88,17 @@ class CommandLine {
       err << app_.help();
       return ExitStatus::bad_input;
     }
-    std::vector<std::string> inputs = logs_.files;
-    inputs.insert(inputs.end(), {file_, validation_.against, validation_.measured});
-    std::ranges::transform(logs_.files, std::back_inserter(inputs), journal_beside);
-    protect(inputs);
+    const FileGuard guard;
+    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, logs_.files);
     run_.makes_report = !report_.empty();
-    const CommandOutput reply = work();
-    deliver(reply, output_, report_, out, err);
-    if (!spent_journal_.empty() && reply.failure.empty()) {
+    const CommandOutput result = work();
+    deliver(result, output_, report_, out, err);
+    if (!spent_journal_.empty() && result.failure.empty()) {
       std::filesystem::remove(spent_journal_);
     }
-    if (!reply.failure.empty()) {
-      err << "hopcast: " << reply.failure << "\n";
-      return reply.status;
+    if (!result.failure.empty()) {
+      err << "hopcast: " << with_flag_names(result.failure) << "\n";
+      return result.status;
     }
     return ExitStatus::done;
   }
@@ -107,12 +106,8 @@ class CommandLine {
  private:
   CommandOutput work() const {
     const TerminationMessage on_stop("hopcast: stopped, with no result written\n");
-    const HeartbeatScope pulses(pulse_line());
+    const HeartbeatScope heartbeats(pulse_line());
     return chosen_();
-  }
-
-  void protect(const std::vector<std::string>& inputs) const {
-    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, inputs);
   }
 
   /// The `formats` are in the order of their enumerators.
@@ -147,7 +142,9 @@ class CommandLine {
 
     CLI::App& tune =
         add_command("tune", "Find the fastest of Open MPI's algorithms, and write them as its rules", "table",
-                    [this](Format format) { return tune_command(scenarios(), run_.threads, format); });
+                    [this](Format format) {
+                      return present(hopcast::tune(scenarios(), run_.threads, progress_line("runs")), format);
+                    });
     add_scenario_options(tune);
     add_threads(tune, run_.threads);
     makes_file(tune, "Of the table of gains; by default table",
@@ -162,18 +159,20 @@ class CommandLine {
   }
 
   void add_validation_commands() {
-    add_log_options(add_command("import", "Print benchmark logs as measurement CSV", "csv",
-                                [this](Format format) { return import_command(log_options(), format); }),
-                    false);
+    add_log_options(
+        add_command("import", "Print benchmark logs as measurement CSV", "csv",
+                    [this](Format format) { return present(import_measurements(log_options()), format); }),
+        false);
     CLI::App& calibrate =
         add_command("calibrate", "Fit a machine file to benchmark logs, or to a study", "table",
-                    [this](Format format) { return calibrate_command(log_options(), format); });
+                    [this](Format format) { return present(hopcast::calibrate(log_options()), format); });
     add_log_options(calibrate, true);
     makes_file(calibrate, "Of the report on the fit; by default table",
                "The machine file; without it, standard output");
     CLI::App& validate = add_command(
         "validate", "Compare predictions with a study's measurements, with logs, or with a trace's own times",
-        "table", [this](Format format) { return this->validate(format); });
+        "table",
+        [this](Format format) { return present(hopcast::validate(log_options(), validation_), format); });
     add_log_options(validate, true);
     add_comparison_flags(validate, validation_);
   }
@@ -256,20 +255,6 @@ class CommandLine {
     return run_command(set, run_, format);
   }
 
-  CommandOutput validate(Format format) {
-    if (!is_scenario(logs_.files.front())) {
-      if (!validation_.measured.empty()) {
-        throw InputError("--measured is for a scenario with a trace workload");
-      }
-      return validate_command(log_options(), validation_, format);
-    }
-    if (logs_.files.size() > 1 || logs_.describes_logs() || !logs_.preset.empty()) {
-      throw InputError("give a scenario alone, without the flags for logs; --set changes its keys");
-    }
-    file_ = logs_.files.front();
-    return validate_trace_command(scenarios(), validation_, format);
-  }
-
   Format format(const std::string& usual, const std::vector<std::string>& formats) const {
     const auto by_ending = std::ranges::find_if(
         formats, [this](const std::string& name) { return lower_case(output_).ends_with("." + name); });
@@ -282,7 +267,7 @@ class CommandLine {
 
   ScenarioSet with_flags(ScenarioSet set) const {
     set = overridden(std::move(set), settings_, sweeps_);
-    protect(set.files());
+    std::ranges::for_each(set.files(), note_input);  // also those that only some points read
     return set;
   }
 
@@ -305,8 +290,8 @@ class CommandLine {
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
-  const auto fail = [&err](std::string_view message, ExitStatus status) {
-    err << "hopcast: " << message << "\n";
+  const auto fail = [&err](const char* message, ExitStatus status) {
+    err << "hopcast: " << with_flag_names(message) << "\n";
     return static_cast<int>(status);
   };
   try {
@@ -326,6 +311,7 @@ int run_command_line(const std::vector<std::string>& arguments, std::ostream& ou
 
 int run_program(int argc, const char* const* argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a write past a limit on file sizes then fails like any other
+  std::signal(SIGPIPE, SIG_IGN);  // so that the files are written also if nobody reads the streams
   return run_command_line({argv + 1, argv + argc}, std::cout, std::cerr);
 }
 

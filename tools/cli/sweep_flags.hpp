@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "tools/cli/sweep_commands.hpp"
+#include "tools/cli/commands.hpp"
 
 namespace hopcast {
 

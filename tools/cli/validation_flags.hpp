@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "tools/cli/validation_commands.hpp"
+#include "tools/api/validation.hpp"
 
 namespace hopcast {
 

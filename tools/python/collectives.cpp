@@ -60,7 +60,7 @@ struct Frame {
   }
   std::pair<std::int64_t, std::int64_t> block(int index, bool of_output) const {
     const Blocks& blocks =
-        of_output && alive().call->operation >= Collective::alltoall ? call->received : alive().call->blocks;
+        of_output && receives_own_blocks(alive().call->operation) ? call->received : alive().call->blocks;
     return {blocks.offset(index).count(), blocks.size(index).count()};
   }
   int node_of(int rank) const { return alive().comm->world().machine().node_of(comm->member(rank)); }

@@ -1,21 +1,19 @@
-// hopcast._core: the commands, on JSON text. hopcast/_core.pyi has the signatures.
+// hopcast._core: the application library, with its results as JSON text. hopcast/_core.pyi has the
+// signatures.
 
-#include <nlohmann/json.hpp>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
-#include <pybind11/stl/filesystem.h>
 
-#include "protocols/runtime/data_observer.hpp"
-#include "protocols/runtime/deadlock.hpp"
+#include "sim/process/file_guard.hpp"
 #include "sim/process/parallel.hpp"
-#include "sim/process/version.hpp"
+#include "tools/api/hopcast.hpp"
 #include "tools/api/output_file.hpp"
 #include "tools/cli/command_line.hpp"
-#include "tools/cli/sweep_commands.hpp"
-#include "tools/cli/validation_commands.hpp"
 #include "tools/python/collectives.hpp"
 #include "tools/python/released.hpp"
+#include "tools/report/output.hpp"
 #include "tools/report/page.hpp"
+#include "tools/report/progress_line.hpp"
 
 namespace hopcast {
 namespace {
@@ -52,14 +50,14 @@ void translate(std::exception_ptr thrown) {
 }
 
 void bind_scenarios(py::module_& module) {
-  py::class_<CommandOutput>(module, "Reply")
+  py::class_<CommandOutput>(module, "Output")
       .def_readonly("text", &CommandOutput::text)
       .def_readonly("product", &CommandOutput::product)
-      .def_property_readonly("failure", [](const CommandOutput& reply) { return text_of(reply.failure); })
+      .def_property_readonly("failure", [](const CommandOutput& output) { return text_of(output.failure); })
       .def_property_readonly("notes",
-                             [](const CommandOutput& reply) { return texts_of(reply.distinct_notes()); })
+                             [](const CommandOutput& output) { return texts_of(output.distinct_notes()); })
       .def("page",
-           [](const CommandOutput& reply) { return report_page(reply.report, reply.distinct_notes()); });
+           [](const CommandOutput& output) { return report_page(output.report, output.distinct_notes()); });
   py::class_<ScenarioSet>(module, "ScenarioSet")
       .def_static("load", &ScenarioSet::load)
       .def_static("parse", [](std::string_view text) { return ScenarioSet::parse(text); })
@@ -73,53 +71,75 @@ void bind_scenarios(py::module_& module) {
            })
       .def("saved", &ScenarioSet::saved);
   module.def("verify", [](const ScenarioSet& scenarios) {
-    return released([&] { return check_command(scenarios, true, Format::json); });
+    Texts lines;
+    run_released([&] {
+      check(scenarios);
+      std::ranges::transform(verify(scenarios), std::back_inserter(lines), proof_line);
+    });
+    return texts_of(lines);
   });
   module.def("explain", [](const ScenarioSet& scenarios, int threads) {
-    return released([&] { return explain_command(scenarios, threads, {}, Format::json); });
+    return released([&] { return present(scenarios, explain(scenarios, threads), Format::json); });
   });
   module.def("tune", [](const ScenarioSet& scenarios, int threads) {
-    return released([&] { return tune_command(scenarios, threads, Format::json); });
+    return released([&] { return present(tune(scenarios, threads, progress_line("runs")), Format::json); });
   });
 }
 
-RunOptions run_options(int threads, bool makes_report, std::vector<KeyValue> baseline,
-                       std::array<bool, 3> extras) {
-  return {.threads = threads,
-          .sweep = {.extras = {extras[0], extras[1], extras[2]}, .baseline = std::move(baseline)},
-          .makes_report = makes_report};
-}
+struct SweepRequest {
+  SweepRequest(int jobs, bool has_report, std::vector<KeyValue> baseline, std::array<bool, 3> extras)
+      : threads(jobs),
+        makes_report(has_report),
+        sweep{.extras = {extras[0], extras[1], extras[2]}, .baseline = std::move(baseline)} {}
+
+  SweepOptions options_for(const ScenarioSet& scenarios) const {
+    return settled(sweep, scenarios, makes_report);
+  }
+  CommandOutput output_of(const ScenarioSet& scenarios, const SweepResult& result) const {
+    return present(scenarios, result, makes_report, Format::json);
+  }
+
+  int threads;
+  bool makes_report;
+  SweepOptions sweep;
+};
 
 void bind_sweeps(py::module_& module) {
-  py::class_<RunOptions>(module, "RunOptions").def(py::init(&run_options));
-  module.def("run", [](const ScenarioSet& scenarios, RunOptions options) {
+  py::class_<SweepRequest>(module, "RunOptions")
+      .def(py::init<int, bool, std::vector<KeyValue>, std::array<bool, 3>>());
+  module.def("run", [](const ScenarioSet& scenarios, SweepRequest options) {
     options.sweep.is_strict = true;
-    const auto work = [&] { return run_command(scenarios, options, Format::json); };
+    const auto work = [&] {
+      return options.output_of(scenarios,
+                               run_sweep(scenarios, options.options_for(scenarios), options.threads));
+    };
     const std::string engine = scenarios.given("engine");
     const bool is_alone = scenarios.swept_keys().empty() && (engine == "null" || engine == R"("native")");
     return is_alone ? released_here(work) : released(work);
   });
-  module.def("merge", [](const Texts& files, const RunOptions& options) {
-    return released([&] { return merge_command(files, options, Format::json); });
+  module.def("merge", [](const Texts& files, const SweepRequest& options) {
+    return released([&] {
+      MergedSweep merged = merge_sweeps(files, options.sweep.baseline);
+      return options.output_of(merged.scenarios,
+                               {merged.scenarios, std::move(merged.rows), merged.extras, merged.notes});
+    });
   });
   module.def("run_points", [](const ScenarioSet& scenarios, const std::vector<std::size_t>& points,
-                              const RunOptions& options) {
+                              const SweepRequest& options) {
     return released([&] {
-      const SweepOptions own = settled(options.sweep, scenarios, options.makes_report);
+      const SweepOptions own = options.options_for(scenarios);
       Texts lines;
       std::ranges::transform(points, std::back_inserter(lines),
                              [&](std::size_t point) { return encode(try_point(scenarios, point, own)); });
       return lines;
     });
   });
-  const auto begin = [](const ScenarioSet& scenarios, RunOptions options, std::string_view shard,
+  const auto begin = [](const ScenarioSet& scenarios, SweepRequest options, std::string_view shard,
                         const std::string& journal, bool resumes) {
     options.sweep.shard = Shard::parse(shard);
     options.sweep.journal = journal;
     options.sweep.resumes = resumes;
-    return released([&] {
-      return std::make_unique<Sweep>(scenarios, settled(options.sweep, scenarios, options.makes_report));
-    });
+    return released([&] { return std::make_unique<Sweep>(scenarios, options.options_for(scenarios)); });
   };
   py::class_<Sweep>(module, "Sweep")
       .def(py::init(begin), py::keep_alive<1, 2>())
@@ -128,20 +148,18 @@ void bind_sweeps(py::module_& module) {
       .def("add", [](Sweep& sweep, std::string_view line) { sweep.add(decode_row(line)); })
       .def("run", [](Sweep& sweep, int threads) { run_released([&] { sweep.run(threads); }); })
       .def("close", &Sweep::close)
-      .def("finish", [](Sweep& sweep, const ScenarioSet& scenarios, const RunOptions& options) {
+      .def("finish", [](Sweep& sweep, const ScenarioSet& scenarios, const SweepRequest& options) {
         return released([&] {
-          return rows_reply(scenarios, sweep.take_rows(), {}, options.sweep.extras, options.makes_report,
-                            Format::json);
+          return options.output_of(scenarios, {scenarios, sweep.take_rows(), options.sweep.extras});
         });
       });
 }
 
-LogOptions log_options(Texts files, const std::optional<std::string>& study, std::string preset,
+LogOptions log_options(Texts files, std::optional<std::string> text, std::string preset,
                        std::vector<KeyValue> settings, std::optional<int> nodes,
                        std::optional<int> ranks_per_node, std::string_view placement, Texts benchmarks,
                        int threads) {
   return {.files = std::move(files),
-          .study = study ? std::optional(Study::parse(*study, "study")) : std::nullopt,
           .source = {.nodes = nodes,
                      .ranks_per_node = ranks_per_node,
                      .seating = static_cast<RankMapping>(
@@ -149,25 +167,24 @@ LogOptions log_options(Texts files, const std::optional<std::string>& study, std
                      .benchmarks = std::move(benchmarks)},
           .preset = std::move(preset),
           .settings = std::move(settings),
-          .effort = {threads}};
+          .effort = {threads},
+          .text = std::move(text)};
 }
 
 void bind_validation(py::module_& module) {
   py::class_<LogOptions>(module, "LogOptions").def(py::init(&log_options));
   module.def("calibrate", [](const LogOptions& logs) {
-    return released([&] { return calibrate_command(logs, Format::json); });
+    return released([&] { return present(calibrate(logs), Format::json); });
   });
   module.def("validate", [](const LogOptions& logs, const std::string& against,
-                            const std::optional<std::string>& machine, double tolerance) {
+                            const std::optional<std::string>& machine, double tolerance,
+                            std::optional<double> max_error, const std::string& gate,
+                            const std::string& measured) {
     return released([&] {
-      const ValidateOptions own{
-          against, machine ? std::optional(Setup::parse(*machine, against)) : std::nullopt, tolerance};
-      return validate_command(logs, own, Format::json);
+      const std::optional<Setup> given =
+          machine ? std::optional(Setup::parse(*machine, against)) : std::nullopt;
+      return present(validate(logs, {against, given, tolerance, max_error, gate, measured}), Format::json);
     });
-  });
-  module.def("is_scenario", is_scenario);
-  module.def("validate_trace", [](const ScenarioSet& scenario, const std::string& measured) {
-    return released([&] { return validate_trace_command(scenario, {.measured = measured}, Format::json); });
   });
 }
 
@@ -189,6 +206,10 @@ void bind(py::module_& module) {
       "A rate, such as '100Gb/s', as a number.");
   module.def("available_cores", available_cores);
   module.def("check_outputs", check_outputs);
+  module.def("guarded", [](const py::function& call) {
+    const FileGuard guard;
+    return call();
+  });
   module.def("write_file", write_file);
   module.def("main", run_as_program);
   bind_scenarios(module);

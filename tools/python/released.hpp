@@ -8,6 +8,7 @@
 #include <optional>
 #include <thread>
 
+#include "sim/process/file_guard.hpp"
 #include "sim/process/interruption.hpp"
 
 namespace hopcast {
@@ -19,7 +20,8 @@ inline void run_released(const std::function<void()>& work) {
   std::packaged_task<void()> task(work);
   std::future<void> end = task.get_future();
   const pybind11::gil_scoped_release release;
-  std::jthread worker([&task](const std::stop_token& token) {
+  std::jthread worker([&task, files = FileGuard::files()](const std::stop_token& token) {
+    const FileGuard guard(files);
     const InterruptionScope scope(token);
     task();
   });

@@ -7,6 +7,7 @@
 
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/limits.hpp"
+#include "sim/process/file_guard.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
 
@@ -103,6 +104,7 @@ Study Study::parse(std::string_view text, const std::string& origin, const fs::p
     for (std::vector<Source>* sources : {&study.calibrate, &study.predict}) {
       for (Source& source : *sources) {
         source.file = folder / source.file;
+        note_input(source.file);  // also if this command reads only the other list
         if (!fs::exists(source.file) && fs::exists(folder / "sources.csv")) {
           throw InputError(fmt::format(
               "{} is missing; tools/download_study.py fetches a public study's files", source.file.string()));

@@ -3,9 +3,10 @@
 from typing import Any
 
 from . import _core
-from ._arguments import File, Keys, Row, Scenario, deliver, rows_of, scenarios_of, threads_of
+from ._arguments import File, Keys, Row, Scenario, deliver, guarded, rows_of, scenarios_of, threads_of
 
 
+@guarded
 def explain(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None = None,
             report: File | None = None) -> list[Row]:
     """A row for each point, with its `critical_path`, its busiest `links` and its `sensitivity` to the network."""
@@ -17,11 +18,12 @@ def verify(scenario: Scenario, *, settings: Keys | None = None) -> list[str]:
 
     Raises WrongResult or Deadlock otherwise.
     """
-    return [note for note in _core.verify(scenarios_of(scenario, settings)).notes if note.startswith("verified")]
+    return _core.verify(scenarios_of(scenario, settings))
 
 
+@guarded
 def tune(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None = None,
          output: File | None = None) -> dict[str, Any]:
     """The fastest of Open MPI's algorithms for each call: `results`, `notes`, and the `rules` that `output` gets."""
-    reply = _core.tune(scenarios_of(scenario, settings, output), threads_of(jobs))
-    return deliver(reply, output=output) | {"rules": reply.product, "notes": reply.notes}
+    result = _core.tune(scenarios_of(scenario, settings, output), threads_of(jobs))
+    return deliver(result, output=output) | {"rules": result.product, "notes": result.notes}

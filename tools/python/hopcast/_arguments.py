@@ -1,11 +1,12 @@
 """From Python's values to the text that the core takes, and back."""
 
+import functools
 import json
 import operator
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from . import _core
 from .errors import InputError
@@ -15,6 +16,8 @@ Keys = Mapping[str, Any]
 Scenario = File | Keys
 Row = dict[str, Any]
 
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 _MOST_VALUES = 1_000_000
 
 
@@ -76,21 +79,28 @@ def scenarios_of(scenario: Scenario, settings: Keys | None, *outputs: File | Non
     return scenarios
 
 
-def check_outputs(outputs: Iterable[File | None], inputs: Iterable[object]) -> None:
-    _core.check_outputs([path_of(file) for file in outputs],
-                        [path_of(file) for file in inputs if isinstance(file, (str, os.PathLike))])
+def check_outputs(*outputs: File | None) -> None:
+    _core.check_outputs([path_of(file) for file in outputs], [])
 
 
-def deliver(reply: _core.Reply, report: File | None = None, output: File | None = None) -> dict[str, Any]:
+def guarded(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Keeps a function from writing any file that it reads."""
+    @functools.wraps(function)
+    def call(*arguments: _P.args, **keywords: _P.kwargs) -> _R:
+        return _core.guarded(functools.partial(function, *arguments, **keywords))
+    return call
+
+
+def deliver(result: _core.Output, report: File | None = None, output: File | None = None) -> dict[str, Any]:
     """Writes the files that were asked for, and returns the results."""
     if output is not None:
-        _core.write_file(path_of(output), reply.product)
+        _core.write_file(path_of(output), result.product)
     if report is not None:
-        _core.write_file(path_of(report), reply.page())
-    results: dict[str, Any] = json.loads(reply.text)
-    return results
+        _core.write_file(path_of(report), result.page())
+    parsed: dict[str, Any] = json.loads(result.text)
+    return parsed
 
 
-def rows_of(reply: _core.Reply, report: File | None) -> list[Row]:
+def rows_of(result: _core.Output, report: File | None) -> list[Row]:
     """Each swept key is also a column of its own, as a DataFrame wants it."""
-    return [row["parameters"] | row for row in deliver(reply, report)["results"]]
+    return [row["parameters"] | row for row in deliver(result, report)["results"]]

@@ -9,8 +9,8 @@ from concurrent.futures import Executor, as_completed
 from typing import Any, NamedTuple
 
 from . import _core, collectives
-from ._arguments import (File, Keys, Row, Scenario, check_outputs, json_of, pairs_of, path_of, rows_of, scenarios_of,
-                         threads_of)
+from ._arguments import (File, Keys, Row, Scenario, check_outputs, guarded, json_of, pairs_of, path_of, rows_of,
+                         scenarios_of, threads_of)
 from .errors import Error, FailedPoints, InputError
 
 # Enough tasks to balance a cluster, and few enough that a scheduler's millisecond for each does not count.
@@ -93,13 +93,14 @@ def _spread(rows: _core.Sweep, saved: str, wanted: _Wanted, executor: Executor) 
             future.cancel()
 
 
-def _with_warning(reply: _core.Reply, report: File | None) -> list[Row]:
-    rows = rows_of(reply, report)
-    if reply.failure:
-        warnings.warn(reply.failure, FailedPoints, stacklevel=3)
+def _with_warning(result: _core.Output, report: File | None) -> list[Row]:
+    rows = rows_of(result, report)
+    if result.failure:
+        warnings.warn(result.failure, FailedPoints, stacklevel=4)
     return rows
 
 
+@guarded
 def run(scenario: Scenario, *, settings: Keys | None = None, baseline: Keys | None = None,
         by: str | Iterable[str] = (), counts: bool = False, jobs: int | None = None,
         report: File | None = None) -> list[Row]:
@@ -112,6 +113,7 @@ def run(scenario: Scenario, *, settings: Keys | None = None, baseline: Keys | No
     return rows_of(_core.run(scenarios_of(scenario, settings, report), options), report)
 
 
+@guarded
 def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings: Keys | None = None,
           baseline: Keys | None = None, by: str | Iterable[str] = (), counts: bool = False, jobs: int | None = None,
           executor: Executor | None = None, shard: str | tuple[int, int] = (0, 1), journal: File | None = None,
@@ -148,9 +150,10 @@ def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings
     return _with_warning(rows.finish(scenarios, options), report)
 
 
+@guarded
 def merge(journals: File | Iterable[File], *, baseline: Keys | None = None, report: File | None = None) -> list[Row]:
     """The rows of a sweep from its journals, such as those of its shards."""
     files = [journals] if isinstance(journals, (str, os.PathLike)) else list(journals)
-    check_outputs([report], files)
+    check_outputs(report)
     options = _wanted((), False, report).options(1, baseline)
     return _with_warning(_core.merge([path_of(file) for file in files], options), report)

@@ -3,9 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "scenarios/tuning/tuner.hpp"
-#include "tools/cli/progress_line.hpp"
-#include "tools/cli/sweep_commands.hpp"
+#include "tools/report/output.hpp"
 
 namespace hopcast {
 namespace {
@@ -55,14 +53,14 @@ Table summary_table(const std::vector<Tuned>& calls) {
 
 }  // namespace
 
-CommandOutput tune_command(const ScenarioSet& scenarios, int threads, Format format) {
-  const TuningResult result = tune(scenarios, threads, progress_line("runs"));
-  CommandOutput reply{render(calls_table(result.calls), format, "results"), result.notes,
-                      result.rules_file()};
+CommandOutput present(const TuningResult& tuning, Format format) {
+  CommandOutput output{render(calls_table(tuning.calls), format, "results"), tuning.notes,
+                       tuning.rules_file()};
   if (format == Format::table) {
-    reply.text += "\nThe predicted gain over the library's default:\n" + as_text(summary_table(result.calls));
+    output.text +=
+        "\nThe predicted gain over the library's default:\n" + as_text(summary_table(tuning.calls));
   }
-  return reply;
+  return output;
 }
 
 }  // namespace hopcast

@@ -1,12 +1,7 @@
-#include "validation/comparison/trace_comparison.hpp"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "scenarios/format/limits.hpp"
-#include "sim/units/error.hpp"
-#include "sim/units/text.hpp"
-#include "tools/cli/validation_commands.hpp"
+#include "tools/report/output.hpp"
 
 namespace hopcast {
 namespace {
@@ -70,42 +65,10 @@ std::string rendered(const TraceComparison& comparison, Format format) {
 
 }  // namespace
 
-bool is_scenario(const std::filesystem::path& file) {
-  if (!std::filesystem::is_regular_file(file) ||
-      std::cmp_greater(std::filesystem::file_size(file), longest_scenario_file.count())) {
-    return false;
-  }
-  Json document;
-  try {
-    document = parse_json(read_text_file(file, longest_scenario_file), "");
-  } catch (const InputError&) {
-    return false;  // a log, or else the reader of studies names the fault
-  }
-  const auto has = [&document](std::string_view key) {
-    return std::ranges::any_of(document.get_ref<const Json::object_t&>(),
-                               [key](const auto& member) { return same_name(member.first, key); });
-  };
-  return document.is_object() && !has("predict") && !has("calibrate") && (has("workload") || has("extends"));
-}
-
-CommandOutput validate_trace_command(const ScenarioSet& scenario, const ValidateOptions& own, Format format) {
-  if (!own.against.empty() || !own.gate.empty()) {
-    throw InputError(
-        "a scenario names its own machine and has two errors, so it takes no --against or --gate");
-  }
-  const TraceComparison comparison = compare_trace(scenario, own.measured);
-  CommandOutput reply{rendered(comparison, format), comparison.notes};
-  Json report = Json::parse(rendered(comparison, Format::json));
-  report.update({{"kind", "replay"}, {"scenario", scenario.merged()}});
-  reply.report = dump_json(report);
-  for (const auto& [name, times] :
-       {std::pair("communication", comparison.communication), {"total", comparison.total}}) {
-    if (const double error = std::abs(times.error().value_or(0)); own.max_error && error > *own.max_error) {
-      reply.failure = fmt::format("the error of the {} time is {:.1f}%, above --max-error {:.4g}%", name,
-                                  100 * error, 100 * *own.max_error);
-    }
-  }
-  return reply;
+CommandOutput present(const TraceValidation& replay, Format format) {
+  Json report = Json::parse(rendered(replay.comparison, Format::json));
+  report.update({{"kind", "replay"}, {"scenario", replay.scenario}});
+  return {.text = rendered(replay.comparison, format), .report = dump_json(report)};
 }
 
 }  // namespace hopcast

@@ -1,4 +1,4 @@
-#include "tools/cli/progress_line.hpp"
+#include "tools/report/progress_line.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "scenarios/results/explanation.hpp"
-#include "tools/cli/commands.hpp"
+#include "sim/units/units.hpp"
+#include "tools/report/output.hpp"
 
 namespace hopcast {
 namespace {
@@ -112,15 +112,14 @@ Json as_object(const Explanation& explanation) {
 
 }  // namespace
 
-CommandOutput explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
-                              Format format) {
-  CommandOutput reply;
+CommandOutput present(const ScenarioSet& scenarios, const std::vector<Explanation>& explanations,
+                      Format format) {
+  CommandOutput output;
   Table table;
   Json rows = Json::array();
-  for (const Explanation& explanation : explain(scenarios, threads, timeline.scope(scenarios))) {
-    std::ranges::copy(explanation.result.notes, std::back_inserter(reply.notes));
-    timeline.write(scenarios, explanation.result.timeline, reply.notes);
-    reply.text += (reply.text.empty() ? "" : "\n") + as_prose(explanation);
+  for (const Explanation& explanation : explanations) {
+    std::ranges::copy(explanation.result.notes, std::back_inserter(output.notes));
+    output.text += (output.text.empty() ? "" : "\n") + as_prose(explanation);
     table.push_back(as_row(explanation));
     rows.push_back(as_object(explanation));
   }
@@ -128,12 +127,12 @@ CommandOutput explain_command(const ScenarioSet& scenarios, int threads, const T
   for (std::size_t point = 0; point < rows.size(); ++point) {
     report["results"][point]["label"] = scenarios.describe(point);
   }
-  reply.report = dump_json(report);
+  output.report = dump_json(report);
   if (format != Format::table) {
-    reply.text =
+    output.text =
         format == Format::csv ? as_csv(table) : dump_json({{"version", 1}, {"results", rows}}, 2) + "\n";
   }
-  return reply;
+  return output;
 }
 
 }  // namespace hopcast

@@ -23,21 +23,25 @@ void flatten(const Json& value, const std::string& path, Table& table) {
 }  // namespace
 
 CommandOutput check_command(const ScenarioSet& scenarios, bool verifies, Format format) {
-  CommandOutput reply{.notes = check(scenarios)};
-  for (const Result& result : verifies ? verify(scenarios) : std::vector<Result>()) {
-    std::string place;
-    for (const auto& [key, cell] : result.parameters) {
-      place += fmt::format("{}{}={}", place.empty() ? " at " : ", ", key, cell.shown());
-    }
-    reply.notes.push_back(fmt::format("verified: {} is correct{}", *result.algorithm, place));
+  CommandOutput output{.notes = check(scenarios)};
+  if (verifies) {
+    std::ranges::transform(verify(scenarios), std::back_inserter(output.notes), proof_line);
   }
-  reply.text = scenarios.resolved();
+  output.text = scenarios.resolved();
   if (format != Format::json) {
     Table table;
-    flatten(Json::parse(reply.text), "", table);
-    reply.text = render(table, format, "");
+    flatten(Json::parse(output.text), "", table);
+    output.text = render(table, format, "");
   }
-  return reply;
+  return output;
+}
+
+CommandOutput topology_command(const ScenarioSet& scenarios, Format format) {
+  if (format != Format::dot) {
+    return present(describe_fabrics(scenarios), format);
+  }
+  const FabricDrawing drawing = draw_fabric(scenarios);
+  return {drawing.text, drawing.notes};
 }
 
 }  // namespace hopcast

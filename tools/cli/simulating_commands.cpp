@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include "sim/units/error.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/termination_message.hpp"
+
+namespace hopcast {
+namespace {
+
+void check_format(ExtraColumns extras, bool has_baseline, Format format) {
+  if (format == Format::csv && extras.links && extras.ranks) {
+    throw InputError("a CSV file holds one table, so it takes one --by");
+  }
+  if (format == Format::csv && (extras.links || extras.ranks) && (extras.counts || has_baseline)) {
+    throw InputError("a CSV file with --by has no row for a point, so it takes no --counts or --baseline");
+  }
+}
+
+}  // namespace
+
+CommandOutput run_command(const ScenarioSet& scenarios, const RunOptions& options, Format format) {
+  check_format(options.sweep.extras, !options.sweep.baseline.empty(), format);
+  SweepOptions own = settled(options.sweep, scenarios, options.makes_report);
+  own.timeline = options.timeline.scope(scenarios);
+  own.is_strict = own.is_strict || own.timeline || scenarios.swept_keys().empty();
+  if (own.timeline && (own.resumes || own.shard.count > 1)) {
+    throw InputError("a timeline shows one point as it runs, so it takes no --resume or --shard");
+  }
+  std::vector<std::string> notes;
+  own.on_timeline = [&](const Timeline& timeline) { options.timeline.write(scenarios, timeline, notes); };
+  std::optional<TerminationMessage> on_stop;
+  if (!own.journal.empty()) {
+    on_stop.emplace(
+        fmt::format("hopcast: stopped; the finished points are in {}, and --resume goes on from there\n",
+                    own.journal.string()));
+  }
+  SweepResult sweep = run_sweep(scenarios, std::move(own), options.threads);
+  sweep.notes.insert(sweep.notes.begin(), notes.begin(), notes.end());
+  return present(scenarios, sweep, options.makes_report, format);
+}
+
+CommandOutput merge_command(const std::vector<std::string>& files, const RunOptions& options, Format format) {
+  MergedSweep merged = merge_sweeps(files, options.sweep.baseline);
+  check_format(merged.extras, !options.sweep.baseline.empty(), format);
+  return present(merged.scenarios, {merged.scenarios, std::move(merged.rows), merged.extras, merged.notes},
+                 options.makes_report, format);
+}
+
+CommandOutput explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,
+                              Format format) {
+  const std::vector<Explanation> explanations = explain(scenarios, threads, timeline.scope(scenarios));
+  CommandOutput output = present(scenarios, explanations, format);
+  timeline.write(scenarios, explanations.front().result.timeline, output.notes);
+  return output;
+}
+
+}  // namespace hopcast
