@@ -53,7 +53,7 @@ const Aggregator* Aggregators::leaf(RankId rank, int rail) {
   return index == SwitchGraph::unreachable ? nullptr : &own.aggregators[index];
 }
 
-/// Turns the wiring's links into the machine's, from the members' memory on, and measures the tree.
+/// Renumbers the tree's links for the machine, adds the members' buses, and measures the tree.
 void Aggregators::lay(RailTree& tree, std::span<const RankId> members) const {
   const int site = machine_.site_of(members.front());
   const ClusterLinks& own = links_.of_site(site);

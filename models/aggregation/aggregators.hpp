@@ -12,23 +12,23 @@ namespace hopcast {
 
 /// The part of a switch that aggregates.
 struct Aggregator {
-  int index;  ///< Of the switch in its wiring
+  int index;  ///< The switch's index in its wiring
   int groups = 0;
   int streams = 0;
-  /// When it has reduced the operations that it has been given.
+  /// The time by which it has reduced all the operations given to it.
   Time free_at;
 };
 
 /// A group's tree on one rail, with the machine's numbers for its links.
 struct RailTree : AggregationTree {
   int rail = 0;
-  std::vector<Aggregator*> aggregators;  ///< Of each stage
+  std::vector<Aggregator*> aggregators;  ///< One for each stage
 
-  // The most on any member's way to the root.
+  // The largest values on any member's path to the root.
   int height = 0;  ///< In stages
-  Time latency;    ///< Of the links alone
+  Time latency;    ///< Link latency only
 
-  /// Of those with the least goodput.
+  /// The tree's link with the least goodput.
   Link narrowest;
 };
 
@@ -36,13 +36,12 @@ struct RailTree : AggregationTree {
 struct TreeGroup {
   std::vector<RankId> members;
   std::vector<RailTree> trees;
-  /// Each once.
+  /// The aggregators of all the trees, without duplicates.
   std::vector<Aggregator*> aggregators;
   bool keeps_streams = false;
 };
 
-/// Hands out what the switches have for aggregation: groups, which last as long as the run, and streaming
-/// trees.
+/// Allocates the switches' aggregation resources: groups, which last for the run, and streaming trees.
 class Aggregators {
  public:
   Aggregators(Simulator& simulator, const Machine& machine, const Links& links)
@@ -50,16 +49,16 @@ class Aggregators {
 
   // The members' site must have `in_network`.
 
-  /// Null if no rail has a tree for them.
+  /// Reserves a group for the members. Returns null if no rail has a tree for them.
   TreeGroup* reserve(std::vector<RankId> members);
-  /// Why not. It completes "it needs".
+  /// Why `reserve` failed, as text that follows "it needs".
   std::string lack(std::span<const RankId> members);
-  /// The places in `members` of those whose switches could take a group now, on the rail with most.
+  /// The indices of the members whose switches could take a group now, on the rail that has the most.
   std::vector<int> within_reach(std::span<const RankId> members);
 
   /// The name of a switch of the group that has no streaming tree free, if there is one.
   std::optional<std::string> busy_switch(const TreeGroup& group) const;
-  /// Takes them for good. They must be free.
+  /// Takes a streaming tree at each of the group's switches for the rest of the run. They must be free.
   static void keep_streams(TreeGroup& group);
   /// `granted` runs when the group has a streaming tree at all its switches. It takes them all at once, so
   /// groups cannot block each other for good.
@@ -69,7 +68,7 @@ class Aggregators {
  private:
   struct Plane {
     std::shared_ptr<const SwitchGraph> graph;
-    /// Without the slow cables between switches, if there are any.
+    /// The graph without its slow cables between switches; null if the fabric has no faults.
     std::shared_ptr<const SwitchGraph> healthy;
     std::vector<Aggregator> aggregators;
   };
@@ -78,7 +77,7 @@ class Aggregators {
   const Fabric& fabric(RankId rank) const { return links_.of_site(machine_.site_of(rank)).fabric(); }
   Plane& plane(RankId rank, int rail);
   CableId adapter(RankId rank, int rail) const;
-  /// Null if the rank's cable is down.
+  /// The aggregator of the rank's leaf switch; null if the rank's cable is down.
   const Aggregator* leaf(RankId rank, int rail);
   std::optional<RailTree> build(std::span<const RankId> members, int rail);
   void lay(RailTree& tree, std::span<const RankId> members) const;

@@ -9,7 +9,7 @@
 
 namespace hopcast {
 
-/// MPI's own operators.
+/// MPI's predefined reduction operators.
 enum class Operator : std::uint8_t { sum, product, min, max, minloc, maxloc, all, any, exclusive_or };
 inline constexpr std::array<std::string_view, 9> operator_names{"sum",    "product", "min", "max", "minloc",
                                                                 "maxloc", "and",     "or",  "xor"};
@@ -39,36 +39,36 @@ enum class TreeLock : std::uint8_t { queue, keep };
 /// The mode for long vectors, in which the NICs and switches work without the cores.
 struct Streaming {
   Bytes threshold = kibibytes(16);
-  /// What each aggregating switch adds.
+  /// The latency that each aggregating switch adds.
   Time latency;
   std::optional<Rate> rate;
-  /// That a switch serves at once.
+  /// The number of streaming trees that a switch serves at once.
   int trees = 1;
   TreeLock lock = TreeLock::queue;
 };
 
 /// Switches that combine what passes through them, after SHARP (Graham et al., 2016 and 2020).
 struct InNetwork {
-  /// A core's, for each collective.
+  /// The time that a core spends on each collective.
   Time overhead;
-  /// What each aggregating switch adds to an operation.
+  /// The latency that each aggregating switch adds to an operation.
   Time latency;
-  /// In bytes of the result. All groups share it.
+  /// A switch's reduction rate, in bytes of the result. All groups share it.
   std::optional<Rate> rate;
   /// The most inputs that one stage combines.
   int radix = 36;
-  /// Of one operation.
+  /// The largest payload of one operation.
   Bytes payload = kibibytes(1);
-  /// A group's operations on each rail.
+  /// The most operations that a group has outstanding on each rail.
   int outstanding = 8;
   /// The longest vector that is cut into operations.
   Bytes longest = kibibytes(64);
-  /// That have a tree through one switch.
+  /// The most groups that can have a tree through one switch.
   int groups = 167;
-  /// Otherwise a result goes through each stage again on its way down.
+  /// The switches multicast the result. If false, it pays each stage's latency again on its way down.
   bool multicast = true;
   std::optional<Streaming> streaming;
-  /// Empty for all.
+  /// The operators and datatypes that the switches support; empty means all.
   std::vector<Operator> operators;
   std::vector<Datatype> datatypes;
   /// For each switch of the wiring, whether it can aggregate. Empty if all can.

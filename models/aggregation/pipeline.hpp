@@ -10,7 +10,7 @@ namespace hopcast {
 /// It leaves out the switches' buffers: an input that is early waits in the switch, and holds nothing up.
 class AggregationPipeline {
  public:
-  /// What a member gives and gets. A branch carries the sum of those below it, but at most the total.
+  /// The bytes that a member sends and receives. A branch carries the sum below it, but at most the total.
   struct Load {
     Bytes up;
     Bytes down;
@@ -20,11 +20,11 @@ class AggregationPipeline {
     int fragments = 1;
     /// The fragments are one stream. Otherwise each is an operation, and a message of its own.
     bool streams = false;
-    /// The root has the group take its streaming trees before it answers.
+    /// The root locks the group's streaming trees before it answers.
     bool locks = false;
   };
 
-  /// So short that storing each at every stage costs a stream about 3%, where a switch stores only packets.
+  /// A stream's number of fragments: enough that storing each at every stage adds only about 3%.
   static int stream_fragments(Bytes total, const RailTree& tree, const Cluster& cluster);
 
   AggregationPipeline(Hardware& hardware, const TreeGroup& group, const RailTree& tree,
@@ -40,7 +40,7 @@ class AggregationPipeline {
   /// Gives that many more of a member's fragments to its NIC.
   void post(int member, int count);
   int received(int member) const { return down_[member].delivered; }
-  /// `done` runs when the member has received `count`, which it has not yet.
+  /// Runs `done` once the member has received `count` fragments. It must have fewer now.
   void await(int member, int count, Action done) { waits_[member] = {count, done}; }
 
  private:
@@ -53,9 +53,9 @@ class AggregationPipeline {
     int given = 0;
     int sent = 0;
     int delivered = 0;
-    /// What it may send in its next turn on the links.
+    /// The fragments that it may send in its next turn on the links.
     int turn = 1;
-    /// When the flow that it is sending would have left, were it alone.
+    /// When the flow being sent would have left on an idle link.
     std::optional<Time> due;
   };
   struct Stage {

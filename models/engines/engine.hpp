@@ -10,8 +10,7 @@ namespace hopcast {
 
 /// What one message costs on its way, apart from the links' own rates and latencies.
 struct FlowCosts {
-  /// In place of a streaming time, where no one G holds for the whole route: each link takes the payload at
-  /// its goodput.
+  /// A `streaming_time` for routes with no single G: each link carries the payload at its goodput.
   static constexpr Time by_goodput{-1};
 
   Bytes wire_size;      ///< What a link carries after the first byte, with headers
@@ -19,7 +18,7 @@ struct FlowCosts {
   Time gap;             ///< g
   Time latency;         ///< L
 
-  /// Field by field, since a wider copy of costs that are newly made stalls the processor.
+  /// Copies field by field, since a wider copy of costs that were just written stalls the processor.
   FlowCosts copy() const { return {wire_size, streaming_time, gap, latency}; }
 
   [[gnu::always_inline]] Time time_on(const Link& link) const {
@@ -33,23 +32,23 @@ struct FlowCosts {
 
 /// A message with its route chosen.
 struct Flow {
-  /// Valid only while the flow is started.
+  /// The links to cross. The span is valid only during the call that starts the flow.
   std::span<const LinkId> route;
   Bytes size;
   FlowCosts costs;
-  /// What it carries, if that is a rank's; valid as long as the route.
+  /// The transfer that the flow carries, or null if it is no rank's. Valid as long as `route`.
   const Transfer* transfer = nullptr;
   /// The links are a multicast tree, and `costs.latency` covers its longest branch.
   bool is_tree = false;
-  /// It is one of this many parts of a message that travel at once, and together take one turn.
+  /// The number of parts of the message that travel at once. Together they take one turn on a link.
   int lanes = 1;
-  /// If it is a stretch of a longer stream: that one's size.
+  /// The size of the longer stream that this flow is part of; otherwise 0.
   Bytes whole;
 };
 
 /// What has crossed one link.
 struct LinkUse {
-  Bytes bytes;  ///< Of payload
+  Bytes bytes;  ///< Payload only
   Time busy;
   /// The sum of the times that messages and chunks waited for it.
   Time queueing;
@@ -63,12 +62,12 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// A flow between two NICs, of at most `Machine::chunk`. `delivered` runs when its last byte has arrived.
+  /// Starts a flow of at most `Machine::chunk` between two NICs. `delivered` runs when its last byte arrives.
   virtual void start_short(const Flow& flow, Action delivered) = 0;
-  /// A flow of any size, over any links. `departed` runs when its last byte has left the sender.
+  /// Starts a flow of any size, over any links. `departed` runs when its last byte has left the sender.
   virtual void start_long(const Flow& flow, Action departed, Action delivered) = 0;
 
-  /// From now on, adds to the entry of each link that is crossed.
+  /// Records each link's traffic in its entry of `uses` from now on.
   void measure(std::span<LinkUse> uses) { uses_ = uses; }
 
  protected:

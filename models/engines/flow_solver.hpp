@@ -13,7 +13,7 @@ namespace hopcast {
 /// SimGrid allows one engine in a process, once. So a run that makes a solver belongs in a worker process.
 class FlowSolver {
  public:
-  /// Each link's units a second. Throws InputError if there are too many.
+  /// `capacities` are in units per second, one for each link. Throws InputError if there are too many links.
   FlowSolver(Simulator& simulator, std::span<const double> capacities);
   FlowSolver(const FlowSolver&) = delete;
   FlowSolver& operator=(const FlowSolver&) = delete;

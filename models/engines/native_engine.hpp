@@ -13,7 +13,7 @@ namespace hopcast {
 /// It leaves out packets and credits. Queues are unbounded, so a full link never blocks the links before it.
 class NativeEngine final : public Engine {
  public:
-  /// Past this many, chunks grow instead, which bounds the work for one message.
+  /// The most chunks in a message. Longer messages get longer chunks, which bounds the work for each.
   static constexpr std::int64_t most_chunks = 4096;
 
   NativeEngine(Simulator& simulator, const Links& links, Bytes chunk);

@@ -43,7 +43,7 @@ class GivenRoutes final : public routing::NetZoneImpl {
   }
 };
 
-/// It lasts as long as the process.
+/// Starts SimGrid's engine, which lasts as long as the process.
 s4u::Engine& start_engine() {
   if (s4u::Engine::has_instance()) {
     throw std::logic_error("the simgrid engine needs a process of its own for each run");
@@ -132,7 +132,7 @@ class FlowSolver::SimGrid {
     ended_.clear();
   }
 
-  /// Once for all the flows that start at one time.
+  /// Schedules one `plan` for all the flows that start at the same time.
   void plan_soon() {
     if (!std::exchange(planning_, true)) {
       simulator_.after(Time(), Action::of<&SimGrid::plan>(this));

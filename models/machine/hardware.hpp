@@ -6,7 +6,7 @@
 
 namespace hopcast {
 
-/// A machine at work: all that the protocols use.
+/// A machine's state during one run: all the hardware that the protocols use.
 class Hardware {
  public:
   /// The first `job_ranks` are the job that is timed.
@@ -22,13 +22,13 @@ class Hardware {
     return share_memory(a, b) ? memory_costs(a, b) : machine.cluster_of(a).loggp;
   }
 
-  /// Through shared memory only word of the data arrives, and the receiver's core has still to copy it.
+  /// Sends a transfer. In shared memory only a notification arrives; the receiver has still to copy the data.
   void send(const Transfer& transfer, Action delivered) {
     share_memory(transfer.source, transfer.destination) ? send_within_node(transfer, delivered)
                                                         : network.send(transfer, delivered);
   }
 
-  /// Work for the processor of a rank's NIC, which does one thing at a time.
+  /// Runs work on the processor of a rank's NIC, which does one thing at a time.
   void run_on_nic(RankId rank, int rail, Time duration, Action done);
 
   Simulator& simulator;

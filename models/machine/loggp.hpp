@@ -19,14 +19,14 @@ struct LogGP {
   Time send_overhead;     ///< o at the sender
   Time receive_overhead;  ///< o at the receiver
   Time gap;               ///< g
-  /// The end of the sender's o, by when the message has left. So the two overheads may overlap.
+  /// The part of the sender's o that comes after the message has left, so the two overheads may overlap.
   Time send_tail;
   /// G. Without it the link's rate alone sets the pace.
   std::optional<Rate> gap_per_byte;
   Rate overhead_per_byte;  ///< O
-  /// Adds to L and occupies nothing, as where a message is stored and forwarded.
+  /// A latency per byte that adds to L and occupies nothing, as where a message is stored and forwarded.
   Rate latency_per_byte;
-  /// The range is for the data of a rendezvous alone.
+  /// This range applies only to the data of a rendezvous.
   bool rendezvous = false;
 
   Time latency_for(Bytes size) const {
@@ -41,11 +41,11 @@ struct LogGP {
   }
 };
 
-/// Size ranges in rising order; then, if a rendezvous has its own, those in rising order.
+/// LogGP values by size: the ordinary ranges in rising order, then any rendezvous ranges in rising order.
 struct LogGPTable {
   std::vector<LogGP> ranges;
 
-  /// Throws InputError past the last range.
+  /// The range that covers `size`. Throws InputError past the last range.
   const LogGP& at(Bytes size) const {
     for (const LogGP& range : ranges) {
       if (!range.up_to || size <= *range.up_to) {
@@ -54,7 +54,7 @@ struct LogGPTable {
     }
     refuse(size);
   }
-  /// For `size` bytes of a message that has `rendezvous` bytes in all, or none if it is eager.
+  /// The range for `size` bytes of a message. `rendezvous` is the message's whole size, or 0 if it is eager.
   const LogGP& at(Bytes size, Bytes rendezvous) const {
     if (rendezvous == Bytes() || !ranges.back().rendezvous) {
       return at(size);
@@ -63,7 +63,7 @@ struct LogGPTable {
       return range.rendezvous && (!range.up_to || rendezvous <= *range.up_to);
     });
   }
-  /// A control message carries no payload.
+  /// The costs of a control message, which carries no payload.
   const LogGP& control() const { return ranges.front(); }
 
  private:

@@ -17,12 +17,12 @@ using RankId = int;
 
 /// The cables and their packets.
 struct Wire {
-  /// Without it, G sets the pace of every cable that has no rate of its own.
+  /// The default rate of a cable. If absent, G sets the pace of every cable that has no rate of its own.
   std::optional<Rate> rate;
   Bytes mtu = kibibytes(4);
-  /// All that a packet carries beside its payload.
+  /// The bytes that a packet carries beside its payload.
   Bytes header;
-  // For sensitivities, and without a key. They change every cable's rate, also one of its own.
+  // For sensitivity analysis; no scenario key sets them. They change the rate of every cable.
   double speed = 1;
   double extra_picoseconds_per_byte = 0;
 
@@ -36,7 +36,7 @@ enum class Transport : std::uint8_t { rdma, tcp };
 
 struct RankSlot {
   int node;
-  int slot;  ///< Among the node's ranks
+  int slot;  ///< The index among the node's ranks
 };
 
 /// Nodes of one kind on one fabric.
@@ -47,10 +47,10 @@ struct Cluster {
   LogGPTable loggp;
   Wire link;
 
-  /// It has `nodes` and the machine's rails. Without it, each rail is one switch.
+  /// The network, with `nodes` nodes and the machine's rails. If null, each rail is one switch.
   std::shared_ptr<const Fabric> fabric;
   Routing routing = Routing::fixed;
-  /// Of each switch after the first on a route.
+  /// The latency of each switch after the first on a route.
   Time switch_latency;
   /// The switches can copy a packet to several ports.
   bool multicast = false;
@@ -66,13 +66,13 @@ struct Cluster {
 
 /// A cluster and its place in the machine. The wide area joins a machine's sites.
 struct Site : Cluster {
-  /// Empty for the one site of a machine that lists none.
+  /// The site's name; empty for the only site of a machine that lists none.
   std::string name;
-  /// Nodes are numbered across the machine, site by site.
+  /// The number of the site's first node. Nodes are numbered across the machine, site by site.
   int first_node = 0;
-  /// The uplink is on the switch of this one of the site's nodes.
+  /// The node, counted within the site, whose switch holds the uplink.
   int gateway = 0;
-  /// For all its wide-area traffic, in each direction.
+  /// The rate that all the site's wide-area traffic shares, in each direction.
   std::optional<Rate> uplink;
 
   /// The name of one of its nodes or switches across the machine, such as "paris/node3".
@@ -81,11 +81,11 @@ struct Site : Cluster {
   }
 };
 
-/// From one site to another.
+/// The wide-area link from one site to another.
 struct WideLink {
   Time latency;
   Rate bandwidth;
-  /// What one rank has unacknowledged towards another, over all its TCP streams.
+  /// The most bytes that one rank may have unacknowledged towards another, over all its TCP streams.
   Bytes window = mebibytes(4);
 };
 
@@ -98,7 +98,7 @@ struct Machine : Site {
   std::int64_t seed = 1;
   int cores_per_rank = 1;
   int rails = 1;
-  /// Each rank's place. Without them, ranks fill the nodes in order, `ranks_per_node` on each.
+  /// Each rank's node and slot. If empty, ranks fill the nodes in order, `ranks_per_node` on each.
   std::vector<RankSlot> seats;
   /// Factors on every bandwidth of each rail; none if the rails are alike.
   std::vector<double> rail_speeds;
@@ -107,15 +107,15 @@ struct Machine : Site {
   Noise noise;
 
   std::vector<Site> sites;
-  /// For each pair of sites, source by source.
+  /// One link for each ordered pair of sites, source by source.
   std::vector<WideLink> wide_links;
 
   int ranks() const { return seats.empty() ? nodes * ranks_per_node : static_cast<int>(seats.size()); }
   int node_of(RankId rank) const { return seats.empty() ? rank / ranks_per_node : seats[rank].node; }
   int slot_of(RankId rank) const { return seats.empty() ? rank % ranks_per_node : seats[rank].slot; }
-  /// Within its node.
+  /// The rank's socket, counted within its node.
   int socket_of(RankId rank) const;
-  /// Qualified by its site.
+  /// The node's name, prefixed by its site's.
   std::string node_name(int index) const;
 
   std::span<const Site> all_sites() const {
@@ -138,11 +138,11 @@ struct Machine : Site {
   bool has_rdma(RankId a, RankId b) const {
     return cluster_of(a).transport == Transport::rdma && !crosses_sites(a, b);
   }
-  /// Of a TCP connection from one rank to another.
+  /// The window of a TCP connection from one rank to another.
   Bytes window(RankId a, RankId b) const {
     return crosses_sites(a, b) ? wide_link(site_of(a), site_of(b)).window : cluster_of(a).tcp_window;
   }
-  /// Whether some site's NICs have it.
+  /// Whether some site's NICs use this transport.
   bool has(Transport kind) const;
 };
 

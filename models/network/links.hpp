@@ -8,25 +8,25 @@
 namespace hopcast {
 
 struct Link {
-  /// For all that is on the wire, headers too.
+  /// The raw rate, which headers use too.
   Rate rate;
   /// A message also takes at least this many times its (s - 1)G.
   double pace = 0;
-  /// From the start of this link to the start of the next on a route.
+  /// The time from the start of this link to the start of the next on a route.
   Time latency;
-  /// A NIC's own link, on which g applies.
+  /// The link is attached to a NIC, so g applies to it.
   bool at_nic = false;
-  /// What `rate`, `pace` and the headers come to, for the payload of a long message.
+  /// The payload rate of a long message, given `rate`, `pace` and the headers.
   Rate goodput;
 
   friend bool operator==(const Link&, const Link&) = default;
 };
 
-/// The two ends of a link, for people.
+/// The names of a link's two ends, for reports.
 struct LinkName {
   std::string from;
   std::string to;
-  /// None for a link that serves every rail.
+  /// The link's rail; none if it serves every rail.
   std::optional<int> rail;
 };
 
@@ -37,7 +37,7 @@ class ClusterLinks {
   ClusterLinks(const Cluster& cluster, int rails, CableId first);
 
   const Fabric& fabric() const { return *fabric_; }
-  /// Adds to the fabric's own numbers.
+  /// The offset from the fabric's own link numbers to the machine's.
   LinkId first_link() const { return forward(first_); }
   CableId end() const { return first_ + fabric_->cables() + fabric_->wiring().nodes() * buses_per_node_; }
 
@@ -54,7 +54,7 @@ class ClusterLinks {
   }
 
   std::optional<int> rail_of(CableId id, int plane, const Cable& cable) const;
-  /// Of each cable that one of `links` is on, from its `from` to its `to`. They must rise.
+  /// The name of each link's cable, from its `from` to its `to`. `links` must be in ascending order.
   std::vector<LinkName> names(std::span<const LinkId> links) const;
 
  private:
@@ -80,7 +80,7 @@ class Links {
   /// Each direction has its own cable, since the two may differ.
   LinkId between(int from, int to) const { return out_of(machine_.site_count() * (from + 1) + to); }
 
-  /// `links` must rise.
+  /// The name of each link. `links` must be in ascending order.
   std::vector<LinkName> names(std::span<const LinkId> links) const;
 
  private:

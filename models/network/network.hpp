@@ -18,7 +18,7 @@ class Network {
   /// The switches copy the data to the members' nodes, which all have it when the last does.
   void multicast(RankId source, std::span<const RankId> members, Bytes size, Action delivered);
 
-  /// For traffic that starts or ends in a switch, and so has no route between ranks.
+  /// Carries traffic that starts or ends in a switch, and so has no route between ranks.
   void carry(const Flow& flow, Action departed, Action delivered) {
     front_.start_long(flow, departed, delivered);
   }
@@ -36,7 +36,7 @@ class Network {
   Routes routes_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Engine> watched_;
-  /// The one of those two that takes the flows.
+  /// The engine that takes the flows: `watched_` if there is one, and otherwise `engine_`.
   Engine& front_;
   Connections connections_;
   std::vector<LinkUse> uses_;

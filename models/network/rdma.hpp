@@ -10,15 +10,15 @@ class Rdma {
  public:
   Rdma(Simulator& simulator, Network& network) : pool_(simulator.pool()), network_(network) {}
 
-  /// The destination asks, and the source answers with the data.
+  /// An RDMA read: the destination asks, and the source answers with the data.
   void read(const Transfer& data, Action completed) {
     round_trip(data.answer().as(Phase::read_request), data.as(Phase::read), Action::nothing(), completed);
   }
-  /// The data, then an acknowledgement.
+  /// An RDMA write: the data, then an acknowledgement. `placed` runs when the data has arrived.
   void write(const Transfer& data, Action placed, Action completed) {
     round_trip(data.as(Phase::write), data.answer().as(Phase::acknowledgement), placed, completed);
   }
-  /// Eight bytes each way. The target's gap keeps atomics apart.
+  /// An atomic operation: eight bytes each way. The target's gap keeps atomics apart.
   void atomic(RankId origin, RankId target, int rail, Action completed) {
     round_trip({origin, target, Bytes(8), rail}, {target, origin, Bytes(8), rail}, Action::nothing(),
                completed);

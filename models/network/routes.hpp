@@ -20,15 +20,15 @@ class Routes {
  public:
   Routes(const Simulator& simulator, const Machine& machine, const Links& links);
 
-  /// For `part` of a transfer. Only its last part pays the gap.
+  /// The costs of `part` bytes of a transfer. Only its last part pays the gap.
   FlowCosts costs(const Transfer& whole, Bytes part, bool last) const;
   FlowCosts costs(const Transfer& transfer) const { return costs(transfer, transfer.size, true); }
-  /// Of a message within a rank's site that no core copies.
+  /// The costs of a message within a rank's site that no core copies.
   FlowCosts costs(RankId rank, Bytes size) const { return costs({rank, rank, size, 0, size}); }
 
-  /// Valid until the next call.
+  /// Routes a transfer. The flow's route is valid until the next call.
   Flow flow(const Transfer& transfer, const FlowCosts& costs);
-  /// The union of routes to every member's node.
+  /// A multicast flow over the union of the routes to every member's node.
   Flow tree(RankId source, std::span<const RankId> members, Bytes size);
 
   /// Whether a long message gains by being routed in parts.
@@ -36,8 +36,8 @@ class Routes {
   Time latency(const Flow& flow) const;
   /// How long the acknowledgement of a transfer with this route takes.
   Time way_back(const Transfer& transfer, std::span<const LinkId> route) const;
-  /// For a long message within a site, at the slowest of its two NICs and their own buses; 0 if the rail does
-  /// not join them.
+  /// A rail's relative bandwidth for a long message within a site, set by the slowest of its two NICs and
+  /// their own buses; 0 if the rail does not join the ranks.
   double bandwidth(RankId source, RankId destination, int rail) const;
 
  private:

@@ -18,7 +18,7 @@ enum class Phase : std::uint8_t {
   acknowledgement,
   aggregation
 };
-/// A plain one is data, or control if it is empty.
+/// The name of each phase. A plain transfer is "data", or a control message if it is empty.
 inline constexpr std::array<std::string_view, 11> phase_names{
     "data",       "eager",           "RTS",        "CTS", "RTR", "FIN", "read request", "RDMA read",
     "RDMA write", "acknowledgement", "aggregation"};
@@ -29,9 +29,9 @@ struct Transfer {
   RankId destination;
   Bytes size;
   int rail = 0;
-  /// The size of the message above the eager limit that it is part of, if it is.
+  /// The size of the whole message if that is above the eager limit; otherwise 0.
   Bytes rendezvous;
-  /// The size of the eager message that it is a fragment of, if it is.
+  /// The size of the whole eager message if this is a fragment of one; otherwise 0.
   Bytes eager;
   Phase phase = Phase::plain;
 
@@ -40,12 +40,12 @@ struct Transfer {
     named.phase = its_phase;
     return named;
   }
-  /// The same for all transfers between two ranks in one direction on one rail.
+  /// A key shared by all transfers between two ranks in one direction on one rail.
   std::uint64_t connection() const {
     return static_cast<std::uint64_t>(source) << 36 | static_cast<std::uint64_t>(destination) << 8 |
            static_cast<std::uint64_t>(rail);
   }
-  /// A control message the other way.
+  /// A control message in the opposite direction.
   Transfer answer() const { return {destination, source, Bytes(), rail}; }
 };
 

@@ -16,11 +16,11 @@ struct CoreId {
 };
 
 struct Work {
-  /// On an undisturbed core, with the memory to itself.
+  /// The time that the work takes on an undisturbed core, with the memory to itself.
   Time duration;
-  /// Read and written.
+  /// The bytes that the work reads and writes.
   Bytes touched;
-  /// Written to or read from a buffer that another core uses, which no cache can keep.
+  /// The bytes written to or read from a buffer that another core uses, which no cache can keep.
   Bytes passing;
   Cause cause = Cause::overhead;
 };
@@ -51,7 +51,7 @@ class Cores {
   const std::vector<Time>& busy() const { return busy_; }
 
  private:
-  /// Stands for the time at which a core is free, while the memory has yet to decide it.
+  /// A core's `free_at_` while it waits for the memory system, which has yet to decide when it ends.
   static constexpr Time streaming = Time::max();
 
   struct Job {
@@ -61,7 +61,7 @@ class Cores {
     Action done;
     Cause cause;
     Time asked;
-    /// With a trail: that of the asking.
+    /// The critical path of the event that asked for the job; null unless that is tracked.
     CriticalPathTracker::Chain* chain;
     Time start;
     Time end;

@@ -15,7 +15,7 @@ class MemorySystem {
  public:
   MemorySystem(Simulator& simulator, const Machine& machine) : simulator_(simulator), machine_(machine) {}
 
-  /// Says how much data the rank goes through again and again, where that is more than one access shows.
+  /// Sets how much data the rank cycles through, where that is more than one access shows.
   void set_working_set(RankId rank, Bytes size);
   Bytes working_set(RankId rank) const { return working_sets_.empty() ? Bytes() : working_sets_[rank]; }
 
@@ -25,8 +25,8 @@ class MemorySystem {
                                                                                 : Bytes();
   }
 
-  /// The traffic of `size` bytes on their way between two cores. It is none if the memory would keep up with
-  /// all the socket's cores doing the same in `duration`, which spares short messages its events.
+  /// The memory traffic of `size` bytes passed between two cores. It is 0 if the memory would keep up with
+  /// all the socket's cores doing the same in `duration`, which saves events for short messages.
   Bytes passing(RankId rank, Bytes size, Time duration) const {
     const Cluster& cluster = machine_.cluster_of(rank);
     const std::optional<Rate>& bandwidth = cluster.node.memory_bandwidth;

@@ -31,7 +31,7 @@ class Detours {
  public:
   Detours(const Jitter& jitter, RandomStream random) : random_(random) { restart(jitter, Time()); }
 
-  /// When `work` that could begin at `start` ends. No call may start before the last one ended.
+  /// The end of `work` that is ready at `start`. No call may start before the previous one ended.
   Time finish(const Jitter& jitter, Time start, Time work);
 
  private:

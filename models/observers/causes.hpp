@@ -12,7 +12,7 @@ enum class Cause : std::uint8_t { computation, overhead, latency, bandwidth, que
 inline constexpr std::array<std::string_view, 7> cause_names{
     "computation", "overhead", "latency", "bandwidth", "queueing", "progress", "late_start"};
 
-/// A time for each.
+/// A time for each Cause.
 using Causes = std::array<Time, cause_names.size()>;
 
 constexpr Causes only(Cause cause, Time time) {

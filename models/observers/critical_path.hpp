@@ -8,16 +8,16 @@
 
 namespace hopcast {
 
-/// Follows the critical path as a run goes.
+/// Tracks the critical path during a run.
 ///
-/// An event is set going by the last of the things that it needs. So the chain of those back to the start is
-/// its critical path, and each pending event carries the sums over its chain. Nothing else is kept.
+/// An event is triggered by the last of the things that it needs. The chain of those triggers back to the
+/// start is its critical path, and each pending event carries the sums over its chain. Nothing else is kept.
 class CriticalPathTracker final : public Interceptor {
  public:
   struct Chain {
     Causes parts;
-    /// The rank has just polled, and found something. If that makes its library send, the path is this one,
-    /// on which the thing waited for progress. Otherwise it would have waited for the computation anyway.
+    /// Set when a poll has just found a message: the path on which that message waited for progress. It
+    /// replaces `parts` if the library now sends. Otherwise the computation was the limit anyway.
     std::optional<Causes> by_waiting;
 
     void add(Cause cause, Time time);
@@ -25,26 +25,26 @@ class CriticalPathTracker final : public Interceptor {
 
   explicit CriticalPathTracker(Simulator& simulator) : simulator_(simulator) { simulator.intercept(*this); }
 
-  /// Of the event that runs now. Its parts add up to the present time.
+  /// The chain of the event that is running. Its parts add up to the present time.
   const Chain& chain() const { return chain_; }
 
   // Each of these returns an action that takes up a chain, and then runs `action`.
 
   /// The time until then goes to the `known` causes first, and the rest to `otherwise`.
   Action after(const Causes& known, Cause otherwise, Action action);
-  /// A chain that is complete up to when it runs.
+  /// Continues `chain`, which already covers the time until the action runs.
   Action along(const Chain& chain, Action action);
-  /// For something that has arrived, and that runs when the rank polls.
+  /// Continues the chain of something that has arrived, and is handled when the rank polls.
   Action when_polled(RankId rank, Action action);
-  /// What the hardware does not explain is a plain delay.
+  /// Counts any delay that the hardware does not explain as latency.
   Action intercept(Action action) override { return after({}, Cause::latency, action); }
 
-  /// The rank starts now, on no chain.
+  /// Starts a new chain for a rank that starts now.
   void begin() { chain_ = {only(Cause::late_start, simulator_.now())}; }
   void sends() { chain_ = {chain_.by_waiting.value_or(chain_.parts)}; }
-  /// What follows is the program's own doing.
+  /// Notes that the program itself causes what follows, so it did not wait for progress.
   void program_acts() { chain_.by_waiting.reset(); }
-  /// Before that, nothing that has arrived could go on, even with progress.
+  /// Notes a posted receive. Until then no message that had arrived could go on, even with progress.
   void posts_receive(RankId rank) { posts_[rank] = {chain_.parts, simulator_.now()}; }
 
  private:

@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// Passes flows on to an engine, and tells the watchers. Whatever a flow takes beyond its time alone is
+/// Passes flows on to an engine, and tells the observers. A flow's time beyond that on idle links is
 /// queueing.
 class ObservedEngine final : public Engine {
  public:

@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// What follows a run from outside. An ordinary run has neither.
+/// The observers of a run: its critical path and its timeline. An ordinary run has neither.
 struct Observers {
   std::optional<CriticalPathTracker> trail;
   std::optional<TimelineLog> log;

@@ -7,9 +7,9 @@
 
 namespace hopcast {
 
-/// What a timeline is to show.
+/// The ranks and the span of time that a timeline shows.
 struct TimelineScope {
-  /// Rising; empty for all.
+  /// The ranks, in ascending order; empty means all.
   std::vector<RankId> ranks;
   Time from;
   Time to = Time::max();
@@ -18,7 +18,7 @@ struct TimelineScope {
   bool meets(Time start, Time end) const { return end >= from && start <= to; }
 };
 
-/// What happened when.
+/// A run's core work, transfers and messages, each with its start and end.
 struct Timeline {
   static constexpr std::size_t most_entries = 2'000'000;
 
@@ -29,7 +29,7 @@ struct Timeline {
     Time start;
     Time end;
   };
-  /// From when a NIC is given it until it has arrived.
+  /// A transfer, from when a NIC is given it until it has arrived.
   struct Flight {
     RankId source;
     RankId destination;
@@ -39,7 +39,7 @@ struct Timeline {
     Time start;
     Time end;
   };
-  /// From its send until it meets its receive.
+  /// A message, from its send until it matches its receive.
   struct Message {
     RankId source;
     RankId destination;
@@ -55,7 +55,7 @@ struct Timeline {
   std::vector<Message> messages;
 };
 
-/// Keeps what lies within a scope. Throws InputError past Timeline::most_entries.
+/// Records the entries that lie within a scope. Throws InputError past Timeline::most_entries.
 struct TimelineLog {
   void add(const Timeline::Work& work);
   void add(const Timeline::Flight& flight);

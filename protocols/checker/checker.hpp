@@ -9,7 +9,7 @@ namespace hopcast {
 /// A collective that a program runs on some of its ranks.
 struct Instance {
   const Layout* layout;
-  /// Ranks of the job.
+  /// The ranks of the job that take part.
   const Group* members;
   int slot = 0;
 };

@@ -16,7 +16,7 @@ class DataFlow final : public DataObserver {
   struct Rules {
     Bytes element{1};
     bool commutative = true;
-    /// Track whom each rank has heard from, directly or not.
+    /// Whether to track whom each rank has heard from, directly or not. Barriers need it.
     bool track_hearing = false;
   };
 

@@ -10,14 +10,14 @@ namespace hopcast {
 
 /// A run of bytes, each of which is the same byte of some ranks' inputs, combined in order.
 struct Piece {
-  /// Of a group's ranks: from the first up to but not including the second.
+  /// A half-open range of a group's ranks.
   using Range = std::pair<int, int>;
 
   Bytes size;
-  /// Where its first byte lies in those inputs.
+  /// The offset of the piece's first byte in those inputs.
   Bytes origin;
   int group = 0;
-  /// None if the bytes were never written.
+  /// The ranks whose inputs are combined; empty if the bytes were never written.
   std::vector<Range> ranks;
 
   Piece sub(Bytes start, Bytes length) const { return {length, origin + start, group, ranks}; }
@@ -28,7 +28,7 @@ struct Piece {
   std::string describe() const;
 };
 
-/// Consecutive pieces.
+/// A buffer's contents, as consecutive pieces.
 using Contents = std::vector<Piece>;
 
 /// Cuts two contents of one length at the same places, and visits each pair with its offset.

@@ -15,9 +15,9 @@ namespace hopcast {
 struct CallProperties {
   Collective operation;
   int ranks;
-  /// The vector, or the mean block if the operation is sized by block.
+  /// The size of the vector, or of the mean block if the operation is sized by block.
   Bytes size;
-  /// The vector, or all the blocks.
+  /// The size of the vector, or of all the blocks together.
   Bytes total;
   Bytes element;
   bool equal_blocks;
@@ -40,9 +40,9 @@ struct CallProperties {
 
 /// What the switches can do for a call. It is the same on every rank.
 struct OffloadDecision {
-  /// Completes "it needs"; empty if the algorithm can run.
+  /// What is missing, as text that follows "it needs"; empty if the algorithm can run.
   std::string lacks;
-  /// How it will.
+  /// How the algorithm will run, such as "streaming".
   std::string plan;
 
   friend bool operator==(const OffloadDecision&, const OffloadDecision&) = default;
@@ -50,13 +50,13 @@ struct OffloadDecision {
 
 struct Precondition {
   bool (*holds)(const CallProperties&, const Tuning&) = nullptr;
-  /// Completes "it needs".
+  /// The condition, as text that follows "it needs".
   std::string_view text;
   /// The algorithm that runs otherwise; "default" for the library's choice.
   std::string_view fallback;
-  /// It is about where the ranks lie, so a step among some of them is expected to miss it, and says nothing.
+  /// The condition is about rank placement, so a step among some of the ranks may miss it without a note.
   bool is_of_shape = false;
-  /// Asked if it holds, since resources run out.
+  /// A further check, made if `holds` passes, of switch resources that can run out.
   OffloadDecision (*consult)(const Communicator&, const Call&) = nullptr;
 };
 
@@ -69,7 +69,7 @@ struct TuningDefaults {
   std::optional<int> ports;
 
   static constexpr int all_rails = -1;
-  /// A segment of 1/64 of the size, and at least 64 KiB.
+  /// A value of `segment` that means 1/64 of the size, and at least 64 KiB.
   static constexpr Bytes by_size{-1};
 
   /// The names of the parameters that are set here, and not in `other`.
@@ -87,7 +87,7 @@ struct Algorithm {
   Precondition needs;
 };
 
-/// By operation. The first of each has no precondition.
+/// All algorithms, sorted by operation. The first of each operation has no precondition.
 std::span<const Algorithm> algorithms();
 std::span<const Algorithm> algorithms(Collective operation);
 
@@ -99,15 +99,14 @@ const Algorithm& find_algorithm(Collective operation, std::string_view name);
 /// name.
 void register_algorithm(Algorithm algorithm);
 
-/// A user's wish for an algorithm and its parameters. With neither field, `mpi.algorithms` decides, or else
-/// the library.
+/// A request for an algorithm and its parameters. With neither `algorithm` nor `library`, `mpi.algorithms`
+/// decides, or else the library.
 struct AlgorithmRequest {
   const Algorithm* algorithm = nullptr;
   /// The library alone chooses, here and in every step.
   bool library = false;
   TuningDefaults tuning;
-  /// The algorithm stands only in place of the library's choice: `mpi.algorithms` and the user's rules come
-  /// first.
+  /// The algorithm replaces only the library's choice: `mpi.algorithms` and the user's rules come first.
   bool yields = false;
 
   friend bool operator==(const AlgorithmRequest&, const AlgorithmRequest&) = default;

@@ -12,7 +12,7 @@ class Blocks {
  public:
   Blocks() = default;
   static Blocks equal(Bytes size, int count) { return {size, count, 1, 0, nullptr}; }
-  /// In whole elements. Where those do not divide, the first blocks have one more.
+  /// Splits `total` into whole elements. Where those do not divide evenly, the first blocks have one more.
   static Blocks even(Bytes total, int count, Bytes element) {
     const std::int64_t elements = total.count() / element.count();
     return {element, count, elements / count, static_cast<int>(elements % count), nullptr};
@@ -23,7 +23,7 @@ class Blocks {
   }
 
   int count() const { return count_; }
-  /// Known to be equal without a search.
+  /// Whether the blocks are known to be equal. Listed blocks never are.
   bool are_equal() const { return starts_ == nullptr && longer_ == 0; }
   Bytes offset(int index) const {
     return unit_ *
@@ -32,14 +32,14 @@ class Blocks {
   Bytes size(int index) const { return offset(index + 1) - offset(index); }
   Bytes total() const { return offset(count_); }
 
-  /// Those from `first` on, as blocks of a buffer of their own.
+  /// The `count` blocks from `first` on, as blocks of a buffer of their own.
   Blocks some(int first, int count) const {
     return {unit_, count, units_, std::clamp(longer_ - first, 0, count),
             starts_ != nullptr ? starts_ + first : nullptr};
   }
 
   Slice of(const Slice& buffer, int index) const { return of(buffer, index, index + 1); }
-  /// From `first` up to but not including `end`. Blocks past the last are empty.
+  /// The blocks from `first` up to but not including `end`. Blocks past the last are empty.
   Slice of(const Slice& buffer, int first, int end) const {
     const Bytes start = offset(std::min(first, count_));
     return buffer.sub(start, offset(std::min(end, count_)) - start);
@@ -65,7 +65,7 @@ class Segments {
         count_(std::max<std::int64_t>(total.in_whole(length_), 1)) {}
 
   std::int64_t count() const { return count_; }
-  /// Empty past the end of `buffer`.
+  /// Segment `index` of `buffer`; empty past its end.
   Slice of(const Slice& buffer, std::int64_t index) const {
     const Bytes start = std::min(length_ * index, buffer.size);
     return buffer.sub(start, std::min(length_, buffer.size - start));

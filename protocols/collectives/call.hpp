@@ -33,7 +33,7 @@ inline constexpr std::array<std::string_view, 15> collective_names{
 constexpr std::string_view name_of(Collective operation) {
   return collective_names.at(static_cast<std::size_t>(operation));
 }
-/// However it is spelt; see same_name.
+/// The collective of that name, in any spelling that same_name accepts.
 std::optional<Collective> collective_named(std::string_view name);
 constexpr bool is_reduction(Collective operation) {
   return operation >= Collective::reduce && operation <= Collective::reduce_scatter_block;
@@ -60,17 +60,17 @@ constexpr Collective with_counts(Collective operation) {
 struct Tuning {
   Bytes segment;
   int radix = 0;
-  /// Messages outstanding at once.
+  /// The most messages outstanding at once.
   int window = 0;
-  /// Direct RDMA writes at once, each on the next rail.
+  /// The number of direct RDMA writes at once, each on the next rail.
   int ports = 0;
-  /// Of a binomial bcast: see Library::nearest_first.
+  /// Whether a binomial bcast starts with the nearest rank; see Library::nearest_first.
   bool nearest_first = false;
 
   friend bool operator==(const Tuning&, const Tuning&) = default;
 };
 
-/// For an algorithm's messages that travel beside its steps, whose tags are all below it.
+/// The first tag for messages that an algorithm sends beside its steps. The steps' tags are all lower.
 constexpr std::uint32_t first_own_tag = 256;
 
 /// One rank's arguments to a collective. An algorithm reads `in` and leaves its result in `out`; a bcast
@@ -80,9 +80,9 @@ struct Call {
 
   Slice in;
   Slice out;
-  /// Of whichever buffer has one for each rank; in an alltoall, of `in`.
+  /// The blocks of whichever buffer has one for each rank; in an alltoall, those of `in`.
   Blocks blocks;
-  /// Of an alltoall's `out`.
+  /// The blocks of an alltoall's `out`.
   Blocks received;
   Bytes element{1};
   Tuning tuning;
@@ -90,15 +90,15 @@ struct Call {
   /// The first of the scratch buffers that the algorithm has to itself.
   Buffer first_scratch = Buffer::scratch;
   Collective operation = Collective::barrier;
-  Operator combines = Operator::sum;  ///< If it is `built_in`
+  Operator combines = Operator::sum;  ///< The operator, if it is `built_in`
   Datatype datatype = Datatype::byte;
   bool commutative = true;
   bool built_in = true;  ///< The operator is one of MPI's
   bool nonblocking = false;
-  bool by_library = false;  ///< Whatever the user has forced
-  bool is_step = false;     ///< Of another collective
+  bool by_library = false;  ///< The library chooses, whatever the user has forced
+  bool is_step = false;     ///< The call is a step of another collective
 
-  /// The vector, or all the blocks.
+  /// The size of the vector, or of all the blocks together.
   Bytes total() const {
     return is_sized_by_block(operation) ? blocks.total() : (operation == Collective::bcast ? out : in).size;
   }
@@ -107,7 +107,7 @@ struct Call {
     return {static_cast<Buffer>(static_cast<int>(first_scratch) + index), Bytes(), size};
   }
 
-  /// For a collective that this one is made of.
+  /// The arguments of a collective that is a step of this one.
   Call step(Collective step_operation, const Slice& step_in, const Slice& step_out, Blocks step_blocks = {},
             int step_root = 0) const {
     Call inner = *this;

@@ -4,7 +4,7 @@
 
 namespace hopcast {
 
-/// By operation.
+/// The built-in algorithms, sorted by operation.
 const std::vector<Algorithm>& built_in_algorithms();
 
 // The table in algorithms.cpp describes each of these.

@@ -27,7 +27,7 @@ const Rule* follow(std::span<const Rule> rules, const CallProperties& situation,
   return chosen;
 }
 
-/// What the algorithm of a decision needs and has not; empty if it can run.
+/// What the decision's algorithm needs and lacks; empty if it can run.
 std::string lacks(Chooser::Decision& decision, const CallProperties& situation,
                   const Chooser::Caller* caller) {
   const Precondition& needs = decision.algorithm->needs;

@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// Decides each collective of a run, and keeps a list of what it decided.
+/// Chooses the algorithm of each collective in a run, and keeps a list of its choices.
 class Chooser {
  public:
   struct Decision {
@@ -14,14 +14,13 @@ class Chooser {
     /// Why a forced algorithm could not run.
     std::string fallback;
     double copies = 0;
-    /// The user asked for an algorithm here, be it this one or not.
+    /// The user asked for an algorithm here, even if another one runs.
     bool is_users = false;
-    /// Its fallback is one that a step expects.
+    /// The fallback is due to rank placement, which a step expects; see Precondition::is_of_shape.
     bool is_of_shape = false;
-    /// Of each algorithm that consulted the switches; the last has the plan, if that is the one to run.
+    /// The switches' answer to each algorithm that consulted them. If the last one runs, it has the plan.
     std::vector<std::pair<const Algorithm*, OffloadDecision>> verdicts;
   };
-  /// Who asks.
   struct Caller {
     const Communicator& comm;
     const Call& call;
@@ -29,11 +28,11 @@ class Chooser {
 
   Chooser(const CollectiveSettings& settings, int rails) : settings_(settings), rails_(rails) {}
 
-  /// Throws InputError for a parameter that the algorithm cannot work with. Without a `caller`, the switches
-  /// are taken to be willing.
+  /// Chooses an algorithm and its tuning. Throws InputError for a parameter that the algorithm cannot work
+  /// with. Without a `caller`, the switches are assumed to have the resources.
   Decision decide(const CallProperties& situation, const AlgorithmRequest& wish,
                   const Caller* caller = nullptr) const;
-  /// The same, remembered. It is listed in `uses` if `is_timed`.
+  /// Like `decide`, but cached. The decision is listed in `uses` if `is_timed`.
   const Decision& choose(const CallProperties& situation, const AlgorithmRequest& wish, const Caller& caller,
                          bool is_timed);
 

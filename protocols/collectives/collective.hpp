@@ -9,7 +9,7 @@ namespace hopcast {
 /// A collective as a program calls it; the same for every member.
 struct CollectiveSpec {
   Collective operation = Collective::barrier;
-  /// The vector, or each rank's block; see is_sized_by_block.
+  /// The size of the vector, or of each rank's block; see is_sized_by_block.
   Bytes size;
   /// For variable counts, in place of `size`: rank r's block is entry r, and the list repeats. In an
   /// alltoallv the block from r to r + d is entry d, unless there is an entry for each pair, source by
@@ -27,7 +27,7 @@ struct CollectiveSpec {
   std::function<Bytes(int, int)> pairs;
 
   bool differs_by_pair() const { return operation == Collective::alltoallv && (pairs || !sizes.empty()); }
-  /// In an alltoall or alltoallv.
+  /// The size of the block from `source` to `destination` in an alltoall or alltoallv.
   Bytes pair_size(int source, int destination, int ranks) const;
 };
 
@@ -38,7 +38,7 @@ class Layout {
 
   const CollectiveSpec& spec() const { return spec_; }
   int ranks() const { return ranks_; }
-  /// Of the buffer that has a block for each rank, but not in an alltoallv.
+  /// The blocks of the buffer that has one for each rank. Not valid for an alltoallv.
   Blocks blocks() const;
   /// A rank's arguments. Collectives that it runs at the same time take different slots, and so different
   /// buffers. An alltoallv's blocks are left out.
@@ -54,8 +54,8 @@ constexpr int most_collective_slots = 1000;
 
 Task run_collective(const Communicator& comm, const Layout& layout, int slot = 0);
 
-/// MPI_Iallreduce and its kin. It returns once the first messages are posted; later steps wait until the rank
-/// polls.
+/// Starts a non-blocking collective, such as MPI_Iallreduce. It returns once the first messages are posted;
+/// later steps wait until the rank polls.
 Task start_collective(Communicator comm, const Layout& layout, Request& request, int slot = 0,
                       bool by_nonblocking_rules = true);
 

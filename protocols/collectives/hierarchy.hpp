@@ -12,7 +12,7 @@ namespace hopcast {
 struct Hierarchy {
   struct Place {
     int part;
-    int slot;  ///< The rank within that
+    int slot;  ///< The rank within the part
   };
 
   Hierarchy(const Group& group, const Machine& machine, Division division);
@@ -24,14 +24,14 @@ struct Hierarchy {
   bool is_undivided = false;
   /// Each part's ranks are consecutive.
   bool consecutive = true;
-  /// Every part has as many.
+  /// Every part has the same number of ranks.
   bool balanced = true;
 
   // The rest is empty if there is one part, or if the parts are nodes of one rank each.
 
   std::deque<Context> parts;
   std::optional<Context> leaders;
-  std::vector<Place> places;  ///< Of each rank
+  std::vector<Place> places;  ///< One for each rank
   /// The ranks, part by part.
   std::vector<int> by_part;
   /// Where each part starts in `by_part`, and then the end.

@@ -39,7 +39,7 @@ inline Request relay(const Communicator& comm, const Slice& sent, int source, co
   return comm.rank() == source ? comm.isend(sent, destination) : comm.irecv(received, source);
 }
 
-/// A step with the algorithm of that name, on that many ports. With no name it is the usual choice, and with
+/// Runs a step with the named algorithm, on that many ports. An empty name means the usual choice, and
 /// "default" the library's.
 inline Task perform_as(const Communicator& comm, const Call& step, std::string_view name, int ports = 0) {
   if (name.empty() || name == "default") {
@@ -48,7 +48,7 @@ inline Task perform_as(const Communicator& comm, const Call& step, std::string_v
   return perform(comm, step, {&find_algorithm(step.operation, name), false, {.ports = ports}});
 }
 
-/// The same within a node, where without a name it is a k-nomial tree if the whole call has a radix.
+/// Like `perform_as`, within a node. With no name it uses a k-nomial tree if the whole call has a radix.
 inline Task perform_in_node(const Communicator& node, const Call& step, const Call& whole,
                             std::string_view name = "") {
   return name.empty() && whole.tuning.radix > 0 && whole.tuning.ports == 0
@@ -60,7 +60,7 @@ inline Task perform_in_node(const Communicator& node, const Call& step, const Ca
 /// The algorithms of a collective's steps; empty for the usual choice.
 struct LevelSteps {
   std::string_view among_leaders;
-  /// Within the nodes, in a barrier, bcast, reduce or allreduce.
+  /// The steps within each node, before and after the leaders', in a barrier, bcast, reduce or allreduce.
   std::string_view before;
   std::string_view after;
 };

@@ -10,13 +10,13 @@
 
 namespace hopcast {
 
-/// An algorithm, and the situations in which to choose it. A condition that is left out holds.
+/// An algorithm, and the conditions under which to choose it. A condition that is left out holds.
 struct Rule {
   std::string algorithm;
   TuningDefaults tuning;
-  /// The library passes each message within a node through buffers of its own, in this many more copies.
+  /// The extra copies that the library makes of each message within a node, through buffers of its own.
   std::optional<double> copies;
-  /// With it, the rule is a fallback: it revises an earlier rule's choice of this algorithm.
+  /// If set, the rule is a fallback: it revises an earlier rule's choice of this algorithm.
   std::optional<std::string> instead_of;
 
   std::optional<double> ranks_below;
@@ -25,7 +25,7 @@ struct Rule {
   std::optional<double> ranks_per_byte;
   std::optional<Bytes> size_below;
   std::optional<Bytes> total_below;
-  std::optional<Bytes> share_below;  ///< The total over the ranks, rounded up
+  std::optional<Bytes> share_below;  ///< The total divided by the ranks, rounded up
   std::optional<std::int64_t> elements_below;
   std::optional<double> elements_per_rank_below;
   /// There are fewer elements than the largest power of two within the ranks.
@@ -42,7 +42,7 @@ struct Rule {
   bool holds(const CallProperties& situation) const;
 };
 
-/// For each operation, rules of which the first that holds decides.
+/// The rules of each operation. The first that holds decides.
 using RuleTable = std::array<std::vector<Rule>, collective_names.size()>;
 
 struct Library {
@@ -53,11 +53,11 @@ struct Library {
 
 /// How the library chooses among algorithms, and how the user overrides it.
 struct CollectiveSettings {
-  /// Without it, each operation's first algorithm.
+  /// The library's rules. If null, each operation uses its first algorithm.
   std::shared_ptr<const Library> library;
-  /// Tried before the library's.
+  /// The user's rules, which are tried before the library's.
   RuleTable rules;
-  /// Forced, by operation; empty or "default" for none.
+  /// The algorithm forced for each operation; empty or "default" for none.
   std::array<std::string, collective_names.size()> algorithms;
 };
 

@@ -36,7 +36,7 @@ class MatchIndex {
     }
   }
 
-  /// Of messages.
+  /// Whether a receive with this envelope would match. Only for an index of messages.
   bool has(const Envelope& envelope) {
     start_using(shape_of(envelope));
     return chains_.contains(envelope);

@@ -52,7 +52,7 @@ class MatchQueue {
     return index_ && index_->has(envelope);
   }
 
-  /// Oldest first.
+  /// Visits the items, oldest first.
   void for_each(const auto& visit) const {
     for (const Item* item = list_.first(); item != nullptr; item = item->next) {
       visit(*item);

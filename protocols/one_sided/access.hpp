@@ -7,7 +7,7 @@
 
 namespace hopcast {
 
-/// What an origin does to one target in one epoch. It lasts until the last of that has taken effect.
+/// An origin's operations on one target in one epoch. It lives until the last of them has taken effect.
 class Access : public std::enable_shared_from_this<Access> {
  public:
   /// What a synchronisation does at the target, once every earlier operation has taken effect there.
@@ -26,7 +26,7 @@ class Access : public std::enable_shared_from_this<Access> {
   /// does. At most one operation is `acknowledged`, and stands for all.
   void issue_deferred(bool acknowledged, Effect effect = {});
 
-  /// Until the origin has every answer that it expects.
+  /// Waits until the origin has every answer that it expects.
   Task finish();
 
  private:
@@ -41,7 +41,7 @@ class Access : public std::enable_shared_from_this<Access> {
   std::vector<RmaOperation> deferred_;
   Latch unapplied_;
   Latch unanswered_;
-  /// Gets by RDMA, and copies: what the origin's side must end before the target can be told.
+  /// Counts the RDMA gets and the copies, which the origin must finish before the target can be told.
   Latch unread_;
   bool must_reap_ = false;
 };

@@ -8,7 +8,7 @@
 
 namespace hopcast {
 
-/// Counts what is still to happen. A thing may happen before it is expected.
+/// Counts outstanding events. An event may arrive before it is expected.
 class Latch {
  public:
   bool is_open() const { return missing_ <= 0; }
@@ -21,7 +21,7 @@ class Latch {
     }
   }
 
-  /// Awaits the moment at which nothing is missing.
+  /// Waits until no event is outstanding.
   auto open() {
     struct Open : std::suspend_always {
       Latch* latch;

@@ -8,7 +8,7 @@ namespace hopcast {
 namespace {
 
 constexpr Bytes longest_atomic{8};
-/// More would hide hardly any more of the copies.
+/// The most fragments of one message. More would hide hardly any more of the copies.
 constexpr std::int64_t most_pieces = 256;
 
 }  // namespace

@@ -44,7 +44,7 @@ class RmaChannel {
   Simulator& simulator() const { return services_.hardware.simulator; }
   const MpiSettings& settings() const { return services_.settings; }
 
-  /// Each takes about a kilobyte. Throws InputError past the limit.
+  /// Throws InputError if too many operations are in flight. Each takes about a kilobyte of memory.
   static void check_in_flight(std::int64_t operations);
   void begin_operation() { check_in_flight(++in_flight_); }
   void end_operation() { --in_flight_; }
@@ -53,30 +53,30 @@ class RmaChannel {
   /// A NIC's atomics take eight bytes, so a longer reduction needs the target's library.
   RmaPath path(RankPair ends, const RmaOperation& operation) const;
 
-  /// From the origin's overhead until the operation has taken effect. A get by RDMA has then returned.
+  /// Runs an operation from the origin's overhead until it has taken effect. An RDMA get has then returned.
   Task deliver(RankPair ends, RmaOperation operation, RmaPath path);
-  /// From then until the origin has word, and any data.
+  /// Follows `deliver`, until the origin has the acknowledgement and any data.
   Task answer(RankPair ends, RmaOperation operation, RmaPath path);
 
   Bytes above_eager_limit(RankPair ends, Bytes size) const {
     return services_.above_eager_limit(ends.from, ends.to, size, is_local(ends));
   }
 
-  /// A message that carries an operation's data, which the target only keeps.
+  /// Sends an operation's data in a message, which the target buffers without applying it.
   Task hand_over(RankPair ends, RmaOperation operation) {
     return message(ends, operation.sent(), Role::call);
   }
-  /// The target applies what it has kept.
+  /// Applies an operation that the target has buffered.
   Task apply(RankPair ends, RmaOperation operation);
 
-  /// A control message, until the other side has handled it. One `by_hardware` needs no core there.
+  /// Sends a control message, and waits until it is handled. One `by_hardware` needs no core at the target.
   Task request(RankPair ends, bool by_hardware = false);
-  /// The answer to one, from `ends.to`.
+  /// Sends the answer to a `request`, from `ends.to`.
   Task reply(RankPair ends, bool by_hardware);
-  /// A control message that leaves once `earlier` is open, as behind a fence in the NIC's queue.
+  /// Sends a control message once `earlier` is open, as behind a fence in the NIC's queue.
   Task request_behind(RankPair ends, Latch& earlier);
 
-  /// The overhead at `ends.to` of seeing that RDMA has ended.
+  /// Pays the overhead at `ends.to` of seeing that an RDMA operation has completed.
   auto notice(RankPair ends) {
     return Until{[this, ends](Action done) {
       services_.progress.react(station_at(ends.back()), {control(ends.back()).receive_overhead}, done);

@@ -21,7 +21,7 @@ class Window {
   void accumulate(Bytes size, int target) { issue({RmaKind::accumulate, size}, target); }
 
   Task fence(FenceAssertions assertions = {});
-  /// The last fence allows operations.
+  /// Whether the last fence opened an epoch that allows operations.
   bool is_fenced() const { return self_.epoch == Epoch::fence; }
 
   void post(std::span<const int> origins, bool no_check = false);
@@ -30,7 +30,7 @@ class Window {
   Task wait();
 
   Task lock(int target, LockKind kind, bool no_check = false);
-  /// Until the operations so far have taken effect.
+  /// Waits until the operations so far have taken effect.
   Task flush(int target);
   Task unlock(int target);
 
@@ -43,7 +43,7 @@ class Window {
   void check_operation(const RmaOperation& operation, int target);
   RankPair ends_to(int target) const { return {comm_.member(comm_.rank()), comm_.member(target)}; }
   Access& open_access(int target);
-  /// The rank polls, and may wait.
+  /// Enters a synchronisation call, in which the rank polls and may wait.
   void enter(std::string_view call, std::optional<int> target = {});
   Task leave();
   Task finish_accesses();

@@ -9,11 +9,11 @@
 
 namespace hopcast {
 
-/// The promises of MPI_Win_fence, which every rank must make alike.
+/// The assertions of MPI_Win_fence, which must be the same on every rank.
 struct FenceAssertions {
-  /// It ends no operation.
+  /// MPI_MODE_NOPRECEDE: the fence completes no operation.
   bool no_precede = false;
-  /// No operation follows it.
+  /// MPI_MODE_NOSUCCEED: no operation follows the fence.
   bool no_succeed = false;
 
   friend bool operator==(FenceAssertions, FenceAssertions) = default;
@@ -38,12 +38,12 @@ struct WindowMember {
   std::map<int, std::shared_ptr<Access>> accesses;
   std::map<int, Lock> locks;
   std::map<int, Latch> posts;
-  /// The targets that have posted to it with no_check.
+  /// The targets that have posted to this rank with no_check.
   std::set<int> unchecked_posts;
   std::int64_t fences = 0;
-  /// Its last fence allowed operations.
+  /// The rank's last fence allowed operations.
   bool follows_fence = false;
-  /// The call that it is in, for the report of a deadlock.
+  /// The call that the rank is in, for the report of a deadlock.
   std::string_view call;
   std::optional<int> call_target;
 
@@ -55,11 +55,11 @@ struct WindowMember {
   std::size_t turn = 0;
   LockQueue lock;
   Claims claims;
-  /// How many fences lay before the last lock on it, and before the last operation on it in a fence's epoch.
+  /// The number of fences before the last lock on this rank, and before the last fenced operation on it.
   std::int64_t locked_after = -1;
   std::int64_t fenced_after = -1;
 
-  /// What would stay open if the rank ended now.
+  /// Describes the epoch that would stay open if the rank ended now.
   std::optional<std::string_view> open_epoch() const {
     if (epoch == Epoch::start || epoch == Epoch::lock) {
       return epoch == Epoch::start ? "a start that no complete has closed"
@@ -85,7 +85,7 @@ struct WindowState {
                       ranks) {}
 
   std::vector<WindowMember> members;
-  /// By number, until all have entered.
+  /// The fences that some ranks have yet to enter, by number.
   std::map<std::int64_t, Fence> fences;
   Layout barrier;
   Layout count_origins;

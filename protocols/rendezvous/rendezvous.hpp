@@ -12,7 +12,7 @@ class Rendezvous {
   Rendezvous& operator=(const Rendezvous&) = delete;
   virtual ~Rendezvous() = default;
 
-  /// The RTS has met a receive. Its overhead is still to pay, so that the answer follows with no break.
+  /// Called when the RTS has matched a receive. Its overhead is unpaid, so that the answer follows at once.
   virtual void start(Message& message) = 0;
 };
 

@@ -18,11 +18,11 @@ class Speculation {
  public:
   explicit Speculation(Services& services) : services_(services) {}
 
-  /// The receive has found no message.
+  /// Called when a posted receive has found no message.
   void posted(const Operation& receive);
-  /// Whether the message is to be written. Every send by RDMA calls it.
+  /// Returns whether the sender has an RTR, and so writes the message at once. Every send by RDMA calls it.
   bool sent(const Message& message);
-  /// The receiver sees the envelope, and has taken `receive` for it, if there is one.
+  /// Called when the receiver sees the envelope. `receive` is the one that it matched, or null.
   void noticed(const Message& message, const Operation* receive);
 
  private:
@@ -32,12 +32,12 @@ class Speculation {
   /// An RTR, or one that was held back.
   struct Offer {
     bool is_sent;
-    /// When the sender would have had it.
+    /// When the RTR would have reached the sender.
     Time due;
     bool is_seen = false;
     bool helps = false;
   };
-  /// It lasts while anything is under way, and then its counts start again.
+  /// The counts for one key. It is erased when nothing is in flight, so the counts start again.
   struct Channel {
     std::int64_t sent = 0;
     std::int64_t noticed = 0;

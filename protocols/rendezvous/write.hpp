@@ -14,13 +14,13 @@ class WriteRendezvous final : public Rendezvous {
 
   void start(Message& message) override;
 
-  /// The sender knows where the data goes. `placed` runs when the receiver has all of it, and every FIN.
+  /// Writes the data to a known buffer. `placed` runs when the receiver has all of it, and every FIN.
   void push(Message& message, Action placed);
-  /// The data is placed, and the message has met its receive.
+  /// Completes the receive, once the data is placed and the message has matched.
   void receive(Message& message);
 
  private:
-  /// It may outlive its message, or its send.
+  /// The writes of one message. It may outlive the message, or its send.
   struct Push {
     Message* message;
     Operation* send;

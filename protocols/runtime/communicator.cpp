@@ -116,7 +116,7 @@ void Communicator::count_message(Bytes size, int peer) const {
   }
 }
 
-/// Field by field, since a wider copy of a slice that is newly made stalls the processor.
+/// Copies field by field, since a wider copy of a slice that was just written stalls the processor.
 [[gnu::always_inline]] inline Operation& Communicator::make_operation(Envelope envelope, const Slice& data,
                                                                       RankId peer) const {
   return *new (world_->simulator_.pool().allocate(sizeof(Operation)))

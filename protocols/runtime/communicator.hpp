@@ -16,7 +16,7 @@ class Progress;
 class World;
 struct Hierarchy;
 
-/// Of ranks into parts. A run is a stretch of consecutive ranks at one site.
+/// How ranks are divided into parts. A run is a stretch of consecutive ranks at one site.
 enum class Division : std::uint8_t { nodes, sites, runs };
 
 /// What the members of a communicator share. Messages match only within one context.
@@ -25,9 +25,9 @@ struct Context {
   std::uint32_t id = 0;
   /// How many collectives each member has begun, counted here because its handles are copied.
   mutable std::vector<std::uint16_t> collectives;
-  /// By division; each is made when first asked for.
+  /// The hierarchy for each Division, made when first asked for.
   mutable std::array<std::shared_ptr<const Hierarchy>, 3> hierarchies;
-  /// All that one split has made, if that made this one.
+  /// All the contexts of the split that made this one; empty if no split did.
   std::span<const Context* const> siblings;
 
   const Hierarchy& hierarchy(const Machine& machine, Division division = Division::nodes) const;
@@ -35,13 +35,13 @@ struct Context {
 
 /// Awaits a piece of work on a core.
 struct [[nodiscard]] CoreWork {
-  Progress* progress;  ///< Null if there is nothing to wait for
+  Progress* progress;  ///< Null if the work is free
   CoreId core;
   Work work;
-  /// The application's, and not the library's.
+  /// The work is the application's, and not the library's.
   bool is_computation = false;
 
-  /// For a caller that is no task.
+  /// Starts the work from code that is not a coroutine.
   void start(Action done) const;
 
   bool await_ready() const { return progress == nullptr; }
@@ -77,11 +77,11 @@ class Communicator {
 
   /// This rank's handle on another communicator, of which it must be a member.
   Communicator in(const Context& context) const;
-  /// The same handle, with its work done on another of the rank's cores.
+  /// A copy of this handle that does its work on another of the rank's cores.
   Communicator on_core(int core) const;
-  /// The same handle, whose receives within a node copy their data this many more times, to a quarter.
+  /// A copy whose receives within a node make this many extra copies, rounded to a quarter.
   Communicator with_copies(double copies) const;
-  /// The same handle, whose sends count as control messages.
+  /// A copy of this handle whose sends count as control messages.
   Communicator for_control() const;
   /// A handle whose messages match only those of the other members' next collective. The waits of a
   /// `nonblocking` one do not poll.
@@ -89,18 +89,18 @@ class Communicator {
   /// This rank's handle on a communicator of some of this one's ranks, which is made when first asked for, at
   /// no cost. `ranks` must last as long as the run.
   Communicator subgroup(const Group& ranks) const;
-  /// The same for one of several groups, all of which the library knows from then on, as after
+  /// Like `subgroup`, for `groups[own]`. The library knows all the groups from then on, as after
   /// MPI_Comm_split.
   Communicator split(std::span<const Group> groups, int own) const;
-  /// For a step of this collective among some of its members, as `rank` of those.
+  /// A handle for a step of this collective among some of its members, as `rank` of those.
   Communicator within(const Context& part, int rank) const;
   const Hierarchy& hierarchy(Division division = Division::nodes) const;
   const Context& context() const { return *context_; }
   std::uint32_t context_id() const { return id_; }
 
-  /// For data that leaves by other means than `isend`.
+  /// Counts a message that leaves by other means than `isend`.
   void count_message(Bytes size) const;
-  /// The same, for data to or from one other rank.
+  /// Counts such a message to or from `peer`, also in the wide-area counters.
   void count_message(Bytes size, int peer) const;
 
   Request isend(const Slice& data, int destination, Tag tag = 0, const SendOptions& options = {}) const;
@@ -134,7 +134,7 @@ class Communicator {
     poll();
     return WaitAny(requests);
   }
-  /// Waits in the library for what `begin` sets going in the hardware; see Until.
+  /// Waits in the library for what `begin` starts in the hardware; see Until.
   template <class Begin>
   Until<Begin> wait_until(Begin begin) const {
     poll();
@@ -148,21 +148,21 @@ class Communicator {
 
   /// Polls, and stays in the library until the core has done all that this leads to, as MPI_Test does.
   Task make_progress() const;
-  /// Until the core has nothing left to do.
+  /// Waits until the core has nothing left to do.
   Task settle() const;
 
   /// The application's own work, during which the rank does not poll.
   CoreWork compute(Time duration) const;
-  /// The same, cut into equal parts by calls of `make_progress`.
+  /// Computes in equal parts, with `tests` calls of `make_progress` between them.
   Task compute(Time duration, int tests) const;
-  /// Work after which the rank polls again by itself.
+  /// Occupies the core. Unlike after `compute`, the rank goes on polling.
   CoreWork occupy(Time duration, Cause cause = Cause::overhead) const;
   /// The library's work for something that a NIC has received, as soon as the rank can see that.
   Task react(Work work, int rail) const;
   /// Runs `action` when the core has done all that was asked of it so far.
   void when_core_is_free(Action action) const;
 
-  /// Says how much data the rank goes through in each round of what it now does, for its caches.
+  /// Sets how much data the rank touches in each iteration from now on, for the cache model.
   void set_working_set(Bytes size) const;
   /// Copies between the rank's own buffers.
   CoreWork copy(const Slice& from, const Slice& to) const;
@@ -185,7 +185,7 @@ class Communicator {
     poll(requests);
     return WaitAll(std::move(requests));
   }
-  /// `awaited` are those that the task now waits for.
+  /// Polls. `awaited` are the requests that the task now waits for.
   void poll(std::span<const Request> awaited = {}) const;
   Operation& make_operation(Envelope envelope, const Slice& data, RankId peer) const;
   [[noreturn]] void refuse_member(int rank) const;
@@ -202,7 +202,7 @@ class Communicator {
 
   std::uint8_t core_ = 0;
   std::uint8_t quarter_copies_ = 0;
-  /// Its envelopes name ranks of the whole machine, so that steps among different members cannot be confused.
+  /// In a collective, envelopes name ranks of the whole machine, so that its steps cannot be confused.
   bool in_collective_ = false;
   bool polls_ = true;
   bool is_control_ = false;

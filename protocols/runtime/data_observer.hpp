@@ -6,7 +6,7 @@
 
 namespace hopcast {
 
-/// An algorithm does not do what its collective must.
+/// Thrown when an algorithm does not compute what its collective must.
 class WrongResult : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -23,7 +23,7 @@ class DataObserver {
   virtual void sent(const Operation& send, const Message& message) = 0;
   virtual void posted(const Operation& receive) = 0;
   virtual void matched(const Message& message, const Operation& receive) = 0;
-  /// The task that posted it will do nothing more until it is complete.
+  /// The task that posted the operation now blocks until it is complete.
   virtual void awaited(const Operation& operation) = 0;
 
   /// A copy within a rank, or by hardware between two.

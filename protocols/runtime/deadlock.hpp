@@ -11,12 +11,12 @@ namespace hopcast {
 
 struct Mailbox;
 
-/// Ranks wait, and nothing is left that could wake them. The message says who waits for whom.
+/// Thrown when ranks wait and nothing is left that could wake them. The message says who waits for whom.
 class Deadlock : public std::runtime_error {
  public:
   struct Send {
     Bytes size;
-    bool local;  ///< Through shared memory
+    bool local;  ///< It goes through shared memory
     int source;
     int destination;
   };

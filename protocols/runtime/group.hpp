@@ -18,7 +18,7 @@ class Group {
   int size() const { return size_; }
   RankId operator[](int rank) const { return members_.empty() ? first_ + rank * stride_ : members_[rank]; }
   std::vector<RankId> members() const;
-  /// The place of `member` in the group, if it has one.
+  /// The rank of `member` in the group, if it belongs to it.
   std::optional<int> rank_of(RankId member) const;
 
  private:

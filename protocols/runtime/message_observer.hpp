@@ -6,7 +6,7 @@
 
 namespace hopcast {
 
-/// Tells all that follow a run of its sends and receives, where Services::is_watched.
+/// Reports sends and receives to a run's observers. It is called only if Services::is_watched.
 class MessageObserver {
  public:
   explicit MessageObserver(Services& services) : services_(services), watchers_(services.hardware.watchers) {}

@@ -11,18 +11,18 @@ namespace hopcast {
 struct SendOptions {
   /// MPI_Ssend: the send completes only after its receive has matched.
   bool synchronous = false;
-  /// An RDMA write to a place that is known and registered already: no handshake and no copy. Within a node,
+  /// The send is an RDMA write to a known, registered buffer, with no handshake and no copy. Within a node,
   /// and without RDMA, it is an ordinary send.
   bool direct = false;
-  /// By default the striping policy chooses.
+  /// The rail to use. By default the striping policy chooses.
   std::optional<int> rail;
-  /// The library's own, and no message of the workload.
+  /// The send is the library's own, and does not count as a message of the workload.
   bool is_control = false;
-  /// A round of a non-blocking collective, which no call of the program sends.
+  /// The send is a round of a non-blocking collective, and not a call of the program.
   bool needs_progress = false;
 };
 
-/// What waits for `pending` more operations.
+/// Runs `done` when `pending` more operations have completed.
 struct Join {
   Action done = Action::nothing();
   std::size_t pending = 0;
@@ -36,7 +36,7 @@ struct Operation {
   Slice data;
   RankId peer;
   std::uint8_t core = 0;
-  /// Of a receive within a node: see Rule::copies.
+  /// The extra copies of a receive within a node, in quarters; see Rule::copies.
   std::uint8_t quarter_copies = 0;
   bool complete = false;
   bool released = false;  ///< Its request is gone, as after MPI_Request_free
@@ -46,7 +46,7 @@ struct Operation {
   CoreId core_id() const { return {owner, core}; }
 };
 
-/// May resume the waiting task, so a protocol calls it last.
+/// Completes an operation. This may resume the waiting task, so a protocol calls it last.
 [[gnu::always_inline]] inline void complete(Operation& operation, Pool& pool) {
   operation.complete = true;
   if (operation.released) {
@@ -58,7 +58,7 @@ struct Operation {
 
 enum class Protocol : std::uint8_t {
   eager,
-  acknowledged,  ///< Eager, but the send is synchronous and waits for word of the match
+  acknowledged,  ///< Eager, but the send is synchronous and waits for an acknowledgement of the match
   rendezvous,
   direct,
 };
@@ -77,7 +77,7 @@ struct Message {
   bool arrived : 1 = false;
   bool held : 1 = false;  ///< An earlier message between the same ranks is still on its way
   std::uint8_t rail = 0;
-  std::uint8_t stripes = 1;  ///< That travel with the envelope
+  std::uint8_t stripes = 1;  ///< The stripes that travel with the envelope
   std::uint8_t stripes_arrived = 0;
   Bytes size;
   Operation* send = nullptr;
@@ -85,7 +85,7 @@ struct Message {
   Message* successor = nullptr;
   Message* next = nullptr;
 
-  /// Whether its transport is one on which no NIC can take a step for the core.
+  /// Whether the cores must take every step, as in shared memory and TCP, where no NIC can.
   bool needs_core() const { return local || by_tcp; }
   Transfer transfer(Bytes bytes, Phase phase = Phase::plain) const {
     return {.source = source, .destination = destination, .size = bytes, .rail = rail, .phase = phase};

@@ -17,7 +17,7 @@ struct Detail {
 };
 
 struct RankUse {
-  /// After the job's own start.
+  /// When the rank started, from the job's own start.
   Time started;
   Time busy;
   std::int64_t messages = 0;
@@ -28,11 +28,11 @@ struct RankUse {
 struct AlgorithmUse {
   std::string operation;
   std::string algorithm;
-  /// Such as "segment=1KiB radix=4".
+  /// Its parameters, such as "segment=1KiB radix=4".
   std::string tuning;
-  /// Why the one that was asked for could not run.
+  /// Why the algorithm that was asked for could not run; empty if it ran.
   std::string fallback;
-  /// Within another collective.
+  /// It ran as a step of another collective.
   bool is_step = false;
   bool uses_ports = false;
 
@@ -50,23 +50,23 @@ struct Outcome {
   std::int64_t control_messages = 0;
   /// Ready-to-receive messages that no send used.
   std::int64_t wasted_rtrs = 0;
-  /// The payload of the messages between sites, and the most of those on any chain.
+  /// The payload of the messages between sites, and the most wide-area hops on any chain of messages.
   Bytes wan_bytes;
   int wan_hops = 0;
   bool uses_windows = false;
-  /// Each once, in the order of their first use.
+  /// The algorithms that ran, each once, in the order of their first use.
   std::vector<AlgorithmUse> algorithms;
 
-  /// With Detail::links: by LinkId, for all traffic over `duration`.
+  /// With Detail::links: each link's use by all traffic over `duration`, by LinkId.
   std::vector<LinkUse> links;
   Time duration;
-  /// With Detail::ranks.
+  /// With Detail::ranks: each rank's use.
   std::vector<RankUse> ranks;
-  /// With Detail::critical_path: of the path that ends with each rank. A part of it may lie before the rank's
-  /// start.
+  /// With Detail::critical_path: the causes on the path that ends with each rank. A part of it may lie before
+  /// the rank's start.
   std::vector<Causes> paths;
   Timeline timeline;
-  /// By rank, and then by the workload's own kinds of call; see World::account.
+  /// The time spent in calls, by rank and then by the workload's kind of call; see World::account.
   std::vector<std::vector<Time>> in_calls;
 
   Time slowest() const { return std::ranges::max(finished); }

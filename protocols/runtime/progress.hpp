@@ -8,11 +8,11 @@
 
 namespace hopcast {
 
-/// Where a step of a protocol belongs.
+/// The core and the rail on which a step of a protocol runs.
 struct Endpoint {
   CoreId core;
   int rail = 0;
-  /// Its peer shares the node's memory, or is reached by TCP, so no NIC can help.
+  /// The peer shares the node's memory, or is reached by TCP, so no NIC can help.
   bool needs_core = false;
 };
 
@@ -20,14 +20,14 @@ inline Endpoint endpoint_of(const Message& message, const Operation& operation) 
   return {operation.core_id(), message.rail, message.needs_core()};
 }
 
-/// Who takes a protocol's next step, and when.
+/// MPI's progress engine: it decides who takes a protocol's next step, and when.
 ///
 /// A rank that polls sees what has arrived only inside a wait or a test. A progress thread wakes for it, and
 /// does the library's work while the rank computes. With offload the NIC does that at once, and takes every
 /// later step of a rendezvous too.
 class Progress {
  public:
-  /// A thread has the last of each rank's cores.
+  /// A progress thread uses the last of each rank's cores.
   Progress(Hardware& hardware, const MpiSettings& settings);
 
   /// Runs `handler` as soon as the rank can see something that has arrived.
@@ -39,7 +39,7 @@ class Progress {
     }
   }
 
-  /// The library's work, which is for the core unless that computes and has a helper.
+  /// Runs library work on the rank's core, or on its thread or NIC while that core computes.
   [[gnu::always_inline]] void run(const Endpoint& station, const Work& work, Action done) {
     if (!helpers_.empty() && helpers_[station.core.rank].computations > 0) [[unlikely]] {
       help(station, work, done);
@@ -47,12 +47,12 @@ class Progress {
       hardware_.cores.run({station.core.rank, station.core.index}, work, done);
     }
   }
-  /// A step that a NIC with offload always takes.
+  /// Like `run`, but with offload the NIC always takes the step.
   void perform(const Endpoint& station, Work work, Action done);
-  /// The same, once the rank has seen the need.
+  /// Like `perform`, but only once the rank can see what has arrived.
   void react(const Endpoint& station, Work work, Action done);
 
-  /// The application's work. The rank polls no more.
+  /// Runs the application's work. The rank stops polling.
   void compute(CoreId core, Time duration, Action done);
   /// The rank polls, from now until it computes.
   void poll(RankId rank) {
@@ -78,7 +78,7 @@ class Progress {
   struct Helper {
     RankId rank;
     int computations = 0;
-    /// What the thread has taken from the computation.
+    /// The core time that the thread has taken from the computation.
     Time taken;
     bool is_waking = false;
   };

@@ -39,7 +39,7 @@ class [[nodiscard]] Request {
   }
 
   explicit operator bool() const { return operation_ != nullptr; }
-  /// Looks without polling; see Communicator::test.
+  /// Whether the operation is complete. It does not poll; see Communicator::test.
   bool complete() const { return operation_ == nullptr || operation_->complete; }
   Status status() const {
     return operation_ == nullptr
@@ -47,7 +47,6 @@ class [[nodiscard]] Request {
                : Status{operation_->envelope.source, operation_->envelope.tag, operation_->data.size};
   }
 
-  /// Null for a null request.
   const Operation* operation() const { return operation_; }
 
   /// Makes `join` count this request, unless it is complete.

@@ -16,10 +16,10 @@ enum class StripingKind : std::uint8_t { none, bind, round_robin, even, weighted
 inline constexpr std::array<const char*, 6> striping_names{"none", "bind",     "round-robin",
                                                            "even", "weighted", "adaptive"};
 
-/// It sleeps until something arrives.
+/// A progress thread, which sleeps until something arrives.
 struct ProgressThread {
   Time wake_up = microseconds(5);
-  /// Of the rank's core, while both have work.
+  /// The thread's share of the rank's core while both have work.
   double share = 0.5;
   bool own_core = false;
 
@@ -38,7 +38,7 @@ struct Adaptation {
   friend bool operator==(const Adaptation&, const Adaptation&) = default;
 };
 
-/// Those of MpiSettings, for one site's transports.
+/// The eager limits and fragment of MpiSettings, for one site.
 struct EagerLimits {
   Bytes network;
   std::optional<Bytes> shared_memory;
@@ -52,17 +52,17 @@ struct MpiSettings {
   std::optional<Bytes> shared_memory_eager_limit;
   /// A longer eager message between nodes goes in fragments of this size.
   std::optional<Bytes> eager_fragment;
-  /// In place of those three, for each site of the machine; or empty.
+  /// Each site's own values of the three above; empty if all sites use those.
   std::vector<EagerLimits> site_limits;
-  /// Between sites. Without it, no message there waits for its receive.
+  /// The eager limit between sites. If absent, no message there waits for its receive.
   std::optional<Bytes> wan_eager_limit;
   RendezvousKind rendezvous = RendezvousKind::read;
   Adaptation adaptation;
-  /// Of a `copy` rendezvous, and of one-sided operations by messages.
+  /// The fragment size of a `copy` rendezvous, and of one-sided operations by messages.
   Bytes fragment = kibibytes(128);
   ProgressKind progress = ProgressKind::polling;
   ProgressThread thread;
-  /// A non-blocking send or receive first looks once at what has arrived. By default only to speculate.
+  /// Whether a non-blocking send or receive first polls once. By default it does so only to speculate.
   std::optional<bool> poll_on_post;
   OneSidedKind one_sided = OneSidedKind::immediate;
   OneSidedTransport one_sided_transport = OneSidedTransport::rdma;
@@ -76,14 +76,14 @@ struct MpiSettings {
     return site_limits.empty() ? EagerLimits{eager_limit, shared_memory_eager_limit, eager_fragment}
                                : site_limits[site];
   }
-  /// On every transport.
+  /// Sets the eager limit of every transport.
   void set_eager_limits(Bytes limit) {
     wan_eager_limit = shared_memory_eager_limit = eager_limit = limit;
     for (EagerLimits& limits : site_limits) {
       limits.shared_memory = limits.network = limit;
     }
   }
-  /// For a rendezvous, at some site.
+  /// Whether a rendezvous uses RDMA at some site.
   bool uses_rdma(const Machine& machine) const {
     return rendezvous != RendezvousKind::copy && machine.has(Transport::rdma);
   }

@@ -7,22 +7,22 @@
 
 namespace hopcast {
 
-/// Counts what the timed job's messages take across the wide area.
+/// Counts the timed job's bytes and hops across the wide area.
 ///
-/// A message follows, in a chain, each that had met a receive at its sender before it was posted.
+/// Hops are counted along chains: a message follows each one that its sender had matched before posting it.
 class WanCounters {
  public:
   WanCounters(const Machine& machine, int timed_ranks) : machine_(machine), hops_(timed_ranks) {}
 
   void sent(const Message& message);
   void matched(const Message& message);
-  /// Data that no receive meets, so that its chain ends with it.
+  /// Counts data that matches no receive, such as a put. Its chain ends there.
   void moved(RankId origin, RankId target, Bytes size) { count(origin, target, size); }
-  /// All these have heard from each other through the switches of their site.
+  /// Notes that these ranks have all heard from each other through the switches of their site.
   void met(RankId one, std::span<const RankId> others);
 
   Bytes bytes() const { return bytes_; }
-  /// The most on any chain.
+  /// The most wide-area hops on any chain.
   int hops() const { return most_; }
 
  private:

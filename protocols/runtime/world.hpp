@@ -22,7 +22,7 @@ using Program = std::function<Task(Communicator&)>;
 /// Another job on the machine, which runs its program again and again until the timed job ends.
 struct Background {
   Program program;
-  /// Its ranks follow those of the job before it.
+  /// The number of its ranks, which follow those of the job before it.
   int ranks;
   /// How long before the timed job it starts.
   Time lead;
@@ -40,7 +40,7 @@ class World {
 
   Simulator& simulator() { return simulator_; }
   const Machine& machine() const { return machine_; }
-  /// Of the timed job.
+  /// The number of ranks in the timed job.
   int ranks() const { return ranks_; }
   bool is_timed(RankId rank) const { return rank < ranks_; }
   Services& services() { return services_; }
@@ -49,7 +49,7 @@ class World {
   SwitchOffload& sessions() { return *sessions_; }
   Planner& planner() { return *planner_; }
   Windows& windows() { return windows_; }
-  /// Before the run.
+  /// Attaches an observer. Call it before `run`.
   void observe(DataObserver& observer) {
     services_.observer = &observer;
     services_.is_watched = true;

@@ -11,10 +11,10 @@ class ControlMessages {
   ControlMessages(Hardware& hardware, Progress& progress, ProtocolCounters& tally)
       : hardware_(hardware), progress_(progress), tally_(tally) {}
 
-  /// `handled` runs when the sender has paid its own overhead.
+  /// Sends a control message. `handled` runs when the message's sender has paid its own overhead.
   void to_sender(Message& message, Action handled, Phase phase = Phase::cts);
 
-  /// Ends a rendezvous (FIN) or a synchronous send: the receive now, and the send when word reaches it.
+  /// Ends a rendezvous (FIN) or a synchronous send: the receive now, and the send when the signal arrives.
   void finish(Message& message);
 
  private:

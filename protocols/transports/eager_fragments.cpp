@@ -3,7 +3,7 @@
 namespace hopcast {
 namespace {
 
-/// More would hide hardly any more of the copies.
+/// The most fragments of one message. More would hide hardly any more of the copies.
 constexpr std::int64_t most_fragments = 32;
 
 }  // namespace

@@ -19,7 +19,7 @@ class EagerFragments {
 
   /// Completes an eager send when its last fragment leaves. The caller pays for the `tail` of the overhead.
   void send(Message& message, Time tail, Action envelope_arrived);
-  /// The message has met its receive. `received` runs once all of it is copied out.
+  /// Called when the message has matched its receive. `received` runs once all of it is copied out.
   void receive(Message& message, Action received);
 
  private:
@@ -29,7 +29,7 @@ class EagerFragments {
     Action envelope_arrived;
     Action received = Action::nothing();
     Bytes sent;
-    /// It has arrived, and no receive has matched.
+    /// The bytes that arrived before a receive matched.
     Bytes waiting;
     Bytes copied;
   };

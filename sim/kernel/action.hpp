@@ -20,14 +20,14 @@ class Action {
   }
   // NOLINTEND(modernize-use-equals-default, bugprone-unhandled-self-assignment)
 
-  /// `(owner->*Method)(subject)`.
+  /// An action that calls `(owner->*Method)(subject)`.
   template <auto Method, class Owner, class Subject>
   static Action of(Owner* owner, Subject& subject) {
     return {
         [](void* self, void* item) { (static_cast<Owner*>(self)->*Method)(*static_cast<Subject*>(item)); },
         owner, &subject};
   }
-  /// `(owner->*Method)()`.
+  /// An action that calls `(owner->*Method)()`.
   template <auto Method, class Owner>
   static Action of(Owner* owner) {
     return {[](void* /*unused*/, void* self) { (static_cast<Owner*>(self)->*Method)(); }, nullptr, owner};
@@ -54,7 +54,7 @@ class Action {
   void* subject_;
 };
 
-/// Awaits whatever `begin` sets going, given the action that resumes the task. That must not run at once.
+/// Awaits what `begin` starts. `begin` gets the action that resumes the task, and must not run it at once.
 template <class Begin>
 struct [[nodiscard]] Until {
   Begin begin;

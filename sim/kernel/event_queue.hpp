@@ -56,7 +56,7 @@ class EventQueue {
     Block* next = nullptr;
     std::array<Event, 63> events;
   };
-  /// All its blocks but the last are full.
+  /// A list of blocks of events. All but the last are full.
   struct Bucket {
     Event* end = nullptr;
     Event* limit = nullptr;

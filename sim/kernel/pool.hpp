@@ -56,7 +56,7 @@ class Pool {
     deallocate(&object, sizeof(T));
   }
 
-  /// A copy that stays as long as the pool.
+  /// Copies `items` into memory that lasts as long as the pool.
   template <class T>
     requires std::is_trivially_destructible_v<T>
   std::span<T> keep(const std::vector<T>& items) {

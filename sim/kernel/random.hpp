@@ -23,9 +23,9 @@ class RandomStream {
   RandomStream(std::uint64_t seed, std::string_view purpose, std::uint64_t index = 0);
 
   std::uint64_t next() { return mix_bits(state_ += 0x9e3779b97f4a7c15); }
-  /// In [0, 1).
+  /// A uniform number in [0, 1).
   double uniform() { return static_cast<double>(next() >> 11) * 0x1p-53; }
-  /// In [0, bound). The bias is under 2^-32.
+  /// A uniform integer in [0, bound). The bias is under 2^-32.
   int below(int bound) { return static_cast<int>(next() % static_cast<std::uint64_t>(bound)); }
   double exponential(double mean);
   /// 0 to count - 1 in random order.

@@ -44,7 +44,7 @@ class Simulator {
 
   /// Starts a task now, behind what is already due, and owns it until it ends.
   void spawn(Task task) { at(now(), Action::resume(adopt(std::move(task)))); }
-  /// The same, but the task runs up to its first wait before this returns.
+  /// Like `spawn`, but the task runs up to its first wait before this returns.
   void spawn_at_once(Task task) { adopt(std::move(task)).resume(); }
 
   auto sleep(Time duration) {
@@ -68,7 +68,7 @@ class Simulator {
   void stop() { stopped_ = true; }
 
   bool has_unfinished_tasks() const { return spawned_ != nullptr; }
-  /// For an owner whose other members the unfinished tasks' destructors use.
+  /// Destroys the unfinished tasks early, for an owner whose other members their destructors use.
   void destroy_tasks();
 
  private:
@@ -81,7 +81,7 @@ class Simulator {
   EventQueue events_{pool_};
   Task::promise_type* spawned_ = nullptr;
   Interceptor* interceptor_ = nullptr;
-  /// All ones if there is one, so that a run without it has only the one test for the past.
+  /// All ones if there is an interceptor, so that one test in `at` catches both it and a time in the past.
   std::int64_t detour_ = 0;
   bool stopped_ = false;
 };

@@ -5,8 +5,8 @@
 
 namespace hopcast {
 
-/// Hears how far long work has come, in words for the user. Several threads may call it at once, and so may
-/// worker processes, each with its own copy.
+/// Receives progress reports of long work, as text for the user. Several threads may call it at once, and so
+/// may worker processes, each with its own copy.
 using HeartbeatListener = std::function<void(std::string_view)>;
 
 /// While it lives, `listener` hears this thread's work, and that of the threads and processes that it starts.
@@ -17,7 +17,7 @@ class HeartbeatScope {
   HeartbeatScope& operator=(const HeartbeatScope&) = delete;
   ~HeartbeatScope();
 
-  /// That of this thread's innermost scope; empty without one.
+  /// The listener of this thread's innermost scope; empty without one.
   static HeartbeatListener listener();
 
  private:

@@ -6,7 +6,7 @@
 
 namespace hopcast {
 
-/// The caller has asked for the work to end.
+/// Thrown when the caller has asked for the work to end.
 class Interrupted : public std::exception {
  public:
   const char* what() const noexcept override { return "interrupted"; }
@@ -22,7 +22,7 @@ class InterruptionScope {
   InterruptionScope& operator=(const InterruptionScope&) = delete;
   ~InterruptionScope();
 
-  /// That of this thread's innermost scope; without one, a token that never stops.
+  /// The token of this thread's innermost scope; without one, a token that never stops.
   static std::stop_token token();
 
  private:

@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// Those that this process may use, which a batch system may have limited.
+/// The number of cores that this process may use, which a batch system may have limited.
 int available_cores();
 
 /// Calls `work` with each index below `count`, on up to `threads` threads. If calls throw, it starts no more

@@ -4,7 +4,7 @@
 
 namespace hopcast {
 
-/// Of this release, such as "0.1.0".
+/// The version of this release, such as "0.1.0".
 std::string_view version();
 
 }  // namespace hopcast

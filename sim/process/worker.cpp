@@ -42,7 +42,7 @@ std::atomic<pid_t (*)()> chosen_fork = fork;
   _exit(written ? status : 1);  // the parent's buffers and destructors are not ours to run
 }
 
-/// Its status. An interruption kills it.
+/// Waits for the worker and returns its status. An interruption kills it.
 int wait_for(pid_t worker) {
   {
     const std::stop_callback on_stop(InterruptionScope::token(), [worker] { kill(worker, SIGKILL); });

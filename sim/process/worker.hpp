@@ -11,7 +11,7 @@ namespace hopcast {
 /// Throws InputError if the copy dies, or with the message of any exception that `work` throws.
 std::string in_worker_process(const std::function<std::string()>& work);
 
-/// Replaces fork() there, for a program with an interpreter whose lock the copy must be able to take.
+/// Replaces fork() for workers, in a program with an interpreter whose lock the copy must be able to take.
 void fork_workers_by(pid_t (*own_fork)());
 
 }  // namespace hopcast

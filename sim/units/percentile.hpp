@@ -6,7 +6,7 @@
 
 namespace hopcast {
 
-/// Interpolates between the two nearest values. There must be one.
+/// Interpolates between the two nearest values. `values` must not be empty.
 inline double percentile(std::vector<double> values, double fraction) {
   std::ranges::sort(values);
   const double place = fraction * static_cast<double>(values.size() - 1);

@@ -97,11 +97,11 @@ class Rate {
   constexpr double picoseconds_per_byte() const { return cost_; }
   constexpr double bytes_per_second() const { return 1e12 / cost_; }
   constexpr bool unlimited() const { return cost_ == 0; }
-  /// Rounded once, for the whole size.
+  /// The time to move `size` bytes, rounded once for the whole size.
   constexpr Time time_for(Bytes size) const {
     return Time::rounded(static_cast<double>(size.count()) * cost_);
   }
-  /// `factor` times as fast.
+  /// A rate `factor` times as fast.
   constexpr Rate scaled(double factor) const { return Rate(cost_ / factor); }
 
   friend constexpr bool operator==(Rate, Rate) = default;

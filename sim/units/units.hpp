@@ -12,13 +12,12 @@ namespace hopcast {
 // Each parser takes what people type ("1.5 µs", "4K", "1e6", "1,048,576"). It throws InputError, quoting the
 // text, where that is negative, too large or ambiguous.
 
-/// Needs a unit, from ps to h, unless it is zero.
+/// A time needs a unit, from ps to h, unless it is zero.
 Time parse_time(std::string_view text);
 /// A bare number is bytes. KB is 1000; KiB and K are 1024.
 Bytes parse_size(std::string_view text);
 /// A bandwidth ("100Gb/s", "12.5GB/s") or a cost ("0.08ns/B").
 Rate parse_rate(std::string_view text);
-/// A whole number.
 std::int64_t parse_count(std::string_view text);
 /// A plain number or a percentage.
 double parse_number(std::string_view text);

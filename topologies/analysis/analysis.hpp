@@ -4,7 +4,7 @@
 
 namespace hopcast {
 
-/// Counts are over all rails.
+/// A fabric's size and shape. Counts are over all rails.
 struct FabricSummary {
   std::int64_t switches = 0;
   std::int64_t node_cables = 0;
@@ -15,18 +15,18 @@ struct FabricSummary {
   int diameter = 0;
   /// The fabric is too large to search from every switch, so the diameter may be greater.
   bool diameter_is_sampled = false;
-  /// The groups of nodes that reach each other, on the worst rail.
+  /// The number of groups of nodes that reach each other, on the worst rail.
   int partitions = 1;
   /// The shape's own measure, or else the worst ratio of a switch's bandwidth to nodes over that to switches.
   double oversubscription = 1;
 };
 
-/// Only the counts of switches and cables, which take no search.
+/// Fills in only the counts of switches and cables, which take no search.
 FabricSummary count_parts(const Fabric& fabric);
 /// `usual_rate` is that of the cables that have none of their own.
 FabricSummary summarise(const Fabric& fabric, Rate usual_rate);
 
-/// In Graphviz's language. The DOT importer reads it back.
+/// The fabric in Graphviz's DOT language. The DOT importer reads it back.
 std::string draw(const Fabric& fabric, std::optional<Rate> usual_rate);
 
 }  // namespace hopcast

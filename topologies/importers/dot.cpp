@@ -35,7 +35,7 @@ struct Drawing {
   std::vector<Edge> edges;
 };
 
-/// Those that are set, with their names in lower case.
+/// The attributes that are set on an object, with their names in lower case.
 Attributes attributes_of(Agraph_t* graph, void* object, int kind) {
   Attributes attributes;
   for (Agsym_t* symbol = agnxtattr(graph, kind, nullptr); symbol != nullptr;

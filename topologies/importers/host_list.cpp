@@ -20,7 +20,7 @@ void check_names(std::size_t names) {
   }
 }
 
-/// It is as wide as its first number.
+/// A range such as "01-04". Its numbers are padded to the width of the first.
 struct NumberRange {
   std::int64_t first;
   std::int64_t last;

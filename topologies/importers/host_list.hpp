@@ -11,7 +11,7 @@ constexpr std::size_t most_listed_names = 1 << 22;
 /// Expands Slurm's notation, such as "n[01-04,7],rack[1-2]-[0-3]". Throws InputError.
 std::vector<std::string> expand_host_list(std::string_view list);
 
-/// How many names that would give, with the same errors.
+/// The number of names that `expand_host_list` would give, with the same errors.
 std::size_t count_host_list(std::string_view list);
 
 /// Orders "n9" before "n10".

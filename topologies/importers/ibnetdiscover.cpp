@@ -28,7 +28,7 @@ constexpr auto lane_rates = std::to_array<std::pair<std::string_view, double>>({
                                                                                 {"ndr", 100},
                                                                                 {"xdr", 200}});
 
-/// From a word such as "4xQDR".
+/// The rate that a word such as "4xQDR" stands for.
 Rate link_rate(std::string_view word) {
   const std::string lower = lower_case(word);
   const std::size_t x = lower.find('x');

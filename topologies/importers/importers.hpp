@@ -11,16 +11,16 @@ constexpr Bytes longest_topology_file = mebibytes(256);
 
 enum class TopologyFormat : std::uint8_t { ibnetdiscover, slurm, dot, unknown };
 
-/// By content.
+/// Tells the format from the text itself.
 TopologyFormat recognise_topology(std::string_view text);
 
 // Each throws InputError with the line. Those that take a name put it first.
 Inventory read_topology(std::string_view text, std::string_view name);
 Inventory read_topology_file(const std::filesystem::path& path);
 
-/// The full dump, its one-line-a-port form (`-p`), and ibsim's hand-written form.
+/// Reads ibnetdiscover's full dump, its one-line-a-port form (`-p`), and ibsim's hand-written form.
 Inventory read_ibnetdiscover(std::string_view text);
-/// The tree plugin's topology.conf.
+/// Reads the topology.conf of Slurm's tree plugin.
 Inventory read_slurm_topology(std::string_view text);
 Inventory read_dot(std::string_view text);
 

@@ -10,13 +10,13 @@ namespace hopcast {
 struct Inventory {
   std::vector<std::string> nodes;
   std::vector<std::string> switches;
-  /// In any order, but a node's in the order of its rails.
+  /// The cables may come in any order, but each node's must be in the order of its rails.
   std::vector<Cable> cables;
-  /// The switch of each.
+  /// The switch of each SHARP aggregation node.
   std::vector<int> aggregation_nodes;
   /// False if the file says which switches are joined, but not by how many cables.
   bool counts_cables = true;
-  /// What the file left open.
+  /// Notes for the user on what the file left open.
   std::vector<std::string> notes;
 
   /// The commonest number of cables at a node.

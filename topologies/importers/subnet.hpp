@@ -13,7 +13,7 @@ class Subnet {
   struct Device {
     bool is_switch;
     std::string description;
-    /// Devices of one card share it; may be empty.
+    /// The system image GUID, which the devices of one card share; may be empty.
     std::string system;
   };
   struct Port {
@@ -24,7 +24,7 @@ class Subnet {
 
   static bool is_aggregation_node(std::string_view description);
 
-  /// False if the id is taken.
+  /// Returns false if the id is taken.
   bool add_device(const std::string& id, Device device);
   /// A cable may be listed from both ends. Throws InputError if a port has another cable.
   void add_cable(const Port& a, const Port& b, std::optional<Rate> rate, int line);

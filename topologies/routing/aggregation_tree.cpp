@@ -67,7 +67,7 @@ class Builder {
   std::pair<int, int> key_of(int at) const { return {distances_.empty() ? 0 : -distances_[at], at}; }
   std::vector<int>& open_at(int at) { return open_[key_of(at)]; }
 
-  /// In as few stages side by side as the radix allows. Returns their branches.
+  /// Combines the inputs in as few parallel stages as the radix allows. Returns the stages' branches.
   std::vector<int> combine(int at, const std::vector<int>& inputs) {
     const std::size_t count = (inputs.size() - 1) / rules_.radix + 1;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -83,7 +83,7 @@ class Builder {
     return outputs;
   }
 
-  /// By preference to a switch that is in the tree already, so that paths meet early.
+  /// Extends the branches one hop, preferably to a switch that is in the tree, so that paths meet early.
   void pass_on(int at, const std::vector<int>& branches) {
     std::vector<SwitchGraph::Port> ways;
     std::ranges::copy_if(graph_.ports(at), std::back_inserter(ways), [&](const SwitchGraph::Port& port) {

@@ -8,13 +8,13 @@ namespace hopcast {
 struct AggregationTree {
   static constexpr int no_stage = -1;
 
-  /// From a member or a stage up to the next stage. It has no links between two stages of one switch.
+  /// The path from a member or a stage up to the next stage. It is empty between two stages of one switch.
   struct Branch {
     int parent = no_stage;
     Route route;
   };
 
-  /// The members' in their order, and then the stages'.
+  /// The members' branches in their order, and then the stages' branches.
   std::vector<Branch> branches;
   /// The switch of each stage. A stage comes after its inputs, so the last is the root.
   std::vector<int> stages;
@@ -27,7 +27,7 @@ struct TreeRules {
   int radix;
   /// How many trees a switch has already; nothing if it cannot take this one.
   std::function<std::optional<int>(int)> load;
-  /// Successive trees take different ones of equal cables.
+  /// Rotates the choice among equal cables, so that successive trees take different ones.
   int turn = 0;
 };
 

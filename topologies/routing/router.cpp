@@ -9,7 +9,7 @@ namespace {
 
 constexpr int most_shortest_candidates = 64;
 constexpr int detour_candidates = 4;
-/// Of a regular wiring's other routes, before a cable that is down sends the router to the graph.
+/// How many of a regular wiring's other routes to try around a cable that is down, before the graph search.
 constexpr int most_retries = 16;
 
 }  // namespace

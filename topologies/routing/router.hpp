@@ -8,10 +8,10 @@
 namespace hopcast {
 
 struct RouteRequest {
-  int source;  ///< A node
+  int source;  ///< A node, as is `destination`
   int destination;
-  int rail = 0;  ///< One that joins them; see Fabric::working_rail
-  /// Journeys of one flow take the same ECMP route.
+  int rail = 0;  ///< A rail that joins them; see Fabric::working_rail
+  /// Requests with the same `flow` take the same ECMP route.
   std::uint64_t flow = 0;
 };
 
@@ -26,9 +26,8 @@ class Router {
 
   bool adapts() const { return routing_ == Routing::adaptive || routing_ == Routing::ugal; }
 
-  /// While a node is given, every route makes the choices of the static route to it. Routes from one source
-  /// then
-  /// form a tree.
+  /// While a node is given, every route makes the choices of the static route to it. The routes from one
+  /// source then form a tree.
   void pin_to(std::optional<int> node) { pinned_ = node; }
 
   /// Appends every link from node to node, and returns whether there was a choice of routes.
@@ -55,13 +54,13 @@ class Router {
   const Wiring& wiring_;
   Routing routing_;
   bool regular_;
-  /// Then the nodes' own cables are the whole route.
+  /// With one switch, the nodes' own cables are the whole route.
   bool has_one_switch_;
   bool has_one_cable_a_node_;
   std::uint64_t salt_;
   RandomStream random_;
   Delay delay_;
-  // For each plane, where they are needed.
+  // One for each plane that needs it.
   std::vector<std::optional<ShortestPaths>> searches_;
   std::vector<std::optional<BalancedRoutes>> tables_;
   std::optional<int> pinned_;

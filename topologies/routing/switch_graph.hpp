@@ -31,7 +31,7 @@ class SwitchGraph {
   int part_of(CableId adapter) const {
     return attachments_[adapter] == unreachable ? unreachable : part_[attachments_[adapter]];
   }
-  /// In cables, from every switch.
+  /// The distance in cables from every switch to switch `index`.
   std::vector<int> distances_to(int index) const;
 
  private:

@@ -10,14 +10,14 @@ namespace hopcast {
 
 /// Cables that are slow or down.
 struct Fault {
-  /// A node or a switch.
+  /// The name of a node or a switch.
   std::string from;
-  /// Without it, all the cables of `from`.
+  /// The other end of the cables. If absent, the fault covers all the cables of `from`.
   std::optional<std::string> to;
   std::optional<int> rail;
-  /// How many of those; all by default.
+  /// How many of those cables are faulty; all by default.
   std::optional<int> cables;
-  /// The part of its rate that each keeps; 0 is down.
+  /// The fraction of its rate that each cable keeps; 0 is down.
   double speed = 0;
 };
 
@@ -41,7 +41,7 @@ class Fabric {
   void for_each_cable(const std::function<void(CableId id, int plane, const Cable&)>& visit) const;
   double speed(CableId cable) const;
   bool has_faults() const { return !speeds_.empty(); }
-  /// Null for a regular plane in which no cable is down.
+  /// The plane's graph; null for a regular plane in which no cable is down.
   const SwitchGraph* graph(int plane) const { return graphs_[plane].get(); }
   std::shared_ptr<const SwitchGraph> make_graph(int plane) const;
 
@@ -54,7 +54,7 @@ class Fabric {
   void check_connected(std::span<const int> used) const;
 
  private:
-  /// A cable, from one of its ends.
+  /// A cable, as seen from one of its ends.
   struct Attached {
     CableId id;
     Cable cable;

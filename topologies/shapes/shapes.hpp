@@ -13,9 +13,9 @@ std::shared_ptr<const Wiring> make_single_switch(int nodes);
 
 struct FatTreeShape {
   int radix = 36;
-  /// A leaf's ports down over its ports up.
+  /// A leaf's down ports divided by its up ports.
   double oversubscription = 1;
-  /// By default the fewest that hold the nodes.
+  /// The number of levels; by default the fewest that hold the nodes.
   std::optional<int> levels;
   std::optional<Rate> uplink_rate;
 
@@ -24,11 +24,11 @@ struct FatTreeShape {
 };
 std::shared_ptr<const Wiring> make_fat_tree(const FatTreeShape& shape, int nodes);
 
-/// What is left out follows the smallest balanced dragonfly that holds the nodes.
+/// A count that is left out comes from the smallest balanced dragonfly that holds the nodes.
 struct DragonflyShape {
   std::optional<int> nodes_per_switch;
   std::optional<int> switches_per_group;
-  std::optional<int> global_links;  ///< Of each switch
+  std::optional<int> global_links;  ///< Per switch
   std::optional<int> groups;
   std::optional<Rate> local_rate;
   std::optional<Rate> global_rate;
@@ -37,7 +37,7 @@ struct DragonflyShape {
 std::shared_ptr<const Wiring> make_dragonfly(const DragonflyShape& shape, int nodes);
 
 struct TorusShape {
-  /// By default three that are nearly equal.
+  /// The switches along each dimension; by default three sizes that are nearly equal.
   std::vector<int> dimensions;
   int nodes_per_switch = 1;
 };

@@ -18,7 +18,7 @@ using CableId = std::uint32_t;
 using LinkId = std::uint32_t;
 using Route = std::vector<LinkId>;
 
-/// From the cable's `from` to its `to`.
+/// The link from the cable's `from` to its `to`.
 constexpr LinkId forward(CableId cable) { return 2 * cable; }
 constexpr LinkId backward(CableId cable) { return 2 * cable + 1; }
 constexpr CableId cable_of(LinkId link) { return link / 2; }
@@ -27,11 +27,11 @@ struct Cable {
   int from;  ///< A node if `at_node`, and otherwise a switch
   int to;    ///< A switch
   bool at_node = false;
-  /// Without it, the machine's.
+  /// The cable's own rate. If absent, the machine's applies.
   std::optional<Rate> rate;
-  /// Beyond that of a short cable.
+  /// The latency beyond that of a short cable.
   Time latency;
-  /// So marked in a file.
+  /// The topology file marks the cable as down.
   bool down = false;
 };
 
@@ -56,7 +56,7 @@ class Selector {
 };
 
 enum class Routing : std::uint8_t {
-  fixed,  ///< Whichever of the last four is the wiring's own
+  fixed,  ///< The wiring's own static routing, such as destination-mod-k on a fat tree
   ecmp,
   adaptive,
   ugal,
@@ -77,7 +77,7 @@ class Wiring {
   virtual int nodes() const = 0;
   virtual int switches() const = 0;
   virtual CableId cables() const = 0;
-  /// In the order of their ids. The nodes' cables come first, node by node.
+  /// Visits the cables in the order of their ids. The nodes' cables come first, node by node.
   virtual void for_each_cable(const std::function<void(const Cable&)>& visit) const = 0;
 
   virtual int adapters(int /*node*/) const { return 1; }
@@ -86,18 +86,18 @@ class Wiring {
   virtual std::string node_name(int node) const;
   virtual std::string switch_name(int index) const = 0;
 
-  /// Its static routing. A `balanced` wiring has no `path` of its own, and is routed on its graph.
+  /// The wiring's static routing. A `balanced` wiring has no `path` of its own, and is routed on its graph.
   virtual Routing own_routing() const = 0;
   /// Appends the links between the switches of two nodes.
   virtual void path(int /*source*/, int /*destination*/, Selector& /*selector*/, Route& /*route*/) const {}
   /// The digits that make `path` the static route.
   virtual std::uint64_t static_digits(int destination) const { return destination; }
-  /// The same as `path` by a longer way, if the wiring has such ways.
+  /// Like `path`, but by a non-minimal route if the wiring has any.
   virtual void detour(int source, int destination, Selector& selector, Route& route) const {
     path(source, destination, selector, route);
   }
 
-  /// For a shape whose narrowest point is not at the leaves.
+  /// The oversubscription of a shape whose narrowest point is not at the leaves; otherwise none.
   virtual std::optional<double> oversubscription(Rate /*usual_rate*/) const { return std::nullopt; }
 };
 

@@ -57,7 +57,7 @@ Task double_ring_barrier(Communicator comm, Call /*call*/) {
   }
 }
 
-/// An allreduce of nothing.
+/// A barrier is an allreduce of no data.
 Task recursive_doubling_barrier(Communicator comm, Call call) {
   return recursive_doubling_allreduce(comm, call);
 }

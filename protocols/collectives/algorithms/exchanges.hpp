@@ -10,7 +10,7 @@ namespace hopcast {
 
 // Phases that several algorithms share. Most are from Thakur, Rabenseifner and Gropp (2005).
 
-/// Brings the ranks down to a power of two of places. Among the first 2 * extra, each pair shares a place:
+/// Folds the ranks onto a power of two of places. Among the first 2 * extra ranks, each pair shares a place:
 /// the odd rank keeps it, unless the even one is `keeper`.
 struct Fold {
   Fold(int own, int ranks, int keeps = -1)
@@ -22,13 +22,13 @@ struct Fold {
   explicit Fold(const Communicator& comm, int keeps = -1) : Fold(comm.rank(), comm.size(), keeps) {}
 
   int place_of(int member) const { return member < 2 * extra ? member / 2 : member - extra; }
-  /// The lower of its ranks; for `places`, the number of ranks.
+  /// The lowest rank at a place; for the place `places`, the number of ranks.
   int first_rank(int at) const { return at + std::min(at, extra); }
   int rank_at(int at) const { return first_rank(at) + (at < extra && 2 * at != keeper ? 1 : 0); }
   bool is_paired() const { return rank < 2 * extra; }
   bool sits_out() const { return rank != rank_at(place); }
   int twin() const { return rank ^ 1; }
-  /// With its bits in reverse order.
+  /// The place's number with its bits in reverse order.
   int mirrored(int at) const;
 
   int places;
@@ -41,7 +41,7 @@ struct Fold {
 /// The vector's share for each place.
 struct Shares {
   Blocks blocks;
-  /// That many places at the start have two blocks each.
+  /// The number of places at the start that have two blocks each.
   int doubles = 0;
 
   Slice of(const Slice& buffer, int first, int end) const {

@@ -33,7 +33,7 @@ struct Subtree {
             digit - 1);
     }
   }
-  /// The root's `buffer` beside `whole`, in two pieces.
+  /// Visits the two pieces of the root's `buffer`, each with its position in `whole`.
   void rotate(const Slice& whole, const auto& visit) const {
     const int tail = places.count - places.root;
     visit(blocks.of(buffer, 0, tail), blocks.of(whole, places.root, places.count));

@@ -20,14 +20,14 @@ class PartBlocks {
     return by_part_.of(buffer, static_cast<int>(starts[part]), static_cast<int>(starts[part + 1]));
   }
   Slice own(const Slice& buffer) const { return of(buffer, levels_.place.part); }
-  /// One for each rank of the own part.
+  /// A block for each rank of this rank's part.
   Blocks within() const {
     return by_part_.some(static_cast<int>(levels_.all.starts[levels_.place.part]), levels_.part.size());
   }
-  /// One for each part.
+  /// A block for each part.
   Blocks among();
 
-  /// It is no work if each part's ranks are consecutive, and then the two buffers must be one.
+  /// Copies between rank order and part order. If the two orders agree it is free, and `from` must be `to`.
   CoreWork reorder(const Slice& from, const Slice& to, Into order) const;
 
  private:

@@ -14,11 +14,11 @@ struct Tree {
 
   int place;
   int parent = none;
-  /// In the order in which a bcast serves them.
+  /// The children, in the order in which a bcast serves them.
   std::vector<int> children;
 };
 
-/// Places and ranks, for a given root.
+/// Converts between places and ranks, for a given root.
 struct Places {
   int root;
   int count;
@@ -35,7 +35,7 @@ Tree knomial_tree(int place, int count, int radix);
 Tree nearest_first_tree(int place, int count);
 Tree kary_tree(int place, int count, int radix);
 Tree chain_tree(int place, int count, int chains);
-/// Each subtree is a run of places that starts with its root.
+/// A binary tree in which each subtree is a run of places that starts with its root.
 Tree in_order_tree(int place, int count);
 /// One of the two trees of Sanders, Speck and Träff (2009): an inner rank of one is a leaf of the other.
 Tree double_binary_tree(int place, int count, bool second);
@@ -43,11 +43,11 @@ Tree double_binary_tree(int place, int count, bool second);
 // Each passes its data along a tree, a segment at a time, and receives the next segment while it works on
 // one.
 
-/// With `in_turn`, each child's send ends before the next starts.
+/// Broadcasts down the tree. With `in_turn`, each child's send ends before the next starts.
 Task send_down(Communicator comm, Call call, Tree tree, bool in_turn = false, Tag tag = 0);
-/// Children are combined nearest first, so rank order is kept if the root is rank 0 and subtrees are runs.
-/// If `paced`, sends are synchronous, so that a leaf's eager segments do not fill a NIC that another tree
-/// needs.
+/// Reduces up the tree. Children are combined nearest first, so rank order is kept if the root is rank 0 and
+/// subtrees are runs. If `paced`, sends are synchronous, so that a leaf's eager segments do not fill a NIC
+/// that another tree needs.
 Task reduce_up(Communicator comm, Call call, Tree tree, bool paced = false, Tag tag = 0);
 
 /// Runs `half` on both halves of the vector at once, each with its tree and tag.

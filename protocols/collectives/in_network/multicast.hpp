@@ -7,13 +7,13 @@
 
 namespace hopcast {
 
-/// QsNet's hardware broadcast and barrier. The switches combine the members' word that they are ready, so one
-/// control message reaches the root, from the last of them. Then the root's NIC multicasts.
+/// QsNet's hardware broadcast and barrier. The switches combine the members' ready signals, so one control
+/// message reaches the root, from the last of them. Then the root's NIC multicasts.
 class HardwareMulticast {
  public:
   explicit HardwareMulticast(Services& services) : services_(services), hardware_(services.hardware) {}
 
-  /// `done` runs when every member has the root's `data`.
+  /// Enters a rank into the multicast. `done` runs when every member has the root's `data`.
   void attend(const Communicator& comm, int root, const Slice& data, Action done);
 
  private:
@@ -24,7 +24,7 @@ class HardwareMulticast {
     std::vector<RankId> members;  // without the root
     std::vector<Slice> buffers;
     std::vector<Action> waiting;
-    int missing = 2;  // the root, and word of the others
+    int missing = 2;  // the root's entry, and the others' ready signal
   };
 
   void ready(Meeting& meeting);

@@ -24,29 +24,29 @@ std::string unsupported(const Cluster& cluster, const Call& call);
 class SwitchOffload {
  public:
   struct Grant {
-    /// Null if the switches have none.
+    /// The switches' group; null if they have none, and then `lacks` says why.
     TreeGroup* group = nullptr;
     std::string lacks;
   };
 
   explicit SwitchOffload(Services& services) : services_(services) {}
 
-  /// Made when first asked for. Communicators of the same ranks share one.
+  /// The communicator's group, reserved when first asked for. Communicators of the same ranks share one.
   const Grant& grant(const Context& context);
-  /// One rank's part. The communicator must have a group, which for streaming keeps its trees or may queue.
+  /// Runs one rank's part. The communicator must have a group, which for streaming keeps its trees or queues.
   Task run(Communicator comm, Call call, Mode mode);
 
  private:
   /// One collective, from the first member's entry until the last has left.
   struct Session {
     TreeGroup* group = nullptr;
-    /// Of each member that has entered.
+    /// The buffers of each member that has entered.
     std::vector<std::optional<Buffers>> buffers;
     int present = 0;
     int receiving = 0;
     /// The round in which the group takes its streaming trees.
     std::optional<AggregationPipeline> lock;
-    /// One on each rail that it uses.
+    /// A pipeline on each rail that the collective uses.
     std::deque<AggregationPipeline> lanes;
     bool has_result = false;
   };
@@ -59,7 +59,7 @@ class SwitchOffload {
   Services& services_;
   std::map<std::vector<RankId>, Grant> grants_;
   std::unordered_map<const Context*, const Grant*> by_context_;
-  /// By group and collective. One collective can have several in a row.
+  /// The open sessions, by group and collective. One collective can have several in a row.
   std::map<std::pair<const TreeGroup*, std::uint32_t>, std::list<Session>> sessions_;
 };
 

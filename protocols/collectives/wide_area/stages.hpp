@@ -15,7 +15,7 @@ struct Sites : Levels {
   /// The site that many places on, around the ring.
   int ahead(int places) const { return leaders.ahead(places); }
   int coordinator(int site) const { return site == part_of(root) ? root : all.rank_at(site, 0); }
-  /// Its rank within the own site.
+  /// The rank of this site's coordinator within the site.
   int own_coordinator() const { return all.places[coordinator(place.part)].slot; }
   bool coordinates() const { return place.slot == own_coordinator(); }
 
@@ -27,17 +27,17 @@ struct Sites : Levels {
 
 /// A segment of a collective, or the whole of one.
 struct CallSegment {
-  /// On the segment alone.
+  /// The call, restricted to this segment.
   Call call;
   std::int64_t index = 0;
-  /// Where it starts in the vector or in each block, and its length there.
+  /// The segment's offset and length in the vector, or in each block.
   Bytes start;
   Bytes length;
-  /// Segments take turns to go by way of each site.
+  /// Successive segments are relayed by each site in turn.
   bool is_relayed = false;
 
   Tag tag() const { return static_cast<Tag>(first_own_tag + index); }
-  /// Apart from every other segment's.
+  /// Scratch space that overlaps no other segment's.
   Slice scratch(int buffer, Bytes size) const {
     return call.scratch(buffer, size).sub(index == 0 ? Bytes() : start * size.in_whole(length), size);
   }
@@ -55,11 +55,11 @@ struct Stages {
   Stage after;
 };
 
-/// Of an operation that is no reduction and no barrier.
+/// The stages of an operation that only moves data: neither a reduction nor a barrier.
 Stages moving_stages(Collective operation);
 Stages reducing_stages(Collective operation);
 
-/// The last stage of several: each coordinator's `out` goes to its site.
+/// The last stage of several operations: each coordinator broadcasts `out` to its site.
 Task bcast_inside(Communicator comm, CallSegment leg);
 
 }  // namespace hopcast

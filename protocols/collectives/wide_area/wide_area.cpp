@@ -43,7 +43,7 @@ class Legs {
   }
 
  private:
-  /// It saves at least a third of the time on the wire, and costs a second latency.
+  /// Relaying saves at least a third of the time on the wire, and costs a second latency.
   bool relaying_pays() const {
     const Machine& machine = comm_.world().machine();
     const Group& leaders = comm_.hierarchy(Division::sites).leaders->group;
