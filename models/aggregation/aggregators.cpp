@@ -54,7 +54,7 @@ const Aggregator* Aggregators::leaf(RankId rank, int rail) {
 }
 
 /// Renumbers the tree's links for the machine, adds the members' buses, and measures the tree.
-void Aggregators::lay(RailTree& tree, std::span<const RankId> members) const {
+void Aggregators::map_links(RailTree& tree, std::span<const RankId> members) const {
   const int site = machine_.site_of(members.front());
   const ClusterLinks& own = links_.of_site(site);
   const LinkId first =
@@ -98,7 +98,7 @@ std::optional<RailTree> Aggregators::build(std::span<const RankId> members, int 
   RailTree tree{std::move(*shape), rail};
   std::ranges::transform(tree.stages, std::back_inserter(tree.aggregators),
                          [&own](int index) { return &own.aggregators[index]; });
-  lay(tree, members);
+  map_links(tree, members);
   return tree;
 }
 

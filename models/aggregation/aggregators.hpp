@@ -80,7 +80,7 @@ class Aggregators {
   /// The aggregator of the rank's leaf switch; null if the rank's cable is down.
   const Aggregator* leaf(RankId rank, int rail);
   std::optional<RailTree> build(std::span<const RankId> members, int rail);
-  void lay(RailTree& tree, std::span<const RankId> members) const;
+  void map_links(RailTree& tree, std::span<const RankId> members) const;
   const Aggregator* first_busy(const TreeGroup& group) const;
   void grant();
 

@@ -2,11 +2,11 @@
 
 namespace hopcast {
 
-Hardware::Hardware(Simulator& clock, const Machine& description, int job_ranks, bool with_trail,
+Hardware::Hardware(Simulator& clock, const Machine& description, int job_ranks, bool with_critical_path,
                    const std::optional<TimelineScope>& timeline)
     : simulator(clock),
       machine(description),
-      watchers{with_trail ? std::optional<CriticalPathTracker>(std::in_place, clock) : std::nullopt,
+      watchers{with_critical_path ? std::optional<CriticalPathTracker>(std::in_place, clock) : std::nullopt,
                timeline ? std::optional(TimelineLog{*timeline}) : std::nullopt},
       memory(clock, description),
       cores(clock, description, memory, job_ranks, &watchers),

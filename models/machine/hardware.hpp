@@ -10,7 +10,7 @@ namespace hopcast {
 class Hardware {
  public:
   /// The first `job_ranks` are the job that is timed.
-  Hardware(Simulator& clock, const Machine& description, int job_ranks, bool with_trail = false,
+  Hardware(Simulator& clock, const Machine& description, int job_ranks, bool with_critical_path = false,
            const std::optional<TimelineScope>& timeline = {});
 
   bool share_memory(RankId a, RankId b) const {

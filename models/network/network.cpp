@@ -16,15 +16,15 @@ std::unique_ptr<Engine> make_engine(Simulator& simulator, const Machine& machine
 
 }  // namespace
 
-Network::Network(Simulator& simulator, const Machine& machine, Observers* watchers)
+Network::Network(Simulator& simulator, const Machine& machine, Observers* observers)
     : machine_(machine),
       links_(machine),
       routes_(simulator, machine, links_),
       engine_(make_engine(simulator, machine, links_)),
-      watched_(watchers != nullptr && watchers->any()
-                   ? std::make_unique<ObservedEngine>(simulator, links_, *watchers, *engine_)
-                   : nullptr),
-      front_(watched_ ? *watched_ : *engine_),
+      observed_(observers != nullptr && observers->any()
+                    ? std::make_unique<ObservedEngine>(simulator, links_, *observers, *engine_)
+                    : nullptr),
+      front_(observed_ ? *observed_ : *engine_),
       connections_(simulator, machine, routes_, front_) {}
 
 void Network::send(const Transfer& transfer, Action delivered) {

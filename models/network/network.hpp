@@ -12,7 +12,7 @@ struct Observers;
 /// otherwise transfers may arrive in any order.
 class Network {
  public:
-  Network(Simulator& simulator, const Machine& machine, Observers* watchers = nullptr);
+  Network(Simulator& simulator, const Machine& machine, Observers* observers = nullptr);
 
   void send(const Transfer& transfer, Action delivered);
   /// The switches copy the data to the members' nodes, which all have it when the last does.
@@ -35,8 +35,8 @@ class Network {
   Links links_;
   Routes routes_;
   std::unique_ptr<Engine> engine_;
-  std::unique_ptr<Engine> watched_;
-  /// The engine that takes the flows: `watched_` if there is one, and otherwise `engine_`.
+  std::unique_ptr<Engine> observed_;
+  /// The engine that takes the flows: `observed_` if there is one, and otherwise `engine_`.
   Engine& front_;
   Connections connections_;
   std::vector<LinkUse> uses_;

@@ -48,19 +48,19 @@ Time Routes::delay(std::span<const LinkId> path, LinkId first_link) const {
 }
 
 /// Appends the links from memory to memory.
-[[gnu::always_inline]] inline bool Routes::find_within(int site, RouteRequest journey) {
+[[gnu::always_inline]] inline bool Routes::find_within(int site, RouteRequest request) {
   const ClusterLinks& own = links_.of_site(site);
-  journey.rail = own.fabric().working_rail(journey.source, journey.destination, journey.rail);
+  request.rail = own.fabric().working_rail(request.source, request.destination, request.rail);
   if (own.has_buses()) {
-    route_.push_back(own.bus_to_nic(journey.source, journey.rail));
+    route_.push_back(own.bus_to_nic(request.source, request.rail));
   }
   const std::size_t first = route_.size();
-  const bool had_choice = routers_[site].route(journey, route_);
+  const bool had_choice = routers_[site].route(request, route_);
   for (std::size_t hop = first; site > 0 && hop < route_.size(); ++hop) {
     route_[hop] += own.first_link();
   }
   if (own.has_buses()) {
-    route_.push_back(own.bus_to_memory(journey.destination, journey.rail));
+    route_.push_back(own.bus_to_memory(request.destination, request.rail));
   }
   return had_choice;
 }

@@ -43,7 +43,7 @@ class Routes {
  private:
   FlowCosts wide_costs(const Transfer& whole, Bytes payload, bool last) const;
   bool find(const Transfer& transfer);
-  bool find_within(int site, RouteRequest journey);
+  bool find_within(int site, RouteRequest request);
   void find_across(const Transfer& transfer);
   Time delay(std::span<const LinkId> path, LinkId first_link) const;
 

@@ -5,13 +5,13 @@
 namespace hopcast {
 
 Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks,
-             Observers* watchers)
+             Observers* observers)
     : simulator_(simulator),
       memory_(memory),
-      watchers_(watchers != nullptr && watchers->any() ? watchers : nullptr),
+      observers_(observers != nullptr && observers->any() ? observers : nullptr),
       noise_(machine.noise),
       per_rank_(machine.cores_per_rank),
-      plain_(watchers_ == nullptr && !noise_.jitter && !noise_.stragglers),
+      plain_(observers_ == nullptr && !noise_.jitter && !noise_.stragglers),
       free_at_(machine.ranks() * per_rank_) {
   for (std::size_t core = 0; noise_.jitter && core < free_at_.size(); ++core) {
     detours_.emplace_back(*noise_.jitter, RandomStream(machine.seed, "jitter", core));
@@ -33,14 +33,14 @@ void Cores::measure() {
 void Cores::accept(CoreId core, const Work& work, Bytes traffic, Action done) {
   Pool& pool = simulator_.pool();
   CriticalPathTracker::Chain* chain =
-      watchers_ != nullptr && watchers_->trail ? &pool.make(watchers_->trail->chain()) : nullptr;
+      observers_ != nullptr && observers_->trail ? &pool.make(observers_->trail->chain()) : nullptr;
   submit(pool.make(Job{core, work.duration, traffic, done, work.cause, simulator_.now(), chain}));
 }
 
 /// A job that waits for its core goes on from the job before it.
-void Cores::tell_watchers(Job& job) {
-  if (watchers_->log) {
-    watchers_->log->add(Timeline::Work{job.core.rank, job.core.index, job.cause, job.start, job.end});
+void Cores::notify_observers(Job& job) {
+  if (observers_->log) {
+    observers_->log->add(Timeline::Work{job.core.rank, job.core.index, job.cause, job.start, job.end});
   }
   if (job.chain != nullptr) {
     CriticalPathTracker::Chain& chain = chains_[index_of(job.core)];
@@ -49,7 +49,7 @@ void Cores::tell_watchers(Job& job) {
     if (job.cause == Cause::computation) {
       chain.by_waiting.reset();
     }
-    job.done = watchers_->trail->along(chain, job.done);
+    job.done = observers_->trail->along(chain, job.done);
     simulator_.pool().recycle(*job.chain);
   }
 }
@@ -90,8 +90,8 @@ void Cores::end_stream(Job& job) {
 
 void Cores::finish(Job& job) {
   free_at_[index_of(job.core)] = job.end;
-  if (watchers_ != nullptr) {
-    tell_watchers(job);
+  if (observers_ != nullptr) {
+    notify_observers(job);
   }
   simulator_.at(job.end, job.done);
   if (!busy_.empty()) {

@@ -31,7 +31,7 @@ class Cores {
  public:
   /// Stragglers are drawn from the first `job_ranks`.
   Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory, int job_ranks,
-        Observers* watchers = nullptr);
+        Observers* observers = nullptr);
 
   [[gnu::always_inline]] void run(CoreId core, const Work& work, Action done) {
     Time& free_at = free_at_[index_of(core)];
@@ -71,14 +71,14 @@ class Cores {
   std::size_t index_of(CoreId core) const { return core.rank * per_rank_ + core.index; }
   void accept(CoreId core, const Work& work, Bytes traffic, Action done);
   void submit(Job& job);
-  void tell_watchers(Job& job);
+  void notify_observers(Job& job);
   void begin_stream(Job& job);
   void end_stream(Job& job);
   void finish(Job& job);
 
   Simulator& simulator_;
   MemorySystem& memory_;
-  Observers* watchers_;  // null if there are none
+  Observers* observers_;  // null if there are none
   const Noise& noise_;
   std::size_t per_rank_;
   bool plain_;

@@ -10,13 +10,13 @@ Time ObservedEngine::on_the_wire(const Flow& flow) const {
   return slowest * flow.lanes;  // the parts of one message share their NIC
 }
 
-Action ObservedEngine::watch(const Flow& flow, Action delivered) {
-  if (const Transfer* transfer = flow.transfer; watchers_.log && transfer != nullptr) {
+Action ObservedEngine::observe(const Flow& flow, Action delivered) {
+  if (const Transfer* transfer = flow.transfer; observers_.log && transfer != nullptr) {
     const Timeline::Flight flight{transfer->source, transfer->destination, transfer->rail, transfer->phase,
                                   flow.size,        simulator_.now()};
     delivered = Action::of<&ObservedEngine::arrived>(this, simulator_.pool().make(Logged{flight, delivered}));
   }
-  if (!watchers_.trail) {
+  if (!observers_.trail) {
     return delivered;
   }
   Causes alone = only(Cause::bandwidth, on_the_wire(flow));
@@ -24,14 +24,14 @@ Action ObservedEngine::watch(const Flow& flow, Action delivered) {
   for (const LinkId link : flow.route) {
     latency += flow.is_tree ? Time() : links_[link].latency;
   }
-  watchers_.trail->sends();
-  return watchers_.trail->after(alone, Cause::queueing, delivered);
+  observers_.trail->sends();
+  return observers_.trail->after(alone, Cause::queueing, delivered);
 }
 
 void ObservedEngine::start_long(const Flow& flow, Action departed, Action delivered) {
-  delivered = watch(flow, delivered);
-  if (watchers_.trail) {
-    departed = watchers_.trail->after(only(Cause::bandwidth, on_the_wire(flow)), Cause::queueing, departed);
+  delivered = observe(flow, delivered);
+  if (observers_.trail) {
+    departed = observers_.trail->after(only(Cause::bandwidth, on_the_wire(flow)), Cause::queueing, departed);
   }
   engine_.start_long(flow, departed, delivered);
 }
@@ -39,7 +39,7 @@ void ObservedEngine::start_long(const Flow& flow, Action departed, Action delive
 void ObservedEngine::arrived(Logged& logged) {
   const Action delivered = logged.delivered;
   logged.flight.end = simulator_.now();
-  watchers_.log->add(logged.flight);
+  observers_.log->add(logged.flight);
   simulator_.pool().recycle(logged);
   delivered();
 }

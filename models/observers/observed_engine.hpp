@@ -9,11 +9,11 @@ namespace hopcast {
 /// queueing.
 class ObservedEngine final : public Engine {
  public:
-  ObservedEngine(Simulator& simulator, const Links& links, Observers& watchers, Engine& engine)
-      : simulator_(simulator), links_(links), watchers_(watchers), engine_(engine) {}
+  ObservedEngine(Simulator& simulator, const Links& links, Observers& observers, Engine& engine)
+      : simulator_(simulator), links_(links), observers_(observers), engine_(engine) {}
 
   void start_short(const Flow& flow, Action delivered) override {
-    engine_.start_short(flow, watch(flow, delivered));
+    engine_.start_short(flow, observe(flow, delivered));
   }
   void start_long(const Flow& flow, Action departed, Action delivered) override;
 
@@ -24,12 +24,12 @@ class ObservedEngine final : public Engine {
   };
 
   Time on_the_wire(const Flow& flow) const;
-  Action watch(const Flow& flow, Action delivered);
+  Action observe(const Flow& flow, Action delivered);
   void arrived(Logged& logged);
 
   Simulator& simulator_;
   const Links& links_;
-  Observers& watchers_;
+  Observers& observers_;
   Engine& engine_;
 };
 

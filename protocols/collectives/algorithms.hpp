@@ -113,6 +113,6 @@ struct AlgorithmRequest {
 };
 
 /// Chooses an algorithm and runs it. `comm` is a collective's handle; see Communicator::next_collective.
-Task perform(const Communicator& comm, Call call, const AlgorithmRequest& wish = {});
+Task perform(const Communicator& comm, Call call, const AlgorithmRequest& request = {});
 
 }  // namespace hopcast

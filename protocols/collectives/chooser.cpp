@@ -12,26 +12,27 @@ namespace hopcast {
 namespace {
 
 template <class T>
-T first_given(const std::optional<T>& taken, const std::optional<T>& wished, const std::optional<T>& ruled) {
-  return taken ? wished.value_or(ruled.value_or(*taken)) : T();
+T first_given(const std::optional<T>& taken, const std::optional<T>& requested,
+              const std::optional<T>& ruled) {
+  return taken ? requested.value_or(ruled.value_or(*taken)) : T();
 }
 
 /// The first rule that holds, unless one is `chosen` already, and then each revision of it.
-const Rule* follow(std::span<const Rule> rules, const CallProperties& situation, const Rule* chosen) {
+const Rule* follow(std::span<const Rule> rules, const CallProperties& properties, const Rule* chosen) {
   for (const Rule& rule : rules) {
     const bool applies = chosen == nullptr
                              ? !rule.instead_of
                              : rule.instead_of && same_name(*rule.instead_of, chosen->algorithm);
-    chosen = applies && rule.holds(situation) ? &rule : chosen;
+    chosen = applies && rule.holds(properties) ? &rule : chosen;
   }
   return chosen;
 }
 
 /// What the decision's algorithm needs and lacks; empty if it can run.
-std::string lacks(Chooser::Decision& decision, const CallProperties& situation,
+std::string lacks(Chooser::Decision& decision, const CallProperties& properties,
                   const Chooser::Caller* caller) {
   const Precondition& needs = decision.algorithm->needs;
-  if (needs.holds != nullptr && !needs.holds(situation, decision.tuning)) {
+  if (needs.holds != nullptr && !needs.holds(properties, decision.tuning)) {
     return std::string(needs.text);
   }
   if (needs.consult == nullptr || caller == nullptr) {
@@ -66,7 +67,7 @@ std::string describe(const Chooser::Decision& decision) {
   return fmt::to_string(fmt::join(parts, " "));
 }
 
-CallProperties situation_of(const Communicator& comm, const Call& call) {
+CallProperties properties_of(const Communicator& comm, const Call& call) {
   const bool by_block = is_sized_by_block(call.operation);
   // An alltoallv's blocks differ from rank to rank, so no choice may depend on them.
   const Bytes total = call.operation == Collective::alltoallv ? Bytes() : call.total();
@@ -92,40 +93,40 @@ CallProperties situation_of(const Communicator& comm, const Call& call) {
 
 }  // namespace
 
-Chooser::Pick Chooser::by_rules(const CallProperties& situation, bool own_rules) const {
-  const auto operation = static_cast<std::size_t>(situation.operation);
+Chooser::Pick Chooser::by_rules(const CallProperties& properties, bool own_rules) const {
+  const auto operation = static_cast<std::size_t>(properties.operation);
   const std::span<const Rule> own =
       own_rules ? std::span(settings_.rules[operation]) : std::span<const Rule>();
-  const Rule* chosen = follow(own, situation, nullptr);
+  const Rule* chosen = follow(own, properties, nullptr);
   const double copies = chosen == nullptr ? 0 : chosen->copies.value_or(0);
   bool is_users = chosen != nullptr && !same_name(chosen->algorithm, "default");
   if (!is_users) {
     const Rule* library =
-        settings_.library ? follow(settings_.library->rules[operation], situation, nullptr) : nullptr;
-    chosen = library == nullptr ? nullptr : follow(own, situation, library);
+        settings_.library ? follow(settings_.library->rules[operation], properties, nullptr) : nullptr;
+    chosen = library == nullptr ? nullptr : follow(own, properties, library);
     is_users = chosen != library && !same_name(chosen->algorithm, "default");
     chosen = is_users ? chosen : library;
   }
   if (chosen == nullptr) {
-    return {&algorithms(situation.operation).front(), {}, false, copies};
+    return {&algorithms(properties.operation).front(), {}, false, copies};
   }
-  return {&find_algorithm(situation.operation, chosen->algorithm), chosen->tuning, is_users,
+  return {&find_algorithm(properties.operation, chosen->algorithm), chosen->tuning, is_users,
           chosen->copies.value_or(copies)};
 }
 
-Tuning Chooser::tune(const Algorithm& algorithm, const TuningDefaults& wished,
+Tuning Chooser::tune(const Algorithm& algorithm, const TuningDefaults& requested,
                      const TuningDefaults& ruled) const {
   const TuningDefaults& takes = algorithm.takes;
-  Tuning tuning{first_given(takes.segment, wished.segment, ruled.segment),
-                first_given(takes.radix, wished.radix, ruled.radix),
-                first_given(takes.window, wished.window, ruled.window),
-                first_given(takes.ports, wished.ports, ruled.ports)};
-  if (takes.radix && wished.radix) {
-    if (takes.ports && wished.ports && *wished.radix != *wished.ports + 1) {
+  Tuning tuning{first_given(takes.segment, requested.segment, ruled.segment),
+                first_given(takes.radix, requested.radix, ruled.radix),
+                first_given(takes.window, requested.window, ruled.window),
+                first_given(takes.ports, requested.ports, ruled.ports)};
+  if (takes.radix && requested.radix) {
+    if (takes.ports && requested.ports && *requested.radix != *requested.ports + 1) {
       throw InputError(
           fmt::format("with ports, the radix of {} is ports + 1; give one of the two", algorithm.name));
     }
-    tuning.ports = takes.ports ? wished.ports.value_or(0) : 0;
+    tuning.ports = takes.ports ? requested.ports.value_or(0) : 0;
   }
   if (tuning.ports == TuningDefaults::all_rails) {
     tuning.ports = tuning.radix > 0 ? 0 : rails_;
@@ -139,80 +140,81 @@ Tuning Chooser::tune(const Algorithm& algorithm, const TuningDefaults& wished,
   return tuning;
 }
 
-Chooser::Decision Chooser::decide(const CallProperties& situation, const AlgorithmRequest& wish,
+Chooser::Decision Chooser::decide(const CallProperties& properties, const AlgorithmRequest& request,
                                   const Caller* caller) const {
-  if (wish.yields) {
-    const Decision usual = decide(situation, {.library = wish.library}, caller);
-    return usual.is_users && !usual.is_of_shape ? usual
-                                                : decide(situation, {wish.algorithm, wish.library}, caller);
+  if (request.yields) {
+    const Decision usual = decide(properties, {.library = request.library}, caller);
+    return usual.is_users && !usual.is_of_shape
+               ? usual
+               : decide(properties, {request.algorithm, request.library}, caller);
   }
-  const std::string& forced = settings_.algorithms[static_cast<std::size_t>(situation.operation)];
-  const Algorithm* asked = wish.algorithm;
-  if (asked == nullptr && !wish.library && !forced.empty() && forced != "default") {
-    asked = &find_algorithm(situation.operation, forced);
+  const std::string& forced = settings_.algorithms[static_cast<std::size_t>(properties.operation)];
+  const Algorithm* asked = request.algorithm;
+  if (asked == nullptr && !request.library && !forced.empty() && forced != "default") {
+    asked = &find_algorithm(properties.operation, forced);
   }
-  const Pick first = asked != nullptr ? Pick{asked, {}, true} : by_rules(situation, !wish.library);
-  Decision decision{first.algorithm, tune(*first.algorithm, wish.tuning, first.tuning)};
+  const Pick first = asked != nullptr ? Pick{asked, {}, true} : by_rules(properties, !request.library);
+  Decision decision{first.algorithm, tune(*first.algorithm, request.tuning, first.tuning)};
   decision.copies = first.copies;
   decision.is_users = first.is_users;
-  std::string missing = lacks(decision, situation, caller);
+  std::string missing = lacks(decision, properties, caller);
   if (first.is_users && !missing.empty()) {
     decision.fallback = fmt::format("{} needs {}", first.algorithm->name, missing);
     decision.is_of_shape = first.algorithm->needs.is_of_shape && decision.verdicts.empty();
   }
   // "default" leads to the user's rules, then the library's, and at last to an algorithm that needs nothing.
-  for (int defaults = asked != nullptr && !wish.library ? 0 : 1; !missing.empty();
-       missing = lacks(decision, situation, caller)) {
+  for (int defaults = asked != nullptr && !request.library ? 0 : 1; !missing.empty();
+       missing = lacks(decision, properties, caller)) {
     const std::string_view fallback = decision.algorithm->needs.fallback;
-    Pick next{&algorithms(situation.operation).front()};
+    Pick next{&algorithms(properties.operation).front()};
     if (fallback != "default") {
-      next = {&find_algorithm(situation.operation, fallback), {.ports = decision.tuning.ports}};
+      next = {&find_algorithm(properties.operation, fallback), {.ports = decision.tuning.ports}};
     } else if (++defaults <= 2) {
-      next = by_rules(situation, defaults == 1);
+      next = by_rules(properties, defaults == 1);
       decision.copies = std::max(decision.copies, next.copies);
     }
     decision.algorithm = next.algorithm;
-    decision.tuning = tune(*next.algorithm, wish.tuning, next.tuning);
+    decision.tuning = tune(*next.algorithm, request.tuning, next.tuning);
   }
   if (decision.tuning.segment == TuningDefaults::by_size) {
-    decision.tuning.segment = kibibytes(std::max<std::int64_t>(situation.size.in_whole(kibibytes(64)), 64));
+    decision.tuning.segment = kibibytes(std::max<std::int64_t>(properties.size.in_whole(kibibytes(64)), 64));
   }
   decision.tuning.nearest_first =
-      settings_.library && settings_.library->nearest_first && wish.algorithm != decision.algorithm &&
-      situation.operation == Collective::bcast && decision.algorithm->name == "binomial";
+      settings_.library && settings_.library->nearest_first && request.algorithm != decision.algorithm &&
+      properties.operation == Collective::bcast && decision.algorithm->name == "binomial";
   return decision;
 }
 
-const Chooser::Decision& Chooser::choose(const CallProperties& situation, const AlgorithmRequest& wish,
+const Chooser::Decision& Chooser::choose(const CallProperties& properties, const AlgorithmRequest& request,
                                          const Caller& caller, bool is_timed) {
   const bool is_step = caller.call.is_step;
   const auto stands = [&caller](const std::pair<const Algorithm*, OffloadDecision>& earlier) {
     return earlier.first->needs.consult(caller.comm, caller.call) == earlier.second;
   };
-  std::optional<Memo>& memo = memos_[static_cast<std::size_t>(situation.operation)];
-  if (!memo || memo->situation != situation || memo->wish != wish || memo->is_step != is_step ||
+  std::optional<Memo>& memo = memos_[static_cast<std::size_t>(properties.operation)];
+  if (!memo || memo->properties != properties || memo->request != request || memo->is_step != is_step ||
       memo->is_timed != is_timed || !std::ranges::all_of(memo->decision.verdicts, stands)) {
-    memo = {situation, wish, is_step, is_timed, decide(situation, wish, &caller)};
+    memo = {properties, request, is_step, is_timed, decide(properties, request, &caller)};
     const Decision& decision = memo->decision;
-    AlgorithmUse use{std::string(name_of(situation.operation)),
+    AlgorithmUse use{std::string(name_of(properties.operation)),
                      std::string(decision.algorithm->name),
                      describe(decision),
                      is_step && decision.is_of_shape ? "" : decision.fallback,
                      is_step,
                      decision.tuning.ports > 0};
-    if (is_timed && (!is_step || situation.ranks > 1) && std::ranges::count(uses_, use) == 0) {
+    if (is_timed && (!is_step || properties.ranks > 1) && std::ranges::count(uses_, use) == 0) {
       uses_.push_back(std::move(use));
     }
   }
   return memo->decision;
 }
 
-Task perform(const Communicator& comm, Call call, const AlgorithmRequest& wish) {
+Task perform(const Communicator& comm, Call call, const AlgorithmRequest& request) {
   World& world = comm.world();
-  AlgorithmRequest own = wish;
-  own.library = call.by_library = wish.library || call.by_library;
+  AlgorithmRequest own = request;
+  own.library = call.by_library = request.library || call.by_library;
   const Chooser::Decision& decision =
-      world.chooser().choose(situation_of(comm, call), own, {comm, call}, world.is_timed(comm.member(0)));
+      world.chooser().choose(properties_of(comm, call), own, {comm, call}, world.is_timed(comm.member(0)));
   call.tuning = decision.tuning;
   return decision.algorithm->run(decision.copies > 0 ? comm.with_copies(decision.copies) : comm, call);
 }

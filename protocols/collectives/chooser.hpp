@@ -30,18 +30,18 @@ class Chooser {
 
   /// Chooses an algorithm and its tuning. Throws InputError for a parameter that the algorithm cannot work
   /// with. Without a `caller`, the switches are assumed to have the resources.
-  Decision decide(const CallProperties& situation, const AlgorithmRequest& wish,
+  Decision decide(const CallProperties& properties, const AlgorithmRequest& request,
                   const Caller* caller = nullptr) const;
   /// Like `decide`, but cached. The decision is listed in `uses` if `is_timed`.
-  const Decision& choose(const CallProperties& situation, const AlgorithmRequest& wish, const Caller& caller,
-                         bool is_timed);
+  const Decision& choose(const CallProperties& properties, const AlgorithmRequest& request,
+                         const Caller& caller, bool is_timed);
 
   const std::vector<AlgorithmUse>& uses() const { return uses_; }
 
  private:
   struct Memo {
-    CallProperties situation;
-    AlgorithmRequest wish;
+    CallProperties properties;
+    AlgorithmRequest request;
     bool is_step;
     bool is_timed;
     Decision decision;
@@ -54,8 +54,8 @@ class Chooser {
     double copies = 0;
   };
 
-  Pick by_rules(const CallProperties& situation, bool own_rules) const;
-  Tuning tune(const Algorithm& algorithm, const TuningDefaults& wished, const TuningDefaults& ruled) const;
+  Pick by_rules(const CallProperties& properties, bool own_rules) const;
+  Tuning tune(const Algorithm& algorithm, const TuningDefaults& requested, const TuningDefaults& ruled) const;
 
   const CollectiveSettings& settings_;
   int rails_;

@@ -39,7 +39,7 @@ struct Rule {
   std::optional<bool> shares_nodes;
   std::optional<bool> several_sites;
 
-  bool holds(const CallProperties& situation) const;
+  bool holds(const CallProperties& properties) const;
 };
 
 /// The rules of each operation. The first that holds decides.

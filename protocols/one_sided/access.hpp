@@ -13,9 +13,9 @@ class Access : public std::enable_shared_from_this<Access> {
   /// What a synchronisation does at the target, once every earlier operation has taken effect there.
   using Effect = std::function<void()>;
 
-  Access(RmaChannel& carrier, RankPair ends) : carrier_(carrier), ends_(ends) {}
+  Access(RmaChannel& channel, RankPair pair) : channel_(channel), pair_(pair) {}
 
-  RankPair ends() const { return ends_; }
+  RankPair ends() const { return pair_; }
 
   /// Issues an operation now. The origin learns of an `acknowledged` one's effect.
   void issue(const RmaOperation& operation, bool acknowledged);
@@ -32,12 +32,13 @@ class Access : public std::enable_shared_from_this<Access> {
  private:
   enum class Answer : std::uint8_t { if_fetching, own, for_all };
 
-  static Task fly(std::shared_ptr<Access> self, RmaOperation operation, Answer answer, Effect effect);
-  static Task ride(std::shared_ptr<Access> self, bool needs_notice, Effect effect);
-  static Task signal(std::shared_ptr<Access> self, Effect effect);
+  static Task run_operation(std::shared_ptr<Access> self, RmaOperation operation, Answer answer,
+                            Effect effect);
+  static Task apply_effect(std::shared_ptr<Access> self, bool needs_notice, Effect effect);
+  static Task send_effect(std::shared_ptr<Access> self, Effect effect);
 
-  RmaChannel& carrier_;
-  RankPair ends_;
+  RmaChannel& channel_;
+  RankPair pair_;
   std::vector<RmaOperation> deferred_;
   Latch unapplied_;
   Latch unanswered_;

@@ -7,9 +7,9 @@
 namespace hopcast {
 namespace {
 
-Task announce(RmaChannel& carrier, RankPair ends, Latch& posted) {
-  co_await carrier.request(ends);
-  posted.arrive(carrier.simulator());
+Task announce(RmaChannel& channel, RankPair pair, Latch& posted) {
+  co_await channel.request(pair);
+  posted.arrive(channel.simulator());
 }
 
 Access::Effect arrival_at(Latch& latch, Simulator& simulator) {
@@ -62,7 +62,7 @@ Task Window::close_by_counting() {
   const Communicator control = comm_.for_control();
   co_await run_collective(control, state_.count_origins);
   for (const auto& [target, access] : self_.accesses) {
-    access->issue_deferred(false, arrival_at(state_.members[target].marks.at(turn), carrier_.simulator()));
+    access->issue_deferred(false, arrival_at(state_.members[target].marks.at(turn), channel_.simulator()));
   }
   co_await finish_accesses();
   co_await self_.marks.at(turn).open();
@@ -78,15 +78,15 @@ void Window::post(std::span<const int> origins, bool no_check) {
   }
   self_.is_exposed = true;
   for (const int origin : std::set(origins.begin(), origins.end())) {
-    const RankPair ends = ends_to(origin);
+    const RankPair pair = pair_with(origin);
     WindowMember& other = state_.members[origin];
     self_.completions.expect();
     if (!no_check) {
-      carrier_.simulator().spawn_at_once(announce(carrier_, ends, other.posts[comm_.rank()]));
+      channel_.simulator().spawn_at_once(announce(channel_, pair, other.posts[comm_.rank()]));
     } else if (other.posts[comm_.rank()].is_open()) {
       other.unchecked_posts.insert(comm_.rank());
     } else {
-      refuse(fmt::format("calls post with no_check, but rank {} has called start already", ends.to));
+      refuse(fmt::format("calls post with no_check, but rank {} has called start already", pair.to));
     }
   }
 }
@@ -121,7 +121,7 @@ Task Window::complete() {
   }
   co_await await_posts("complete");
   for (const auto& [target, access] : self_.accesses) {
-    access->issue_deferred(false, arrival_at(state_.members[target].completions, carrier_.simulator()));
+    access->issue_deferred(false, arrival_at(state_.members[target].completions, channel_.simulator()));
   }
   co_await finish_accesses();
   co_await leave();

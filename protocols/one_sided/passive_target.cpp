@@ -35,7 +35,7 @@ void Window::claim(int target, const WindowMember::Lock& lock, int change) {
 
 /// A deferred lock is released by an operation, which only the target's library can see.
 bool Window::is_lock_in_hardware(int target) const {
-  const RmaPath path = carrier_.path(ends_to(target));
+  const RmaPath path = channel_.path(pair_with(target));
   return path == RmaPath::memory || (path == RmaPath::rdma && !defers_);
 }
 
@@ -70,9 +70,9 @@ Task Window::lock(int target, LockKind kind, bool no_check) {
 Task Window::acquire(int target, WindowMember::Lock& lock) {
   if (!lock.is_held && !lock.no_check) {
     const bool by_hardware = is_lock_in_hardware(target);
-    co_await carrier_.request(ends_to(target), by_hardware);
-    co_await granted(state_.members[target].lock, carrier_.simulator(), lock.kind);
-    co_await carrier_.reply(ends_to(target), by_hardware);
+    co_await channel_.request(pair_with(target), by_hardware);
+    co_await granted(state_.members[target].lock, channel_.simulator(), lock.kind);
+    co_await channel_.reply(pair_with(target), by_hardware);
     lock.is_held = true;
   }
 }
@@ -91,19 +91,19 @@ Task Window::flush(int target) {
 
 Task Window::unlock_in_one_trip(int target, LockKind kind, RmaOperation operation) {
   LockQueue& queue = state_.members[target].lock;
-  const RankPair ends = ends_to(target);
-  co_await carrier_.hand_over(ends, operation);
-  co_await granted(queue, carrier_.simulator(), kind);
-  co_await carrier_.apply(ends, operation);
-  queue.release(carrier_.simulator());
-  co_await carrier_.answer(ends, operation, RmaPath::messages);
-  carrier_.end_operation();
+  const RankPair pair = pair_with(target);
+  co_await channel_.hand_over(pair, operation);
+  co_await granted(queue, channel_.simulator(), kind);
+  co_await channel_.apply(pair, operation);
+  queue.release(channel_.simulator());
+  co_await channel_.answer(pair, operation, RmaPath::messages);
+  channel_.end_operation();
 }
 
 Task Window::release(int target, WindowMember::Lock& lock) {
   Access& access = open_access(target);
   LockQueue& queue = state_.members[target].lock;
-  Simulator& simulator = carrier_.simulator();
+  Simulator& simulator = channel_.simulator();
   if (!access.deferred().empty()) {
     co_await acquire(target, lock);
   }
@@ -117,9 +117,9 @@ Task Window::release(int target, WindowMember::Lock& lock) {
   access.issue_deferred(true);
   co_await access.finish();
   if (lock.is_held) {
-    co_await carrier_.request(access.ends(), by_hardware);
+    co_await channel_.request(access.ends(), by_hardware);
     queue.release(simulator);
-    co_await carrier_.reply(access.ends(), by_hardware);
+    co_await channel_.reply(access.ends(), by_hardware);
   }
 }
 
@@ -128,7 +128,7 @@ Task Window::unlock(int target) {
   const std::vector<RmaOperation>& deferred = open_access(target).deferred();
   enter("unlock", target);
   if (deferred.size() == 1 &&
-      carrier_.above_eager_limit(open_access(target).ends(), deferred.front().size) == Bytes() &&
+      channel_.above_eager_limit(open_access(target).ends(), deferred.front().size) == Bytes() &&
       !lock.is_held && !lock.no_check && !is_lock_in_hardware(target)) {
     co_await unlock_in_one_trip(target, lock.kind, deferred.front());
   } else {

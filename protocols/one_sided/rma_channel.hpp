@@ -49,57 +49,57 @@ class RmaChannel {
   void begin_operation() { check_in_flight(++in_flight_); }
   void end_operation() { --in_flight_; }
 
-  RmaPath path(RankPair ends) const;
+  RmaPath path(RankPair pair) const;
   /// A NIC's atomics take eight bytes, so a longer reduction needs the target's library.
-  RmaPath path(RankPair ends, const RmaOperation& operation) const;
+  RmaPath path(RankPair pair, const RmaOperation& operation) const;
 
   /// Runs an operation from the origin's overhead until it has taken effect. An RDMA get has then returned.
-  Task deliver(RankPair ends, RmaOperation operation, RmaPath path);
+  Task deliver(RankPair pair, RmaOperation operation, RmaPath path);
   /// Follows `deliver`, until the origin has the acknowledgement and any data.
-  Task answer(RankPair ends, RmaOperation operation, RmaPath path);
+  Task answer(RankPair pair, RmaOperation operation, RmaPath path);
 
-  Bytes above_eager_limit(RankPair ends, Bytes size) const {
-    return services_.above_eager_limit(ends.from, ends.to, size, is_local(ends));
+  Bytes above_eager_limit(RankPair pair, Bytes size) const {
+    return services_.above_eager_limit(pair.from, pair.to, size, is_local(pair));
   }
 
   /// Sends an operation's data in a message, which the target buffers without applying it.
-  Task hand_over(RankPair ends, RmaOperation operation) {
-    return message(ends, operation.sent(), Role::call);
+  Task hand_over(RankPair pair, RmaOperation operation) {
+    return message(pair, operation.sent(), Role::call);
   }
   /// Applies an operation that the target has buffered.
-  Task apply(RankPair ends, RmaOperation operation);
+  Task apply(RankPair pair, RmaOperation operation);
 
   /// Sends a control message, and waits until it is handled. One `by_hardware` needs no core at the target.
-  Task request(RankPair ends, bool by_hardware = false);
-  /// Sends the answer to a `request`, from `ends.to`.
-  Task reply(RankPair ends, bool by_hardware);
+  Task request(RankPair pair, bool by_hardware = false);
+  /// Sends the answer to a `request`, from `pair.to`.
+  Task reply(RankPair pair, bool by_hardware);
   /// Sends a control message once `earlier` is open, as behind a fence in the NIC's queue.
-  Task request_behind(RankPair ends, Latch& earlier);
+  Task request_behind(RankPair pair, Latch& earlier);
 
-  /// Pays the overhead at `ends.to` of seeing that an RDMA operation has completed.
-  auto notice(RankPair ends) {
-    return Until{[this, ends](Action done) {
-      services_.progress.react(station_at(ends.back()), {control(ends.back()).receive_overhead}, done);
+  /// Pays the overhead at `pair.to` of seeing that an RDMA operation has completed.
+  auto notice(RankPair pair) {
+    return Until{[this, pair](Action done) {
+      services_.progress.react(endpoint_at(pair.back()), {control(pair.back()).receive_overhead}, done);
     }};
   }
 
  private:
   enum class Role : std::uint8_t { call, reducing_call, reply };
 
-  bool is_local(RankPair ends) const {
-    return ends.from == ends.to || services_.hardware.share_memory(ends.from, ends.to);
+  bool is_local(RankPair pair) const {
+    return pair.from == pair.to || services_.hardware.share_memory(pair.from, pair.to);
   }
-  Endpoint station_at(RankPair ends, int rail = 0) const {
-    return {{ends.from}, rail, is_local(ends) || !services_.hardware.machine.has_rdma(ends.from, ends.to)};
+  Endpoint endpoint_at(RankPair pair, int rail = 0) const {
+    return {{pair.from}, rail, is_local(pair) || !services_.hardware.machine.has_rdma(pair.from, pair.to)};
   }
-  const LogGP& control(RankPair ends) const { return services_.hardware.loggp(ends.from, ends.to).control(); }
-  const LogGP& costs(RankPair ends, Bytes part, Bytes whole) const;
+  const LogGP& control(RankPair pair) const { return services_.hardware.loggp(pair.from, pair.to).control(); }
+  const LogGP& costs(RankPair pair, Bytes part, Bytes whole) const;
   Work reduction(RankId rank, Bytes size) const;
-  std::vector<Stripe> stripes_of(RankPair ends, Bytes size);
+  std::vector<Stripe> stripes_of(RankPair pair, Bytes size);
 
-  auto work(RankPair ends, Work amount) {
+  auto work(RankPair pair, Work amount) {
     return Until{
-        [this, ends, amount](Action done) { services_.progress.run(station_at(ends), amount, done); }};
+        [this, pair, amount](Action done) { services_.progress.run(endpoint_at(pair), amount, done); }};
   }
   auto travel(const Transfer& transfer) {
     return Until{[this, transfer](Action done) {
@@ -107,15 +107,15 @@ class RmaChannel {
                                               : services_.hardware.send(transfer, done);
     }};
   }
-  Transfer empty(RankPair ends) {
-    return {ends.from, ends.to, Bytes(), stripes_of(ends, Bytes()).front().rail};
+  Transfer empty(RankPair pair) {
+    return {pair.from, pair.to, Bytes(), stripes_of(pair, Bytes()).front().rail};
   }
 
-  Task copy(RankPair ends, RmaOperation operation);
-  Task by_rdma(RankPair ends, RmaOperation operation);
-  Task rdma_stripe(RankPair ends, RmaOperation operation, Stripe stripe, Time before, Latch& left);
-  Task message(RankPair ends, Bytes size, Role role);
-  Task fragment(RankPair ends, Bytes whole, Stripe part, Role role, Latch& left);
+  Task copy(RankPair pair, RmaOperation operation);
+  Task by_rdma(RankPair pair, RmaOperation operation);
+  Task rdma_stripe(RankPair pair, RmaOperation operation, Stripe stripe, Time before, Latch& left);
+  Task message(RankPair pair, Bytes size, Role role);
+  Task fragment(RankPair pair, Bytes whole, Stripe part, Role role, Latch& left);
 
   Services& services_;
   std::int64_t in_flight_ = 0;

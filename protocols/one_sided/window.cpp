@@ -9,10 +9,10 @@ namespace hopcast {
 
 Window::Window(const Communicator& comm, int number)
     : comm_(comm),
-      carrier_(comm.world().windows().carrier()),
+      channel_(comm.world().windows().carrier()),
       state_(comm.world().windows().at(comm.context(), number)),
       self_(state_.members[comm.rank()]),
-      defers_(carrier_.settings().one_sided == OneSidedKind::deferred) {}
+      defers_(channel_.settings().one_sided == OneSidedKind::deferred) {}
 
 void Window::refuse(std::string_view what) const {
   throw InputError(fmt::format("rank {} {}", comm_.member(comm_.rank()), what));
@@ -29,7 +29,7 @@ void Window::begin_epoch(Epoch epoch, std::string_view call) {
 Access& Window::open_access(int target) {
   std::shared_ptr<Access>& access = self_.accesses[target];
   if (!access) {
-    access = std::make_shared<Access>(carrier_, ends_to(target));
+    access = std::make_shared<Access>(channel_, pair_with(target));
   }
   return *access;
 }
@@ -57,7 +57,7 @@ void Window::check_operation(const RmaOperation& operation, int target) {
 
 void Window::issue(const RmaOperation& operation, int target) {
   check_operation(operation, target);
-  carrier_.begin_operation();
+  channel_.begin_operation();
   comm_.count_message(operation.size, target);
   if (defers_) {
     open_access(target).defer(operation);

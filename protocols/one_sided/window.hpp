@@ -41,7 +41,7 @@ class Window {
   /// Throws InputError if another kind of access epoch is open.
   void begin_epoch(Epoch epoch, std::string_view call);
   void check_operation(const RmaOperation& operation, int target);
-  RankPair ends_to(int target) const { return {comm_.member(comm_.rank()), comm_.member(target)}; }
+  RankPair pair_with(int target) const { return {comm_.member(comm_.rank()), comm_.member(target)}; }
   Access& open_access(int target);
   /// Enters a synchronisation call, in which the rank polls and may wait.
   void enter(std::string_view call, std::optional<int> target = {});
@@ -60,7 +60,7 @@ class Window {
   Task release(int target, WindowMember::Lock& lock);
 
   Communicator comm_;
-  RmaChannel& carrier_;
+  RmaChannel& channel_;
   WindowState& state_;
   WindowMember& self_;
   bool defers_;

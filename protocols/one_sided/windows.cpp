@@ -7,7 +7,7 @@
 
 namespace hopcast {
 
-Windows::Windows(Services& services) : carrier_(std::make_unique<RmaChannel>(services)) {}
+Windows::Windows(Services& services) : channel_(std::make_unique<RmaChannel>(services)) {}
 
 Windows::~Windows() = default;
 

@@ -22,7 +22,7 @@ class Windows {
   ~Windows();
 
   bool empty() const { return windows_.empty(); }
-  RmaChannel& carrier() { return *carrier_; }
+  RmaChannel& carrier() { return *channel_; }
   WindowState& at(const Context& context, int number);
 
   /// Throws InputError if the rank is in an epoch.
@@ -36,7 +36,7 @@ class Windows {
     std::unique_ptr<WindowState> state;
   };
 
-  std::unique_ptr<RmaChannel> carrier_;
+  std::unique_ptr<RmaChannel> channel_;
   std::map<std::pair<std::uint32_t, int>, Entry> windows_;  // by context and number
 };
 

@@ -8,14 +8,14 @@ void CopyRendezvous::start(Message& message) {
   const LogGP& control = services_.loggp(message.destination).control();
   services_.progress.perform(endpoint_of(message, *message.receive),
                              {control.receive_overhead + control.send_overhead},
-                             Action::of<&CopyRendezvous::clear>(this, message));
+                             Action::of<&CopyRendezvous::send_cts>(this, message));
 }
 
-void CopyRendezvous::clear(Message& message) {
-  services_.signals.to_sender(message, Action::of<&CopyRendezvous::cleared>(this, message));
+void CopyRendezvous::send_cts(Message& message) {
+  services_.signals.to_sender(message, Action::of<&CopyRendezvous::cts_handled>(this, message));
 }
 
-void CopyRendezvous::cleared(Message& message) {
+void CopyRendezvous::cts_handled(Message& message) {
   const Bytes window = services_.hardware.machine.window(message.source, message.destination);
   check_in_flight(std::min(message.size, window).in_whole(services_.settings.fragment));
   Copy& copy = services_.pool.make(Copy{&message, message.size, message.size});

@@ -33,8 +33,8 @@ class CopyRendezvous final : public Rendezvous {
     Bytes size;
   };
 
-  void clear(Message& message);
-  void cleared(Message& message);
+  void send_cts(Message& message);
+  void cts_handled(Message& message);
   void fill(Lane& lane);
   void sent(Fragment& fragment);
   void arrived(Fragment& fragment);

@@ -7,14 +7,14 @@ void WriteRendezvous::start(Message& message) {
       endpoint_of(message, *message.receive),
       {control(message.destination).receive_overhead + control(message.destination).send_overhead +
        services_.registrations.pin(message.destination, message.receive->data)},
-      Action::of<&WriteRendezvous::clear>(this, message));
+      Action::of<&WriteRendezvous::send_cts>(this, message));
 }
 
-void WriteRendezvous::clear(Message& message) {
-  services_.signals.to_sender(message, Action::of<&WriteRendezvous::cleared>(this, message));
+void WriteRendezvous::send_cts(Message& message) {
+  services_.signals.to_sender(message, Action::of<&WriteRendezvous::cts_handled>(this, message));
 }
 
-void WriteRendezvous::cleared(Message& message) {
+void WriteRendezvous::cts_handled(Message& message) {
   push(message, Action::of<&WriteRendezvous::receive>(this, message));
 }
 

@@ -39,8 +39,8 @@ class WriteRendezvous final : public Rendezvous {
   const LogGP& costs(const Message& message) const {
     return services_.loggp(message.source).at(message.size, message.size);
   }
-  void clear(Message& message);
-  void cleared(Message& message);
+  void send_cts(Message& message);
+  void cts_handled(Message& message);
   void post(Post& post);
   void arrived(Push& push);
   void acknowledged(Push& push);

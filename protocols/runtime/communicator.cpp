@@ -108,11 +108,11 @@ void Communicator::count_message(Bytes size) const {
 
 void Communicator::count_message(Bytes size, int peer) const {
   count_message(size);
-  if (std::optional<WanCounters>& crossings = world_->services_.crossings) {
-    crossings->moved(self_, member(peer), size);
+  if (std::optional<WanCounters>& wan_counters = world_->services_.crossings) {
+    wan_counters->moved(self_, member(peer), size);
   }
-  if (std::optional<CriticalPathTracker>& trail = world_->hardware_.watchers.trail) {
-    trail->program_acts();
+  if (std::optional<CriticalPathTracker>& tracker = world_->hardware_.watchers.trail) {
+    tracker->program_acts();
   }
 }
 

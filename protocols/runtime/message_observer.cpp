@@ -9,10 +9,10 @@ void MessageObserver::sent(const Operation& send, const Message& message, const 
   if (services_.crossings && !options.is_control) {
     services_.crossings->sent(message);
   }
-  if (watchers_.trail && !options.needs_progress) {
-    watchers_.trail->program_acts();
+  if (observers_.trail && !options.needs_progress) {
+    observers_.trail->program_acts();
   }
-  if (watchers_.log) {
+  if (observers_.log) {
     sent_at_[&message] = services_.hardware.simulator.now();
   }
 }
@@ -21,8 +21,8 @@ void MessageObserver::posted(const Operation& receive) {
   if (services_.observer != nullptr) {
     services_.observer->posted(receive);
   }
-  if (watchers_.trail) {
-    watchers_.trail->posts_receive(receive.owner);
+  if (observers_.trail) {
+    observers_.trail->posts_receive(receive.owner);
   }
 }
 
@@ -33,8 +33,8 @@ void MessageObserver::matched(const Message& message, const Operation& receive) 
   if (services_.crossings) {
     services_.crossings->matched(message);
   }
-  if (watchers_.log) {
-    watchers_.log->add(Timeline::Message{
+  if (observers_.log) {
+    observers_.log->add(Timeline::Message{
         message.source, message.destination, message.envelope.tag, message.protocol == Protocol::rendezvous,
         message.size, sent_at_.extract(&message).mapped(), services_.hardware.simulator.now()});
   }

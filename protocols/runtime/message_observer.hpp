@@ -9,7 +9,8 @@ namespace hopcast {
 /// Reports sends and receives to a run's observers. It is called only if Services::is_watched.
 class MessageObserver {
  public:
-  explicit MessageObserver(Services& services) : services_(services), watchers_(services.hardware.watchers) {}
+  explicit MessageObserver(Services& services)
+      : services_(services), observers_(services.hardware.watchers) {}
 
   void sent(const Operation& send, const Message& message, const SendOptions& options);
   void posted(const Operation& receive);
@@ -17,7 +18,7 @@ class MessageObserver {
 
  private:
   Services& services_;
-  Observers& watchers_;
+  Observers& observers_;
   std::unordered_map<const Message*, Time> sent_at_;  // for the timeline
 };
 

@@ -9,7 +9,7 @@ Progress::Progress(Hardware& hardware, const MpiSettings& settings)
                 ? ProgressKind::polling
                 : settings.progress),
       thread_(settings.thread),
-      away_(hardware.machine.ranks()),
+      is_computing_(hardware.machine.ranks()),
       inboxes_(hardware.machine.ranks()) {
   for (RankId rank = 0; kind_ != ProgressKind::polling && rank < hardware.machine.ranks(); ++rank) {
     helpers_.push_back({rank});
@@ -17,12 +17,12 @@ Progress::Progress(Hardware& hardware, const MpiSettings& settings)
 }
 
 void Progress::defer(RankId rank, Action handler) {
-  std::optional<CriticalPathTracker>& trail = hardware_.watchers.trail;
-  inboxes_[rank].push(pool_.make(Notice{trail ? trail->when_polled(rank, handler) : handler}));
+  std::optional<CriticalPathTracker>& tracker = hardware_.watchers.trail;
+  inboxes_[rank].push(pool_.make(Notice{tracker ? tracker->when_polled(rank, handler) : handler}));
   if (kind_ == ProgressKind::thread && !std::exchange(helpers_[rank].is_waking, true)) {
     const Action woken = Action::of<&Progress::wake>(this, helpers_[rank]);
     hardware_.simulator.after(hardware_.cores.is_busy(thread_of(rank)) ? Time() : thread_.wake_up,
-                              trail ? trail->after({}, Cause::progress, woken) : woken);
+                              tracker ? tracker->after({}, Cause::progress, woken) : woken);
   }
 }
 
@@ -39,43 +39,43 @@ void Progress::look(RankId rank) {
   }
 }
 
-void Progress::help(const Endpoint& station, Work work, Action done) {
-  if (is_offloaded(station)) {
-    perform(station, work, done);
-  } else if (kind_ == ProgressKind::thread && hardware_.cores.is_busy(station.core)) {
+void Progress::help(const Endpoint& endpoint, Work work, Action done) {
+  if (is_offloaded(endpoint)) {
+    perform(endpoint, work, done);
+  } else if (kind_ == ProgressKind::thread && hardware_.cores.is_busy(endpoint.core)) {
     if (!thread_.own_core) {
-      helpers_[station.core.rank].taken += work.duration;
+      helpers_[endpoint.core.rank].taken += work.duration;
       work.duration = work.duration.scaled(1 / thread_.share);
     }
-    hardware_.cores.run(thread_of(station.core.rank), work, done);
+    hardware_.cores.run(thread_of(endpoint.core.rank), work, done);
   } else {
-    hardware_.cores.run(station.core, work, done);
+    hardware_.cores.run(endpoint.core, work, done);
   }
 }
 
-void Progress::perform(const Endpoint& station, Work work, Action done) {
-  if (is_offloaded(station)) {
-    hardware_.run_on_nic(station.core.rank, station.rail, work.duration, done);
+void Progress::perform(const Endpoint& endpoint, Work work, Action done) {
+  if (is_offloaded(endpoint)) {
+    hardware_.run_on_nic(endpoint.core.rank, endpoint.rail, work.duration, done);
   } else {
-    run(station, work, done);
+    run(endpoint, work, done);
   }
 }
 
-void Progress::react(const Endpoint& station, Work work, Action done) {
-  if (overlooks(station)) {
-    defer(station.core.rank, Action::of<&Progress::take>(this, pool_.make(Step{station, work, done})));
+void Progress::react(const Endpoint& endpoint, Work work, Action done) {
+  if (must_defer(endpoint)) {
+    defer(endpoint.core.rank, Action::of<&Progress::take>(this, pool_.make(Step{endpoint, work, done})));
   } else {
-    perform(station, work, done);
+    perform(endpoint, work, done);
   }
 }
 
 void Progress::take(Step& step) {
-  run(step.station, step.work, step.done);
+  run(step.endpoint, step.work, step.done);
   pool_.recycle(step);
 }
 
 void Progress::compute(CoreId core, Time duration, Action done) {
-  away_[core.rank] = true;
+  is_computing_[core.rank] = true;
   if (!helpers_.empty()) {
     ++helpers_[core.rank].computations;
     done = Action::of<&Progress::computed>(this, pool_.make(Step{{core}, {}, done}));
@@ -84,9 +84,9 @@ void Progress::compute(CoreId core, Time duration, Action done) {
 }
 
 void Progress::computed(Step& step) {
-  Helper& helper = helpers_[step.station.core.rank];
+  Helper& helper = helpers_[step.endpoint.core.rank];
   if (helper.taken > Time()) {
-    hardware_.cores.run(step.station.core, {std::exchange(helper.taken, {})},
+    hardware_.cores.run(step.endpoint.core, {std::exchange(helper.taken, {})},
                         Action::of<&Progress::computed>(this, step));
     return;
   }

@@ -31,33 +31,33 @@ class Progress {
   Progress(Hardware& hardware, const MpiSettings& settings);
 
   /// Runs `handler` as soon as the rank can see something that has arrived.
-  void notify(const Endpoint& station, Action handler) {
-    if (overlooks(station)) {
-      defer(station.core.rank, handler);
+  void notify(const Endpoint& endpoint, Action handler) {
+    if (must_defer(endpoint)) {
+      defer(endpoint.core.rank, handler);
     } else {
       handler();
     }
   }
 
   /// Runs library work on the rank's core, or on its thread or NIC while that core computes.
-  [[gnu::always_inline]] void run(const Endpoint& station, const Work& work, Action done) {
-    if (!helpers_.empty() && helpers_[station.core.rank].computations > 0) [[unlikely]] {
-      help(station, work, done);
+  [[gnu::always_inline]] void run(const Endpoint& endpoint, const Work& work, Action done) {
+    if (!helpers_.empty() && helpers_[endpoint.core.rank].computations > 0) [[unlikely]] {
+      help(endpoint, work, done);
     } else {
-      hardware_.cores.run({station.core.rank, station.core.index}, work, done);
+      hardware_.cores.run({endpoint.core.rank, endpoint.core.index}, work, done);
     }
   }
   /// Like `run`, but with offload the NIC always takes the step.
-  void perform(const Endpoint& station, Work work, Action done);
+  void perform(const Endpoint& endpoint, Work work, Action done);
   /// Like `perform`, but only once the rank can see what has arrived.
-  void react(const Endpoint& station, Work work, Action done);
+  void react(const Endpoint& endpoint, Work work, Action done);
 
   /// Runs the application's work. The rank stops polling.
   void compute(CoreId core, Time duration, Action done);
   /// The rank polls, from now until it computes.
   void poll(RankId rank) {
-    if (away_[rank]) {
-      away_[rank] = false;
+    if (is_computing_[rank]) {
+      is_computing_[rank] = false;
       look(rank);
     }
   }
@@ -70,7 +70,7 @@ class Progress {
     Notice* next = nullptr;
   };
   struct Step {
-    Endpoint station;
+    Endpoint endpoint;
     Work work;
     Action done;
   };
@@ -83,14 +83,16 @@ class Progress {
     bool is_waking = false;
   };
 
-  bool is_offloaded(const Endpoint& station) const {
-    return kind_ == ProgressKind::offload && !station.needs_core;
+  bool is_offloaded(const Endpoint& endpoint) const {
+    return kind_ == ProgressKind::offload && !endpoint.needs_core;
   }
-  bool overlooks(const Endpoint& station) const { return away_[station.core.rank] && !is_offloaded(station); }
+  bool must_defer(const Endpoint& endpoint) const {
+    return is_computing_[endpoint.core.rank] && !is_offloaded(endpoint);
+  }
   CoreId thread_of(RankId rank) const { return {rank, hardware_.machine.cores_per_rank - 1}; }
   void defer(RankId rank, Action handler);
   void wake(Helper& helper);
-  void help(const Endpoint& station, Work work, Action done);
+  void help(const Endpoint& endpoint, Work work, Action done);
   void take(Step& step);
   void computed(Step& step);
 
@@ -98,7 +100,7 @@ class Progress {
   Pool& pool_;
   ProgressKind kind_;
   ProgressThread thread_;
-  std::vector<bool> away_;
+  std::vector<bool> is_computing_;
   std::vector<Fifo<Notice>> inboxes_;
   std::vector<Helper> helpers_;  // none under polling
 };

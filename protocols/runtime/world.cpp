@@ -26,9 +26,9 @@ World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, co
       services_(hardware_, settings_, ranks_),
       point_to_point_(services_),
       chooser_(settings_.collectives, machine_.rails),
-      meetings_(services_),
-      sessions_(std::make_unique<SwitchOffload>(services_)),
-      planner_(std::make_unique<Planner>(services_, *sessions_)),
+      multicast_(services_),
+      switch_offload_(std::make_unique<SwitchOffload>(services_)),
+      planner_(std::make_unique<Planner>(services_, *switch_offload_)),
       windows_(services_),
       running_(ranks_) {
   outcome_.finished.resize(ranks_);
@@ -73,13 +73,13 @@ Task World::run_rank(const Program& program, Communicator communicator, Time del
   if (start_ + delay > Time()) {
     co_await simulator_.sleep(start_ + delay);
   }
-  std::optional<CriticalPathTracker>& trail = hardware_.watchers.trail;
-  if (trail) {
-    trail->begin();
+  std::optional<CriticalPathTracker>& tracker = hardware_.watchers.trail;
+  if (tracker) {
+    tracker->begin();
   }
   co_await program(communicator);
-  if (trail) {
-    Time& late = (outcome_.paths[rank] = trail->chain().parts).back();
+  if (tracker) {
+    Time& late = (outcome_.paths[rank] = tracker->chain().parts).back();
     late -= std::min(late, start_ + delay);
   }
   windows_.check_closed(rank);

@@ -45,8 +45,8 @@ class World {
   bool is_timed(RankId rank) const { return rank < ranks_; }
   Services& services() { return services_; }
   Chooser& chooser() { return chooser_; }
-  HardwareMulticast& meetings() { return meetings_; }
-  SwitchOffload& sessions() { return *sessions_; }
+  HardwareMulticast& meetings() { return multicast_; }
+  SwitchOffload& sessions() { return *switch_offload_; }
   Planner& planner() { return *planner_; }
   Windows& windows() { return windows_; }
   /// Attaches an observer. Call it before `run`.
@@ -89,8 +89,8 @@ class World {
   Services services_;
   PointToPoint point_to_point_;
   Chooser chooser_;
-  HardwareMulticast meetings_;
-  std::unique_ptr<SwitchOffload> sessions_;
+  HardwareMulticast multicast_;
+  std::unique_ptr<SwitchOffload> switch_offload_;
   std::unique_ptr<Planner> planner_;
   Windows windows_;
   std::deque<Context> contexts_;

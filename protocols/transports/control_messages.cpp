@@ -3,18 +3,18 @@
 namespace hopcast {
 
 void ControlMessages::to_sender(Message& message, Action handled, Phase phase) {
-  tally_.count_control(message.destination);
+  counters_.count_control(message.destination);
   hardware_.send(message.transfer(Bytes()).answer().as(phase),
                  Action::of<&ControlMessages::arrived>(
-                     this, hardware_.simulator.pool().make(Signal{&message, handled})));
+                     this, hardware_.simulator.pool().make(InFlight{&message, handled})));
 }
 
-void ControlMessages::arrived(Signal& signal) {
-  const Message& message = *signal.message;
+void ControlMessages::arrived(InFlight& control) {
+  const Message& message = *control.message;
   progress_.react(endpoint_of(message, *message.send),
                   {hardware_.loggp(message.source, message.destination).control().receive_overhead},
-                  signal.handled);
-  hardware_.simulator.pool().recycle(signal);
+                  control.handled);
+  hardware_.simulator.pool().recycle(control);
 }
 
 void ControlMessages::finish(Message& message) {

@@ -8,8 +8,8 @@ namespace hopcast {
 /// Control messages from a message's receiver to its sender. The receiver has paid its overhead already.
 class ControlMessages {
  public:
-  ControlMessages(Hardware& hardware, Progress& progress, ProtocolCounters& tally)
-      : hardware_(hardware), progress_(progress), tally_(tally) {}
+  ControlMessages(Hardware& hardware, Progress& progress, ProtocolCounters& counters)
+      : hardware_(hardware), progress_(progress), counters_(counters) {}
 
   /// Sends a control message. `handled` runs when the message's sender has paid its own overhead.
   void to_sender(Message& message, Action handled, Phase phase = Phase::cts);
@@ -18,17 +18,17 @@ class ControlMessages {
   void finish(Message& message);
 
  private:
-  struct Signal {
+  struct InFlight {
     Message* message;
     Action handled;
   };
 
-  void arrived(Signal& signal);
+  void arrived(InFlight& control);
   void finished(Message& message);
 
   Hardware& hardware_;
   Progress& progress_;
-  ProtocolCounters& tally_;
+  ProtocolCounters& counters_;
 };
 
 }  // namespace hopcast

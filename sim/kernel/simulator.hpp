@@ -34,7 +34,7 @@ class Simulator {
 
   /// Actions for the same time run in the order in which they were scheduled.
   [[gnu::always_inline]] void at(Time time, Action action) {
-    if (time.count() < (now().count() | detour_)) [[unlikely]] {
+    if (time.count() < (now().count() | intercept_mask_)) [[unlikely]] {
       inspect(time, action);
     } else {
       events_.push(time, action);
@@ -60,7 +60,7 @@ class Simulator {
 
   void intercept(Interceptor& interceptor) {
     interceptor_ = &interceptor;
-    detour_ = Time::max().count();
+    intercept_mask_ = Time::max().count();
   }
 
   /// Runs until no event is left, or until `stop`.
@@ -82,7 +82,7 @@ class Simulator {
   Task::promise_type* spawned_ = nullptr;
   Interceptor* interceptor_ = nullptr;
   /// All ones if there is an interceptor, so that one test in `at` catches both it and a time in the past.
-  std::int64_t detour_ = 0;
+  std::int64_t intercept_mask_ = 0;
   bool stopped_ = false;
 };
 

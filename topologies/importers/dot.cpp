@@ -168,12 +168,12 @@ std::vector<bool> find_hosts(Drawing& drawing, std::vector<std::string>& notes) 
 }
 
 /// In a directed graph, an edge that answers an earlier one is the same cable's other direction.
-void drop_answers(Drawing& drawing) {
-  std::multimap<std::pair<int, int>, Attributes> unanswered;
+void drop_reverse_edges(Drawing& drawing) {
+  std::multimap<std::pair<int, int>, Attributes> unpaired;
   std::erase_if(drawing.edges, [&](const Edge& edge) {
-    const auto earlier = unanswered.find({edge.head, edge.tail});
-    if (earlier == unanswered.end()) {
-      unanswered.emplace(std::pair(edge.tail, edge.head), edge.attributes);
+    const auto earlier = unpaired.find({edge.head, edge.tail});
+    if (earlier == unpaired.end()) {
+      unpaired.emplace(std::pair(edge.tail, edge.head), edge.attributes);
       return false;
     }
     for (const char* name : edge_keys) {
@@ -183,7 +183,7 @@ void drop_answers(Drawing& drawing) {
                                      quote(drawing.vertices[edge.head].name), name));
       }
     }
-    unanswered.erase(earlier);
+    unpaired.erase(earlier);
     return true;
   });
 }
@@ -237,7 +237,7 @@ void note_unread(const Drawing& drawing, std::vector<std::string>& notes) {
 Inventory read_dot(std::string_view text) {
   Drawing drawing = parse(text);
   if (drawing.directed) {
-    drop_answers(drawing);
+    drop_reverse_edges(drawing);
   }
   Inventory inventory;
   const std::vector<bool> hosts = find_hosts(drawing, inventory.notes);

@@ -52,21 +52,21 @@ bool Router::works(const Route& path, int plane) const {
 }
 
 /// Sets `path` to working links between the two switches, and returns the number of such paths.
-double Router::candidate(const RouteRequest& journey, std::uint64_t digits, Way way, Route& path) {
-  const int plane = fabric_.plane_of(journey.rail);
+double Router::candidate(const RouteRequest& request, std::uint64_t digits, Way way, Route& path) {
+  const int plane = fabric_.plane_of(request.rail);
   for (int retry = 0; regular_ && retry <= most_retries; ++retry) {
     path.clear();
     Selector selector(digits);
-    way == Way::shortest ? wiring_.path(journey.source, journey.destination, selector, path)
-                         : wiring_.detour(journey.source, journey.destination, selector, path);
+    way == Way::shortest ? wiring_.path(request.source, request.destination, selector, path)
+                         : wiring_.detour(request.source, request.destination, selector, path);
     if (!searches_[plane] || works(path, plane)) {
       return selector.paths();
     }
-    digits = mix_bits(digits + journey.destination + 1);
+    digits = mix_bits(digits + request.destination + 1);
   }
   path.clear();
-  const CableId source = wiring_.adapter(journey.source, journey.rail);
-  const CableId destination = wiring_.adapter(journey.destination, journey.rail);
+  const CableId source = wiring_.adapter(request.source, request.rail);
+  const CableId destination = wiring_.adapter(request.destination, request.rail);
   Selector selector(digits);
   tables_[plane] ? tables_[plane]->path(source, destination, path)
                  : searches_[plane]->path(source, destination, selector, path);
@@ -74,12 +74,12 @@ double Router::candidate(const RouteRequest& journey, std::uint64_t digits, Way 
 }
 
 /// Takes the candidate with the least delay over all its links. With detours among them, that is UGAL-G.
-double Router::adapt(const RouteRequest& journey) {
-  const LinkId first_link = forward(fabric_.plane_of(journey.rail) * fabric_.cables_in_plane());
-  const std::uint64_t digits = wiring_.static_digits(journey.destination);
+double Router::adapt(const RouteRequest& request) {
+  const LinkId first_link = forward(fabric_.plane_of(request.rail) * fabric_.cables_in_plane());
+  const std::uint64_t digits = wiring_.static_digits(request.destination);
   std::optional<Time> least;
   const auto consider = [&](std::uint64_t tried_digits, Way way) {
-    const double paths = candidate(journey, tried_digits, way, tried_);
+    const double paths = candidate(request, tried_digits, way, tried_);
     std::ranges::for_each(tried_, [first_link](LinkId& link) { link += first_link; });
     const Time cost = delay_(tried_);
     if (!least || cost < *least) {
@@ -101,12 +101,12 @@ double Router::adapt(const RouteRequest& journey) {
   return paths;
 }
 
-bool Router::cross_switches(const RouteRequest& journey, LinkId first_link, Route& route) {
+bool Router::cross_switches(const RouteRequest& request, LinkId first_link, Route& route) {
   const std::uint64_t digits = routing_ == Routing::ecmp && !pinned_
-                                   ? mix_bits(mix_bits(journey.flow) + salt_)
-                                   : wiring_.static_digits(pinned_.value_or(journey.destination));
+                                   ? mix_bits(mix_bits(request.flow) + salt_)
+                                   : wiring_.static_digits(pinned_.value_or(request.destination));
   const double paths =
-      adapts() && !pinned_ ? adapt(journey) : candidate(journey, digits, Way::shortest, path_);
+      adapts() && !pinned_ ? adapt(request) : candidate(request, digits, Way::shortest, path_);
   for (const LinkId link : path_) {
     route.push_back(first_link + link);
   }

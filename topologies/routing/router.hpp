@@ -31,11 +31,11 @@ class Router {
   void pin_to(std::optional<int> node) { pinned_ = node; }
 
   /// Appends every link from node to node, and returns whether there was a choice of routes.
-  [[gnu::always_inline]] bool route(const RouteRequest& journey, Route& route) {
-    const CableId first_cable = fabric_.plane_of(journey.rail) * fabric_.cables_in_plane();
-    route.push_back(forward(first_cable + adapter(journey.source, journey.rail)));
-    const bool had_choice = !has_one_switch_ && cross_switches(journey, forward(first_cable), route);
-    route.push_back(backward(first_cable + adapter(journey.destination, journey.rail)));
+  [[gnu::always_inline]] bool route(const RouteRequest& request, Route& route) {
+    const CableId first_cable = fabric_.plane_of(request.rail) * fabric_.cables_in_plane();
+    route.push_back(forward(first_cable + adapter(request.source, request.rail)));
+    const bool had_choice = !has_one_switch_ && cross_switches(request, forward(first_cable), route);
+    route.push_back(backward(first_cable + adapter(request.destination, request.rail)));
     return had_choice;
   }
 
@@ -45,9 +45,9 @@ class Router {
   CableId adapter(int node, int rail) const {
     return has_one_cable_a_node_ ? node : wiring_.adapter(node, rail);
   }
-  double candidate(const RouteRequest& journey, std::uint64_t digits, Way way, Route& path);
-  bool cross_switches(const RouteRequest& journey, LinkId first_link, Route& route);
-  double adapt(const RouteRequest& journey);
+  double candidate(const RouteRequest& request, std::uint64_t digits, Way way, Route& path);
+  bool cross_switches(const RouteRequest& request, LinkId first_link, Route& route);
+  double adapt(const RouteRequest& request);
   bool works(const Route& path, int plane) const;
 
   const Fabric& fabric_;

@@ -5,7 +5,7 @@
 namespace hopcast {
 namespace {
 
-Task meet(Communicator comm, Call call) {
+Task join_multicast(Communicator comm, Call call) {
   const LogGP& costs = comm.world().services().loggp(comm.member(comm.rank())).at(call.out.size);
   co_await comm.occupy(costs.send_overhead);
   if (comm.rank() == call.root) {
@@ -20,7 +20,7 @@ Task meet(Communicator comm, Call call) {
 
 // A NIC takes part for its whole node.
 Task by_multicast(Communicator comm, Call call) {
-  return comm.hierarchy().has_two_levels() ? by_levels(comm, call, {"hardware"}) : meet(comm, call);
+  return comm.hierarchy().has_two_levels() ? by_levels(comm, call, {"hardware"}) : join_multicast(comm, call);
 }
 
 }  // namespace hopcast

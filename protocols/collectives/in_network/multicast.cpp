@@ -4,45 +4,45 @@ namespace hopcast {
 
 void HardwareMulticast::attend(const Communicator& comm, int root, const Slice& data, Action done) {
   const Key key{comm.context_id(), comm.member(root)};
-  Meeting& meeting = meetings_.try_emplace(key, Meeting{key}).first->second;
-  meeting.waiting.push_back(done);
+  Round& round = rounds_.try_emplace(key, Round{key}).first->second;
+  round.waiting.push_back(done);
   if (comm.rank() == root) {
-    meeting.data = data;
-    ready(meeting);
+    round.data = data;
+    ready(round);
     return;
   }
-  meeting.members.push_back(comm.member(comm.rank()));
-  meeting.buffers.push_back(data);
-  if (std::ssize(meeting.members) == comm.size() - 1) {
-    hardware_.network.send({meeting.members.back(), key.second, Bytes()},
-                           Action::of<&HardwareMulticast::ready>(this, meeting));
+  round.members.push_back(comm.member(comm.rank()));
+  round.buffers.push_back(data);
+  if (std::ssize(round.members) == comm.size() - 1) {
+    hardware_.network.send({round.members.back(), key.second, Bytes()},
+                           Action::of<&HardwareMulticast::ready>(this, round));
   }
 }
 
-void HardwareMulticast::ready(Meeting& meeting) {
-  if (--meeting.missing == 0) {
-    hardware_.network.multicast(meeting.key.second, meeting.members, meeting.data.size,
-                                Action::of<&HardwareMulticast::end>(this, meeting));
+void HardwareMulticast::ready(Round& round) {
+  if (--round.missing == 0) {
+    hardware_.network.multicast(round.key.second, round.members, round.data.size,
+                                Action::of<&HardwareMulticast::end>(this, round));
   }
 }
 
-void HardwareMulticast::end(Meeting& meeting) {
-  const RankId root = meeting.key.second;
+void HardwareMulticast::end(Round& round) {
+  const RankId root = round.key.second;
   if (DataObserver* observer = services_.observer) {
-    for (const RankId member : meeting.members) {
+    for (const RankId member : round.members) {
       observer->moved(member, {}, root, {});
     }
-    for (std::size_t index = 0; index < meeting.members.size(); ++index) {
-      observer->moved(root, meeting.data, meeting.members[index], meeting.buffers[index]);
+    for (std::size_t index = 0; index < round.members.size(); ++index) {
+      observer->moved(root, round.data, round.members[index], round.buffers[index]);
     }
   }
   if (services_.crossings) {
-    services_.crossings->met(root, meeting.members);
+    services_.crossings->met(root, round.members);
   }
-  for (const Action& done : meeting.waiting) {
+  for (const Action& done : round.waiting) {
     hardware_.simulator.after(Time(), done);
   }
-  meetings_.erase(Key(meeting.key));
+  rounds_.erase(Key(round.key));
 }
 
 }  // namespace hopcast

@@ -18,7 +18,7 @@ class HardwareMulticast {
 
  private:
   using Key = std::pair<std::uint32_t, RankId>;
-  struct Meeting {
+  struct Round {
     Key key;
     Slice data;
     std::vector<RankId> members;  // without the root
@@ -27,12 +27,12 @@ class HardwareMulticast {
     int missing = 2;  // the root's entry, and the others' ready signal
   };
 
-  void ready(Meeting& meeting);
-  void end(Meeting& meeting);
+  void ready(Round& round);
+  void end(Round& round);
 
   Services& services_;
   Hardware& hardware_;
-  std::map<Key, Meeting> meetings_;
+  std::map<Key, Round> rounds_;
 };
 
 }  // namespace hopcast

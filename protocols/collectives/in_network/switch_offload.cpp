@@ -40,9 +40,9 @@ std::vector<double> lane_ends(const TreeGroup& group, std::int64_t lanes, Mode m
   return ends;
 }
 
-Task receive(Communicator comm, AggregationPipeline& passage, int count) {
-  if (passage.received(comm.rank()) < count) {
-    co_await comm.wait_until([&](Action done) { passage.await(comm.rank(), count, done); });
+Task receive(Communicator comm, AggregationPipeline& pipeline, int count) {
+  if (pipeline.received(comm.rank()) < count) {
+    co_await comm.wait_until([&](Action done) { pipeline.await(comm.rank(), count, done); });
   }
 }
 
@@ -162,7 +162,7 @@ Task SwitchOffload::stream(Communicator comm, Session& session, Call call) {
 }
 
 /// When the first member has its result, all have entered and none has left.
-void SwitchOffload::hand_over(Session& session, const Call& call) {
+void SwitchOffload::report_result(Session& session, const Call& call) {
   const std::vector<RankId>& members = session.group->members;
   if (services_.crossings) {
     services_.crossings->met(members.front(), members);
@@ -178,11 +178,11 @@ void SwitchOffload::hand_over(Session& session, const Call& call) {
 Task SwitchOffload::run(Communicator comm, Call call, Mode mode) {
   TreeGroup* group = grant(comm.context()).group;
   const std::pair key(group, comm.context_id());
-  std::list<Session>& open_ones = sessions_[key];
-  auto session =
-      std::ranges::find_if(open_ones, [&comm](const Session& each) { return !each.buffers[comm.rank()]; });
-  if (session == open_ones.end()) {
-    session = open_ones.emplace(session);
+  std::list<Session>& open_sessions = sessions_[key];
+  auto session = std::ranges::find_if(open_sessions,
+                                      [&comm](const Session& each) { return !each.buffers[comm.rank()]; });
+  if (session == open_sessions.end()) {
+    session = open_sessions.emplace(session);
     session->group = group;
     session->present = session->receiving = comm.size();
     session->buffers.resize(comm.size());
@@ -198,11 +198,11 @@ Task SwitchOffload::run(Communicator comm, Call call, Mode mode) {
     co_await operate(comm, *session);
   }
   if (!std::exchange(session->has_result, true)) {
-    hand_over(*session, call);
+    report_result(*session, call);
   }
   if (--session->present == 0) {
-    open_ones.erase(session);
-    if (open_ones.empty()) {
+    open_sessions.erase(session);
+    if (open_sessions.empty()) {
       sessions_.erase(key);
     }
   }

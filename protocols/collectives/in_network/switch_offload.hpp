@@ -54,7 +54,7 @@ class SwitchOffload {
   void open(Session& session, const Call& call, Mode mode);
   Task operate(Communicator comm, Session& session) const;
   Task stream(Communicator comm, Session& session, Call call);
-  void hand_over(Session& session, const Call& call);
+  void report_result(Session& session, const Call& call);
 
   Services& services_;
   std::map<std::vector<RankId>, Grant> grants_;

@@ -20,9 +20,9 @@ struct Overlap {
   Slice part;
 };
 
-class Ascent {
+class SymbolicTree {
  public:
-  Ascent(DataObserver& observer, const Call& call, RankId holder, const RailTree& tree, Slice share)
+  SymbolicTree(DataObserver& observer, const Call& call, RankId holder, const RailTree& tree, Slice share)
       : observer_(observer),
         call_(call),
         holder_(holder),
@@ -40,7 +40,7 @@ class Ascent {
     held_[member] = {{own.first, own.size}};
   }
 
-  void climb() {
+  void aggregate() {
     for (int branch = 0; branch + 1 < std::ssize(tree_.branches); ++branch) {
       const int above = tree_.members() + tree_.branches[branch].parent;
       const bool combines = is_reduction(call_.operation) && !held_[above].empty();
@@ -86,16 +86,16 @@ void aggregate_symbols(DataObserver& observer, const Call& call, std::span<const
   const auto count = static_cast<int>(members.size());
   const Blocks shares = Blocks::even(call.total(), static_cast<int>(trees.size()), call.element);
   for (int lane = 0; const RailTree* tree : trees) {
-    Ascent ascent(observer, call, members.front(), *tree, shares.of(Slice(), lane++));
+    SymbolicTree symbolic(observer, call, members.front(), *tree, shares.of(Slice(), lane++));
     for (int member = 0; member < count; ++member) {
       if (!buffers[member]) {
         throw WrongResult(fmt::format("the switches answer before rank {} has entered", members[member]));
       }
-      ascent.enter(member, members[member], *buffers[member]);
+      symbolic.enter(member, members[member], *buffers[member]);
     }
-    ascent.climb();
+    symbolic.aggregate();
     for (int member = 0; member < count; ++member) {
-      ascent.leave(member, members[member], *buffers[member]);
+      symbolic.leave(member, members[member], *buffers[member]);
     }
   }
 }

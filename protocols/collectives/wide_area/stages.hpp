@@ -60,6 +60,6 @@ Stages moving_stages(Collective operation);
 Stages reducing_stages(Collective operation);
 
 /// The last stage of several operations: each coordinator broadcasts `out` to its site.
-Task bcast_inside(Communicator comm, CallSegment leg);
+Task bcast_inside(Communicator comm, CallSegment segment);
 
 }  // namespace hopcast

@@ -8,9 +8,9 @@ namespace {
 
 /// Cuts a call into segments. Where a buffer has a block for each rank, a segment has a part of each, and is
 /// packed.
-class Legs {
+class Segmenter {
  public:
-  Legs(const Communicator& comm, const Call& call)
+  Segmenter(const Communicator& comm, const Call& call)
       : comm_(comm),
         call_(call),
         whole_(has_blocks() ? call.blocks.size(0) : call.total()),
@@ -33,12 +33,12 @@ class Legs {
             segment.offset, segment.size, relaying_pays()};
   }
 
-  CoreWork pack(const CallSegment& leg) const {
-    return each_part(leg, call_.in, leg.call.in,
+  CoreWork pack(const CallSegment& segment) const {
+    return each_part(segment, call_.in, segment.call.in,
                      [](const auto& move, Slice part, Slice packed) { move(part, packed); });
   }
-  CoreWork unpack(const CallSegment& leg) const {
-    return each_part(leg, call_.out, leg.call.out,
+  CoreWork unpack(const CallSegment& segment) const {
+    return each_part(segment, call_.out, segment.call.out,
                      [](const auto& move, Slice part, Slice packed) { move(packed, part); });
   }
 
@@ -53,14 +53,15 @@ class Legs {
   bool has_blocks() const { return call_.blocks.count() > 0; }
   bool is_packed(const Slice& buffer) const { return count() > 1 && buffer.size > whole_; }
 
-  CoreWork each_part(const CallSegment& leg, const Slice& buffer, const Slice& packed,
+  CoreWork each_part(const CallSegment& segment, const Slice& buffer, const Slice& packed,
                      const auto& visit) const {
     if (!is_packed(buffer)) {
       return {};
     }
     return comm_.copy_pieces(packed.size, [&](const auto& move) {
       for (int rank = 0; rank < comm_.size(); ++rank) {
-        visit(move, segments_.of(call_.blocks.of(buffer, rank), leg.index), leg.call.blocks.of(packed, rank));
+        visit(move, segments_.of(call_.blocks.of(buffer, rank), segment.index),
+              segment.call.blocks.of(packed, rank));
       }
     });
   }
@@ -82,32 +83,32 @@ Task Sites::inside(Call step) const {
                : AlgorithmRequest());
 }
 
-Task bcast_inside(Communicator comm, CallSegment leg) {
-  return Sites(comm, leg.call).inside(leg.call.step(Collective::bcast, {}, leg.call.out));
+Task bcast_inside(Communicator comm, CallSegment segment) {
+  return Sites(comm, segment.call).inside(segment.call.step(Collective::bcast, {}, segment.call.out));
 }
 
 // The steps within a site follow one another, while all the segments cross the wide area beside them.
 Task wide_area(Communicator comm, Call call) {
   const bool reduces = is_reduction(call.operation) || call.operation == Collective::barrier;
   const Stages stages = reduces ? reducing_stages(call.operation) : moving_stages(call.operation);
-  const Legs legs(comm, call);
-  check_in_flight(legs.count() * comm.size());
-  std::vector<Request> crossing(legs.count());
-  for (std::int64_t index = 0; index < legs.count(); ++index) {
-    const CallSegment leg = legs[index];
-    co_await legs.pack(leg);
+  const Segmenter segments(comm, call);
+  check_in_flight(segments.count() * comm.size());
+  std::vector<Request> crossing(segments.count());
+  for (std::int64_t index = 0; index < segments.count(); ++index) {
+    const CallSegment segment = segments[index];
+    co_await segments.pack(segment);
     if (stages.before != nullptr) {
-      co_await stages.before(comm, leg);
+      co_await stages.before(comm, segment);
     }
-    crossing[index] = comm.start(stages.across(comm, leg));
+    crossing[index] = comm.start(stages.across(comm, segment));
   }
-  for (std::int64_t index = 0; index < legs.count(); ++index) {
-    const CallSegment leg = legs[index];
+  for (std::int64_t index = 0; index < segments.count(); ++index) {
+    const CallSegment segment = segments[index];
     co_await comm.wait(crossing[index]);
     if (stages.after != nullptr) {
-      co_await stages.after(comm, leg);
+      co_await stages.after(comm, segment);
     }
-    co_await legs.unpack(leg);
+    co_await segments.unpack(segment);
   }
 }
 
