@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
@@ -30,7 +31,13 @@ enum class Datatype : std::uint8_t {
 inline constexpr std::array<std::string_view, 11> datatype_names{
     "byte", "char", "int8", "int16", "int", "int32", "int64", "half", "bfloat16", "float", "double"};
 constexpr Bytes size_of(Datatype type) {
-  return Bytes(std::array{1, 1, 1, 2, 4, 4, 8, 2, 2, 4, 8}.at(static_cast<std::size_t>(type)));
+  using enum Datatype;
+  // clang-format off
+  constexpr std::array<std::pair<Datatype, int>, datatype_names.size()> sizes{{
+      {byte, 1}, {character, 1}, {int8, 1}, {int16, 2}, {integer, 4}, {int32, 4}, {int64, 8},
+      {half, 2}, {bfloat16, 2}, {single, 4}, {real, 8}}};
+  // clang-format on
+  return Bytes(std::ranges::find(sizes, type, &std::pair<Datatype, int>::first)->second);
 }
 
 /// How long a group holds its streaming tree.

@@ -33,7 +33,7 @@ Contents expected_output(const Layout& layout, int rank, Bytes size, int group) 
   Contents contents;
   for (int source = 0; source < ranks; ++source) {
     Piece piece{blocks.size(source), Bytes(), group, {{source, source + 1}}};
-    if (spec.operation == alltoall || spec.operation == alltoallv) {
+    if (receives_own_blocks(spec.operation)) {
       piece.size = spec.pair_size(source, rank, ranks);
       piece.origin = spec.sizes.empty() ? spec.size * rank : Bytes();
       for (int before = 0; before < rank && !spec.sizes.empty(); ++before) {
@@ -88,7 +88,9 @@ void check_rank(DataFlow& flow, const Instance& instance, int rank, int group) {
 
 Outcome verify(World& world, const Program& program, std::span<const Instance> instances) {
   const CollectiveSpec& spec = instances.front().layout->spec();
-  const int most_ranks = spec.operation >= allgather ? 1024 : 16384;
+  const bool all_get_all_blocks =
+      is_sized_by_block(spec.operation) && !has_root(spec.operation) && !is_reduction(spec.operation);
+  const int most_ranks = all_get_all_blocks ? 1024 : 16384;
   const auto too_large = [most_ranks](const Instance& instance) {
     return instance.members->size() > most_ranks;
   };

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "protocols/collectives/catalogue.hpp"
 
@@ -60,6 +59,7 @@ constexpr Precondition switches = one_fabric(consult_switches);
 constexpr Precondition a_plan = one_fabric(consult_planner);
 
 constexpr TuningDefaults segmented{.segment = Bytes()};
+constexpr TuningDefaults segmented_by_size{.segment = TuningDefaults::by_size};
 constexpr TuningDefaults pipelined{.segment = kibibytes(64)};
 constexpr TuningDefaults multi_port{.ports = TuningDefaults::all_rails};
 constexpr TuningDefaults radix_or_ports{.radix = 2, .ports = 0};
@@ -72,6 +72,7 @@ struct Line {
   std::string_view summary;
   TuningDefaults takes;
   Precondition needs;
+  AlgorithmTraits traits;
 };
 
 // clang-format off
@@ -89,10 +90,10 @@ constexpr auto table = std::to_array<Line>({
   {barrier, "in-network", in_network, "The switches combine the arrivals", {}, switches},
   {barrier, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
-  {bcast, "binomial", binomial_bcast, "A binomial tree, largest subtree first", segmented},
+  {bcast, "binomial", binomial_bcast, "A binomial tree, largest subtree first", segmented, {}, {.has_nearest_first = true}},
   {bcast, "linear", linear_bcast, "The root sends to all at once"},
   {bcast, "pipeline", chain_bcast, "One chain of all ranks; it gains only with a segment size", segmented},
-  {bcast, "chain", chain_bcast, "radix chains that start at the root", {Bytes(), 4}},
+  {bcast, "chain", chain_bcast, "radix chains that start at the root", {Bytes(), 4}, {}, {.allows_radix_one = true}},
   {bcast, "binary-tree", binary_tree_bcast, "A tree with radix children at each rank", {Bytes(), 2}},
   {bcast, "split-binary-tree", split_binary_tree_bcast, "A half down each subtree; then pairs swap", segmented},
   {bcast, "knomial", knomial_bcast, "A k-nomial tree", {Bytes(), 4}},
@@ -102,14 +103,14 @@ constexpr auto table = std::to_array<Line>({
   {bcast, "hardware", by_multicast, "When all are ready, the switches multicast the data", {}, multicast},
   {bcast, "node-aware", node_aware, "Among the leaders, then within each node", {}, two_levels},
   {bcast, "wide-area", wide_area, "The root sends to each other site, then within the sites", {}, sites},
-  {bcast, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = TuningDefaults::by_size}, sites},
+  {bcast, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites},
   {bcast, "in-network", in_network, "Up the switches' tree, and down to all", {}, switches},
   {bcast, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
   {reduce, "binomial", knomial_reduce, "A binomial tree", segmented},
   {reduce, "linear", linear_reduce, "The root receives from each in turn"},
   {reduce, "pipeline", chain_reduce, "One chain of all ranks; it gains only with a segment size", segmented},
-  {reduce, "chain", chain_reduce, "radix chains that end at the root", {Bytes(), 4}},
+  {reduce, "chain", chain_reduce, "radix chains that end at the root", {Bytes(), 4}, {}, {.allows_radix_one = true}},
   {reduce, "binary-tree", binary_tree_reduce, "A tree with radix children at each rank", {Bytes(), 2}, commutative("in-order-binary-tree")},
   {reduce, "in-order-binary-tree", in_order_binary_tree_reduce, "A binary tree that keeps rank order", segmented},
   {reduce, "knomial", knomial_reduce, "A k-nomial tree", {Bytes(), 4}},
@@ -117,7 +118,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce, "rabenseifner", rabenseifner_reduce, "Recursive halving, then a binomial gather"},
   {reduce, "node-aware", node_aware, "Within each node, then among the leaders", {}, levels_keep_order},
   {reduce, "wide-area", wide_area, "Within each site, then each sends to the root", {}, sites},
-  {reduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = TuningDefaults::by_size}, sites},
+  {reduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites},
   {reduce, "in-network", in_network, "The switches reduce", {}, switches},
   {reduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
@@ -131,7 +132,7 @@ constexpr auto table = std::to_array<Line>({
   {allreduce, "node-aware", node_aware, "A reduce in each node, an allreduce among the leaders, a bcast", {}, levels_keep_order},
   {allreduce, "node-trees", node_trees_allreduce, "node-aware, with k-nomial trees in each node; on one node too", {.radix = 2}, shared_in_order},
   {allreduce, "wide-area", wide_area, "A reduce in each site, an exchange among all sites, a bcast", {}, sites},
-  {allreduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", {.segment = TuningDefaults::by_size}, sites},
+  {allreduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites},
   {allreduce, "in-network", in_network, "The switches reduce, and return the result to all", {}, switches},
   {allreduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
 
@@ -139,7 +140,7 @@ constexpr auto table = std::to_array<Line>({
   {scan, "linear", linear_scan, "From each rank to the next"},
   {scan, "node-aware", node_aware_scan, "Within each node, among the leaders, then a bcast", {}, levels_in_order},
   {scan, "wide-area", wide_area, "Within each site, whose total goes to all later ones", {}, sites},
-  {scan, "segmented-wide-area", wide_area, "wide-area in segments", {.segment = TuningDefaults::by_size}, sites},
+  {scan, "segmented-wide-area", wide_area, "wide-area in segments", segmented_by_size, sites},
 
   {reduce_scatter, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
   {reduce_scatter, "recursive-halving", recursive_halving_reduce_scatter, "Halving with the farthest rank first", {}, commutative("butterfly")},
@@ -150,7 +151,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce_scatter, "linear", linear_reduce_scatter, "A reduce, then a linear scatter; Open MPI's non-overlapping"},
   {reduce_scatter, "node-aware", node_aware, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
   {reduce_scatter, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites},
-  {reduce_scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites_and_equal_blocks},
+  {reduce_scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites_and_equal_blocks},
   {reduce_scatter, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
 
   {reduce_scatter_block, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
@@ -162,7 +163,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce_scatter_block, "linear", linear_reduce_scatter, "A reduce, then a linear scatter"},
   {reduce_scatter_block, "node-aware", node_aware, "A reduce in each node, among the leaders, a scatter", {}, levels_in_order},
   {reduce_scatter_block, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites},
-  {reduce_scatter_block, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
+  {reduce_scatter_block, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites},
   {reduce_scatter_block, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
 
   {gather, "binomial", knomial_gather, "A binomial tree"},
@@ -173,7 +174,7 @@ constexpr auto table = std::to_array<Line>({
   {gather, "direct", nonblocking_gather, "Each rank writes to the root by RDMA, over its ports", multi_port},
   {gather, "node-aware", node_aware_gather, "Within each node, then among the leaders", {}, two_levels},
   {gather, "wide-area", wide_area, "Within each site, then one message from each", {}, sites},
-  {gather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
+  {gather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites},
 
   {gatherv, "linear", linear_gather, "The root receives from each in turn"},
   {gatherv, "linear-nonblocking", nonblocking_gather, "The root posts every receive, then waits for all"},
@@ -186,7 +187,7 @@ constexpr auto table = std::to_array<Line>({
   {scatter, "direct", nonblocking_scatter, "The root writes by RDMA to as many ranks at once as it has ports", multi_port},
   {scatter, "node-aware", node_aware_scatter, "Among the leaders, then within each node", {}, two_levels},
   {scatter, "wide-area", wide_area, "One message to each site, then within the sites", {}, sites},
-  {scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
+  {scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites},
 
   {scatterv, "linear", linear_scatter, "The root sends to each in turn"},
   {scatterv, "linear-nonblocking", nonblocking_scatter, "The root posts a window of sends at a time; by default all", {.window = 0}},
@@ -205,7 +206,7 @@ constexpr auto table = std::to_array<Line>({
   {allgather, "smp-direct", smp_direct_allgather, "node-aware, with direct among the leaders", multi_port},
   {allgather, "smp-bruck", smp_bruck_allgather, "node-aware, with multi-port bruck among the leaders", multi_port},
   {allgather, "wide-area", wide_area, "A gather in each site, an exchange among all sites, a bcast", {}, sites},
-  {allgather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
+  {allgather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites},
   {allgather, "in-network", in_network, "The switches join the blocks, and return them to all", {}, switches},
 
   {allgatherv, "ring", ring_allgather, "P - 1 steps of one block", segmented},
@@ -227,7 +228,7 @@ constexpr auto table = std::to_array<Line>({
   {alltoall, "direct", batched_alltoall, "Each rank writes to every other by RDMA, over its ports", multi_port},
   {alltoall, "node-aware", node_aware_alltoall, "A gather in each node, an alltoall among the leaders, a scatter", {}, two_levels},
   {alltoall, "wide-area", wide_area, "One message from each rank to each other site, then within the sites", {}, sites},
-  {alltoall, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", {.segment = TuningDefaults::by_size}, sites},
+  {alltoall, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites},
 
   {alltoallv, "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
   {alltoallv, "linear", batched_alltoall, "Posts every receive and send, then waits for all"},
@@ -237,6 +238,7 @@ constexpr auto table = std::to_array<Line>({
 // clang-format on
 
 static_assert(std::ranges::is_sorted(table, {}, &Line::operation));
+static_assert(std::ranges::is_sorted(collective_traits, {}, &CollectiveTraits::operation));
 
 }  // namespace
 
@@ -258,7 +260,8 @@ const std::vector<Algorithm>& built_in_algorithms() {
     std::vector<Algorithm> made;
     made.reserve(table.size());
     for (const Line& line : table) {
-      made.push_back({line.operation, line.name, line.run, line.summary, line.takes, line.needs});
+      made.push_back(
+          {line.operation, line.name, line.run, line.summary, line.takes, line.needs, line.traits});
     }
     return made;
   }();

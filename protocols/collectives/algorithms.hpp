@@ -78,6 +78,12 @@ struct TuningDefaults {
   friend bool operator==(const TuningDefaults&, const TuningDefaults&) = default;
 };
 
+/// How the chooser treats a built-in algorithm differently from the rest. Registration overwrites these.
+struct AlgorithmTraits {
+  bool allows_radix_one = false;
+  bool has_nearest_first = false;  ///< See Library::nearest_first
+};
+
 struct Algorithm {
   Collective operation;
   std::string_view name;
@@ -85,6 +91,7 @@ struct Algorithm {
   std::string_view summary;
   TuningDefaults takes;
   Precondition needs;
+  AlgorithmTraits traits{};
 };
 
 /// All algorithms, sorted by operation. The first of each operation has no precondition.

@@ -35,26 +35,45 @@ constexpr std::string_view name_of(Collective operation) {
 }
 /// The collective of that name, in any spelling that same_name accepts.
 std::optional<Collective> collective_named(std::string_view name);
-constexpr bool is_reduction(Collective operation) {
-  return operation >= Collective::reduce && operation <= Collective::reduce_scatter_block;
-}
-/// Its size is that of one rank's block, and not of the whole vector.
-constexpr bool is_sized_by_block(Collective operation) {
-  return operation >= Collective::reduce_scatter_block;
-}
-constexpr bool has_root(Collective operation) {
-  return operation == Collective::bcast || operation == Collective::reduce ||
-         (operation >= Collective::gather && operation <= Collective::scatterv);
-}
-constexpr bool has_variable_counts(Collective operation) {
-  return operation == Collective::reduce_scatter || name_of(operation).ends_with('v');
+
+struct CollectiveTraits {
+  Collective operation;
+  bool reduces, by_block, rooted, variable_counts, own_blocks;
+  Collective with_counts;
+};
+// clang-format off
+inline constexpr std::array<CollectiveTraits, collective_names.size()> collective_traits{{
+  //                                 reduce block  root   counts own
+  {Collective::barrier,              false, false, false, false, false, Collective::barrier},
+  {Collective::bcast,                false, false, true,  false, false, Collective::bcast},
+  {Collective::reduce,               true,  false, true,  false, false, Collective::reduce},
+  {Collective::allreduce,            true,  false, false, false, false, Collective::allreduce},
+  {Collective::scan,                 true,  false, false, false, false, Collective::scan},
+  {Collective::reduce_scatter,       true,  false, false, true,  false, Collective::reduce_scatter},
+  {Collective::reduce_scatter_block, true,  true,  false, false, false, Collective::reduce_scatter_block},
+  {Collective::gather,               false, true,  true,  false, false, Collective::gatherv},
+  {Collective::gatherv,              false, true,  true,  true,  false, Collective::gatherv},
+  {Collective::scatter,              false, true,  true,  false, false, Collective::scatterv},
+  {Collective::scatterv,             false, true,  true,  true,  false, Collective::scatterv},
+  {Collective::allgather,            false, true,  false, false, false, Collective::allgatherv},
+  {Collective::allgatherv,           false, true,  false, true,  false, Collective::allgatherv},
+  {Collective::alltoall,             false, true,  false, false, true,  Collective::alltoallv},
+  {Collective::alltoallv,            false, true,  false, true,  true,  Collective::alltoallv},
+}};
+// clang-format on
+constexpr const CollectiveTraits& traits_of(Collective operation) {
+  return collective_traits.at(static_cast<std::size_t>(operation));
 }
 
-/// Of a gather, scatter, allgather or alltoall.
-constexpr Collective with_counts(Collective operation) {
-  return has_variable_counts(operation) ? operation
-                                        : static_cast<Collective>(static_cast<int>(operation) + 1);
-}
+constexpr bool is_reduction(Collective operation) { return traits_of(operation).reduces; }
+/// Whether the operation's size is that of one rank's block, and not of the whole vector.
+constexpr bool is_sized_by_block(Collective operation) { return traits_of(operation).by_block; }
+constexpr bool has_root(Collective operation) { return traits_of(operation).rooted; }
+constexpr bool has_variable_counts(Collective operation) { return traits_of(operation).variable_counts; }
+/// Whether each rank gets a block of its own from every other, so that `out` is laid out by Call::received.
+constexpr bool receives_own_blocks(Collective operation) { return traits_of(operation).own_blocks; }
+/// The variable-count form of a gather, scatter, allgather or alltoall.
+constexpr Collective with_counts(Collective operation) { return traits_of(operation).with_counts; }
 
 /// An algorithm's parameters. Zero stands for none.
 struct Tuning {

@@ -134,7 +134,7 @@ Tuning Chooser::tune(const Algorithm& algorithm, const TuningDefaults& requested
   if (tuning.ports > 0) {
     tuning.radix = tuning.ports + 1;
   }
-  if (tuning.radix == 1 && algorithm.name != "chain") {
+  if (tuning.radix == 1 && !algorithm.traits.allows_radix_one) {
     throw InputError(fmt::format("the radix of {} must be at least 2", algorithm.name));
   }
   return tuning;
@@ -179,9 +179,9 @@ Chooser::Decision Chooser::decide(const CallProperties& properties, const Algori
   if (decision.tuning.segment == TuningDefaults::by_size) {
     decision.tuning.segment = kibibytes(std::max<std::int64_t>(properties.size.in_whole(kibibytes(64)), 64));
   }
-  decision.tuning.nearest_first =
-      settings_.library && settings_.library->nearest_first && request.algorithm != decision.algorithm &&
-      properties.operation == Collective::bcast && decision.algorithm->name == "binomial";
+  decision.tuning.nearest_first = settings_.library && settings_.library->nearest_first &&
+                                  request.algorithm != decision.algorithm &&
+                                  decision.algorithm->traits.has_nearest_first;
   return decision;
 }
 

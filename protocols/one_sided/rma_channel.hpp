@@ -12,12 +12,25 @@ enum class RmaKind : std::uint8_t { put, get, accumulate, get_accumulate, fetch_
 inline constexpr std::array<std::string_view, 6> rma_names{
     "put", "get", "accumulate", "get-accumulate", "fetch-and-op", "compare-and-swap"};
 
+struct RmaTraits {
+  bool reduces, fetches, takes_one_element;
+};
+inline constexpr std::array<RmaTraits, rma_names.size()> rma_traits{{
+    {false, false, false},  // put
+    {false, true, false},   // get
+    {true, false, false},   // accumulate
+    {true, true, false},    // get_accumulate
+    {true, true, true},     // fetch_and_op
+    {true, true, true},     // compare_and_swap
+}};
+
 struct RmaOperation {
   RmaKind kind;
   Bytes size;
 
-  bool reduces() const { return kind >= RmaKind::accumulate; }
-  bool fetches() const { return kind != RmaKind::put && kind != RmaKind::accumulate; }
+  const RmaTraits& traits() const { return rma_traits[static_cast<std::size_t>(kind)]; }
+  bool reduces() const { return traits().reduces; }
+  bool fetches() const { return traits().fetches; }
   Bytes sent() const { return kind == RmaKind::get ? Bytes() : size; }
   Bytes fetched() const { return fetches() ? size : Bytes(); }
 };

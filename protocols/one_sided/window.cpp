@@ -43,7 +43,7 @@ void Window::check_operation(const RmaOperation& operation, int target) {
                          peer, why));
     }
   };
-  refuse_if(operation.kind >= RmaKind::fetch_and_op && operation.size > longest_element,
+  refuse_if(operation.traits().takes_one_element && operation.size > longest_element,
             "with more than one element, which has at most 32 B");
   refuse_if(is_fenced() ? self_.is_exposed : !self_.accesses.contains(target),
             "outside an epoch: no fence, start or lock gives it access");

@@ -15,6 +15,12 @@ enum class OneSidedTransport : std::uint8_t { rdma, messages };
 enum class StripingKind : std::uint8_t { none, bind, round_robin, even, weighted, adaptive };
 inline constexpr std::array<const char*, 6> striping_names{"none", "bind",     "round-robin",
                                                            "even", "weighted", "adaptive"};
+/// Whether a policy sizes the stripes by the rails' bandwidths.
+constexpr bool weighs_rails(StripingKind kind) {
+  return kind == StripingKind::weighted || kind == StripingKind::adaptive;
+}
+/// Whether a policy splits a long message over the rails.
+constexpr bool splits_messages(StripingKind kind) { return kind == StripingKind::even || weighs_rails(kind); }
 
 /// A progress thread, which sleeps until something arrives.
 struct ProgressThread {

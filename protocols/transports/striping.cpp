@@ -23,10 +23,10 @@ Striping::Striping(const Hardware& hardware, const MpiSettings& settings)
 }
 
 void Striping::choose(Message& message, std::optional<int> rail) {
-  const bool splits = !rail && (message.protocol == Protocol::direct || policy_ >= StripingKind::even);
+  const bool splits = !rail && (message.protocol == Protocol::direct || splits_messages(policy_));
   message.striped = splits && message.size >= threshold_ &&
                     !hardware_.machine.crosses_sites(message.source, message.destination);
-  if (!rail && (policy_ == StripingKind::bind || policy_ >= StripingKind::even)) {
+  if (!rail && (policy_ == StripingKind::bind || splits_messages(policy_))) {
     rail = hardware_.machine.slot_of(message.source) % rails_;
   } else if (!rail && policy_ == StripingKind::round_robin) {
     rail = turns_[message.source];
@@ -45,7 +45,7 @@ std::span<const Stripe> Striping::split(const Message& message) {
   double total = 0;
   for (int rail = 0; rail < rails_; ++rail) {
     const double bandwidth = hardware_.network.routes().bandwidth(message.source, message.destination, rail);
-    total += policy_ >= StripingKind::weighted || bandwidth == 0 ? bandwidth : 1;
+    total += weighs_rails(policy_) || bandwidth == 0 ? bandwidth : 1;
     weights_.push_back(total);
   }
   Bytes start;

@@ -15,8 +15,10 @@ constexpr int most_retries = 16;
 }  // namespace
 
 void check_routing(const Wiring& wiring, Routing routing) {
+  const bool suits_all =
+      routing == Routing::fixed || routing == Routing::ecmp || routing == Routing::adaptive;
   const Routing needed = routing == Routing::ugal ? Routing::minimal : routing;
-  if (routing >= Routing::ugal && needed != wiring.own_routing()) {
+  if (!suits_all && needed != wiring.own_routing()) {
     throw InputError("this routing belongs to another topology; static, ecmp and adaptive suit them all");
   }
 }
@@ -24,7 +26,7 @@ void check_routing(const Wiring& wiring, Routing routing) {
 Router::Router(const Fabric& fabric, Routing routing, std::uint64_t seed, Delay delay)
     : fabric_(fabric),
       wiring_(fabric.wiring()),
-      routing_(routing > Routing::ugal ? Routing::fixed : routing),
+      routing_(routing == wiring_.own_routing() ? Routing::fixed : routing),
       regular_(wiring_.own_routing() != Routing::balanced),
       has_one_switch_(regular_ && wiring_.switches() == 1),
       has_one_cable_a_node_(regular_ && wiring_.adapter(wiring_.nodes() - 1, fabric.rails() - 1) ==
