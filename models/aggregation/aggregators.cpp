@@ -43,8 +43,7 @@ Aggregators::Plane& Aggregators::plane(RankId rank, int rail) {
 }
 
 CableId Aggregators::adapter(RankId rank, int rail) const {
-  return fabric(rank).wiring().adapter(machine_.node_of(rank) - machine_.first_node(machine_.site_of(rank)),
-                                       rail);
+  return fabric(rank).wiring().adapter(machine_.node_in_site(rank), rail);
 }
 
 const Aggregator* Aggregators::leaf(RankId rank, int rail) {
@@ -55,8 +54,7 @@ const Aggregator* Aggregators::leaf(RankId rank, int rail) {
 
 /// Renumbers the tree's links for the machine, adds the members' buses, and measures the tree.
 void Aggregators::map_links(RailTree& tree, std::span<const RankId> members) const {
-  const int site = machine_.site_of(members.front());
-  const ClusterLinks& own = links_.of_site(site);
+  const ClusterLinks& own = links_.of_site(machine_.site_of(members.front()));
   const LinkId first =
       own.first_link() + forward(own.fabric().plane_of(tree.rail) * own.fabric().cables_in_plane());
   std::vector<std::pair<int, Time>> below(tree.stages.size());
@@ -64,8 +62,7 @@ void Aggregators::map_links(RailTree& tree, std::span<const RankId> members) con
     Route& route = tree.branches[index].route;
     std::ranges::for_each(route, [first](LinkId& link) { link += first; });
     if (index < tree.members() && own.has_buses()) {
-      route.insert(route.begin(),
-                   own.bus_to_nic(machine_.node_of(members[index]) - machine_.first_node(site), tree.rail));
+      route.insert(route.begin(), own.bus_to_nic(machine_.node_in_site(members[index]), tree.rail));
     }
     auto [height, latency] = index < tree.members() ? std::pair<int, Time>() : below[index - tree.members()];
     for (const LinkId link : route) {

@@ -93,7 +93,10 @@ class FlowSolver::SimGrid {
       epoch_ = simulator_.now();
       clock_at_epoch_ = s4u::Engine::get_clock();
     }
-    run_until(std::min(clock_at_epoch_ + (simulator_.now() - epoch_).seconds(), next_end_));
+    const double date = std::min(clock_at_epoch_ + (simulator_.now() - epoch_).seconds(), next_end_);
+    if (date > s4u::Engine::get_clock()) {
+      step_to(date);
+    }
     zone_->next_route.clear();
     for (const LinkId link : route) {
       zone_->next_route.push_back(links_[link]);
@@ -111,12 +114,6 @@ class FlowSolver::SimGrid {
     std::uint64_t order;
     Action done;
   };
-
-  void run_until(double date) {
-    if (date > s4u::Engine::get_clock()) {
-      step_to(date);
-    }
-  }
 
   void step_to(double date) {
     // An end is missed if the precision is finer than the clock's last digit.

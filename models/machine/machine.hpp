@@ -113,6 +113,8 @@ struct Machine : Site {
   int ranks() const { return seats.empty() ? nodes * ranks_per_node : static_cast<int>(seats.size()); }
   int node_of(RankId rank) const { return seats.empty() ? rank / ranks_per_node : seats[rank].node; }
   int slot_of(RankId rank) const { return seats.empty() ? rank % ranks_per_node : seats[rank].slot; }
+  /// The rank's node, counted within its site.
+  int node_in_site(RankId rank) const { return node_of(rank) - cluster_of(rank).first_node; }
   /// The rank's socket, counted within its node.
   int socket_of(RankId rank) const;
   /// The node's name, prefixed by its site's.

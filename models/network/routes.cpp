@@ -68,8 +68,8 @@ Time Routes::delay(std::span<const LinkId> path, LinkId first_link) const {
 void Routes::find_across(const Transfer& transfer) {
   const int from = machine_.site_of(transfer.source);
   const int to = machine_.site_of(transfer.destination);
-  const int source = machine_.node_of(transfer.source) - machine_.first_node(from);
-  const int destination = machine_.node_of(transfer.destination) - machine_.first_node(to);
+  const int source = machine_.node_in_site(transfer.source);
+  const int destination = machine_.node_in_site(transfer.destination);
   const auto links_at_node = [this](int site) { return links_.of_site(site).has_buses() ? 2 : 1; };
 
   // Static routes go by the destination, which would send all of a site's traffic over one spine.
@@ -118,7 +118,7 @@ Flow Routes::tree(RankId source, std::span<const RankId> members, Bytes size) {
   tree_.clear();
   std::unordered_set<LinkId> used;
   const int site = machine_.site_of(source);
-  routers_[site].pin_to(machine_.node_of(source) - machine_.first_node(site));
+  routers_[site].pin_to(machine_.node_in_site(source));
   for (const RankId member : members) {
     find({source, member, size});
     longest = std::max(longest, latency({route_, size, flow.costs}));
@@ -151,7 +151,7 @@ double Routes::bandwidth(RankId source, RankId destination, int rail) const {
   const int site = machine_.site_of(source);
   const Cluster& cluster = machine_.cluster(site);
   const ClusterLinks& own = links_.of_site(site);
-  const int from = machine_.node_of(source) - machine_.first_node(site);
+  const int from = machine_.node_in_site(source);
   const int to = machine_.node_of(destination) - machine_.first_node(site);
   if (own.fabric().working_rail(from, to, rail) != rail) {
     return 0;

@@ -73,6 +73,8 @@ struct Line {
   TuningDefaults takes;
   Precondition needs;
   AlgorithmTraits traits;
+
+  explicit operator Algorithm() const { return {operation, name, run, summary, takes, needs, traits}; }
 };
 
 // clang-format off
@@ -256,15 +258,7 @@ std::vector<std::string_view> TuningDefaults::not_among(const TuningDefaults& ot
 }
 
 const std::vector<Algorithm>& built_in_algorithms() {
-  static const std::vector<Algorithm> all = [] {
-    std::vector<Algorithm> made;
-    made.reserve(table.size());
-    for (const Line& line : table) {
-      made.push_back(
-          {line.operation, line.name, line.run, line.summary, line.takes, line.needs, line.traits});
-    }
-    return made;
-  }();
+  static const std::vector<Algorithm> all(table.begin(), table.end());
   return all;
 }
 

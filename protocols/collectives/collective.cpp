@@ -1,7 +1,5 @@
 #include "protocols/collectives/collective.hpp"
 
-#include "protocols/runtime/world.hpp"
-
 namespace hopcast {
 namespace {
 

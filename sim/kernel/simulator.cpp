@@ -12,23 +12,17 @@
 namespace hopcast {
 namespace {
 
-/// Between events, it hears of an interruption and tells of the run's progress.
-class Lookout {
- public:
-  void look(std::uint64_t events, Time now) {
-    constexpr std::chrono::milliseconds between_pulses(50);
-    throw_if_interrupted();
-    if (Clock::now() - told_ > between_pulses) {
-      told_ = Clock::now();
-      heartbeat(fmt::format("{} simulated, {:.2f} million events", readable_time(now.microseconds()),
-                            static_cast<double>(events) / 1e6));
-    }
-  }
+using Clock = std::chrono::steady_clock;
 
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point told_ = Clock::now();
-};
+/// Checks for an interruption, and sends a heartbeat if 50 ms have passed since the last.
+void report_progress(std::uint64_t events, Time now, Clock::time_point& last_heartbeat) {
+  throw_if_interrupted();
+  if (Clock::now() - last_heartbeat > std::chrono::milliseconds(50)) {
+    last_heartbeat = Clock::now();
+    heartbeat(fmt::format("{} simulated, {:.2f} million events", readable_time(now.microseconds()),
+                          static_cast<double>(events) / 1e6));
+  }
+}
 
 }  // namespace
 
@@ -46,10 +40,10 @@ Task::Handle Simulator::adopt(Task task) {
 void Simulator::run() {
   const FrameScope frames(pool_);
   stopped_ = false;
-  Lookout lookout;
+  Clock::time_point last_heartbeat = Clock::now();
   for (std::uint64_t count = 0; !stopped_ && !events_.empty(); ++count) {
     if (count % 1024 == 0) [[unlikely]] {
-      lookout.look(count, now());
+      report_progress(count, now(), last_heartbeat);
     }
     events_.pop()();
   }

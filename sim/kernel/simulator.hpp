@@ -73,8 +73,6 @@ class Simulator {
 
  private:
   void inspect(Time time, Action action);
-  /// Between events, it tells of its progress and hears of an interruption.
-  void look_up(std::uint64_t events) const;
   Task::Handle adopt(Task task);
 
   Pool pool_;

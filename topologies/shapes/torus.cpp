@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "sim/units/error.hpp"
 #include "topologies/shapes/shapes.hpp"
@@ -101,11 +102,7 @@ class Torus final : public Wiring {
 };
 
 double product(const std::vector<int>& sizes) {
-  double all = 1;
-  for (const int size : sizes) {
-    all *= size;
-  }
-  return all;
+  return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies());
 }
 
 }  // namespace

@@ -33,13 +33,9 @@ class Segmenter {
             segment.offset, segment.size, relaying_pays()};
   }
 
-  CoreWork pack(const CallSegment& segment) const {
-    return each_part(segment, call_.in, segment.call.in,
-                     [](const auto& move, Slice part, Slice packed) { move(part, packed); });
-  }
+  CoreWork pack(const CallSegment& segment) const { return copy(segment, call_.in, segment.call.in, true); }
   CoreWork unpack(const CallSegment& segment) const {
-    return each_part(segment, call_.out, segment.call.out,
-                     [](const auto& move, Slice part, Slice packed) { move(packed, part); });
+    return copy(segment, call_.out, segment.call.out, false);
   }
 
  private:
@@ -53,15 +49,15 @@ class Segmenter {
   bool has_blocks() const { return call_.blocks.count() > 0; }
   bool is_packed(const Slice& buffer) const { return count() > 1 && buffer.size > whole_; }
 
-  CoreWork each_part(const CallSegment& segment, const Slice& buffer, const Slice& packed,
-                     const auto& visit) const {
+  CoreWork copy(const CallSegment& segment, const Slice& buffer, const Slice& packed, bool packs) const {
     if (!is_packed(buffer)) {
       return {};
     }
     return comm_.copy_pieces(packed.size, [&](const auto& move) {
       for (int rank = 0; rank < comm_.size(); ++rank) {
-        visit(move, segments_.of(call_.blocks.of(buffer, rank), segment.index),
-              segment.call.blocks.of(packed, rank));
+        const Slice part = segments_.of(call_.blocks.of(buffer, rank), segment.index);
+        const Slice slot = segment.call.blocks.of(packed, rank);
+        packs ? move(part, slot) : move(slot, part);
       }
     });
   }
