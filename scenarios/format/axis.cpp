@@ -160,7 +160,7 @@ Axis make_axis(const Parameter& root, const std::string& key, const Json& values
   const auto add = [&](const Json& item) {
     if (item.is_object() && scalar) {
       std::ranges::move(expand(read_range(item), shape.type), std::back_inserter(axis.values));
-    } else if (item.is_string() && shape.type <= ValueType::rate &&
+    } else if (item.is_string() && traits_of(shape.type).takes_range &&
                plain_text(item).find(':') != std::string::npos) {
       std::ranges::move(expand(read_short_range(plain_text(item)), shape.type),
                         std::back_inserter(axis.values));

@@ -161,8 +161,7 @@ void refuse_unknown_key(const std::string& path, const std::string& key, std::sp
 void read_parameter(const Parameter& parameter, const Json& json) { read(parameter, json, parameter.name); }
 
 Json typed_json(ValueType type, const std::string& text) {
-  const bool bare = type == ValueType::count || type == ValueType::number || type == ValueType::flag;
-  return bare ? Json::parse(text) : Json(text);
+  return traits_of(type).is_unquoted ? Json::parse(text) : Json(text);
 }
 
 Json write_parameter(const Parameter& parameter) {

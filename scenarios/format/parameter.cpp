@@ -54,7 +54,7 @@ std::string text_of(const T& value) {
 template <class T>
 T parse_within(std::string_view text, const std::optional<Limits<T>>& limits) {
   const auto parsed = parse_as<type_of<T>>(text);
-  if constexpr (type_of<T> <= ValueType::time) {
+  if constexpr (traits_of(type_of<T>).takes_limits) {
     if (limits && (parsed < limits->lowest || parsed > limits->highest)) {
       throw InputError(
           fmt::format("{} is outside the limits of {} to {}", quote(text), limits->lowest, limits->highest));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -17,6 +18,29 @@
 namespace hopcast {
 
 enum class ValueType : std::uint8_t { count, number, size, time, rate, flag, choice, text, path };
+
+struct ValueTraits {
+  const char* name;          ///< As the reference of keys prints it
+  bool takes_range = false;  ///< A sweep may give a range in place of a list
+  bool takes_limits = false;
+  bool is_unquoted = false;  ///< JSON holds it as a number or a boolean
+  bool needs_unit = false;
+};
+
+constexpr ValueTraits traits_of(ValueType type) {
+  constexpr auto by_type = std::to_array<ValueTraits>({
+      {.name = "count", .takes_range = true, .takes_limits = true, .is_unquoted = true},
+      {.name = "number", .takes_range = true, .takes_limits = true, .is_unquoted = true},
+      {.name = "size", .takes_range = true, .takes_limits = true},
+      {.name = "time", .takes_range = true, .takes_limits = true, .needs_unit = true},
+      {.name = "rate", .takes_range = true, .needs_unit = true},
+      {.name = "true or false", .is_unquoted = true},
+      {.name = "choice"},
+      {.name = "text"},
+      {.name = "path"},
+  });
+  return by_type.at(static_cast<std::size_t>(type));
+}
 
 struct Choice {
   std::string name;

@@ -10,9 +10,6 @@
 namespace hopcast {
 namespace {
 
-constexpr std::array type_names{"count",         "number", "size", "time", "rate",
-                                "true or false", "choice", "text", "path"};
-
 /// The keys that build a scenario out of layers, and are gone before it is read.
 const std::array<KeyReference, 3> layer_keys{{
     {.key = "extends", .value = "path", .help = "A scenario file that this one builds on"},
@@ -38,7 +35,7 @@ Json value_schema(const Parameter::Value& value) {
   } else {
     schema["type"] = {"string", "number"};
     schema["minimum"] = 0;
-    const bool needs_unit = value.type == ValueType::time || value.type == ValueType::rate;
+    const bool needs_unit = traits_of(value.type).needs_unit;
     schema["pattern"] = needs_unit ? R"(^\s*(0|\+?[0-9.].*[a-zA-Z])\s*$)" : R"(^\s*\+?[0-9.])";
     if (needs_unit) {
       schema["maximum"] = 0;
@@ -114,7 +111,7 @@ KeyReference reference_of(const Parameter& parameter, const std::string& key) {
     row.value = list->count ? "a count or a list" : "one or a list";
   }
   if (const auto* value = std::get_if<Parameter::Value>(&parameter.shape)) {
-    row.value = type_names.at(static_cast<std::size_t>(value->type));
+    row.value = traits_of(value->type).name;
     row.value += value->lowest.empty() ? "" : fmt::format(", {} to {}", value->lowest, value->highest);
     row.default_value = parameter.is_required ? "required" : value->show().value_or("");
     row.choices = value->choices;

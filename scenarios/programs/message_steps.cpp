@@ -13,7 +13,7 @@ class MessageStep final : public Step {
   explicit MessageStep(Messaging kind)
       : sends_(kind != Messaging::recv && kind != Messaging::irecv),
         receives_(kind != Messaging::send && kind != Messaging::isend),
-        blocks_(kind < Messaging::isend) {}
+        blocks_(kind != Messaging::isend && kind != Messaging::irecv) {}
 
   Parameters parameters() override {
     Parameters members{size_parameter(size_), value("tag", tag_text_, "A number; for a receive also any")};

@@ -7,20 +7,46 @@
 namespace hopcast {
 namespace {
 
+struct WindowCallTraits {
+  WindowCall call;
+  std::optional<RmaKind> operation;  ///< What it issues to each target, if it moves data
+  bool names_peers = true;
+  bool takes_no_check = false;
+  bool ends_operations = false;
+};
+
+constexpr auto window_calls = std::to_array<WindowCallTraits>({
+    {WindowCall::put, RmaKind::put},
+    {WindowCall::get, RmaKind::get},
+    {WindowCall::accumulate, RmaKind::accumulate},
+    {WindowCall::get_accumulate, RmaKind::get_accumulate},
+    {WindowCall::fetch_and_op, RmaKind::fetch_and_op},
+    {WindowCall::compare_and_swap, RmaKind::compare_and_swap},
+    {.call = WindowCall::post, .takes_no_check = true},
+    {.call = WindowCall::start, .takes_no_check = true},
+    {.call = WindowCall::lock, .takes_no_check = true},
+    {.call = WindowCall::flush, .ends_operations = true},
+    {.call = WindowCall::unlock, .ends_operations = true},
+    {.call = WindowCall::fence, .names_peers = false, .ends_operations = true},
+    {.call = WindowCall::complete, .names_peers = false, .ends_operations = true},
+    {.call = WindowCall::wait, .names_peers = false, .ends_operations = true},
+});
+
 class WindowStep final : public Step {
  public:
-  explicit WindowStep(WindowCall call) : call_(call) {}
+  explicit WindowStep(WindowCall call)
+      : call_(call), traits_(*std::ranges::find(window_calls, call, &WindowCallTraits::call)) {}
 
   Parameters parameters() override {
     using enum WindowCall;
     Parameters members;
-    if (call_ < fence) {
+    if (traits_.names_peers) {
       members.push_back(call_ == post ? peers_.parameter("origin", "The ranks that may access the window")
                                       : peers_.parameter("target", "Ranks, or offsets such as r+1 and x-1"));
     }
-    if (call_ < post) {
+    if (traits_.operation) {
       members.push_back(size_parameter(size_));
-    } else if (call_ <= lock) {
+    } else if (traits_.takes_no_check) {
       members.push_back(
           value("no_check", no_check_, "MPI_MODE_NOCHECK: the other side is known to be ready"));
     } else if (call_ == fence) {
@@ -45,10 +71,10 @@ class WindowStep final : public Step {
   Task run(ProgramRank& actor) const override {
     Window window(actor.comm);
     const std::vector<int> peers = peers_.of(actor.comm.rank());
-    if (call_ < WindowCall::post) {
+    if (traits_.operation) {
       actor.in_window += size_ * std::ssize(peers) * 2;  // its own, and as much of the window
       actor.set_working_set();
-    } else if (call_ >= WindowCall::flush) {
+    } else if (traits_.ends_operations) {
       actor.in_window = {};
     }
     switch (call_) {
@@ -81,13 +107,14 @@ class WindowStep final : public Step {
         co_await window.flush(target);
       } else if (call_ == WindowCall::unlock) {
         co_await window.unlock(target);
-      } else {
-        window.issue({static_cast<RmaKind>(call_), size_}, target);  // WindowCall begins as RmaKind does
+      } else if (traits_.operation) {
+        window.issue({*traits_.operation, size_}, target);
       }
     }
   }
 
   WindowCall call_;
+  WindowCallTraits traits_;
   Peers peers_;
   Bytes size_{8};
   bool no_check_ = false;

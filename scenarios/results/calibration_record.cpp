@@ -61,11 +61,11 @@ Use use_of(const Scenario& scenario, const Outcome& outcome) {
     return is_reduction(*collective_named(use.operation));
   });
   const auto count = static_cast<int>(nodes.size());
-  const bool is_local = scenario.work.type == "local";
+  const bool is_local = scenario.work.workload->is_local();
   return {count,
           count < scenario.ranks,
           count > 1 && wiring.switches() > 1,
-          scenario.work.type == "ping-pong" && outcome.messages == 2,
+          scenario.work.workload->times_latency() && outcome.messages == 2,
           is_local || !outcome.algorithms.empty(),
           is_local || reduces};
 }

@@ -1,5 +1,6 @@
 #include "scenarios/results/summary.hpp"
 
+#include "protocols/collectives/in_network/switch_offload.hpp"
 #include "scenarios/results/breakdown.hpp"
 
 namespace hopcast {
@@ -32,15 +33,15 @@ void name_algorithms(const Scenario& scenario, const Outcome& outcome, Result& r
 }
 
 void note_ideal_switches(const Scenario& scenario, const Outcome& outcome, Result& result) {
-  const auto ran = [&outcome](std::string_view mode) {
+  const auto ran = [&outcome](Mode mode) {
     return std::ranges::any_of(outcome.algorithms, [mode](const AlgorithmUse& use) {
-      return use.tuning.find(mode) != std::string::npos;
+      return use.tuning.find(name_of(mode)) != std::string::npos;
     });
   };
   for (const Site& site : scenario.machine.model.all_sites()) {
     const std::optional<InNetwork>& model = site.in_network;
-    if (model && ((model->latency == Time() && ran("low-latency")) ||
-                  (model->streaming && model->streaming->latency == Time() && ran("streaming")))) {
+    if (model && ((model->latency == Time() && ran(Mode::low_latency)) ||
+                  (model->streaming && model->streaming->latency == Time() && ran(Mode::streaming)))) {
       result.notes.emplace_back(
           "the switches aggregate in no time, since machine.in_network gives no latency for the mode that "
           "ran");

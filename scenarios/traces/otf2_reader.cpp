@@ -333,7 +333,7 @@ class Events {
     TraceStep step = addressed(std::exchange(said_, {}), kind,
                                Otf2Archive::defined(archive_.windows, window, "window"), target);
     step.tag = window;
-    step.peer = kind >= Kind::fence && kind <= Kind::close ? 0 : step.peer;
+    step.peer = step.is_active_target() ? 0 : step.peer;
     calls.add(step);
   }
   void access(RmaKind kind, OTF2_RmaWinRef window, std::uint32_t target, std::uint64_t size) {

@@ -70,7 +70,7 @@ class Playback::Player {
       }
       const Time start = comm_.now();
       co_await take(step);
-      if (step.kind > Kind::sleep) {
+      if (step.is_in_call()) {
         last_call_ = step.call;
         account(comm_.now() - start);
       }

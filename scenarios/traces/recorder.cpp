@@ -50,16 +50,14 @@ void Recorder::note(const std::string& text) {
 }
 
 void Recorder::check(int rank, const TraceStep& step) const {
-  using enum TraceStep::Kind;
-  if (step.kind <= poll || step.kind == wait || step.group == TraceStep::every) {
+  if (!step.has_communicator() || step.group == TraceStep::every) {
     return;
   }
   const Group& group = recording_.groups[step.group];
   if (!group.rank_of(rank)) {
     throw InputError("the rank is no member of the communicator");
   }
-  const bool may_be_any = step.kind == receive || step.kind == probe || step.kind >= lock;
-  if (step.peer >= group.size() || step.peer < (may_be_any ? -1 : 0)) {
+  if (step.peer >= group.size() || step.peer < (step.allows_any_peer() ? -1 : 0)) {
     throw InputError(
         fmt::format("rank {} is not among the communicator's {}", step.peer, counted(group.size(), "rank")));
   }

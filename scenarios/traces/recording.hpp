@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <set>
@@ -69,6 +70,19 @@ struct TraceStep {
   double work = 0;
 
   bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
+
+  /// Whether its time counts towards an MPI call in the profile.
+  bool is_in_call() const { return !is_any_of({Kind::nothing, Kind::sleep}); }
+  bool has_communicator() const { return is_in_call() && !is_any_of({Kind::poll, Kind::wait}); }
+  /// Whether `peer` may be a wildcard: any source, or every rank of a window.
+  bool allows_any_peer() const {
+    return is_any_of({Kind::receive, Kind::probe, Kind::lock, Kind::unlock, Kind::flush});
+  }
+  /// Whether it is active-target synchronisation, which has no single peer.
+  bool is_active_target() const {
+    return is_any_of({Kind::fence, Kind::post, Kind::start, Kind::complete, Kind::close});
+  }
+  bool is_any_of(std::initializer_list<Kind> kinds) const { return std::ranges::count(kinds, kind) > 0; }
 };
 
 /// One rank's bytes in a collective, as Score-P counts them: once for each rank that they go to or come from.

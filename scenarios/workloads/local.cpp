@@ -20,6 +20,8 @@ class Local final : public Workload {
     }
   }
 
+  bool is_local() const override { return true; }
+
  private:
   enum class Operation : std::uint8_t { copy, reduce };
 

@@ -40,7 +40,7 @@ class OneSided final : public Workload {
     if ((bidirectional_ || alternating_) && (targets_ != Targets::pair || bidirectional_ == alternating_)) {
       throw InputError(R"(only a pair can be "bidirectional" or "alternating", and not both)");
     }
-    if (alternating_ && sync_ >= Sync::lock) {
+    if (alternating_ && is_passive_target()) {
       throw InputError(
           "a passive target cannot tell when its turn has come, so alternating needs fence or pscw");
     }
@@ -77,6 +77,8 @@ class OneSided final : public Workload {
   }
 
  private:
+  bool is_passive_target() const { return sync_ == Sync::lock || sync_ == Sync::flush; }
+
   /// The rank's targets; or with `mirrored`, its origins.
   std::vector<int> partners(const Communicator& comm, bool mirrored) const {
     const int rank = comm.rank();
@@ -101,7 +103,7 @@ class OneSided final : public Workload {
     if (sync_ == Sync::pscw) {
       window.post(partners(comm, !back));
       co_await window.start(targets);
-    } else if (sync_ != Sync::fence) {
+    } else if (is_passive_target()) {
       for (const int target : targets) {
         co_await window.lock(target, lock_, sync_ == Sync::flush);
       }
@@ -118,7 +120,7 @@ class OneSided final : public Workload {
     if (sync_ == Sync::pscw) {
       co_await window.complete();
       co_await window.wait();
-    } else if (sync_ != Sync::fence) {
+    } else if (is_passive_target()) {
       for (const int target : targets) {
         co_await window.unlock(target);  // with no_check it only flushes
       }

@@ -112,6 +112,8 @@ class PingPong final : public Workload {
     }
   }
 
+  bool times_latency() const override { return true; }
+
   std::optional<double> reported_time(int rank, const Outcome& outcome) const override {
     return pairs_.partner(rank) && pairs_.leads(rank)
                ? std::optional(outcome.finished[rank].microseconds() / 2)

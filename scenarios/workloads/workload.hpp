@@ -56,6 +56,10 @@ class Workload {
   virtual WorkloadOutcome measure(const Trial& trial) const { return {trial(program())}; }
   /// Otherwise the ranks start together: it measures a steady state, or sets the order of arrival itself.
   virtual bool feels_skew() const { return true; }
+  /// Whether the ranks only copy or reduce in their own memory.
+  virtual bool is_local() const { return false; }
+  /// Whether the time is half a round trip, which depends on L + 2o but not on how that sum is split.
+  virtual bool times_latency() const { return false; }
   Program program() const {
     return [this](Communicator& comm) { return run(comm); };
   }

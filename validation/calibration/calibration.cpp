@@ -24,7 +24,7 @@ Setup with_starting_values(Setup setup, std::span<const Measurement> measurement
     return m.ranks_per_node > 1 && (m.nodes == 1 || !m.is_between_pairs() || m.keys.contains("peer"));
   });
   const bool works = std::ranges::any_of(
-      measurements, [](const Measurement& m) { return m.collective() || m.benchmark == "local"; });
+      measurements, [](const Measurement& m) { return m.collective() || m.traits().is_local; });
   for (const auto& [key, is_touched] : {std::pair("machine.link", false),
                                         {"machine.in_network", false},
                                         {"mpi.library", false},
@@ -50,8 +50,8 @@ double peak_rate(std::span<const Measurement> measurements, bool lone) {
   std::vector<double> rates{0, 0};
   for (const Measurement& m : measurements) {
     const std::int64_t pairs = m.count("pairs", 1);
-    const bool streams = m.benchmark == "stream";
-    if (m.nodes == 2 && (pairs == 1) == lone && (streams || (m.benchmark == "ping-pong" && lone)) &&
+    const bool streams = m.traits().times_bandwidth;
+    if (m.nodes == 2 && (pairs == 1) == lone && (streams || (m.traits().times_latency && lone)) &&
         m.statistic != Statistic::min) {
       rates.push_back(static_cast<double>(m.size.count()) *
                       static_cast<double>(streams ? pairs * m.window() : 1) / m.time_us * 1e6);
@@ -96,7 +96,7 @@ void admit_rates(Setup& setup, const Setup& known, std::span<const Measurement> 
 std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& bench) {
   const auto is_shown = [&](Path path) {
     return std::ranges::any_of(cases, [path](const Case& each) {
-      return each.path == path && each.experiment.benchmark == "ping-pong";
+      return each.path == path && each.experiment.traits().times_latency;
     });
   };
   const bool has_both = is_shown(Path::socket) && is_shown(Path::cross_socket);
@@ -125,7 +125,7 @@ std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& bench)
 
 /// Where a core's own copies and reductions were timed, they get a range for each level of cache.
 void refine_core_rates(Node& node, const Setup& known, std::span<const Measurement> measurements) {
-  if (std::ranges::none_of(measurements, [](const Measurement& m) { return m.benchmark == "local"; })) {
+  if (std::ranges::none_of(measurements, [](const Measurement& m) { return m.traits().is_local; })) {
     return;
   }
   for (const auto& [key, ranges] :
@@ -148,7 +148,7 @@ void refine_core_rates(Node& node, const Setup& known, std::span<const Measureme
 void prefer_mpi(std::vector<Measurement>& measurements, std::vector<std::string>& notes) {
   const auto is_bare = [](const Measurement& m) { return m.keys.contains("verb"); };
   const bool has_mpi = std::ranges::any_of(measurements, [&](const Measurement& m) {
-    return m.nodes > 1 && m.benchmark == "ping-pong" && !is_bare(m);
+    return m.nodes > 1 && m.traits().times_latency && !is_bare(m);
   });
   if (has_mpi && std::erase_if(measurements, is_bare) > 0) {
     notes.emplace_back("the measurements on bare verbs are not fitted, since there are some of MPI");
@@ -165,9 +165,7 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
   CalibrationState bench{known, effort};
   std::vector<Measurement> used = usable(measurements, bench.notes);
   prefer_mpi(used, bench.notes);
-  if (std::erase_if(used, [](const Measurement& m) {
-        return m.benchmark == "one-sided" || m.benchmark == "halo";
-      }) > 0) {
+  if (std::erase_if(used, [](const Measurement& m) { return !m.traits().is_fitted; }) > 0) {
     bench.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted");
   }
   if (used.empty()) {

@@ -38,7 +38,7 @@ double tolerance_of(const Case& each, Statistic statistic, bool is_slowest) {
   }
   const double by_rank = statistic == Statistic::min ? 0.6 : 0.3;
   // Jobs of one node say less of larger ones, for which a library has other algorithms.
-  const double by_nodes = each.experiment.nodes > 1 || each.experiment.benchmark == "local" ? 0.1 : 0.15;
+  const double by_nodes = each.experiment.nodes > 1 || each.experiment.traits().is_local ? 0.1 : 0.15;
   return is_slowest ? by_nodes : by_rank;
 }
 

@@ -34,7 +34,7 @@ struct Case {
 
   double time_us() const { return observations.back().time_us; }
   bool is_lone_ping_pong() const {
-    return experiment.benchmark == "ping-pong" && experiment.count("pairs", 1) == 1;
+    return experiment.traits().times_latency && experiment.count("pairs", 1) == 1;
   }
 
   Prediction simulate(const Model& model) const;

@@ -11,7 +11,7 @@ bool shares_nodes(const Case& each) { return each.experiment.ranks_per_node > 1;
 
 bool has_ping_pong(const CalibrationState& bench, Path path) {
   return std::ranges::any_of(bench.on(path),
-                             [](const Case* each) { return each->experiment.benchmark == "ping-pong"; });
+                             [](const Case* each) { return each->experiment.traits().times_latency; });
 }
 
 FitParameter rate_knob(std::string key, const std::function<Rate&(Model&)>& rate, Model prior) {
@@ -80,7 +80,7 @@ void add_paths(const CalibrationState& bench, const Cases& cases, std::vector<Fi
   const bool copies = !bench.model.mpi.uses_rdma(cases.front()->scenario.machine.model);
   const auto has_streams = [&](Path path, int least_pairs) {
     return std::ranges::any_of(bench.on(path), [=](const Case* each) {
-      return each->experiment.benchmark != "ping-pong" && each->experiment.count("pairs", 1) >= least_pairs;
+      return !each->experiment.traits().times_latency && each->experiment.count("pairs", 1) >= least_pairs;
     });
   };
   const auto is_open = [&](Path path, const char* cost) {
@@ -144,12 +144,12 @@ void choose_cache(CalibrationState& bench, const Cases& cases) {
 std::vector<FitParameter> node_knobs(const CalibrationState& bench, const Cases& cases) {
   std::vector<FitParameter> knobs;
   const auto is_local = [](const Case& each, const char* operation) {
-    return each.experiment.benchmark == "local" && each.experiment.keys.contains("operation") &&
+    return each.experiment.traits().is_local && each.experiment.keys.contains("operation") &&
            each.experiment.keys.at("operation") == operation;
   };
   add_core_rates(
       bench, "copy", &Node::copy,
-      [](const Case& each) { return each.experiment.collective() || each.experiment.benchmark == "local"; },
+      [](const Case& each) { return each.experiment.collective() || each.experiment.traits().is_local; },
       knobs);
   add_core_rates(
       bench, "reduce", &Node::reduce,
@@ -159,12 +159,13 @@ std::vector<FitParameter> node_knobs(const CalibrationState& bench, const Cases&
       },
       knobs);
   if (!bench.known.gives("machine.node.block_overhead")) {
-    knobs.push_back({.key = "machine.node.block_overhead",
-                     .get = [](Model& m) { return picoseconds_in(m.node.block_overhead); },
-                     .set = [](Model& m, double value) { m.node.block_overhead = Time::rounded(value); },
-                     .negligible = 1000,
-                     .reaches = [](const Case& each) { return each.experiment.benchmark == "alltoall"; },
-                     .expected = picoseconds_in(bench.prior.node.block_overhead)});
+    knobs.push_back(
+        {.key = "machine.node.block_overhead",
+         .get = [](Model& m) { return picoseconds_in(m.node.block_overhead); },
+         .set = [](Model& m, double value) { m.node.block_overhead = Time::rounded(value); },
+         .negligible = 1000,
+         .reaches = [](const Case& each) { return each.experiment.collective() == Collective::alltoall; },
+         .expected = picoseconds_in(bench.prior.node.block_overhead)});
   }
   add_memory(bench, knobs);
   add_paths(bench, cases, knobs);

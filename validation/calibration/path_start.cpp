@@ -35,9 +35,9 @@ std::optional<double> PathStart::message_interval() const {
   for (const Case* each : cases_) {
     const Experiment& e = each->experiment;
     if (const auto window = static_cast<double>(e.window());
-        (e.benchmark == "stream" || e.benchmark == "round-trip") && window > 4 && e.size <= Bytes(64) &&
-        e.count("pairs", 1) == 1 && !e.flag("bidirectional") && each->idle_us == 0) {
-      const double trips = e.benchmark == "stream" && !e.flag("acknowledged") ? 1 : 2;
+        e.traits().shows_message_gap && window > 4 && e.size <= Bytes(64) && e.count("pairs", 1) == 1 &&
+        !e.flag("bidirectional") && each->idle_us == 0) {
+      const double trips = e.traits().times_bandwidth && !e.flag("acknowledged") ? 1 : 2;
       intervals.push_back((each->time_us() * 1e6 - trips * segments_.front().intercept) / (window - 1));
     }
   }

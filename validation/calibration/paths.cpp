@@ -34,7 +34,7 @@ class PathFit {
     std::map<Experiment, std::vector<Sample>> curves;
     const bool has_lone = std::ranges::any_of(cases_, &Case::is_lone_ping_pong);
     for (const Case* each : cases_) {
-      if (each->experiment.benchmark == "ping-pong" && each->is_lone_ping_pong() == has_lone) {
+      if (each->experiment.traits().times_latency && each->is_lone_ping_pong() == has_lone) {
         curves[each->experiment.series()].push_back(
             {each->experiment.size, each->time_us() * 1e6, 0.02 / each->observations.back().tolerance});
       }

@@ -71,9 +71,9 @@ std::vector<Measurement> usable(std::span<const Measurement> measurements, std::
   for (const Measurement& m : measurements) {
     if (!can_simulate(m)) {
       ++left_out[fmt::format("of {}, for which there is no workload", m.title())];
-    } else if (m.collective() > Collective::barrier && m.size == Bytes()) {
+    } else if (m.collective() && m.collective() != Collective::barrier && m.size == Bytes()) {
       ++left_out["of collectives of no bytes, which send nothing"];
-    } else if (m.benchmark == "one-sided" && m.size == Bytes()) {
+    } else if (m.traits().is_one_sided && m.size == Bytes()) {
       ++left_out["of one-sided operations of no bytes, which send nothing"];
     } else {
       kept.push_back(m);

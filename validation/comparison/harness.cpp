@@ -47,7 +47,7 @@ Plan plan_for(const Experiment& experiment) {
 /// have.
 Time stagger(const Experiment& experiment, const Communicator& comm, Time one_way) {
   const int half = comm.size() / 2;
-  const bool drifts = experiment.benchmark == "ping-pong" && experiment.method == Method::loop;
+  const bool drifts = experiment.traits().times_latency && experiment.method == Method::loop;
   return drifts && half > 1 && comm.rank() % half >= half / 2 ? one_way : Time();
 }
 
@@ -103,7 +103,7 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, Machi
     return run_on(machine.engine, [&] { return Harness(how, workload, one_way).run(machine, mpi); });
   };
   Time one_way;
-  if (experiment.benchmark == "ping-pong" && experiment.method == Method::loop && experiment.ranks > 3) {
+  if (experiment.traits().times_latency && experiment.method == Method::loop && experiment.ranks > 3) {
     Experiment in_step = experiment;
     in_step.method = Method::once;
     one_way = run(in_step, {}).slowest() / 4;

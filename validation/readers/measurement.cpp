@@ -22,11 +22,6 @@ Cell key_cell(const std::string& text) {
 
 }  // namespace
 
-bool Experiment::is_between_pairs() const {
-  return benchmark == "ping-pong" || benchmark == "stream" || benchmark == "round-trip" ||
-         benchmark == "rdma";
-}
-
 std::int64_t Experiment::count(const std::string& key, std::int64_t otherwise) const {
   return keys.contains(key) ? parse_count(keys.at(key)) : otherwise;
 }
@@ -53,7 +48,7 @@ std::string Experiment::title() const {
   for (const auto& [key, value] : keys) {
     if (key == "delay") {
       details.emplace_back("delayed");
-    } else if (key == "window" && benchmark == "one-sided") {
+    } else if (key == "window" && traits().is_one_sided) {
       details.emplace_back("streamed");  // IMB's window shrinks as the size grows
     } else if (key != "acknowledged" && !(key == "pairs" && value == "1") &&
                !(key == "window" && value == "64")) {
@@ -86,9 +81,8 @@ NamedCells columns_of(const Measurement& measurement) {
 }
 
 std::string benchmark_named(std::string_view name) {
-  std::vector<std::string_view> names{"ping-pong",  "stream", "round-trip",  "dissemination",
-                                      "ring-shift", "incast", "permutation", "rdma",
-                                      "local",      "halo",   "one-sided"};
+  std::vector<std::string_view> names;
+  std::ranges::transform(benchmark_traits, std::back_inserter(names), &BenchmarkTraits::name);
   names.insert(names.end(), collective_names.begin(), collective_names.end());
   return std::string(names[index_among(names, name)]);
 }

@@ -11,6 +11,7 @@
 #include "protocols/collectives/call.hpp"
 #include "scenarios/results/result.hpp"
 #include "sim/units/quantities.hpp"
+#include "validation/readers/benchmark_traits.hpp"
 
 namespace hopcast {
 
@@ -27,6 +28,9 @@ enum class Method : std::uint8_t {
 inline constexpr std::array<std::string_view, 3> method_names{"once", "barrier", "loop"};
 
 enum class RankMapping : std::uint8_t { block, cyclic, same_socket, cross_socket };
+constexpr bool is_by_socket(RankMapping mapping) {
+  return mapping == RankMapping::same_socket || mapping == RankMapping::cross_socket;
+}
 inline constexpr std::array<std::string_view, 4> seating_names{"block", "cyclic", "same-socket",
                                                                "cross-socket"};
 
@@ -55,11 +59,11 @@ struct Experiment {
   friend auto operator<=>(const Experiment&, const Experiment&) = default;
 
   std::optional<Collective> collective() const { return collective_named(benchmark); }
-  /// Pairs of ranks exchange messages, and nothing else happens.
-  bool is_between_pairs() const;
+  BenchmarkTraits traits() const { return traits_of_benchmark(benchmark); }
+  bool is_between_pairs() const { return traits().is_between_pairs; }
   std::int64_t count(const std::string& key, std::int64_t otherwise) const;
   /// By default, that of its workload.
-  std::int64_t window() const { return count("window", benchmark == "stream" ? 64 : 1); }
+  std::int64_t window() const { return count("window", traits().default_window); }
   bool flag(const std::string& key) const;
   /// The same at no size, which names a curve.
   Experiment series() const;

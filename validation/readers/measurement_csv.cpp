@@ -89,7 +89,8 @@ Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns) 
   read("nodes", false, [&](const auto& text) { m.nodes = count_in(text); });
   read("ranks_per_node", false, [&](const auto& text) { m.ranks_per_node = count_in(text); });
   read("ranks", false, [&](const auto& text) { m.ranks = count_in(text); });
-  read("size_bytes", m.benchmark != "barrier", [&](const auto& text) { m.size = parse_size(text); });
+  read("size_bytes", m.collective() != Collective::barrier,
+       [&](const auto& text) { m.size = parse_size(text); });
   read("statistic", false, [&](const auto& text) {
     const bool is_mean = same_name(text, "avg") || same_name(text, "average");
     m.statistic = is_mean ? Statistic::mean : static_cast<Statistic>(index_among(statistic_names, text));

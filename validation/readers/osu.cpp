@@ -124,14 +124,14 @@ void read_row(LogTable& table, const std::vector<std::string>& columns, const Li
   }
   const Bytes size = sized ? *size_in(fields->front()) : Bytes();
   Experiment& experiment = table.experiment;
-  if (experiment.benchmark == "one-sided" && !experiment.keys.contains("window") &&
+  if (experiment.traits().is_one_sided && !experiment.keys.contains("window") &&
       (experiment.keys["sync"] == "fence" || experiment.keys["sync"] == "pscw")) {
     experiment.keys["alternating"] = "true";
   }
   // A stream's time is that of a window, and a one-sided benchmark's that of an operation.
   const int pairs = table.ranks.value_or(2) / 2;
   const auto messages =
-      static_cast<double>((experiment.benchmark == "stream" ? experiment.count("window", 1) : 1) *
+      static_cast<double>((experiment.traits().times_bandwidth ? experiment.count("window", 1) : 1) *
                           (experiment.flag("bidirectional") ? 2 : 1) * pairs);
   const bool has_rate = std::ranges::count(columns, "messages/s") > 0;
   for (std::size_t index = 0; index < columns.size(); ++index) {
@@ -183,7 +183,7 @@ LogTables read_osu(std::span<const Line> lines) {
     }
   }
   for (LogTable& table : tables) {
-    if (table.experiment.benchmark == "stream" && !table.is_pair && !table.ranks) {
+    if (table.experiment.traits().times_bandwidth && !table.is_pair && !table.ranks) {
       table.skipped = "its line with the number of pairs is missing";
     }
   }

@@ -20,8 +20,7 @@ struct JobShape {
 int divided_up(int count, int parts) { return (count + parts - 1) / parts; }
 
 JobShape shape_of_pair(LogTable& table, const Source& source) {
-  const bool by_socket =
-      source.seating == RankMapping::same_socket || source.seating == RankMapping::cross_socket;
+  const bool by_socket = is_by_socket(source.seating);
   if (!source.nodes && !source.ranks_per_node && !by_socket) {
     table.notes.emplace_back(
         "its two ranks are taken to be on two nodes; if they shared one, give `nodes` 1");
@@ -97,11 +96,11 @@ void place(Measurement& row, const JobShape& shape, const Source& source) {
   if (row.seating == RankMapping::cyclic && (row.nodes == 1 || row.ranks_per_node == 1)) {
     row.seating = RankMapping::block;
   }
-  if (row.seating > RankMapping::cyclic && (row.nodes != 1 || row.ranks != 2)) {
+  if (is_by_socket(row.seating) && (row.nodes != 1 || row.ranks != 2)) {
     throw InputError(fmt::format("has {} on {}, but a placement by socket is for a pair within a node",
                                  counted(row.ranks, "rank"), counted(row.nodes, "node")));
   }
-  if (row.benchmark == "ping-pong" || row.benchmark == "stream") {
+  if (row.traits().pairs_all_ranks) {
     row.keys.emplace("pairs", std::to_string(row.ranks / 2));
   }
 }
