@@ -2,16 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include <span>
-
 #include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
-
-std::string member_path(const std::string& path, std::string_view key) {
-  return fmt::format("{}{}{}", path, path.empty() ? "" : ".", key);
-}
 
 [[noreturn]] void refuse(const std::string& path, std::string_view reason) {
   throw InputError(path.empty() ? std::string(reason) : fmt::format("{}: {}", path, reason));
@@ -44,13 +38,13 @@ void read(const Parameter& parameter, const Json& json, const std::string& path)
 void read_member(const Parameter& member, const Json& object, const std::string& path) {
   const auto* value = std::get_if<Parameter::Value>(&member.shape);
   if (gives(object, member.name)) {
-    read(member, object[member.name], member_path(path, member.name));
+    read(member, object[member.name], join_path(path, member.name));
   } else if (member.is_required) {
     std::vector<std::string> choices;
     if (value != nullptr) {
       std::ranges::transform(value->choices, std::back_inserter(choices), &Choice::name);
     }
-    refuse("", fmt::format("missing key \"{}\"{}{}", member_path(path, member.name),
+    refuse("", fmt::format("missing key \"{}\"{}{}", join_path(path, member.name),
                            choices.empty() ? "" : ", one of ", fmt::join(choices, ", ")));
   }
 }
@@ -69,7 +63,7 @@ void refuse_unknown_keys(const Parameter::Section& section, const Parameters& me
     if (!type) {
       return;  // that the type is missing is the better message
     }
-    refuse(member_path(path, key),
+    refuse(join_path(path, key),
            fmt::format("this key belongs to type {}, not to {}; remove it, or set it to null",
                        fmt::join(others, ", "), *type));
   }
@@ -153,8 +147,8 @@ struct KeySearch {
 
 void refuse_unknown_key(const std::string& path, const std::string& key, std::span<const std::string> valid) {
   throw InputError(fmt::format(
-      "unknown key {}; the nearest valid one is \"{}\"{}", quote(member_path(path, key)),
-      member_path(path, nearest(key, valid)),
+      "unknown key {}; the nearest valid one is \"{}\"{}", quote(join_path(path, key)),
+      join_path(path, nearest(key, valid)),
       key.find('.') == std::string::npos ? "" : " (outside \"sweep\", nest objects in place of dots)"));
 }
 

@@ -60,8 +60,6 @@ void check_version(const Json& layer) {
   }
 }
 
-bool names_item(const std::string& key) { return std::ranges::any_of(split_path(key), is_index); }
-
 /// Only a preset may have the item. The sites are always the user's own.
 bool may_name_presets_item(const std::string& key) {
   return std::ranges::count_if(split_path(key), is_index) > (key.starts_with("machine.sites[") ? 1 : 0);
@@ -178,7 +176,7 @@ void Document::set(const std::string& key, const Json& value) {
   check_key(key);
   check_null_keys(value, key);
   std::erase_if(axes_, [&](const Axis& axis) { return decides(value, key, axis.key); });
-  if (names_item(key)) {
+  if (std::ranges::any_of(split_path(key), is_index)) {
     add_setting(key, value, {});
   } else {
     overlay_at(values_, key, value);

@@ -78,9 +78,9 @@ void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks) {
   scenario.mpi.collectives.library = library_named(scenario.library);
   std::ranges::transform(scenario.machine.sites, std::back_inserter(scenario.mpi.site_limits),
                          &SiteSettings::limits);
-  std::vector<JobAllocation> tenants;
-  std::ranges::transform(scenario.background, std::back_inserter(tenants), &BackgroundJob::tenancy);
-  const std::vector<int> counts = place_ranks(scenario.machine, ranks ? ranks : needs.ranks, tenants);
+  std::vector<JobAllocation> background;
+  std::ranges::transform(scenario.background, std::back_inserter(background), &BackgroundJob::tenancy);
+  const std::vector<int> counts = place_ranks(scenario.machine, ranks ? ranks : needs.ranks, background);
 
   const Machine& machine = scenario.machine.model;
   check_count("cores", std::int64_t{machine.ranks()} * machine.cores_per_rank, most_devices);

@@ -104,9 +104,7 @@ Json schema_of(const Parameter& parameter, Json& definitions) {
 }
 
 KeyReference reference_of(const Parameter& parameter, const std::string& key) {
-  KeyReference row{
-      .key = key, .default_value = parameter.is_required ? "required" : "", .help = parameter.help};
-  row.value = "object";
+  KeyReference row{key, {}, "object", parameter.is_required ? "required" : "", parameter.help};
   if (const auto* list = std::get_if<Parameter::List>(&parameter.shape)) {
     row.value = list->count ? "a count or a list" : "one or a list";
   }

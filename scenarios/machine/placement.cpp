@@ -2,6 +2,7 @@
 
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "scenarios/format/limits.hpp"
@@ -14,12 +15,6 @@ namespace hopcast {
 namespace {
 
 using Nodes = std::vector<int>;
-
-Nodes first_nodes(int count) {
-  Nodes nodes(count);
-  std::iota(nodes.begin(), nodes.end(), 0);
-  return nodes;
-}
 
 /// Those of the timed job, and then those added for others.
 Nodes usual_nodes(const MachineSettings& machine, int added) {
@@ -100,22 +95,22 @@ Nodes distribute(const Machine& machine, const Nodes& nodes, Placement placement
       std::transform_reduce(nodes.begin(), nodes.end(), std::int64_t{0}, std::plus(), room);
   check_count("ranks", ranks, most_ranks);
   Nodes order = placement == Placement::random_nodes ? shuffled(nodes, machine.seed) : nodes;
-  Nodes homes;
-  homes.reserve(ranks);
+  Nodes rank_nodes;
+  rank_nodes.reserve(ranks);
   if (placement == Placement::cyclic) {
     for (int turn = 1; !order.empty(); ++turn) {
-      homes.insert(homes.end(), order.begin(), order.end());
+      rank_nodes.insert(rank_nodes.end(), order.begin(), order.end());
       std::erase_if(order, [&](int node) { return room(node) == turn; });
     }
   }
   for (const int node : order) {
-    homes.insert(homes.end(), room(node), node);
+    rank_nodes.insert(rank_nodes.end(), room(node), node);
   }
-  return placement == Placement::random ? shuffled(homes, machine.seed) : homes;
+  return placement == Placement::random ? shuffled(rank_nodes, machine.seed) : rank_nodes;
 }
 
 /// A list in which a name comes twice has an entry for each rank, as in an MPI machine file.
-Nodes listed_homes(const MachineSettings& machine, const Nodes& listed) {
+Nodes listed_rank_nodes(const MachineSettings& machine, const Nodes& listed) {
   const Machine& model = machine.model;
   const std::multiset<int> all(listed.begin(), listed.end());
   const std::set<int> distinct(listed.begin(), listed.end());
@@ -138,55 +133,55 @@ Nodes listed_homes(const MachineSettings& machine, const Nodes& listed) {
   return listed;
 }
 
-int added_nodes(std::span<const JobAllocation> tenants) {
-  return std::accumulate(tenants.begin(), tenants.end(), 0,
-                         [](int sum, const JobAllocation& tenant) { return sum + tenant.nodes.value_or(0); });
-}
-
 }  // namespace
 
 std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
-                             std::span<const JobAllocation> tenants) {
+                             std::span<const JobAllocation> background) {
   Machine& model = machine.model;
   Nodes own;
   Nodes spare;
-  Nodes homes;
+  Nodes rank_nodes;
   if (machine.hosts.empty()) {
-    own = usual_nodes(machine, added_nodes(tenants));
-    spare = take_some(own, added_nodes(tenants), model.seed);
-    homes = distribute(model, own, machine.placement);
+    int added = 0;
+    for (const JobAllocation& job : background) {
+      added += job.nodes.value_or(0);
+    }
+    own = usual_nodes(machine, added);
+    spare = take_some(own, added, model.seed);
+    rank_nodes = distribute(model, own, machine.placement);
   } else {
     const Nodes listed = in_context("machine.hosts", [&] { return named_nodes(model, machine.hosts); });
-    homes = in_context("machine.hosts", [&] { return listed_homes(machine, listed); });
+    rank_nodes = in_context("machine.hosts", [&] { return listed_rank_nodes(machine, listed); });
     const std::set<int> distinct(listed.begin(), listed.end());
     own.assign(distinct.begin(), distinct.end());
-    std::ranges::set_difference(first_nodes(model.nodes), own, std::back_inserter(spare));
+    std::ranges::set_difference(std::views::iota(0, model.nodes), own, std::back_inserter(spare));
   }
-  if (ranks.value_or(0) > std::ssize(homes)) {
+  if (ranks.value_or(0) > std::ssize(rank_nodes)) {
     throw InputError(
         fmt::format("the trace has {} ranks, but the machine holds {}; raise machine.nodes or leave it out",
-                    *ranks, homes.size()));
+                    *ranks, rank_nodes.size()));
   }
-  const bool arithmetic = machine.hosts.empty() && tenants.empty() && machine.placement == Placement::block &&
-                          model.nodes == *machine.nodes && machine.sites.empty();
-  homes.resize(ranks ? *ranks : homes.size());
-  check_connected(model, homes);
+  const bool arithmetic = machine.hosts.empty() && background.empty() &&
+                          machine.placement == Placement::block && model.nodes == *machine.nodes &&
+                          machine.sites.empty();
+  rank_nodes.resize(ranks ? *ranks : rank_nodes.size());
+  check_connected(model, rank_nodes);
 
-  std::vector<int> counts{static_cast<int>(homes.size())};
-  for (const JobAllocation& tenant : tenants) {
+  std::vector<int> counts{static_cast<int>(rank_nodes.size())};
+  for (const JobAllocation& job : background) {
     in_context(fmt::format("background[{}]", counts.size() - 1), [&] {
-      const Nodes named = tenant.hosts.empty() ? own : named_nodes(model, tenant.hosts);
-      const Nodes nodes = tenant.nodes ? take_some(spare, *tenant.nodes, model.seed) : named;
+      const Nodes named = job.hosts.empty() ? own : named_nodes(model, job.hosts);
+      const Nodes nodes = job.nodes ? take_some(spare, *job.nodes, model.seed) : named;
       check_connected(model, nodes);
-      std::ranges::copy(distribute(model, nodes, Placement::block, tenant.ranks_per_node),
-                        std::back_inserter(homes));
-      counts.push_back(static_cast<int>(nodes.size()) * tenant.ranks_per_node);
-      check_count("ranks", std::ssize(homes), most_ranks);
+      std::ranges::copy(distribute(model, nodes, Placement::block, job.ranks_per_node),
+                        std::back_inserter(rank_nodes));
+      counts.push_back(static_cast<int>(nodes.size()) * job.ranks_per_node);
+      check_count("ranks", std::ssize(rank_nodes), most_ranks);
     });
   }
   std::vector<int> filled(arithmetic ? 0 : model.nodes);
-  for (std::size_t rank = 0; !arithmetic && rank < homes.size(); ++rank) {
-    model.seats.push_back({homes[rank], filled[homes[rank]]++});
+  for (std::size_t rank = 0; !arithmetic && rank < rank_nodes.size(); ++rank) {
+    model.seats.push_back({rank_nodes[rank], filled[rank_nodes[rank]]++});
   }
   return counts;
 }

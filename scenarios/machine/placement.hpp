@@ -17,6 +17,6 @@ struct JobAllocation {
 /// how many each has. `ranks` is a trace's. Throws InputError, also where a job's nodes cannot reach each
 /// other.
 std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
-                             std::span<const JobAllocation> tenants);
+                             std::span<const JobAllocation> background);
 
 }  // namespace hopcast

@@ -43,12 +43,12 @@ class MessageStep final : public Step {
     return static_cast<double>(ranks_) * static_cast<double>(std::max(to_.size(), from_.size()));
   }
 
-  Task run(ProgramRank& actor) const override {
-    const Communicator& comm = actor.comm;
-    std::vector<Request>& requests = actor.requests;
+  Task run(ProgramRank& self) const override {
+    const Communicator& comm = self.comm;
+    std::vector<Request>& requests = self.requests;
     const Bytes buffers = size_ * static_cast<std::int64_t>(to_.size() + from_.size());
-    actor.in_messages += blocks_ ? Bytes() : buffers;
-    actor.set_working_set(blocks_ ? buffers : Bytes());
+    self.in_messages += blocks_ ? Bytes() : buffers;
+    self.set_working_set(blocks_ ? buffers : Bytes());
     for (std::size_t index = 0; index < std::max(to_.size(), from_.size()); ++index) {
       const std::size_t earlier = requests.size();
       if (const std::optional<int> peer = sends_ ? to_.at(index, comm.rank()) : std::nullopt) {
@@ -103,12 +103,12 @@ class CollectiveStep final : public Step {
     return stage.cast.count;
   }
 
-  Task run(ProgramRank& actor) const override {
-    const Communicator comm = group_ ? actor.comm.subgroup(*group_) : actor.comm;
-    co_await call_.run(comm, actor.requests);
-    check_in_flight(std::ssize(actor.requests) * comm.size() / 2);
+  Task run(ProgramRank& self) const override {
+    const Communicator comm = group_ ? self.comm.subgroup(*group_) : self.comm;
+    co_await call_.run(comm, self.requests);
+    check_in_flight(std::ssize(self.requests) * comm.size() / 2);
     if (!call_.is_nonblocking()) {
-      actor.set_working_set();
+      self.set_working_set();
     }
   }
 
@@ -119,16 +119,16 @@ class CollectiveStep final : public Step {
 
 class WaitStep final : public Step {
  public:
-  Task run(ProgramRank& actor) const override {
-    co_await actor.comm.wait_all(actor.requests);
-    actor.requests.clear();
-    actor.in_messages = {};
+  Task run(ProgramRank& self) const override {
+    co_await self.comm.wait_all(self.requests);
+    self.requests.clear();
+    self.in_messages = {};
   }
 };
 
 class TestStep final : public Step {
  public:
-  Task run(ProgramRank& actor) const override { return actor.comm.make_progress(); }
+  Task run(ProgramRank& self) const override { return self.comm.make_progress(); }
 };
 
 }  // namespace

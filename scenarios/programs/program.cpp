@@ -13,7 +13,7 @@ class ComputeStep final : public Step {
     return {value("time", time_, "How long it takes").required(), tests_parameter(tests_)};
   }
   double prepare(const Stage& stage) override { return stage.cast.count * (1.0 + tests_); }
-  Task run(ProgramRank& actor) const override { return actor.comm.compute(time_, tests_); }
+  Task run(ProgramRank& self) const override { return self.comm.compute(time_, tests_); }
 
  private:
   Time time_;
@@ -29,9 +29,9 @@ class LoopStep final : public Step {
 
   double prepare(const Stage& stage) override { return stage.cast.count + times_ * steps_.prepare(stage); }
 
-  Task run(ProgramRank& actor) const override {
+  Task run(ProgramRank& self) const override {
     for (int left = times_; left > 0; --left) {
-      co_await steps_.run(actor);
+      co_await steps_.run(self);
     }
   }
 
@@ -60,11 +60,11 @@ class ProgramWorkload final : public Workload {
   }
 
   Task run(Communicator& comm) const override {
-    ProgramRank actor{comm};
-    co_await steps_.run(actor);
-    if (!actor.requests.empty()) {
+    ProgramRank self{comm};
+    co_await steps_.run(self);
+    if (!self.requests.empty()) {
       throw InputError(fmt::format("rank {} ends with {} that no wait step completes", comm.rank(),
-                                   counted(std::ssize(actor.requests), "request")));
+                                   counted(std::ssize(self.requests), "request")));
     }
   }
 

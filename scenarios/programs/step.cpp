@@ -65,7 +65,7 @@ std::vector<bool> named_ranks(const std::vector<std::string>& texts, const Job& 
   return chosen;
 }
 
-RankSubset cast_within(const Stage& stage, const std::vector<std::string>& texts) {
+RankSubset subset_within(const Stage& stage, const std::vector<std::string>& texts) {
   if (texts.empty()) {
     return stage.cast;
   }
@@ -126,23 +126,23 @@ double Steps::prepare(const Stage& stage) {
   for (std::size_t index = 0; Chosen & each : steps_) {
     const std::string name = fmt::format("steps[{}]", index++);
     in_context(name, [&] {
-      each.cast = in_context("ranks", [&] { return cast_within(stage, each.ranks); });
-      if (each.cast.count == 0) {
+      each.subset = in_context("ranks", [&] { return subset_within(stage, each.ranks); });
+      if (each.subset.count == 0) {
         stage.notes.push_back(fmt::format("no rank takes workload.{}{}", stage.place, name));
       } else {
         calls +=
-            each.step->prepare({stage.job, stage.grid, each.cast, stage.place + name + ".", stage.notes});
+            each.step->prepare({stage.job, stage.grid, each.subset, stage.place + name + ".", stage.notes});
       }
     });
-    calls += stage.cast.count - each.cast.count;  // passing over a step takes time too
+    calls += stage.cast.count - each.subset.count;  // passing over a step takes time too
   }
   return calls;
 }
 
-Task Steps::run(ProgramRank& actor) const {
+Task Steps::run(ProgramRank& self) const {
   for (const Chosen& each : steps_) {
-    if (each.cast.has(actor.comm.rank())) {
-      co_await each.step->run(actor);
+    if (each.subset.has(self.comm.rank())) {
+      co_await each.step->run(self);
     }
   }
 }

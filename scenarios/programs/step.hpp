@@ -54,7 +54,7 @@ class Step {
   virtual Parameters parameters() { return {}; }
   /// Gives the number of calls that all ranks make for it. Throws InputError.
   virtual double prepare(const Stage& stage) { return stage.cast.count; }
-  virtual Task run(ProgramRank& actor) const = 0;
+  virtual Task run(ProgramRank& self) const = 0;
 };
 
 /// Steps in order, each on its own ranks.
@@ -62,14 +62,14 @@ class Steps {
  public:
   Parameter parameter(std::string help);
   double prepare(const Stage& stage);
-  Task run(ProgramRank& actor) const;
+  Task run(ProgramRank& self) const;
 
  private:
   struct Chosen {
     std::string type;
     std::shared_ptr<Step> step;
     std::vector<std::string> ranks;
-    RankSubset cast;
+    RankSubset subset;
 
     Parameters parameters();
   };

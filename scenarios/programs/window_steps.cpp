@@ -68,14 +68,14 @@ class WindowStep final : public Step {
            static_cast<double>(std::max<std::size_t>(peers_.size(), 1));
   }
 
-  Task run(ProgramRank& actor) const override {
-    Window window(actor.comm);
-    const std::vector<int> peers = peers_.of(actor.comm.rank());
+  Task run(ProgramRank& self) const override {
+    Window window(self.comm);
+    const std::vector<int> peers = peers_.of(self.comm.rank());
     if (traits_.operation) {
-      actor.in_window += size_ * std::ssize(peers) * 2;  // its own, and as much of the window
-      actor.set_working_set();
+      self.in_window += size_ * std::ssize(peers) * 2;  // its own, and as much of the window
+      self.set_working_set();
     } else if (traits_.ends_operations) {
-      actor.in_window = {};
+      self.in_window = {};
     }
     switch (call_) {
       case WindowCall::fence:

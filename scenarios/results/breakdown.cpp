@@ -8,7 +8,6 @@ namespace hopcast {
 namespace {
 
 Cell cell_of(Time time) { return time_cell(time.microseconds()); }
-Cell count_cell(std::int64_t count) { return {count}; }
 
 }  // namespace
 
@@ -36,8 +35,8 @@ std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome) 
     const double utilisation = use.busy >= outcome.duration ? 1 : use.busy / outcome.duration;
     rows.push_back({{"from", {name.from}},
                     {"to", {name.to}},
-                    {"rail", name.rail && machine.rails > 1 ? count_cell(*name.rail) : Cell{}},
-                    {"cable", count_cell(cable_of(used[index]))},
+                    {"rail", name.rail && machine.rails > 1 ? Cell{*name.rail} : Cell{}},
+                    {"cable", Cell{cable_of(used[index])}},
                     {"bytes", {use.bytes.count(), readable_size(use.bytes)}},
                     {"utilisation", {utilisation, fmt::format("{:.1f}%", 100 * utilisation)}},
                     {"queueing_us", machine.engine == EngineKind::native ? cell_of(use.queueing) : Cell{}}});
@@ -59,13 +58,13 @@ std::vector<NamedCells> by_rank(const Machine& machine, const Outcome& outcome) 
   std::vector<NamedCells> rows;
   for (RankId rank = 0; const RankUse& use : outcome.ranks) {
     rows.push_back(
-        {{"rank", count_cell(rank)},
+        {{"rank", Cell{rank}},
          {"node", {machine.node_name(machine.node_of(rank))}},
-         {"socket", machine.cluster_of(rank).node.sockets > 1 ? count_cell(machine.socket_of(rank)) : Cell{}},
+         {"socket", machine.cluster_of(rank).node.sockets > 1 ? Cell{machine.socket_of(rank)} : Cell{}},
          {"start_us", machine.noise.skew > Time() ? cell_of(use.started) : Cell{}},
          {"time_us", cell_of(outcome.finished[rank])},
          {"busy_us", cell_of(use.busy)},
-         {"messages", count_cell(use.messages)},
+         {"messages", Cell{use.messages}},
          {"bytes", {use.bytes.count(), readable_size(use.bytes)}}});
     ++rank;
   }

@@ -75,17 +75,17 @@ constexpr NetworkParameter gap_per_byte{
       }
     }};
 
-class Prober {
+class SensitivityAnalysis {
  public:
-  Prober(const Scenario& scenario, double time_us) : scenario_(scenario), time_us_(time_us) {}
+  SensitivityAnalysis(const Scenario& scenario, double time_us) : scenario_(scenario), time_us_(time_us) {}
 
-  Sensitivity of(const NetworkParameter& knob) const {
-    const double usual = knob.usual(scenario_.machine.model.cluster(0));
-    const double step = knob.least * std::max(std::round(step_share * usual / knob.least), 1.0);
-    const double slope = added_by(knob, {.more = step}) * 1e6 / step;
-    const double other = added_by(knob, {.more = 10 * step}) * 1e6 / (10 * step);
+  Sensitivity of(const NetworkParameter& parameter) const {
+    const double usual = parameter.usual(scenario_.machine.model.cluster(0));
+    const double step = parameter.least * std::max(std::round(step_share * usual / parameter.least), 1.0);
+    const double slope = added_by(parameter, {.more = step}) * 1e6 / step;
+    const double other = added_by(parameter, {.more = 10 * step}) * 1e6 / (10 * step);
     const bool differs = std::abs(slope - other) > std::max(0.2 * std::abs(slope), 0.5);
-    return {knob.name, slope, added_by(knob, {.share = step_share}) / time_us_ / step_share,
+    return {parameter.name, slope, added_by(parameter, {.share = step_share}) / time_us_ / step_share,
             differs ? std::optional(other) : std::nullopt};
   }
 
@@ -130,10 +130,10 @@ class Prober {
 
  private:
   /// In microseconds.
-  double added_by(const NetworkParameter& knob, Change change) const {
+  double added_by(const NetworkParameter& parameter, Change change) const {
     Scenario changed = scenario_;
     std::ranges::for_each(changed.machine.model.all_sites(),
-                          [&](Cluster& site) { knob.change(site, change); });
+                          [&](Cluster& site) { parameter.change(site, change); });
     return simulate(changed).time_us - time_us_;
   }
 
@@ -156,10 +156,10 @@ Explanation explain_point(const Scenario& scenario, const std::optional<Timeline
     result.notes.emplace_back("no message crosses the network, so its L, o and G have no effect");
     return explanation;
   }
-  const Prober prober(scenario, result.time_us);
-  explanation.sensitivities = {prober.of(latency), prober.of(overhead), prober.of(gap_per_byte)};
+  const SensitivityAnalysis analysis(scenario, result.time_us);
+  explanation.sensitivities = {analysis.of(latency), analysis.of(overhead), analysis.of(gap_per_byte)};
   if (scenario.machine.model.site_count() > 1) {
-    explanation.sensitivities.push_back(prober.of_wide_area());
+    explanation.sensitivities.push_back(analysis.of_wide_area());
   }
   for (const Sensitivity& each : explanation.sensitivities) {
     if (each.other_slope) {
@@ -171,7 +171,7 @@ Explanation explain_point(const Scenario& scenario, const std::optional<Timeline
   }
   std::ranges::transform(
       Explanation::slowdowns_percent, explanation.tolerated_latency_us.begin(), [&](int percent) {
-        return prober.tolerated_latency(percent / 100.0, explanation.sensitivities.front());
+        return analysis.tolerated_latency(percent / 100.0, explanation.sensitivities.front());
       });
   return explanation;
 }

@@ -90,14 +90,14 @@ int end_of_path(const Outcome& outcome, int slowest, double time_us) {
 
 }  // namespace
 
-Result result_of(const Scenario& scenario, const WorkloadOutcome& findings) {
-  const Outcome& outcome = findings.outcome;
+Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
+  const Outcome& outcome = measured.outcome;
   Result result{.messages = outcome.messages,
                 .bytes = outcome.bytes,
                 .control_messages = outcome.control_messages,
                 .wasted_rtrs = outcome.wasted_rtrs,
-                .overlap = findings.overlap,
-                .hidden = findings.hidden,
+                .overlap = measured.overlap,
+                .hidden = measured.hidden,
                 .notes = scenario.notes,
                 .links = by_link(scenario.machine.model, outcome),
                 .ranks = by_rank(scenario.machine.model, outcome)};

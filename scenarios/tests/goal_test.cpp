@@ -163,7 +163,7 @@ TEST(Goal, ReadingTellsOfItsProgressAndCanBeInterrupted) {
   std::stop_source source;
   const InterruptionScope scope(source.get_token());
   std::vector<std::string> heard;
-  const HeartbeatScope pulses([&](std::string_view status) {
+  const HeartbeatScope heartbeats([&](std::string_view status) {
     heard.emplace_back(status);
     source.request_stop();
   });

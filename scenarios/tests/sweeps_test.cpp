@@ -227,8 +227,8 @@ TEST(Sweep, AnInterruptionIsNoFailedPoint) {
   std::stop_source source;
   const InterruptionScope scope(source.get_token());
   const ScenarioSet set = swept_ping_pong(R"({"seed": "1:50:1"})");
-  const auto stop_at_five = [&source](const ProgressCount& headway) {
-    headway.done == 5 && source.request_stop();
+  const auto stop_at_five = [&source](const ProgressCount& progress) {
+    progress.done == 5 && source.request_stop();
   };
   Sweep sweep(set, {.on_progress = stop_at_five});
   EXPECT_THROW(sweep.run(2), Interrupted);

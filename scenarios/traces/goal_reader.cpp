@@ -99,8 +99,8 @@ class GoalReader {
   }
 
   void tell_progress() {
-    constexpr std::size_t between_pulses = 1 << 22;
-    if (lexer_.offset() - told_at_ > between_pulses) [[unlikely]] {
+    constexpr std::size_t heartbeat_interval = 1 << 22;
+    if (lexer_.offset() - told_at_ > heartbeat_interval) [[unlikely]] {
       told_at_ = lexer_.offset();
       heartbeat(fmt::format("{}% of the trace read", 100 * told_at_ / lexer_.size()));
     }

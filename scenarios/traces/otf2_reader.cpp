@@ -96,7 +96,7 @@ class Events {
   void enter(OTF2_RegionRef region) { calls.enter(region); }
   void leave(OTF2_RegionRef region) {
     calls.leave(region);
-    said_ = {};
+    next_step_ = {};
   }
   void switched(OTF2_MeasurementMode /*mode*/) {
     calls.pass_over("the measurement is switched off for a while");
@@ -108,30 +108,30 @@ class Events {
   void word(OTF2_ParameterRef parameter, OTF2_StringRef value) {
     const std::string& text = Otf2Archive::defined(archive_.strings, value, "string");
     if (is_named(parameter, "operator")) {
-      said_.combiner =
+      next_step_.combiner =
           text == "non-commutative"
               ? TraceStep::ordered_operator
               : static_cast<std::uint8_t>(std::ranges::find(operator_names, text) - operator_names.begin());
     } else if (const auto* const name = std::ranges::find(datatype_names, text);
                is_named(parameter, "datatype") && name != datatype_names.end()) {
-      said_.datatype = static_cast<Datatype>(name - datatype_names.begin());
+      next_step_.datatype = static_cast<Datatype>(name - datatype_names.begin());
     }
   }
   void number(OTF2_ParameterRef parameter, std::uint64_t value) {
     if (is_named(parameter, "assertions")) {
-      said_.flags |= static_cast<std::uint8_t>(value & 7U);
+      next_step_.flags |= static_cast<std::uint8_t>(value & 7U);
     } else if (is_named(parameter, "synchronous")) {
-      said_.flags |= TraceStep::synchronous;
+      next_step_.flags |= TraceStep::synchronous;
     } else if (is_named(parameter, "buffered")) {
-      said_.flags |= TraceStep::buffered;
+      next_step_.flags |= TraceStep::buffered;
     } else if (is_named(parameter, "sent to")) {
-      said_.size = bytes(value);
+      next_step_.size = bytes(value);
     } else if (is_named(parameter, "received from")) {
-      counts_.push_back({std::exchange(said_.size, 0), bytes(value)});
+      counts_.push_back({std::exchange(next_step_.size, 0), bytes(value)});
     } else if (is_named(parameter, "probed source")) {
-      said_.peer = rank_number(value);
+      next_step_.peer = rank_number(value);
     } else if (is_named(parameter, "probed tag")) {
-      calls.probes.found(calls.add({.kind = Kind::poll}), said_.peer, static_cast<Tag>(value));
+      calls.probes.found(calls.add({.kind = Kind::poll}), next_step_.peer, static_cast<Tag>(value));
     }
   }
 
@@ -169,7 +169,7 @@ class Events {
   void collective(OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root, std::uint64_t out,
                   std::uint64_t in) {
     if (operation != OTF2_COLLECTIVE_OP_DESTROY_HANDLE) {
-      said_.flags |= TraceStep::blocking;
+      next_step_.flags |= TraceStep::blocking;
       describe(begin_collective(0), operation, comm, root, out, in);
     }
   }
@@ -191,13 +191,13 @@ class Events {
   void group_sync(OTF2_RmaSyncLevel /*level*/, OTF2_RmaWinRef window, OTF2_GroupRef group) {
     const std::map<std::string_view, Kind> kinds{
         {"MPI_Win_post", Kind::post}, {"MPI_Win_start", Kind::start}, {"MPI_Win_complete", Kind::complete}};
-    said_.size = handles_.group(group);
+    next_step_.size = handles_.group(group);
     on_window(kinds.contains(calls.name()) ? kinds.at(calls.name()) : Kind::close, window,
               OTF2_UNDEFINED_UINT32);
   }
   void lock(OTF2_RmaWinRef window, std::uint32_t target, std::uint64_t /*id*/, OTF2_LockType type) {
     if (locks_.emplace(window, target).second) {  // its request and its grant may both have an event
-      said_.flags |= type == OTF2_LOCK_EXCLUSIVE ? TraceStep::exclusive : std::uint8_t{0};
+      next_step_.flags |= type == OTF2_LOCK_EXCLUSIVE ? TraceStep::exclusive : std::uint8_t{0};
       on_window(Kind::lock, window, target);
     }
   }
@@ -275,7 +275,7 @@ class Events {
 
   TraceStep message(Kind kind, std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t size,
                     std::uint64_t request = 0) {
-    TraceStep step = addressed(std::exchange(said_, {}), kind, comm, peer);
+    TraceStep step = addressed(std::exchange(next_step_, {}), kind, comm, peer);
     const std::string_view name = calls.name();
     step.flags |= name == "MPI_Ssend" || name == "MPI_Issend" ? TraceStep::synchronous : std::uint8_t{0};
     step.flags |= name == "MPI_Bsend" || name == "MPI_Ibsend" ? TraceStep::buffered : std::uint8_t{0};
@@ -286,7 +286,7 @@ class Events {
   }
 
   Begun& begin_collective(std::uint64_t request) {
-    said_.request = request;
+    next_step_.request = request;
     for (const Amounts& pair : counts_) {
       calls.add({.kind = Kind::counts,
                  .group = TraceStep::every,
@@ -294,7 +294,7 @@ class Events {
                  .request = static_cast<std::uint64_t>(pair.received)});
     }
     return collectives_.emplace_back(
-        Begun{calls.add({}), std::exchange(said_, {}), std::exchange(counts_, {}).size()});
+        Begun{calls.add({}), std::exchange(next_step_, {}), std::exchange(counts_, {}).size()});
   }
 
   /// Making a communicator is taken to be one small allreduce, in which the ranks agree on its number.
@@ -330,15 +330,15 @@ class Events {
   }
 
   void on_window(Kind kind, OTF2_RmaWinRef window, std::uint32_t target) {
-    TraceStep step = addressed(std::exchange(said_, {}), kind,
+    TraceStep step = addressed(std::exchange(next_step_, {}), kind,
                                Otf2Archive::defined(archive_.windows, window, "window"), target);
     step.tag = window;
     step.peer = step.is_active_target() ? 0 : step.peer;
     calls.add(step);
   }
   void access(RmaKind kind, OTF2_RmaWinRef window, std::uint32_t target, std::uint64_t size) {
-    said_.operation = static_cast<std::uint8_t>(kind);
-    said_.size = bytes(size);
+    next_step_.operation = static_cast<std::uint8_t>(kind);
+    next_step_.size = bytes(size);
     on_window(Kind::access, window, target);
   }
 
@@ -347,7 +347,7 @@ class Events {
   Handles& handles_;
   int rank_;
   /// By the parameter events since the last step.
-  TraceStep said_;
+  TraceStep next_step_;
   std::vector<Amounts> counts_;
   std::map<std::uint64_t, Posted> receives_;
   std::deque<Begun> collectives_;
@@ -360,7 +360,7 @@ OTF2_CallbackCode on(OTF2_LocationRef /*location*/, OTF2_TimeStamp time, std::ui
                      OTF2_AttributeList* /*attributes*/, Arguments... arguments) {
   Events& events = *static_cast<Events*>(user);
   return guarded(events.failure, [&] {
-    if (constexpr std::uint64_t between_pulses = 1 << 16; position % between_pulses == 0) {
+    if (constexpr std::uint64_t heartbeat_interval = 1 << 16; position % heartbeat_interval == 0) {
       heartbeat(fmt::format("reading event {} of a rank's trace", position));
     }
     events.calls.advance(time, position);

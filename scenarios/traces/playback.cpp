@@ -121,10 +121,10 @@ class Playback::Player {
 
   /// A program may never wait for its sends. A wait for a forgotten one only polls, as it would have.
   void forget_ended() {
-    if (pending_.size() + buffered_.size() > crowded_) {
+    if (pending_.size() + buffered_.size() > prune_above_) {
       std::erase_if(pending_, [](const auto& entry) { return entry.second.request.complete(); });
       std::erase_if(buffered_, std::mem_fn(&Request::complete));
-      crowded_ = 2 * (pending_.size() + buffered_.size()) + 16;
+      prune_above_ = 2 * (pending_.size() + buffered_.size()) + 16;
     }
   }
 
@@ -179,7 +179,7 @@ class Playback::Player {
   std::unordered_map<int, Communicator> handles_;
   std::map<std::uint64_t, Pending> pending_;
   std::vector<Request> buffered_;
-  std::size_t crowded_ = 16;
+  std::size_t prune_above_ = 16;
   std::vector<Amounts> counts_;
   WindowPlayer windows_;
   std::optional<int> last_call_;

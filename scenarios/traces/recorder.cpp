@@ -105,9 +105,9 @@ void Recorder::size_collective(int rank, TraceStep& step, Amounts amounts, bool 
   const Group& group = recording_.groups[step.group];
   const int place = *group.rank_of(rank);
   const auto operation = static_cast<Collective>(step.operation);
-  HardwareMulticast& meetings = meetings_[step.group];
-  meetings.members.resize(group.size());
-  Sequence& sequence = meetings.members[place];
+  GroupCollectives& collectives = collectives_[step.group];
+  collectives.members.resize(group.size());
+  Sequence& sequence = collectives.members[place];
   if (Bytes(std::max(amounts.sent, amounts.received) / group.size()) > largest_message ||
       std::min(amounts.sent, amounts.received) < 0) {
     throw InputError(fmt::format("a size is past the limit of {} B", largest_message.count()));
@@ -117,11 +117,11 @@ void Recorder::size_collective(int rank, TraceStep& step, Amounts amounts, bool 
   if (size) {
     step.size = size->count();
   } else {
-    if (sequence.tables == meetings.tables.size()) {
-      meetings.tables.push_back(recording_.spool->reserve(group.size() * sizeof amounts));
+    if (sequence.tables == collectives.tables.size()) {
+      collectives.tables.push_back(recording_.spool->reserve(group.size() * sizeof amounts));
     }
     step.flags |= TraceStep::in_table;
-    step.size = meetings.tables[sequence.tables++];
+    step.size = collectives.tables[sequence.tables++];
     recording_.spool->write(step.size + static_cast<std::int64_t>(place * sizeof amounts),
                             std::as_bytes(std::span(&amounts, 1)));
   }
@@ -135,11 +135,11 @@ Recording Recorder::finish() {
   for (int rank = 0; rank < std::ssize(work_); ++rank) {
     add(rank, {});  // with the last computation
   }
-  for (const auto& [index, meetings] : meetings_) {
+  for (const auto& [index, collectives] : collectives_) {
     const Group& group = recording_.groups[index];
-    const Sequence& first = meetings.members.front();
+    const Sequence& first = collectives.members.front();
     for (int place = 1; place < group.size(); ++place) {
-      const Sequence& other = meetings.members[place];
+      const Sequence& other = collectives.members[place];
       if (other.count != first.count) {
         throw InputError(fmt::format("rank {} calls {} on a communicator, and rank {} calls {}", group[0],
                                      counted(first.count, "collective"), group[place], other.count));

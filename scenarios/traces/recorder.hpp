@@ -36,7 +36,7 @@ class Recorder {
     std::size_t digest = 0;
     std::size_t tables = 0;
   };
-  struct HardwareMulticast {
+  struct GroupCollectives {
     std::vector<Sequence> members;
     std::vector<std::int64_t> tables;
   };
@@ -46,7 +46,7 @@ class Recorder {
   Recording recording_;
   std::vector<double> work_;
   std::map<std::string, std::uint16_t, std::less<>> calls_;
-  std::map<int, HardwareMulticast> meetings_;  // by group
+  std::map<int, GroupCollectives> collectives_;  // by group
 };
 
 }  // namespace hopcast

@@ -13,15 +13,15 @@ class SimgridCollective {
   bool read(std::string_view action, SimgridLine& words) {
     const std::optional<Collective> operation = collective_named(action == "exscan" ? "scan" : action);
     if (action == "comm_dup") {
-      meet(allreduce, {to_all(4), 0});
+      add_collective(allreduce, {to_all(4), 0});
     } else if (!operation) {
       return false;
     } else if (operation == barrier) {
-      meet(barrier, {});
+      add_collective(barrier, {});
     } else if (operation == bcast) {
       const std::int64_t count = words.counts(1)[0];
       const int root = words.index_or(0);
-      meet(bcast, {0, SimgridLine::bytes(count, words.type())}, root);
+      add_collective(bcast, {0, SimgridLine::bytes(count, words.type())}, root);
     } else if (operation == alltoallv) {
       pairs(words);
     } else {
@@ -37,7 +37,8 @@ class SimgridCollective {
   }
 
   /// The amounts are as Score-P would count them.
-  void meet(Collective operation, Amounts amounts, int root = 0, int code = SimgridLine::byte_code) {
+  void add_collective(Collective operation, Amounts amounts, int root = 0,
+                      int code = SimgridLine::byte_code) {
     const std::map<std::int64_t, Datatype> by_size{
         {2, Datatype::int16},
         {4, code == SimgridLine::float_code ? Datatype::single : Datatype::int32},
@@ -60,10 +61,10 @@ class SimgridCollective {
     const int root = operation == reduce ? words.index_or(0) : 0;
     const int code = words.type();
     const std::int64_t size = SimgridLine::bytes(counts[operation == reduce_scatter ? rank_ : 0], code);
-    meet(operation,
-         operation == reduce_scatter ? Amounts{0, to_all(size)}
-                                     : Amounts{operation == reduce ? size : to_all(size), size},
-         root, code);
+    add_collective(operation,
+                   operation == reduce_scatter ? Amounts{0, to_all(size)}
+                                               : Amounts{operation == reduce ? size : to_all(size), size},
+                   root, code);
     recorder_.compute(rank_, flops);
   }
 
@@ -78,7 +79,7 @@ class SimgridCollective {
     // Only some of the two counts mean something at each rank, and with MPI_IN_PLACE.
     const bool scatters = operation == scatter || operation == scatterv;
     const std::int64_t block = !has_root(operation) || (rank_ == root) != scatters ? in : out;
-    meet(operation, has_root(operation) ? Amounts{block, block} : Amounts{to_all(block), 0}, root);
+    add_collective(operation, has_root(operation) ? Amounts{block, block} : Amounts{to_all(block), 0}, root);
   }
 
   void pairs(SimgridLine& words) {
@@ -93,7 +94,7 @@ class SimgridCollective {
            .size = SimgridLine::bytes(sent[peer], out),
            .request = static_cast<std::uint64_t>(SimgridLine::bytes(received[peer], in))});
     }
-    meet(alltoallv, {});
+    add_collective(alltoallv, {});
   }
 
   Recorder& recorder_;

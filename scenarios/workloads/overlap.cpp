@@ -53,11 +53,11 @@ class Overlap final : public Workload {
       }
       return outcome;
     };
-    WorkloadOutcome findings{with(Time())};
-    const Time alone = length(findings.outcome);
+    WorkloadOutcome measured{with(Time())};
+    const Time alone = length(measured.outcome);
     const auto added = [&](double share) { return length(with(alone.scaled(share))) - alone; };
     const Time by_all = added(1);
-    findings.hidden = alone > Time() ? std::clamp(1 - by_all / alone, 0.0, 1.0) : 0;
+    measured.hidden = alone > Time() ? std::clamp(1 - by_all / alone, 0.0, 1.0) : 0;
     const Time allowed = alone.scaled(tolerance);
     double fitting = by_all < allowed ? 1 : 0;
     double step = 1;
@@ -65,8 +65,8 @@ class Overlap final : public Workload {
       step /= 2;
       fitting += added(fitting + step) < allowed ? step : 0;
     }
-    findings.overlap = fitting;
-    return findings;
+    measured.overlap = fitting;
+    return measured;
   }
 
   std::optional<double> reported_time(int rank, const Outcome& outcome) const override {

@@ -90,10 +90,11 @@ class PingPong final : public Workload {
 
   void prepare(const Job& job) override {
     pairs_.prepare("ping-pong", job);
-    if (!verb_.empty()) {
-      check_verb(Verb::write, size_, job);
+    if (verb_.empty()) {
+      return;
     }
-    for (int rank = 0; !verb_.empty() && rank < job.ranks; ++rank) {
+    check_verb(Verb::write, size_, job);
+    for (int rank = 0; rank < job.ranks; ++rank) {
       if (const std::optional<int> peer = pairs_.partner(rank);
           peer && !job.machine.has_rdma(job.first + rank, job.first + *peer)) {
         throw InputError(fmt::format("there is no RDMA between ranks {} and {}", rank, *peer));

@@ -1,8 +1,6 @@
 // Which algorithm ran at each size is a hidden state, and the likeliest sequence of states is found as in
 // Viterbi (1967). Leaving the library's choice costs a little at each size, and each switch costs more.
 
-#include <fmt/format.h>
-
 #include <limits>
 
 #include "sim/process/parallel.hpp"
@@ -29,12 +27,10 @@ struct State {
 
 class Inference {
  public:
-  Inference(const CalibrationState& bench, Collective operation, Cases cases)
-      : bench_(bench), operation_(operation), cases_(std::move(cases)) {
-    shares_nodes_ =
-        std::ranges::all_of(cases_, [](const Case* each) { return each->experiment.ranks_per_node > 1; });
-    const bool shares_any =
-        std::ranges::any_of(cases_, [](const Case* each) { return each->experiment.ranks_per_node > 1; });
+  Inference(const CalibrationState& calibration, Collective operation, Cases cases)
+      : calibration_(calibration), operation_(operation), cases_(std::move(cases)) {
+    shares_nodes_ = std::ranges::all_of(cases_, &Case::shares_nodes);
+    const bool shares_any = std::ranges::any_of(cases_, &Case::shares_nodes);
     std::vector<State> candidates{{}};
     for (const Algorithm& algorithm : algorithms(operation)) {
       const bool is_multi_port = algorithm.takes.ports == TuningDefaults::all_rails;
@@ -54,7 +50,7 @@ class Inference {
     }
     variants_ = states_.size() / candidates.size();
     std::vector<std::vector<double>> misfits(cases_.size(), std::vector<double>(states_.size()));
-    in_parallel(cases_.size() * candidates.size(), bench.effort.threads, [&](std::size_t task) {
+    in_parallel(cases_.size() * candidates.size(), calibration.effort.threads, [&](std::size_t task) {
       const std::size_t first = task % candidates.size() * variants_;
       weigh(*cases_[task / candidates.size()], first,
             std::span(misfits[task / candidates.size()]).subspan(first, variants_));
@@ -80,7 +76,7 @@ class Inference {
       ++step;
       rules.back().size_below = step < path.size() ? std::optional(size + Bytes(1)) : std::nullopt;
     }
-    const double wanted = bench_.known.gives("mpi.library") ? convincing_share : 0;
+    const double wanted = calibration_.known.gives("mpi.library") ? convincing_share : 0;
     return own - inferred > wanted * own + algorithm_switch_cost ? rules : std::vector<Rule>();
   }
 
@@ -94,7 +90,7 @@ class Inference {
   }
 
   Prediction simulate(const Case& each, const State& state) const {
-    Model model = bench_.model;
+    Model model = calibration_.model;
     model.mpi.collectives.rules.at(static_cast<std::size_t>(operation_)) = {rule_for(state)};
     return each.simulate(model);
   }
@@ -146,7 +142,7 @@ class Inference {
     return paths[std::ranges::min_element(costs) - costs.begin()];
   }
 
-  const CalibrationState& bench_;
+  const CalibrationState& calibration_;
   Collective operation_;
   Cases cases_;
   /// Every case does, so the rules are not to speak of other jobs.
@@ -158,7 +154,7 @@ class Inference {
 
 }  // namespace
 
-bool infer_algorithms(CalibrationState& bench) {
+bool infer_algorithms(CalibrationState& calibration) {
   using enum Collective;
   bool changed = false;
   // Those that others are made of come first.
@@ -167,17 +163,17 @@ bool infer_algorithms(CalibrationState& bench) {
         allreduce, scan, allgather, allgatherv, alltoall}) {
     const auto index = static_cast<std::size_t>(operation);
     // Between two ranks the algorithms hardly differ, and say nothing of larger jobs.
-    Cases cases = cases_where(bench.cases, [operation](const Case& each) {
+    Cases cases = cases_where(calibration.cases, [operation](const Case& each) {
       const Experiment& e = each.experiment;
       return e.collective() == operation && e.algorithm.empty() && e.ranks > 2 * e.count("groups", 1) &&
              !e.flag("nonblocking");
     });
-    const CollectiveSettings& users = bench.prior.mpi.collectives;
+    const CollectiveSettings& users = calibration.prior.mpi.collectives;
     if (cases.empty() || !users.rules.at(index).empty() || !users.algorithms.at(index).empty()) {
       continue;
     }
-    std::vector<Rule> rules = Inference(bench, operation, std::move(cases)).rules();
-    std::vector<Rule>& known = bench.model.mpi.collectives.rules.at(index);
+    std::vector<Rule> rules = Inference(calibration, operation, std::move(cases)).rules();
+    std::vector<Rule>& known = calibration.model.mpi.collectives.rules.at(index);
     changed = changed || !std::ranges::equal(rules, known, [](const Rule& a, const Rule& b) {
                 return a.algorithm == b.algorithm && a.size_below == b.size_below && a.copies == b.copies &&
                        a.tuning.radix == b.tuning.radix;

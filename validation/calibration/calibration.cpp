@@ -93,12 +93,8 @@ void admit_rates(Setup& setup, const Setup& known, std::span<const Measurement> 
 }
 
 /// A path has a table of its own only if a ping-pong shows it. Its other cases go with the node's.
-std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& bench) {
-  const auto is_shown = [&](Path path) {
-    return std::ranges::any_of(cases, [path](const Case& each) {
-      return each.path == path && each.experiment.traits().times_latency;
-    });
-  };
+std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& state) {
+  const auto is_shown = [&](Path path) { return state.has_ping_pong(path); };
   const bool has_both = is_shown(Path::socket) && is_shown(Path::cross_socket);
   for (Case& each : cases) {
     each.path = each.path == Path::cross_socket && !has_both ? Path::socket : each.path;
@@ -106,14 +102,14 @@ std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& bench)
   std::vector<Path> shown;
   std::ranges::copy_if(std::array{Path::network, Path::socket, Path::cross_socket}, std::back_inserter(shown),
                        is_shown);
-  std::optional<SharedMemory>& memory = bench.model.node.shared_memory;
+  std::optional<SharedMemory>& memory = state.model.node.shared_memory;
   std::erase_if(shown, [&](Path path) { return path != Path::network && !memory; });
   bool is_used = false;
   for (Case& each : cases) {
-    is_used = is_used || (each.path != Path::network && each.experiment.ranks_per_node > 1);
+    is_used = is_used || (each.path != Path::network && each.shares_nodes());
     each.path = each.path && std::ranges::count(shown, *each.path) > 0 ? each.path : std::nullopt;
   }
-  if (memory && is_used && !bench.known.gives("machine.node.shared_memory")) {
+  if (memory && is_used && !state.known.gives("machine.node.shared_memory")) {
     std::vector<LogGP>& ranges = memory->loggp.ranges;
     ranges = {ranges.front(), ranges.back()};
     ranges.front().up_to.reset();
@@ -162,44 +158,42 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
     throw InputError(
         "a calibration fits one cluster, so it takes no machine.sites; calibrate each site by itself");
   }
-  CalibrationState bench{known, effort};
-  std::vector<Measurement> used = usable(measurements, bench.notes);
-  prefer_mpi(used, bench.notes);
+  CalibrationState state{known, effort};
+  std::vector<Measurement> used = usable(measurements, state.notes);
+  prefer_mpi(used, state.notes);
   if (std::erase_if(used, [](const Measurement& m) { return !m.traits().is_fitted; }) > 0) {
-    bench.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted");
+    state.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted");
   }
   if (used.empty()) {
     throw InputError(fmt::format("there is no measurement to calibrate on{}{}",
-                                 bench.notes.empty() ? "" : ": ", fmt::join(bench.notes, "; ")));
+                                 state.notes.empty() ? "" : ": ", fmt::join(state.notes, "; ")));
   }
   Setup setup = with_starting_values(known, used);
-  admit_rates(setup, known, used, bench.notes);
+  admit_rates(setup, known, used, state.notes);
   Scenario bare = setup.bare();
   bare.mpi.collectives.library = library_named(bare.library);
   refine_core_rates(bare.machine.model.node, known, used);
   const Machine& machine = bare.machine.model;
-  bench.model = bench.prior = {machine.loggp, machine.link, machine.node, bare.mpi};
+  state.model = state.prior = {machine.loggp, machine.link, machine.node, bare.mpi};
 
   std::deque<Case> cases = make_cases(setup, used);
-  std::ranges::transform(cases, std::back_inserter(bench.cases), [](const Case& each) { return &each; });
-  bench.rails = cases.front().scenario.machine.model.rails;
-  const std::vector<Path> paths = settle_paths(cases, bench);
+  std::ranges::transform(cases, std::back_inserter(state.cases), [](const Case& each) { return &each; });
+  state.rails = cases.front().scenario.machine.model.rails;
+  const std::vector<Path> paths = settle_paths(cases, state);
   for (const Path path : paths) {
     effort.on_stage(fmt::format("fitting {}", key_of(path)));
-    fit_path(bench, path);
+    fit_path(state, path);
   }
   // A wrong algorithm bends the node's costs, and wrong costs hide the algorithm, so the two take turns.
-  for (int round = 0;
-       round < most_rounds && !std::ranges::all_of(
-                                  cases, [](const Case& each) { return each.path.has_value(); });
-       ++round) {
+  const bool only_pairs = std::ranges::all_of(cases, [](const Case& each) { return each.path.has_value(); });
+  for (int round = 0; round < most_rounds && !only_pairs; ++round) {
     effort.on_stage(fmt::format("fitting the node and the algorithms, round {}", round + 1));
-    fit_node(bench, round == 0);
-    if (!infer_algorithms(bench)) {
+    fit_node(state, round == 0);
+    if (!infer_algorithms(state)) {
       break;
     }
   }
-  return write_up(bench, std::move(bare));
+  return write_up(state, std::move(bare));
 }
 
 }  // namespace hopcast

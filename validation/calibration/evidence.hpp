@@ -33,6 +33,8 @@ struct Case {
   std::optional<bool> is_eager;
 
   double time_us() const { return observations.back().time_us; }
+  bool shares_nodes() const { return experiment.ranks_per_node > 1; }
+  bool spans_nodes() const { return experiment.nodes > 1; }
   bool is_lone_ping_pong() const {
     return experiment.traits().times_latency && experiment.count("pairs", 1) == 1;
   }

@@ -28,16 +28,16 @@ double loss_at(double residual, double knee) {
 
 class Problem {
  public:
-  Problem(Model model, const std::vector<FitParameter>& knobs, const Cases& cases, int threads)
+  Problem(Model model, const std::vector<FitParameter>& parameters, const Cases& cases, int threads)
       : start_(std::move(model)),
-        knobs_(knobs),
+        parameters_(parameters),
         cases_(cases),
         threads_(threads),
-        lowest_(knobs.size()),
-        x_(knobs.size()) {
+        lowest_(parameters.size()),
+        x_(parameters.size()) {
     for (Index k = 0; k < x_.size(); ++k) {
-      lowest_[k] = std::log(knobs_[k].negligible);
-      x_[k] = std::log(knobs_[k].get(start_) + knobs_[k].negligible);
+      lowest_[k] = std::log(parameters_[k].negligible);
+      x_[k] = std::log(parameters_[k].get(start_) + parameters_[k].negligible);
     }
     for (const Case* each : cases_) {
       first_rows_.push_back(first_rows_.back() + std::ssize(each->observations));
@@ -83,7 +83,8 @@ class Problem {
     MatrixXd known = information_;
     for (Index k = 0; k < x_.size(); ++k) {
       known(k, k) += 1e-2;
-      if (const FitParameter& knob = knobs_[k]; knob.like && std::abs(departure(x_, k)) < sticking_spread) {
+      if (const FitParameter& parameter = parameters_[k];
+          parameter.like && std::abs(departure(x_, k)) < sticking_spread) {
         join(known, k, 1 / (sticking_spread * sticking_spread));  // the two are one
       }
     }
@@ -97,7 +98,7 @@ class Problem {
   Model model_at(const VectorXd& x) const {
     Model model = start_;
     for (Index k = 0; k < x.size(); ++k) {
-      knobs_[k].set(model, x[k] <= lowest_[k] ? 0 : std::exp(x[k]) - knobs_[k].negligible);
+      parameters_[k].set(model, x[k] <= lowest_[k] ? 0 : std::exp(x[k]) - parameters_[k].negligible);
     }
     return model;
   }
@@ -119,15 +120,15 @@ class Problem {
 
   MatrixXd slopes_at() const {
     std::vector<Model> models;
-    models.reserve(knobs_.size());
+    models.reserve(parameters_.size());
     for (Index k = 0; k < x_.size(); ++k) {
       models.push_back(model_at(x_ + slope_step * VectorXd::Unit(x_.size(), k)));
     }
     MatrixXd slopes = MatrixXd::Zero(residuals_.size(), x_.size());
-    in_parallel(cases_.size() * knobs_.size(), threads_, [&](std::size_t task) {
-      const std::size_t index = task / knobs_.size();
-      const std::size_t k = task % knobs_.size();
-      if (knobs_[k].reaches(*cases_[index])) {
+    in_parallel(cases_.size() * parameters_.size(), threads_, [&](std::size_t task) {
+      const std::size_t index = task / parameters_.size();
+      const std::size_t k = task % parameters_.size();
+      if (parameters_[k].reaches(*cases_[index])) {
         const VectorXd own = residuals_of(index, models[k]);
         slopes.col(static_cast<Index>(k)).segment(first_rows_[index], own.size()) =
             (own - residuals_.segment(first_rows_[index], own.size())) / slope_step;
@@ -137,15 +138,15 @@ class Problem {
   }
 
   double departure(const VectorXd& x, Index k) const {
-    const FitParameter& knob = knobs_[k];
-    return x[k] - (knob.like ? x[static_cast<Index>(*knob.like)] + std::log(knob.times_like)
-                             : std::log(knob.expected + knob.negligible));
+    const FitParameter& parameter = parameters_[k];
+    return x[k] - (parameter.like ? x[static_cast<Index>(*parameter.like)] + std::log(parameter.times_like)
+                                  : std::log(parameter.expected + parameter.negligible));
   }
 
   void join(MatrixXd& curvature, Index k, double weight) const {
     curvature(k, k) += weight;
-    if (knobs_[k].like) {
-      const auto other = static_cast<Index>(*knobs_[k].like);
+    if (parameters_[k].like) {
+      const auto other = static_cast<Index>(*parameters_[k].like);
       curvature(other, other) += weight;
       curvature(k, other) -= weight;
       curvature(other, k) -= weight;
@@ -156,11 +157,11 @@ class Problem {
     for (Index k = 0; k < x_.size(); ++k) {
       const double off = departure(x_, k);
       const double weight = 1 / (expected_spread * expected_spread) +
-                            (knobs_[k].sticks ? 1 / (sticking_spread * sticking_spread + off * off) : 0);
+                            (parameters_[k].sticks ? 1 / (sticking_spread * sticking_spread + off * off) : 0);
       join(curvature, k, weight);
       gradient[k] += weight * off;
-      if (knobs_[k].like) {
-        gradient[static_cast<Index>(*knobs_[k].like)] -= weight * off;
+      if (parameters_[k].like) {
+        gradient[static_cast<Index>(*parameters_[k].like)] -= weight * off;
       }
     }
   }
@@ -172,13 +173,14 @@ class Problem {
     }
     for (Index k = 0; k < x.size(); ++k) {
       const double off = departure(x, k);
-      sum += std::pow(off / expected_spread, 2) + (knobs_[k].sticks ? loss_at(off / sticking_spread, 1) : 0);
+      sum += std::pow(off / expected_spread, 2) +
+             (parameters_[k].sticks ? loss_at(off / sticking_spread, 1) : 0);
     }
     return sum;
   }
 
   Model start_;
-  const std::vector<FitParameter>& knobs_;
+  const std::vector<FitParameter>& parameters_;
   const Cases& cases_;
   int threads_;
   std::vector<Index> first_rows_{0};  // of each case's residuals
@@ -197,10 +199,10 @@ double loss(const Model& model, const Cases& cases, int threads) {
   return fit(model, {}, cases, 0, threads).cost;
 }
 
-Fitted fit(Model model, const std::vector<FitParameter>& knobs, const Cases& cases, int iterations,
+Fitted fit(Model model, const std::vector<FitParameter>& parameters, const Cases& cases, int iterations,
            int threads) {
-  Problem problem(std::move(model), knobs, cases, threads);
-  for (int iteration = 0; !knobs.empty() && iteration < std::max(iterations, 1) && problem.step();
+  Problem problem(std::move(model), parameters, cases, threads);
+  for (int iteration = 0; !parameters.empty() && iteration < std::max(iterations, 1) && problem.step();
        ++iteration) {
   }
   return problem.result();

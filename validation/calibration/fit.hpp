@@ -42,7 +42,7 @@ double loss(double residual);
 double loss(const Model& model, const Cases& cases, int threads);
 
 /// Levenberg-Marquardt on the knobs' logarithms, with slopes from the simulator.
-Fitted fit(Model model, const std::vector<FitParameter>& knobs, const Cases& cases, int iterations,
+Fitted fit(Model model, const std::vector<FitParameter>& parameters, const Cases& cases, int iterations,
            int threads);
 
 }  // namespace hopcast

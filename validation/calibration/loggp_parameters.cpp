@@ -38,10 +38,10 @@ constexpr Cost gap_per_byte{
     "G", [](const LogGP& range) { return range.gap_per_byte.value_or(Rate()).picoseconds_per_byte(); },
     [](LogGP& range, double value) { range.gap_per_byte = Rate::from_picoseconds_per_byte(value); }, true};
 
-bool is_known(const CalibrationState& bench, Path path, const Cost& cost) {
+bool is_known(const CalibrationState& state, Path path, const Cost& cost) {
   const std::string name = cost.name;
   const auto gives = [&](std::string_view own) {
-    return bench.known.gives(fmt::format("{}.{}", key_of(path), own));
+    return state.known.gives(fmt::format("{}.{}", key_of(path), own));
   };
   return gives(name) || (name.starts_with("o_") && gives("o")) ||
          (name == "o" && (gives("o_send") || gives("o_receive")));
@@ -69,30 +69,30 @@ std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, Ov
 }
 
 /// Says what each knob of a path stays near, where the measurements leave it open.
-class Ties {
+class Priors {
  public:
-  explicit Ties(Path path) : path_(path) {}
+  explicit Priors(Path path) : path_(path) {}
 
   /// Takes the knobs in order. `number` is this one's place among them.
-  void tie(FitParameter& knob, std::size_t number, const Cost* cost, const LogGP& range,
+  void tie(FitParameter& parameter, std::size_t number, const Cost* cost, const LogGP& range,
            bool starts_rendezvous) {
     if (cost == &latency_per_byte) {
-      knob.sticks = true;
+      parameter.sticks = true;
     } else if (last_.contains(cost)) {
       // The short messages' latency and overheads are the best guide to a rendezvous, which copies nothing.
-      knob.like = starts_rendezvous && !cost->is_per_byte ? first_.at(cost) : last_.at(cost);
-      knob.sticks = true;
+      parameter.like = starts_rendezvous && !cost->is_per_byte ? first_.at(cost) : last_.at(cost);
+      parameter.sticks = true;
     } else if (cost == &gap_per_byte && path_ != Path::network && last_.contains(&overhead_per_byte)) {
       // No gain over an eager message's two copies, unless one is seen.
-      knob.like = last_.at(&overhead_per_byte);
-      knob.times_like = 2;
+      parameter.like = last_.at(&overhead_per_byte);
+      parameter.times_like = 2;
     } else if (cost == &receive_overhead && first_.contains(&send_overhead) &&
                range.send_overhead == range.receive_overhead) {
-      knob.like = first_.at(&send_overhead);
-      knob.sticks = true;
+      parameter.like = first_.at(&send_overhead);
+      parameter.sticks = true;
     } else {
-      knob.expected = cost->get(range);
-      knob.sticks = knob.expected == 0;
+      parameter.expected = cost->get(range);
+      parameter.sticks = parameter.expected == 0;
     }
     first_.emplace(cost, number);
     last_[cost] = number;
@@ -108,39 +108,39 @@ class Ties {
 
 double picoseconds_in(Time time) { return static_cast<double>(time.count()); }
 
-std::vector<FitParameter> range_knobs(const CalibrationState& bench, Model model, Path path,
+std::vector<FitParameter> range_knobs(const CalibrationState& state, Model model, Path path,
                                       Overheads overheads) {
   const std::vector<LogGP> ranges = model.table(path).ranges;
-  const bool copies = !model.mpi.uses_rdma(bench.cases.front()->scenario.machine.model);
+  const bool copies = !model.mpi.uses_rdma(state.cases.front()->scenario.machine.model);
   const double least_time =
       picoseconds_in(ranges.front().latency + 2 * ranges.front().send_overhead) / 200 + 1;
   const double least_per_byte =
       (gap_per_byte.get(ranges.back()) + overhead_per_byte.get(ranges.back())) / 20 + 0.01;
-  std::vector<FitParameter> knobs;
-  Ties ties(path);
+  std::vector<FitParameter> parameters;
+  Priors priors(path);
   for (std::size_t index = 0; index < ranges.size(); ++index) {
     const bool starts_rendezvous = index > 0 && ranges[index].rendezvous && !ranges[index - 1].rendezvous;
     for (const Cost* cost : costs_of(ranges[index], path, copies, overheads)) {
-      if (is_known(bench, path, *cost)) {
+      if (is_known(state, path, *cost)) {
         continue;
       }
-      FitParameter knob{fmt::format("{}.{}", key_of(path),
-                                    std::string_view(cost->name).starts_with("o_") ? "o" : cost->name),
-                        [=](Model& m) { return cost->get(m.table(path).ranges[index]); },
-                        [=](Model& m, double value) { cost->set(m.table(path).ranges[index], value); },
-                        cost->is_per_byte ? least_per_byte : least_time};
+      FitParameter parameter{fmt::format("{}.{}", key_of(path),
+                                         std::string_view(cost->name).starts_with("o_") ? "o" : cost->name),
+                             [=](Model& m) { return cost->get(m.table(path).ranges[index]); },
+                             [=](Model& m, double value) { cost->set(m.table(path).ranges[index], value); },
+                             cost->is_per_byte ? least_per_byte : least_time};
       // Control messages and barriers take the first range. A stripe is in its message's range.
-      knob.reaches = [table = model.table(path), limit = model.eager_limit(path), index,
-                      cost](const Case& each) {
+      parameter.reaches = [table = model.table(path), limit = model.eager_limit(path), index,
+                           cost](const Case& each) {
         const Bytes size = each.experiment.size;
         return !each.path || (index == 0 && !cost->is_per_byte) ||
                &table.at(size, size > limit ? size : Bytes()) == &table.ranges[index];
       };
-      ties.tie(knob, knobs.size(), cost, ranges[index], starts_rendezvous);
-      knobs.push_back(std::move(knob));
+      priors.tie(parameter, parameters.size(), cost, ranges[index], starts_rendezvous);
+      parameters.push_back(std::move(parameter));
     }
   }
-  return knobs;
+  return parameters;
 }
 
 FitParameter overhead_knob(Model model, Path path, bool copies) {
@@ -179,16 +179,16 @@ FitParameter gap_knob(const Model& model) {
                 std::ranges::for_each(m.loggp.ranges, [value](LogGP& r) { gap.set(r, value); });
               },
           .negligible = 5000,
-          .reaches = [](const Case& each) { return each.experiment.nodes > 1; },
+          .reaches = &Case::spans_nodes,
           .expected = gap.get(model.loggp.control())};
 }
 
-void keep_known(const CalibrationState& bench, Model& model, Path path) {
-  Model prior = bench.prior;
+void keep_known(const CalibrationState& state, Model& model, Path path) {
+  Model prior = state.prior;
   for (const Cost* cost : {&latency, &gap, &send_overhead, &receive_overhead, &send_tail, &overhead_per_byte,
                            &latency_per_byte, &gap_per_byte}) {
     for (LogGP& range : model.table(path).ranges) {
-      if (is_known(bench, path, *cost)) {
+      if (is_known(state, path, *cost)) {
         const Bytes size = range.up_to.value_or(prior.table(path).ranges.back().up_to.value_or(gibibytes(1)));
         cost->set(range, cost->get(prior.table(path).at(size, range.rendezvous ? size : Bytes())));
       }

@@ -15,7 +15,7 @@ enum class Overheads : std::uint8_t { equal, unequal, overlapping };
 
 /// Each cost of each range of the path's table, unless the user has given it. A range's costs stick to those
 /// of the range before it.
-std::vector<FitParameter> range_knobs(const CalibrationState& bench, Model model, Path path,
+std::vector<FitParameter> range_knobs(const CalibrationState& state, Model model, Path path,
                                       Overheads overheads);
 
 /// Moves time between L and o in all ranges at once, so that a ping-pong takes as long as before.
@@ -25,6 +25,6 @@ FitParameter overhead_knob(Model model, Path path, bool copies);
 FitParameter gap_knob(const Model& model);
 
 /// Puts the user's own values into each range.
-void keep_known(const CalibrationState& bench, Model& model, Path path);
+void keep_known(const CalibrationState& state, Model& model, Path path);
 
 }  // namespace hopcast

@@ -93,9 +93,9 @@ std::string shown(const Json& value, std::span<const std::string> steps) {
   return value.contains(steps.front()) ? shown(value[steps.front()], steps.subspan(1)) : "";
 }
 
-bool was_measured(const CalibrationState& bench, const std::string& key) {
+bool was_measured(const CalibrationState& state, const std::string& key) {
   const auto any = [&](const auto& holds) {
-    return std::ranges::any_of(bench.cases, [&](const Case* each) { return holds(each->experiment); });
+    return std::ranges::any_of(state.cases, [&](const Case* each) { return holds(each->experiment); });
   };
   if (key == "mpi.striping") {
     return any([](const Experiment& e) { return e.nodes > 1 && e.ranks_per_node > 1; });
@@ -103,8 +103,8 @@ bool was_measured(const CalibrationState& bench, const std::string& key) {
   if (key == "machine.node.bus") {
     return any([](const Experiment& e) { return e.nodes > 1 && e.flag("bidirectional"); });
   }
-  return key.ends_with("loggp") ? bench.is_determined(key + ".L") || bench.is_determined(key + ".o")
-                                : bench.is_determined(key);
+  return key.ends_with("loggp") ? state.is_determined(key + ".L") || state.is_determined(key + ".o")
+                                : state.is_determined(key);
 }
 
 std::string describe(const Rule& rule) {
@@ -114,43 +114,43 @@ std::string describe(const Rule& rule) {
                      rule.size_below ? fmt::format(" to {}", *rule.size_below - Bytes(1)) : "");
 }
 
-std::vector<ParameterEstimate> findings_of(const CalibrationState& bench, const Json& file) {
-  std::vector<ParameterEstimate> findings;
+std::vector<ParameterEstimate> estimates_of(const CalibrationState& state, const Json& file) {
+  std::vector<ParameterEstimate> estimates;
   for (const auto& [name, remedy] : remedies) {
     const std::string key = name;
-    if ((key == "mpi.striping" && bench.rails == 1) ||
-        (key.ends_with("cross_socket_loggp") && bench.model.node.sockets == 1)) {
+    if ((key == "mpi.striping" && state.rails == 1) ||
+        (key.ends_with("cross_socket_loggp") && state.model.node.sockets == 1)) {
       continue;
     }
     const std::string value = shown(file, split_path(key));
-    const Basis own = was_measured(bench, key) ? Basis::fitted : Basis::assumed;
-    const Basis basis = bench.known.gives(key) ? Basis::given : own;
-    findings.push_back({key, value.empty() ? "none" : value, basis, basis == Basis::assumed ? remedy : ""});
+    const Basis own = was_measured(state, key) ? Basis::fitted : Basis::assumed;
+    const Basis basis = state.known.gives(key) ? Basis::given : own;
+    estimates.push_back({key, value.empty() ? "none" : value, basis, basis == Basis::assumed ? remedy : ""});
   }
   for (std::size_t index = 0; index < collective_names.size(); ++index) {
     std::vector<std::string> rules;
-    std::ranges::transform(bench.model.mpi.collectives.rules.at(index), std::back_inserter(rules), describe);
-    if (!rules.empty() && bench.prior.mpi.collectives.rules.at(index).empty()) {
-      findings.push_back({"mpi.rules." + canonical_key(collective_names.at(index)),
-                          fmt::to_string(fmt::join(rules, "; ")), Basis::fitted});
+    std::ranges::transform(state.model.mpi.collectives.rules.at(index), std::back_inserter(rules), describe);
+    if (!rules.empty() && state.prior.mpi.collectives.rules.at(index).empty()) {
+      estimates.push_back({"mpi.rules." + canonical_key(collective_names.at(index)),
+                           fmt::to_string(fmt::join(rules, "; ")), Basis::fitted});
     }
   }
-  return findings;
+  return estimates;
 }
 
-CalibrationRecord record_of(const CalibrationState& bench, const std::vector<ParameterEstimate>& findings) {
+CalibrationRecord record_of(const CalibrationState& state, const std::vector<ParameterEstimate>& estimates) {
   CalibrationRecord record{.smallest_size = Bytes::max(),
-                           .eager_limit = bench.model.eager_limit(Path::network),
-                           .shared_memory_eager_limit = bench.model.eager_limit(Path::socket)};
-  for (const Case* each : bench.cases) {
+                           .eager_limit = state.model.eager_limit(Path::network),
+                           .shared_memory_eager_limit = state.model.eager_limit(Path::socket)};
+  for (const Case* each : state.cases) {
     record.nodes = std::max(record.nodes, each->experiment.nodes);
     record.ranks_per_node = std::max(record.ranks_per_node, each->experiment.ranks_per_node);
     record.smallest_size = std::min(record.smallest_size, each->experiment.size);
     record.largest_size = std::max(record.largest_size, each->experiment.size);
   }
-  for (const ParameterEstimate& finding : findings) {
-    if (finding.basis == Basis::assumed) {
-      record.assumed.push_back(finding.key);
+  for (const ParameterEstimate& estimate : estimates) {
+    if (estimate.basis == Basis::assumed) {
+      record.assumed.push_back(estimate.key);
     }
   }
   return record;
@@ -175,16 +175,16 @@ Json file_of(Scenario& scenario, const Setup& known) {
 
 }  // namespace
 
-Calibration write_up(const CalibrationState& bench, Scenario scenario) {
-  Model model = bench.model;
+Calibration write_up(const CalibrationState& state, Scenario scenario) {
+  Model model = state.model;
   round_off(model);
   scenario.machine.model.loggp = model.loggp;
   scenario.machine.model.node = model.node;
   scenario.mpi = model.mpi;
-  Calibration calibration{.findings = findings_of(bench, file_of(scenario, bench.known)),
-                          .notes = bench.notes};
-  scenario.calibration = record_of(bench, calibration.findings);
-  calibration.text = dump_json(file_of(scenario, bench.known), 2) + "\n";
+  Calibration calibration{.findings = estimates_of(state, file_of(scenario, state.known)),
+                          .notes = state.notes};
+  scenario.calibration = record_of(state, calibration.findings);
+  calibration.text = dump_json(file_of(scenario, state.known), 2) + "\n";
   return calibration;
 }
 

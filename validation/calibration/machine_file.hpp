@@ -6,6 +6,6 @@
 namespace hopcast {
 
 /// `scenario` with the fitted model in it, as a file that needs no preset, and where each value is from.
-Calibration write_up(const CalibrationState& bench, Scenario scenario);
+Calibration write_up(const CalibrationState& state, Scenario scenario);
 
 }  // namespace hopcast

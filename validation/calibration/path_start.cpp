@@ -46,7 +46,7 @@ std::optional<double> PathStart::message_interval() const {
 
 /// The costs of short messages, which the other ranges start from.
 LogGP PathStart::first_guess(const PathShape& shape) const {
-  Model prior = bench_.prior;
+  Model prior = state_.prior;
   const LogGP& usual = prior.table(path_ == Path::cross_socket ? Path::socket : path_).control();
   const double shortest = segments_.front().intercept;
   const double usual_time = picoseconds_in(usual.latency + usual.send_overhead + usual.receive_overhead);
@@ -81,8 +81,8 @@ LogGP PathStart::guess(LogGP costs, const Segment& line, const PathShape& shape)
     }
     return costs;
   }
-  const Rate wire = bench_.model.link.rate.value_or(Rate());
-  const double longest = segments_.back().slope * (shape.striping >= StripingKind::even ? bench_.rails : 1);
+  const Rate wire = state_.model.link.rate.value_or(Rate());
+  const double longest = segments_.back().slope * (shape.striping >= StripingKind::even ? state_.rails : 1);
   const double nic_cost =
       std::max(copies_ && !wire.unlimited() ? 0 : longest, 1.02 * wire.picoseconds_per_byte());
   const double beyond_wire = shape.eager_fragment ? nic_cost / 2 : (widest_eager(shape).slope - nic_cost) / 2;
@@ -109,13 +109,13 @@ const Segment& PathStart::widest_eager(const PathShape& shape) const {
 }
 
 Model PathStart::model(const PathShape& shape) const {
-  Model model = bench_.model;
+  Model model = state_.model;
   model.mpi.shared_memory_eager_limit = model.eager_limit(Path::socket);
   (path_ == Path::network ? model.mpi.eager_limit : *model.mpi.shared_memory_eager_limit) = shape.eager_limit;
   model.mpi.striping = shape.striping;
   model.mpi.eager_fragment = shape.eager_fragment ? shape.eager_fragment : model.mpi.eager_fragment;
   if (path_ == Path::network && shape.eager_limit < Bytes::max() &&
-      !bench_.known.gives("mpi.striping_threshold")) {
+      !state_.known.gives("mpi.striping_threshold")) {
     model.mpi.striping_threshold =
         shape.striping >= StripingKind::even ? shape.eager_limit + Bytes(1) : model.mpi.striping_threshold;
   }
@@ -134,7 +134,7 @@ Model PathStart::model(const PathShape& shape) const {
     }
     ranges.back().up_to = ranges.size() > before ? std::nullopt : ranges.back().up_to;
   }
-  keep_known(bench_, model, path_);
+  keep_known(state_, model, path_);
   return model;
 }
 

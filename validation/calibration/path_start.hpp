@@ -20,9 +20,9 @@ struct PathShape {
 class PathStart {
  public:
   /// The path `copies` if it has no RDMA.
-  PathStart(const CalibrationState& bench, Path path, const Cases& cases,
+  PathStart(const CalibrationState& state, Path path, const Cases& cases,
             const std::vector<Segment>& segments, bool copies)
-      : bench_(bench), path_(path), cases_(cases), segments_(segments), copies_(copies) {}
+      : state_(state), path_(path), cases_(cases), segments_(segments), copies_(copies) {}
 
   Model model(const PathShape& shape) const;
   bool may_have_tail() const;
@@ -34,7 +34,7 @@ class PathStart {
   LogGP guess(LogGP costs, const Segment& line, const PathShape& shape) const;
   const Segment& widest_eager(const PathShape& shape) const;
 
-  const CalibrationState& bench_;
+  const CalibrationState& state_;
   Path path_;
   const Cases& cases_;
   const std::vector<Segment>& segments_;

@@ -20,15 +20,19 @@ constexpr double clear_gain = 12;
 constexpr int rough_iterations = 12;
 constexpr int fine_iterations = 30;
 
+const Case& largest_of(const Cases& cases) {
+  return *std::ranges::max(cases, {}, [](const Case* each) { return each->experiment.size; });
+}
+
 class PathFit {
  public:
-  PathFit(CalibrationState& bench, Path path)
-      : bench_(bench),
+  PathFit(CalibrationState& state, Path path)
+      : state_(state),
         path_(path),
-        cases_(bench.on(path)),
-        copies_(!bench.model.mpi.uses_rdma(cases_.front()->scenario.machine.model)),
+        cases_(state.on(path)),
+        copies_(!state.model.mpi.uses_rdma(cases_.front()->scenario.machine.model)),
         limit_key_(path == Path::network ? "mpi.eager_limit" : "mpi.shared_memory_eager_limit"),
-        limit_is_known_(path == Path::cross_socket || bench.known.gives(limit_key_)) {
+        limit_is_known_(path == Path::cross_socket || state.known.gives(limit_key_)) {
     take_observed_limit();
     // Of several tools' ping-pongs, the one that spans the most sizes shows the ranges.
     std::map<Experiment, std::vector<Sample>> curves;
@@ -47,25 +51,25 @@ class PathFit {
     for (Sample& sample : samples_) {
       sample.weight = has_lone ? sample.weight : 1;
     }
-    segments_ = find_segments(samples_, limit_is_known_ ? bench.model.eager_limit(path) : Bytes::max());
+    segments_ = find_segments(samples_, limit_is_known_ ? state.model.eager_limit(path) : Bytes::max());
   }
 
   void run() {
-    const int threads = bench_.effort.threads;
+    const int threads = state_.effort.threads;
     const Cases few =
-        within_budget(cases_, starts().model({Bytes::max(), bench_.model.mpi.striping}), 15'000, threads);
+        within_budget(cases_, starts().model({Bytes::max(), state_.model.mpi.striping}), 15'000, threads);
     std::vector<std::pair<double, PathShape>> tried;
     const auto attempt = [&](const PathShape& shape, double handicap) {
       const Model model = starts().model(shape);
-      tried.emplace_back(fit(model, knobs(model, shape), few, rough_iterations, threads).cost + handicap,
-                         shape);
+      tried.emplace_back(
+          fit(model, parameters_for(model, shape), few, rough_iterations, threads).cost + handicap, shape);
       std::ranges::stable_sort(tried, {}, &std::pair<double, PathShape>::first);
     };
     for (const StripingKind striping : stripings()) {
       for (const Bytes limit : eager_limits()) {
         attempt({limit, striping}, limit > longest_usual_limit ? clear_gain : 0);
         if (path_ == Path::network && limit > 2 * usual_fragment &&
-            !bench_.known.gives("mpi.eager_fragment")) {
+            !state_.known.gives("mpi.eager_fragment")) {
           attempt({limit, striping, true, usual_fragment}, clear_gain);
         }
       }
@@ -83,8 +87,8 @@ class PathFit {
       best = tried.front().second;
     }
     const Model model = starts().model(best);
-    const std::vector<FitParameter> all = knobs(model, best);
-    bench_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
+    const std::vector<FitParameter> all = parameters_for(model, best);
+    state_.adopt(fit(model, all, within_budget(cases_, model, 100'000, threads), fine_iterations, threads),
                  all);
     try_bus();
     extend_with_preset();
@@ -93,7 +97,7 @@ class PathFit {
   }
 
  private:
-  PathStart starts() const { return {bench_, path_, cases_, segments_, copies_}; }
+  PathStart starts() const { return {state_, path_, cases_, segments_, copies_}; }
 
   static double octaves(const std::vector<Sample>& curve) {
     return std::log2((curve.back().size + Bytes(1)) / (curve.front().size + Bytes(1)));
@@ -105,12 +109,12 @@ class PathFit {
         std::ranges::none_of(cases_, [](const Case* each) { return each->is_eager == false; })) {
       return;
     }
-    MpiSettings& mpi = bench_.model.mpi;
-    mpi.shared_memory_eager_limit = bench_.model.eager_limit(Path::socket);
+    MpiSettings& mpi = state_.model.mpi;
+    mpi.shared_memory_eager_limit = state_.model.eager_limit(Path::socket);
     (path_ == Path::network ? mpi.eager_limit : *mpi.shared_memory_eager_limit) =
-        std::ranges::max(eager, {}, [](const Case* each) { return each->experiment.size; })->experiment.size;
+        largest_of(eager).experiment.size;
     limit_is_known_ = true;
-    bench_.record(limit_key_, 0);
+    state_.record(limit_key_, 0);
   }
 
   /// How much worse the best other eager limit is.
@@ -120,17 +124,17 @@ class PathFit {
     return other == tried.end() ? 0 : other->first - tried.front().first;
   }
 
-  std::vector<FitParameter> knobs(const Model& model, const PathShape& shape) const {
+  std::vector<FitParameter> parameters_for(const Model& model, const PathShape& shape) const {
     const Overheads usual = sides_differ_ ? Overheads::unequal : Overheads::equal;
-    return range_knobs(bench_, model, path_, shape.has_tail ? Overheads::overlapping : usual);
+    return range_knobs(state_, model, path_, shape.has_tail ? Overheads::overlapping : usual);
   }
 
   std::vector<StripingKind> stripings() const {
-    if (path_ != Path::network || bench_.rails == 1 || bench_.known.gives("mpi.striping")) {
-      return {bench_.model.mpi.striping};
+    if (path_ != Path::network || state_.rails == 1 || state_.known.gives("mpi.striping")) {
+      return {state_.model.mpi.striping};
     }
     // Two rails at half their rate would look the same to one pair, so it stripes only if it outruns one.
-    const std::optional<Rate>& wire = bench_.model.link.rate;
+    const std::optional<Rate>& wire = state_.model.link.rate;
     if (wire && segments_.back().slope > 0.95 * wire->picoseconds_per_byte()) {
       return {StripingKind::bind};
     }
@@ -139,7 +143,7 @@ class PathFit {
 
   /// A rendezvous begins where a line does. It is also possible that none was measured.
   std::vector<Bytes> eager_limits() const {
-    const Bytes usual = bench_.model.eager_limit(path_);
+    const Bytes usual = state_.model.eager_limit(path_);
     std::vector<Bytes> limits;
     for (std::size_t index = 0; !limit_is_known_ && index + 1 < segments_.size(); ++index) {
       if (segments_[index].largest >= least_eager_limit) {
@@ -156,16 +160,15 @@ class PathFit {
   void try_bus() {
     const Cases both_ways =
         cases_where(cases_, [](const Case& each) { return each.experiment.flag("bidirectional"); });
-    if (path_ != Path::network || both_ways.empty() || bench_.model.node.bus || copies_) {
+    if (path_ != Path::network || both_ways.empty() || state_.model.node.bus || copies_) {
       return;
     }
-    const Case& longest =
-        **std::ranges::max_element(both_ways, {}, [](const Case* each) { return each->experiment.size; });
+    const Case& longest = largest_of(both_ways);
     const Experiment& e = longest.experiment;
     const double cost = longest.time_us() * 1e6 /
                         (2.0 * static_cast<double>(e.window() * e.count("pairs", 1)) *
                          static_cast<double>(e.size.count() + 1));
-    Model model = bench_.model;
+    Model model = state_.model;
     model.node.bus = Bus{Rate::from_picoseconds_per_byte(cost), true, false};
     const std::vector<FitParameter> rate{
         {.key = "machine.node.bus",
@@ -173,22 +176,21 @@ class PathFit {
          .set = [](Model& m, double value) { m.node.bus->rate = Rate::from_picoseconds_per_byte(value); },
          .negligible = cost / 100,
          .expected = cost}};
-    const int threads = bench_.effort.threads;
+    const int threads = state_.effort.threads;
     if (const Fitted fitted = fit(model, rate, cases_, 4, threads);
-        fitted.cost + clear_gain < loss(bench_.model, cases_, threads)) {
-      bench_.adopt(fitted, rate);
+        fitted.cost + clear_gain < loss(state_.model, cases_, threads)) {
+      state_.adopt(fitted, rate);
     }
   }
 
   /// The slope of short messages says little of long ones, which therefore keep the preset's.
   void extend_with_preset() {
-    const Bytes largest =
-        std::ranges::max(cases_, {}, [](const Case* each) { return each->experiment.size; })->experiment.size;
+    const Bytes largest = largest_of(cases_).experiment.size;
     if (path_ != Path::network || largest > kibibytes(8) || largest == Bytes()) {
       return;
     }
-    std::vector<LogGP>& ranges = bench_.model.loggp.ranges;
-    const LogGP& usual = bench_.prior.loggp.ranges.back();
+    std::vector<LogGP>& ranges = state_.model.loggp.ranges;
+    const LogGP& usual = state_.prior.loggp.ranges.back();
     LogGP beyond = ranges.back();
     beyond.latency = beyond.latency_for(largest) +
                      std::max(beyond.streaming_time(largest) - usual.streaming_time(largest), Time());
@@ -202,10 +204,10 @@ class PathFit {
   /// L and G take what the other costs leave of a ping-pong, so they count as fitted even if those do not.
   void record_remainders(Bytes limit) {
     if (samples_.front().size <= kibibytes(1)) {
-      bench_.record(fmt::format("{}.L", key_of(path_)), 0);
+      state_.record(fmt::format("{}.L", key_of(path_)), 0);
     }
     if (!copies_ && samples_.back().size >= std::max(limit + Bytes(1), mebibytes(1))) {
-      bench_.record(fmt::format("{}.G", key_of(path_)), 0);
+      state_.record(fmt::format("{}.G", key_of(path_)), 0);
     }
   }
 
@@ -216,12 +218,12 @@ class PathFit {
       return;
     }
     constexpr double clear_lead = 4;
-    bench_.record(limit_key_, eager_limits().size() == 1 || margin > clear_lead ? 0 : 1);
-    bench_.notes.push_back(
+    state_.record(limit_key_, eager_limits().size() == 1 || margin > clear_lead ? 0 : 1);
+    state_.notes.push_back(
         fmt::format("{} is set to {}; the next size measured is {}", limit_key_, limit, next->size));
   }
 
-  CalibrationState& bench_;
+  CalibrationState& state_;
   Path path_;
   Cases cases_;
   bool copies_;
@@ -234,6 +236,6 @@ class PathFit {
 
 }  // namespace
 
-void fit_path(CalibrationState& bench, Path path) { PathFit(bench, path).run(); }
+void fit_path(CalibrationState& state, Path path) { PathFit(state, path).run(); }
 
 }  // namespace hopcast

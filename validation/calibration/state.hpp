@@ -24,10 +24,10 @@ struct CalibrationState {
   std::vector<std::string> notes;
 
   /// Takes over a fit.
-  void adopt(const Fitted& fitted, const std::vector<FitParameter>& knobs) {
+  void adopt(const Fitted& fitted, const std::vector<FitParameter>& parameters) {
     model = fitted.model;
-    for (std::size_t index = 0; index < knobs.size(); ++index) {
-      record(knobs[index].key, fitted.uncertainties[index]);
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+      record(parameters[index].key, fitted.uncertainties[index]);
     }
   }
   void record(const std::string& key, double uncertainty) {
@@ -41,15 +41,20 @@ struct CalibrationState {
   Cases on(Path path) const {
     return cases_where(cases, [path](const Case& each) { return each.path == path; });
   }
+
+  bool has_ping_pong(Path path) const {
+    return std::ranges::any_of(on(path),
+                               [](const Case* each) { return each->experiment.traits().times_latency; });
+  }
 };
 
 // The stages, in their order.
 
 /// A path's size ranges, eager limit and costs, from the benchmarks between pairs on it.
-void fit_path(CalibrationState& bench, Path path);
+void fit_path(CalibrationState& state, Path path);
 /// The node's costs, and those of a path that no pair has shown, from all other benchmarks.
-void fit_node(CalibrationState& bench, bool is_first_round);
+void fit_node(CalibrationState& state, bool is_first_round);
 /// Rules for the collectives whose times the library's own choices do not explain. True if they changed.
-bool infer_algorithms(CalibrationState& bench);
+bool infer_algorithms(CalibrationState& state);
 
 }  // namespace hopcast

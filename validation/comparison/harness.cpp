@@ -43,14 +43,6 @@ Plan plan_for(const Experiment& experiment) {
   return {1, 2};
 }
 
-/// Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
-/// have.
-Time stagger(const Experiment& experiment, const Communicator& comm, Time one_way) {
-  const int half = comm.size() / 2;
-  const bool drifts = experiment.traits().times_latency && experiment.method == Method::loop;
-  return drifts && half > 1 && comm.rank() % half >= half / 2 ? one_way : Time();
-}
-
 class Harness {
  public:
   Harness(const Experiment& experiment, const Workload& workload, Time one_way)
@@ -70,8 +62,8 @@ class Harness {
 
  private:
   Task iterate(Communicator& comm) {
-    if (const Time delay = stagger(experiment_, comm, one_way_); delay > Time()) {
-      co_await comm.compute(delay);
+    if (const int half = comm.size() / 2; one_way_ > Time() && comm.rank() % half >= half / 2) {
+      co_await comm.compute(one_way_);
     }
     for (int iteration = -plan_.warm_up; iteration < plan_.timed; ++iteration) {
       if (experiment_.method == Method::barrier) {
@@ -102,6 +94,8 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, Machi
   const auto run = [&](const Experiment& how, Time one_way) {
     return run_on(machine.engine, [&] { return Harness(how, workload, one_way).run(machine, mpi); });
   };
+  // Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
+  // have, so half of them start one message late.
   Time one_way;
   if (experiment.traits().times_latency && experiment.method == Method::loop && experiment.ranks > 3) {
     Experiment in_step = experiment;

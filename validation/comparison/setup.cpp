@@ -1,6 +1,5 @@
 #include "validation/comparison/setup.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/binding.hpp"
@@ -34,7 +33,7 @@ void fill_nodes(Json& cluster, const Experiment& experiment) {
   }
 }
 
-void seat(Json& machine, const Experiment& experiment) {
+void map_ranks(Json& machine, const Experiment& experiment) {
   machine["nodes"] = experiment.nodes;
   machine["placement"] = experiment.seating == RankMapping::cyclic ? "cyclic" : "block";
   if (!machine.value("sites", Json()).is_array()) {
@@ -132,7 +131,7 @@ Scenario Setup::bare() const {
 Scenario Setup::scenario(const Experiment& experiment) const {
   Json document = state_->values();
   document["workload"] = workload_of(experiment);
-  seat(document["machine"], experiment);
+  map_ranks(document["machine"], experiment);
   Scenario scenario;
   read_parameter(declare_scenario(scenario), document);
   Node& node = scenario.machine.model.node;

@@ -52,45 +52,45 @@ void select_and_place(LogTable& table, const Source& source) {
 }
 
 /// Says the same of several tables once.
-class Remarks {
+class TableNotes {
  public:
   void add(std::size_t number, const LogTable& table, const std::string& text) {
-    const auto [place, is_new] = places_.emplace(text, remarks_.size());
+    const auto [place, is_new] = places_.emplace(text, notes_.size());
     if (is_new) {
-      remarks_.push_back({text, quote(table.title), table.line});
+      notes_.push_back({text, quote(table.title), table.line});
     }
-    Remark& remark = remarks_[place->second];
-    remark.numbers.push_back(number);
-    if (remark.title.size() < 200 && remark.title.find(quote(table.title)) == std::string::npos) {
-      remark.title += ", " + quote(table.title);
+    Note& note = notes_[place->second];
+    note.numbers.push_back(number);
+    if (note.title.size() < 200 && note.title.find(quote(table.title)) == std::string::npos) {
+      note.title += ", " + quote(table.title);
     }
   }
 
   std::vector<std::string> texts() const {
     std::vector<std::string> all;
-    all.reserve(remarks_.size());
-    for (const Remark& remark : remarks_) {
-      all.push_back(remark.numbers.size() == 1
-                        ? fmt::format("table {} ({}, line {}): {}", remark.numbers.front(), remark.title,
-                                      remark.line, remark.text)
-                        : fmt::format("tables {} ({}): {}", fmt::join(remark.numbers, ", "), remark.title,
-                                      remark.text));
+    all.reserve(notes_.size());
+    for (const Note& note : notes_) {
+      all.push_back(
+          note.numbers.size() == 1
+              ? fmt::format("table {} ({}, line {}): {}", note.numbers.front(), note.title, note.line,
+                            note.text)
+              : fmt::format("tables {} ({}): {}", fmt::join(note.numbers, ", "), note.title, note.text));
     }
     return all;
   }
 
  private:
-  struct Remark {
+  struct Note {
     std::string text;
     std::string title;
     int line;
     std::vector<std::size_t> numbers;
   };
-  std::vector<Remark> remarks_;
+  std::vector<Note> notes_;
   std::map<std::string, std::size_t> places_;
 };
 
-void import_table(LogTable& table, std::size_t number, const Source& source, Remarks& remarks) {
+void import_table(LogTable& table, std::size_t number, const Source& source, TableNotes& notes) {
   if (!selects(source.tables, static_cast<int>(number)) ||
       (table.ranks && !selects(source.ranks, *table.ranks))) {
     table.skipped = "it is not selected";
@@ -107,15 +107,15 @@ void import_table(LogTable& table, std::size_t number, const Source& source, Rem
         fmt::format("table {} ({}, line {}) {}", number, quote(table.title), table.line, error.what()));
   }
   if (!table.skipped.empty()) {
-    remarks.add(number, table, "skipped, as " + table.skipped);
+    notes.add(number, table, "skipped, as " + table.skipped);
     table.rows.clear();
     return;
   }
   for (const std::string& note : table.notes) {
-    remarks.add(number, table, note);
+    notes.add(number, table, note);
   }
   if (!table.unread.empty()) {
-    remarks.add(
+    notes.add(
         number, table,
         fmt::format("skipped {} without a time, from line {}: {}", counted(std::ssize(table.unread), "row"),
                     table.unread.front().number, quote(table.unread.front().text)));
@@ -129,17 +129,17 @@ void import_file(const Source& source, std::string_view text, Imported& imported
       throw InputError(fmt::format("table {} is selected, but there are only {}", number, tables.size()));
     }
   }
-  Remarks remarks;
+  TableNotes notes;
   const std::size_t before = imported.measurements.size();
   for (std::size_t index = 0; index < tables.size(); ++index) {
-    import_table(tables[index], index + 1, source, remarks);
+    import_table(tables[index], index + 1, source, notes);
     std::ranges::move(tables[index].rows, std::back_inserter(imported.measurements));
   }
   if (imported.measurements.size() == before) {
-    throw InputError(fmt::format("it gives no measurement\n  {}", fmt::join(remarks.texts(), "\n  ")));
+    throw InputError(fmt::format("it gives no measurement\n  {}", fmt::join(notes.texts(), "\n  ")));
   }
-  for (const std::string& remark : remarks.texts()) {
-    imported.notes.push_back(fmt::format("{}: {}", source.file.string(), remark));
+  for (const std::string& note : notes.texts()) {
+    imported.notes.push_back(fmt::format("{}: {}", source.file.string(), note));
   }
 }
 

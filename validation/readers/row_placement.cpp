@@ -79,12 +79,12 @@ JobShape shape_of(const Measurement& row, const Source& source) {
   };
   const int nodes = settle("nodes", row.nodes, source.nodes);
   const int ranks_per_node = settle("ranks_per_node", row.ranks_per_node, source.ranks_per_node);
-  const std::int64_t seats = std::int64_t{nodes} * ranks_per_node;
-  if (seats > most_ranks || row.ranks > seats) {
+  const std::int64_t slots = std::int64_t{nodes} * ranks_per_node;
+  if (slots > most_ranks || row.ranks > slots) {
     throw InputError(fmt::format("has more ranks in line {} than its nodes hold, or than the limit of {}",
                                  row.line, most_ranks));
   }
-  return {nodes, ranks_per_node, row.ranks == 0 ? static_cast<int>(seats) : row.ranks};
+  return {nodes, ranks_per_node, row.ranks == 0 ? static_cast<int>(slots) : row.ranks};
 }
 
 void place(Measurement& row, const JobShape& shape, const Source& source) {

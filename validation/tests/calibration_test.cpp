@@ -38,7 +38,7 @@ Setup with_eager_limit(Bytes limit) {
   return machine;
 }
 
-ParameterEstimate finding(const Calibration& calibration, const std::string& key) {
+ParameterEstimate estimate(const Calibration& calibration, const std::string& key) {
   return calibration.findings.at(std::ranges::find(calibration.findings, key, &ParameterEstimate::key) -
                                  calibration.findings.begin());
 }
@@ -60,7 +60,7 @@ TEST(Calibration, RecoversAKnownMachineThroughNoise) {
     const Calibration calibration = calibrate({}, observe(with_eager_limit(limit), between_pairs(), seed++));
     expect_loggp(calibration, limit);
     for (const char* key : {"machine.loggp.L", "machine.loggp.o", "machine.loggp.g", "machine.loggp.G"}) {
-      EXPECT_EQ(finding(calibration, key).basis, Basis::fitted) << key;
+      EXPECT_EQ(estimate(calibration, key).basis, Basis::fitted) << key;
     }
   }
 }
@@ -96,7 +96,7 @@ TEST(Calibration, WithstandsOutliers) {
 
 TEST(Calibration, SaysWhatAPingPongLeavesOpenAndKeepsWhatIsKnown) {
   const std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(false), 1);
-  const ParameterEstimate gap = finding(calibrate({}, seen), "machine.loggp.g");
+  const ParameterEstimate gap = estimate(calibrate({}, seen), "machine.loggp.g");
   EXPECT_EQ(gap.basis, Basis::assumed);
   EXPECT_THAT(gap.remedy, HasSubstr("osu_mbw_mr"));
 
@@ -104,7 +104,7 @@ TEST(Calibration, SaysWhatAPingPongLeavesOpenAndKeepsWhatIsKnown) {
   known.set("machine.loggp.o", "200ns");
   const Calibration calibration = calibrate(known, seen);
   const LogGP costs = calibration.machine().bare().machine.model.loggp.control();
-  EXPECT_EQ(finding(calibration, "machine.loggp.o").basis, Basis::given);
+  EXPECT_EQ(estimate(calibration, "machine.loggp.o").basis, Basis::given);
   EXPECT_EQ(costs.send_overhead, o);
   EXPECT_NEAR(costs.latency / L, 1, 0.05);
 }
