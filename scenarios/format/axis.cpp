@@ -10,7 +10,7 @@ namespace {
 
 bool is_cost(std::string_view rate) { return lower_case(rate).find("/b") != std::string::npos; }
 
-/// The numbers along which a range of one type runs.
+/// Converts between the text of a range's values and the numbers that the range steps through.
 struct Scale {
   ValueType type;
   bool by_cost;  // a rate written in ns/B rises in cost, and one in GB/s in bandwidth
@@ -114,7 +114,7 @@ std::vector<Json> expand(const Range& range, ValueType type) {
   return values;
 }
 
-/// In one unit for bandwidths and one for costs, so that a column does not change between them.
+/// Prints all bandwidths in Gb/s and all costs in ns/B, so that a column keeps one unit.
 std::string rate_label(const std::string& text) {
   const Rate rate = parse_rate(text);
   return is_cost(text) || rate.unlimited() ? fmt::format("{:.12g}ns/B", rate.picoseconds_per_byte() / 1e3)

@@ -18,14 +18,14 @@ constexpr std::size_t most_sweep_points = 1'000'000;
 struct Axis {
   std::string key;
   std::vector<Json> values;
-  /// Each value as it stands in the results.
+  /// Each value as the results print it.
   std::vector<Cell> labels;
   ValueType type = ValueType::text;
-  /// Axes that share it vary together.
+  /// Axes with the same group vary together.
   int group = 0;
-  /// What paths among the values are relative to.
+  /// The folder that paths among the values are relative to.
   std::filesystem::path folder;
-  /// Set and not swept. It names an item of a list, so it waits for the preset, which may bring that list.
+  /// The key is set, not swept. It names a list item, so it applies after the preset, which may add the list.
   bool is_setting = false;
 };
 

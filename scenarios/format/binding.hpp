@@ -7,11 +7,10 @@
 
 namespace hopcast {
 
-/// Sets the variables behind `parameter` from `json`, in which null stands for the default.
-/// Throws InputError with the key's path.
+/// Sets the bound variables from `json`, where null means the default. Throws InputError with the key's path.
 void read_parameter(const Parameter& parameter, const Json& json);
 
-/// The variables' present values, in a form that reads back to the same.
+/// The bound variables' current values, as JSON that `read_parameter` reads back unchanged.
 Json write_parameter(const Parameter& parameter);
 
 /// A value's canonical text as JSON: a count or a flag without quotes.

@@ -31,7 +31,7 @@ void check_null_keys(const Json& value, const std::string& path) {
   }
 }
 
-/// Here, unlike in the reader, a slip can also be told from the keys that only layers have.
+/// Unlike the reader, this also knows the keys that only layers have, so it can suggest them for a typo.
 void check_top_keys(const Json& layer) {
   Scenario scratch;
   std::vector<std::string> valid{"extends", "sweep", "$schema"};
@@ -60,7 +60,7 @@ void check_version(const Json& layer) {
   }
 }
 
-/// Only a preset may have the item. The sites are always the user's own.
+/// Whether the key names a list item that may come from a preset. Sites never do.
 bool may_name_presets_item(const std::string& key) {
   return std::ranges::count_if(split_path(key), is_index) > (key.starts_with("machine.sites[") ? 1 : 0);
 }
@@ -71,7 +71,7 @@ Json take(Json& object, const char* key) {
   return value;
 }
 
-/// Whether laying `value` at `path` decides `key`.
+/// Whether setting `value` at `path` overrides `key`.
 bool decides(const Json& value, const std::string& path, const std::string& key) {
   if (!value.is_object() || path == key) {
     return key == path || key.starts_with(path + ".") || key.starts_with(path + "[");
@@ -278,8 +278,7 @@ std::vector<std::pair<const Axis*, std::size_t>> Document::coordinates(std::size
 Json Document::at(std::size_t point) const {
   Json document = values_;
   auto place = coordinates(point);
-  // Outer keys first, so that a swept object does not replace a swept key within it, nor o the o_send beside
-  // it.
+  // Outer keys go first, so that a swept object does not replace a swept key in it, nor o a swept o_send.
   std::ranges::stable_sort(place, {}, [](const auto& each) {
     return std::pair(split_path(each.first->key).size(), !each.first->key.ends_with(".o"));
   });

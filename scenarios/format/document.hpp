@@ -19,21 +19,21 @@ class Document {
   void sweep(const std::string& key, const Json& values, const std::filesystem::path& folder,
              const std::string& partner = "");
 
-  /// All of it, with its paths absolute.
+  /// The whole document, with absolute paths, as `restore` reads it.
   Json saved() const;
   static Document restore(const Json& saved);
 
   const Json& values() const { return values_; }
-  /// The scenario files that it was read from.
+  /// The scenario files that were read.
   const std::vector<std::string>& files() const { return files_; }
   const std::vector<Axis>& axes() const { return axes_; }
 
   std::size_t points() const;
-  /// For each axis, the points from one of its values to the next.
+  /// For each axis, the number of points between one of its values and the next.
   std::vector<std::size_t> strides() const;
   /// Each axis, with the index of its value at a point.
   std::vector<std::pair<const Axis*, std::size_t>> coordinates(std::size_t point) const;
-  /// The values with their preset below them, and a point's above.
+  /// The scenario of one point: the preset, then the user's values, then the point's swept values.
   Json at(std::size_t point) const;
 
  private:

@@ -19,7 +19,7 @@ constexpr std::size_t most_keys = 1000;
 /// Builds the document. The library's own builder keeps the last of two equal keys without a word.
 class Builder final : public nlohmann::json_sax<Json> {
  public:
-  /// What we saved keeps its keys, and may hold a user's document some levels down.
+  /// Text that Hopcast saved keeps its keys, and may nest deeper, since it holds a user's document.
   Builder(std::string_view text, std::string_view name, bool is_saved)
       : text_(text), name_(name), is_saved_(is_saved), input_(std::string(text)) {}
 

@@ -18,10 +18,10 @@ std::string canonical_key(std::string_view key);
 /// broken syntax, a duplicate key or deep nesting.
 Json parse_json(std::string_view text, std::string_view name);
 
-/// For what Hopcast wrote, whose keys stay as they are. It gives null for text that is damaged.
+/// Parses JSON that Hopcast wrote, and leaves its keys as they are. Returns null for damaged text.
 Json parse_saved_json(std::string_view text);
 
-/// Throws Json::exception for any other number, which the library's own conversion would mangle.
+/// Reads an unsigned integer. Throws Json::exception for other numbers, which the library would truncate.
 std::uint64_t saved_count(const Json& value);
 
 /// A value from the command line: bare text, or JSON for a list, an object or null.
@@ -30,7 +30,7 @@ Json argument_json(std::string_view key, std::string_view text);
 /// A string's contents, or any other value as JSON.
 std::string plain_text(const Json& value);
 
-/// Bytes that are not UTF-8, as in a file's name, are replaced.
+/// Serialises `value`, replacing bytes that are not UTF-8, as a file's name may have.
 std::string dump_json(const Json& value, int indent = -1);
 
 }  // namespace hopcast

@@ -7,8 +7,7 @@
 
 namespace hopcast {
 
-// A scenario is a stack of layers: the preset, the files it extends, its own file, --set, and a point of the
-// sweep.
+// A scenario is a stack of layers: the preset, the files it extends, its own file, --set, and a sweep point.
 
 /// Lays `upper` over `lower`. Objects merge key by key, and anything else replaces. Besides:
 ///  - an object of another `type` replaces;
@@ -20,7 +19,7 @@ void overlay_at(Json& document, std::string_view path, const Json& value);
 
 /// Makes each `file` in `value`, itself the value of `key`, relative to `folder`.
 void rebase_paths(Json& value, std::string_view key, const std::filesystem::path& folder);
-/// Puts what `replace` gives in place of each of those paths.
+/// Replaces each `file` path in `value` with what `replace` returns for it.
 void replace_paths(Json& value, std::string_view key,
                    const std::function<std::string(const std::string&)>& replace);
 

@@ -10,10 +10,10 @@ constexpr int most_rails = 64;
 constexpr int most_sites = 256;
 constexpr int most_repetitions = 1'000'000;
 constexpr int most_cores_per_rank = 256;
-/// Of NICs, and of cores.
+/// The limit on a machine's NICs, and separately on its cores.
 constexpr std::int64_t most_devices = 1 << 24;
 
-/// The steps that all ranks of a program take.
+/// The limit on a program's steps, summed over all ranks.
 constexpr double most_program_calls = 1e10;
 
 constexpr Bytes largest_message = gibibytes(1024);

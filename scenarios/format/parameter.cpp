@@ -63,7 +63,7 @@ T parse_within(std::string_view text, const std::optional<Limits<T>>& limits) {
   return static_cast<T>(parsed);
 }
 
-/// Parameters are copied often, and every point of a sweep declares them anew.
+/// The names are shared, since parameters are copied often and every point of a sweep declares them anew.
 using Names = std::shared_ptr<const std::vector<std::string>>;
 
 Names shared_names(const std::vector<Choice>& choices) {

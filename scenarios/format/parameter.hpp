@@ -59,29 +59,28 @@ struct Parameter {
   struct Value {
     ValueType type;
     std::function<void(std::string_view)> parse;
-    /// Nothing where the variable is unset.
+    /// Prints the variable, or returns nothing if it is unset.
     std::function<std::optional<std::string>()> show;
     std::vector<Choice> choices;
-    /// Inclusive, and empty where the type's own hold.
+    /// The inclusive limits; empty if only those of the type apply.
     std::string lowest;
     std::string highest;
   };
   struct Section {
-    /// If the first member is called `type`, the others depend on it, and this is called again once it is
-    /// set.
+    /// Lists the keys. If the first is `type`, the rest depend on it, so this is called again once it is set.
     std::function<Parameters()> members;
-    /// Rules that span several members. Throws InputError.
+    /// Checks rules that span several members. Throws InputError.
     std::function<void(const Given&)> check;
     /// False for an optional section that is absent.
     std::function<bool()> present;
   };
-  /// One item alone stands for a list of one.
+  /// A list. A scenario may write a list of one item as just that item.
   struct List {
-    /// Grows the list to hold the item.
+    /// Returns the item at an index, and grows the list to hold it.
     std::function<Parameter(std::size_t)> item;
     std::function<std::size_t()> size;
     std::function<void()> check;
-    /// If there is one, a bare value sets this, and is no item.
+    /// If this is not null, a bare value sets it instead of being read as an item.
     std::shared_ptr<const Parameter> count;
   };
 
@@ -89,17 +88,17 @@ struct Parameter {
   std::string help;
   std::variant<Value, Section, List> shape;
   bool is_required = false;
-  /// Its keys are those of another, so the reference does not list them again.
+  /// The parameter has the same keys as another, so the reference does not list them again.
   bool repeats_keys = false;
 
-  /// If it can hold itself, the name under which the schema defines it once.
+  /// For a recursive parameter, the name under which the schema defines it once.
   std::string definition;
 
   Parameter defined_as(std::string label) && {
     definition = std::move(label);
     return std::move(*this);
   }
-  /// For a list.
+  /// Lets a list be given as a count instead.
   Parameter or_count(Parameter count) && {
     std::get<List>(shape).count = std::make_shared<Parameter>(std::move(count));
     return std::move(*this);
@@ -117,8 +116,7 @@ struct Parameter {
 /// Whether a section's members depend on its `type`.
 inline bool is_typed(const Parameters& members) { return !members.empty() && members.front().name == "type"; }
 
-/// Visits a section's members once for each of its types, or once with no type. It changes the bound
-/// variables.
+/// Visits a section's members once for each of its types, or once if it has none. Sets the bound variables.
 void for_each_variant(const Parameter::Section& section,
                       const std::function<void(const Choice* type, const Parameters& members)>& visit);
 
@@ -139,8 +137,7 @@ struct Unwrapped<std::optional<T>> {
 
 // Each builder below binds to `variable`, or to a std::optional of it, which must outlive the parameter.
 
-/// Instantiated for int, std::int64_t, double, bool, Bytes, Time, Rate, std::string and
-/// std::filesystem::path.
+/// Instantiated for int, std::int64_t, double, bool, Bytes, Time, Rate, std::string and filesystem::path.
 template <class Variable>
 Parameter value(std::string name, Variable& variable, std::string help,
                 std::optional<Limits<typename Unwrapped<Variable>::Type>> limits = {});
@@ -149,7 +146,7 @@ Parameter value(std::string name, Variable& variable, std::string help,
 Parameter choice(std::string name, std::vector<Choice> choices, std::function<void(std::size_t)> set,
                  std::function<std::optional<std::size_t>()> get, std::string help);
 
-/// Keeps the choice's name, or an empty string.
+/// Stores the choice's name in `variable`, which stays empty if none is made.
 Parameter choice(std::string name, std::string& variable, const std::vector<Choice>& choices,
                  std::string help);
 

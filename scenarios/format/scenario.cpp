@@ -8,7 +8,7 @@
 namespace hopcast {
 namespace {
 
-/// Settings that would otherwise have no effect, or a surprising one, without a word.
+/// Adds a note for each setting that has no effect, or a surprising one.
 void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
   const Machine& machine = scenario.machine.model;
   const MpiSettings& mpi = scenario.mpi;

@@ -35,7 +35,7 @@ struct Scenario {
 
   // Set by `resolve`.
   int ranks = 0;
-  /// Those that a trace sends on.
+  /// The number of rails that a trace sends on.
   int named_rails = 1;
   std::vector<std::string> notes;
 };
@@ -45,7 +45,7 @@ Parameter declare_scenario(Scenario& scenario);
 
 /// Reads the files that the scenario names, settles the counts, and builds the fabric.
 WorkloadRequirements resolve_machine(Scenario& scenario, FileCache& files);
-/// The same; then it places the ranks, and checks the parts against each other.
+/// Calls `resolve_machine`, places the ranks, and checks the parts against each other.
 /// The job takes only the first `ranks`, if that is given.
 void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks = {});
 

@@ -27,7 +27,7 @@ void intersect(Json& common, const Json& other) {
   }
 }
 
-/// All groups stand in one list, so to keep its place such an axis is written as a group of one.
+/// All groups are written in one list, so an axis between two keeps its place only as a group of one.
 bool has_group_on_both_sides(const std::vector<Axis>& axes, const Axis& axis) {
   const auto is_tied = [&axes](const Axis& other) {
     return std::ranges::count(axes, other.group, &Axis::group) > 1;

@@ -13,7 +13,7 @@ namespace hopcast {
 struct Scenario;
 enum class ValueType : std::uint8_t;
 
-/// At a point it has the label `point / stride % labels.size()`. It holds until its ScenarioSet changes.
+/// A swept key, valid until its ScenarioSet changes. A point's label is `point / stride % labels.size()`.
 struct SweptKey {
   std::string key;
   ValueType type;
@@ -28,7 +28,7 @@ class ScenarioSet {
   static ScenarioSet load(const std::filesystem::path& file);
   /// Paths in `text` are relative to `folder`.
   static ScenarioSet parse(std::string_view text, const std::filesystem::path& folder = {});
-  /// From what `saved` gave.
+  /// Rebuilds a set from the text that `saved` returned.
   static ScenarioSet restore(std::string_view text);
 
   ScenarioSet(ScenarioSet&& other) noexcept;
@@ -38,32 +38,31 @@ class ScenarioSet {
 
   /// Overrides a key, which then is no longer swept. `value` is bare text, or JSON for a list or an object.
   void set(std::string_view key, std::string_view value);
-  /// Sweeps a key over values between commas, or over a list or range in JSON. With a `partner`, it varies
-  /// together with that swept key.
+  /// Sweeps a key over "a,b,c", or a JSON list or range. It varies together with `partner`, if that is given.
   void sweep(std::string_view key, std::string_view values, std::string_view partner = {});
 
   /// What the user gave for a key, as JSON; "null" if nothing.
   std::string given(std::string_view key) const;
-  /// Those that it was read from, and those that it names.
+  /// The scenario files that were read, and the trace and topology files that they name.
   std::vector<std::string> files() const;
 
   /// The number of points. The last key of the sweep varies fastest.
   std::size_t size() const;
-  /// Each repetition has the next seed.
+  /// The resolved scenario of a point. Each repetition uses the next seed.
   Scenario scenario(std::size_t point, int repetition = 0) const;
-  /// Resolved only as far as the fabric. It needs no workload.
+  /// A point's scenario, resolved only as far as the fabric. It needs no workload.
   Scenario machine(std::size_t point) const;
   std::vector<SweptKey> swept_keys() const;
   NamedCells parameters(std::size_t point) const;
   /// "workload.size=8 B, ..." for messages; empty without a sweep.
   std::string describe(std::size_t point) const;
 
-  /// JSON that gives the same results, with the preset and the defaults written out. What differs from point
-  /// to point is left as it was given.
+  /// Equivalent JSON with the preset and defaults written out. Values that differ between points stay as
+  /// given.
   std::string resolved() const;
-  /// The same with only what the user gave, so that no point has to be valid.
+  /// Like `resolved`, but with only what the user gave, so that no point has to be valid.
   std::string merged() const;
-  /// All of it as one line of JSON, for another process. It needs no file but traces and topologies.
+  /// The whole set as one line of JSON, for another process. It needs no files but traces and topologies.
   std::string saved() const;
 
  private:

@@ -10,7 +10,7 @@ namespace hopcast {
 /// One key of the scenario format, for people to read.
 struct KeyReference {
   std::string key;
-  /// The types of its section that have it; empty if all do.
+  /// The types of its section that have this key; empty if all do.
   std::vector<std::string> types;
   std::string value;
   std::string default_value;
@@ -20,8 +20,7 @@ struct KeyReference {
 
 std::vector<KeyReference> scenario_reference();
 
-/// JSON Schema, draft 7, for editors. It describes the canonical spelling; the reader also takes other letter
-/// case.
+/// JSON Schema (draft 7) for editors. It has the canonical spelling; the reader also takes other letter case.
 std::string scenario_schema();
 
 }  // namespace hopcast

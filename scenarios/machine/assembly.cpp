@@ -24,7 +24,7 @@ void settle_rails(MachineSettings& machine, const Demand& demand, int adapters) 
   }
 }
 
-/// One cluster, or a count of like sites.
+/// Assembles a single cluster, or a number of identical sites.
 void assemble_alike(MachineSettings& machine, const Demand& demand, FileCache& files, Notes& notes) {
   Machine& model = machine.model;
   const int sites = machine.site_count.value_or(1);

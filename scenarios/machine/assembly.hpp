@@ -7,10 +7,10 @@ namespace hopcast {
 
 /// What the jobs ask of the machine.
 struct Demand {
-  /// A trace's.
+  /// The number of ranks, if a trace fixes it.
   std::optional<int> ranks;
   int rails = 1;
-  /// For background jobs, beyond `machine.nodes`.
+  /// Nodes for background jobs, in addition to `machine.nodes`.
   int added_nodes = 0;
 };
 

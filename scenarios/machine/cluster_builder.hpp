@@ -11,12 +11,12 @@ using Notes = std::vector<std::string>;
 /// Builds the fabric of a machine, or of one of its sites. Each method throws InputError.
 class ClusterBuilder {
  public:
-  /// `key` is where the settings stand in the scenario.
+  /// `key` is the path of the settings in the scenario, for error messages.
   ClusterBuilder(std::string key, ClusterSettings& settings, Cluster& model, FileCache& files);
 
-  /// The nodes of a file, or of a shape whose size is given in full.
+  /// The number of nodes in a topology file, or in a shape whose size is given in full.
   std::optional<double> capacity() const;
-  /// The commonest number at a node.
+  /// The most common number of adapters on a node.
   int adapters() const { return inventory_ ? inventory_->usual_adapters() : 1; }
 
   void build(int nodes, int rails, Notes& notes) const;

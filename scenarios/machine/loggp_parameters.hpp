@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// One set of values, or a list of them by size.
+/// Declares a LogGP table: one set of values, or a list of sets by message size.
 Parameter declare_loggp(std::string name, LogGPTable& table, std::string help);
 
 /// Throws InputError unless each range but the last has an `up_to`, and those rise.

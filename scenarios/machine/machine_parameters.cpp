@@ -93,7 +93,7 @@ Parameter declare_machine(MachineSettings& machine) {
               {{Bytes(1), largest_message}}),
         declare_sites(machine),
         declare_wan(machine.wan)};
-    // Listed sites have taken these over.
+    // If sites are listed, these keys belong to each site instead.
     const Parameters own = machine.sites.empty() ? cluster_parameters(machine, model) : Parameters();
     all.insert(all.begin() + 1, own.begin(), own.end());
     return all;

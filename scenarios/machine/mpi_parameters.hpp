@@ -5,7 +5,6 @@
 
 namespace hopcast {
 
-/// `library` keeps the name of the one chosen.
 Parameters eager_parameters(Bytes& limit, std::optional<Bytes>& in_node, std::optional<Bytes>& fragment);
 Parameter declare_mpi(MpiSettings& mpi, std::string& library);
 
@@ -16,7 +15,7 @@ Parameter declare_rules(RuleTable& table);
 /// An operation's algorithms, after `default`.
 std::vector<Choice> algorithm_choices(Collective operation);
 
-/// The files of scenarios/libraries.
+/// The MPI libraries in scenarios/libraries.
 const std::vector<Choice>& library_choices();
 std::shared_ptr<const Library> library_named(const std::string& name);
 

@@ -16,7 +16,7 @@ namespace {
 
 using Nodes = std::vector<int>;
 
-/// Those of the timed job, and then those added for others.
+/// The timed job's nodes, followed by those added for background jobs.
 Nodes usual_nodes(const MachineSettings& machine, int added) {
   Nodes nodes;
   for (int site = 0; site < machine.model.site_count(); ++site) {
@@ -73,8 +73,7 @@ Nodes shuffled(const Nodes& items, std::int64_t seed) {
   return result;
 }
 
-/// Takes `count` of `nodes` out at random. An even spread would give each job its own uplinks under static
-/// routing.
+/// Removes `count` random nodes. An even spread would give each job its own uplinks under static routing.
 Nodes take_some(Nodes& nodes, int count, std::int64_t seed) {
   const std::vector<int> lots =
       RandomStream(seed, "background nodes").permutation(count > 0 ? static_cast<int>(nodes.size()) : 0);

@@ -13,9 +13,8 @@ struct JobAllocation {
   int ranks_per_node = 1;
 };
 
-/// Seats the timed job's ranks and then each tenant's in `machine.model`, whose fabric is built, and returns
-/// how many each has. `ranks` is a trace's. Throws InputError, also where a job's nodes cannot reach each
-/// other.
+/// Places the timed job's ranks, then each background job's, on the built fabric, and returns each job's rank
+/// count. `ranks` is given for a trace. Throws InputError, also if a job's nodes cannot reach each other.
 std::vector<int> place_ranks(MachineSettings& machine, std::optional<int> ranks,
                              std::span<const JobAllocation> background);
 

@@ -61,8 +61,7 @@ Json with_preset(const Json& document) {
   read_parameter(key, machine["preset"]);
 
   Json merged = *std::ranges::find(presets(), name, &Preset::name)->values;
-  // G and the link's rate both say how fast the network is, and the preset's one must not cap the user's
-  // other.
+  // G and the link's rate both set the bandwidth, so the preset's value of one must not cap the user's other.
   const bool gives_rate =
       machine.contains("link") && machine["link"].contains("rate") && !machine["link"]["rate"].is_null();
   if (gives_rate) {

@@ -37,7 +37,7 @@ struct ClusterSettings {
   std::optional<Rate> uplink;
   std::optional<std::string> gateway;
 
-  /// Set with the fabric, by an ibnetdiscover dump.
+  /// The number of aggregation nodes in an ibnetdiscover dump; set when the fabric is built.
   int aggregation_nodes = 0;
 };
 
@@ -62,23 +62,23 @@ struct MachineSettings : ClusterSettings {
   std::optional<int> rails;
   Placement placement = Placement::block;
   std::vector<std::string> hosts;
-  /// That many alike, or else those listed.
+  /// The number of identical sites. Sites that differ are listed in `sites` instead.
   std::optional<int> site_count;
   std::vector<SiteSettings> sites;
   std::vector<WanSettings> wan;
   Machine model;
 
   bool has_sites() const { return site_count || !sites.empty(); }
-  /// Of the job, once they are settled. A file's fabric may have more.
+  /// The job's nodes at a site, once the counts are settled. A fabric from a file may have more.
   int nodes_at(int site) const {
     return sites.empty() ? *nodes / site_count.value_or(1) : *sites[site].nodes;
   }
 };
 
 Parameter declare_machine(MachineSettings& machine);
-/// Without `nodes`.
+/// The keys that a machine and a site share, except `nodes`.
 Parameters cluster_parameters(ClusterSettings& settings, Cluster& model);
-/// Throws InputError.
+/// Throws InputError if the cluster lacks LogGP values that it needs.
 void check_cluster(const Cluster& cluster);
 Parameter declare_sites(MachineSettings& machine);
 Parameter declare_wan(std::vector<WanSettings>& wan);

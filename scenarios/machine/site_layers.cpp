@@ -42,8 +42,7 @@ Json whole_site(Json site, const Json& inherited, const Json& limits) {
   return site;
 }
 
-/// The keys of the one MPI library that a preset decides. A site's preset cannot speak for the other sites'
-/// NICs.
+/// The job-wide MPI keys that a preset decides. A site's preset cannot speak for the other sites' NICs.
 Json job_keys(const Json& machine, const Json& first_site) {
   const bool is_common = machine.contains("preset");
   const Json mpi =

@@ -8,7 +8,7 @@ namespace hopcast {
 namespace {
 
 constexpr int any_site = -1;
-/// By the sites that they name.
+/// The entries of `machine.wan`, by the pair of sites that each names.
 using Entries = std::map<std::pair<int, int>, const WanSettings*>;
 
 void add_site(Machine& machine, const std::optional<std::string>& name, const ClusterSettings& settings,

@@ -7,7 +7,7 @@ namespace hopcast {
 /// Gives `machine.model` its sites, whose fabrics are built, and the links between them. Throws InputError.
 void join_sites(MachineSettings& machine, std::vector<std::string>& notes);
 
-/// By its name, in any letter case, or its number. Throws InputError.
+/// The index of a site, given its name in any letter case or its number. Throws InputError.
 int find_site(const Machine& machine, const std::string& name);
 
 }  // namespace hopcast

@@ -8,11 +8,10 @@
 
 namespace hopcast {
 
-/// How a program's ranks are laid out.
 struct RankGrid {
   static constexpr std::string_view axes = "xyzw";
 
-  /// Along x, y and so on; x varies fastest.
+  /// The number of ranks along x, y and so on; x varies fastest.
   std::vector<int> extents;
   bool periodic = true;
   int ranks = 0;
@@ -25,18 +24,18 @@ struct RankGrid {
 class Peers {
  public:
   Parameter parameter(std::string name, std::string help);
-  /// Throws InputError.
+  /// Parses the peers. Throws InputError.
   void prepare(const RankGrid& grid, bool allows_any);
 
   std::size_t size() const { return peers_.size(); }
   const std::string& text(std::size_t index) const { return texts_[index]; }
-  /// None past the edge of a grid that is not periodic. It may be any_source.
+  /// A peer of `rank`, which may be any_source; nothing past the edge of a grid that is not periodic.
   std::optional<int> at(std::size_t index, int rank) const;
-  /// Those that exist.
+  /// All peers of `rank` that exist.
   std::vector<int> of(int rank) const;
 
  private:
-  /// Along an axis whose neighbours are `stride` ranks apart.
+  /// An offset along one axis, on which neighbours are `stride` ranks apart.
   struct Move {
     int stride;
     int extent;

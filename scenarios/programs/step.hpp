@@ -5,9 +5,8 @@
 
 namespace hopcast {
 
-/// Some of a job's ranks.
 struct RankSubset {
-  /// Null for all.
+  /// Whether each rank is in the subset; null if all are.
   std::shared_ptr<const std::vector<bool>> chosen;
   int count;
 
@@ -19,7 +18,7 @@ struct Stage {
   const Job& job;
   const RankGrid& grid;
   RankSubset cast;
-  /// Such as "steps[1].steps[0]".
+  /// The step's path, as a prefix for messages: "steps[1].steps[0]."
   std::string place;
   std::vector<std::string>& notes;
 
@@ -29,16 +28,15 @@ struct Stage {
 /// Prepares the peers, and notes those that exist for none of the step's ranks.
 void prepare_peers(Peers& peers, const Stage& stage, bool allows_any = false);
 
-/// A rank that runs a program.
 struct ProgramRank {
   Communicator& comm;
-  /// Of its non-blocking steps since its last wait.
+  /// The requests of its non-blocking steps since its last wait.
   std::vector<Request> requests;
-  /// The buffers of those, and of its one-sided operations since their last end, are its working set.
+  /// The working set: the bytes of those requests, and of one-sided operations that are not yet completed.
   Bytes in_messages;
   Bytes in_window;
 
-  /// `more` are those of a blocking step.
+  /// `more` is the size of a blocking step's buffers.
   void set_working_set(Bytes more = {}) const { comm.set_working_set(in_messages + in_window + more); }
 };
 
@@ -50,9 +48,9 @@ class Step {
   Step& operator=(const Step&) = delete;
   virtual ~Step() = default;
 
-  /// Its keys beside `type` and `ranks`.
+  /// The step's keys, other than `type` and `ranks`.
   virtual Parameters parameters() { return {}; }
-  /// Gives the number of calls that all ranks make for it. Throws InputError.
+  /// Checks the step, and returns the number of calls that all ranks make for it. Throws InputError.
   virtual double prepare(const Stage& stage) { return stage.cast.count; }
   virtual Task run(ProgramRank& self) const = 0;
 };

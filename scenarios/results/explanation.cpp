@@ -8,10 +8,10 @@
 namespace hopcast {
 namespace {
 
-/// Of a parameter. Much less would be lost among the reorderings that any change brings.
+/// The relative change of a parameter. A much smaller one would be lost among the reorderings that it causes.
 constexpr double step_share = 0.01;
 
-/// A parameter becomes (1 + share) times itself, plus `more` picoseconds, or those for each byte.
+/// A parameter becomes (1 + share) times itself, plus `more` picoseconds (for G, picoseconds per byte).
 struct Change {
   double share = 0;
   double more = 0;
@@ -26,7 +26,7 @@ double wire_bytes_per_byte(const Wire& link) { return (link.mtu + link.header) /
 
 struct NetworkParameter {
   const char* name;
-  /// A usual value, and the least that can be added to it.
+  /// The parameter's typical value, and the smallest step that can be added to it.
   double (*usual)(const Cluster&);
   double least;
   void (*change)(Cluster&, Change);
@@ -129,7 +129,7 @@ class SensitivityAnalysis {
   }
 
  private:
-  /// In microseconds.
+  /// The time that the change adds, in microseconds.
   double added_by(const NetworkParameter& parameter, Change change) const {
     Scenario changed = scenario_;
     std::ranges::for_each(changed.machine.model.all_sites(),

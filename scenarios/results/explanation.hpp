@@ -4,12 +4,12 @@
 
 namespace hopcast {
 
-/// How the time answers to one of the network's parameters, in every size range and at every site.
+/// How the time responds to one of the network's parameters, changed in every size range and at every site.
 struct Sensitivity {
   std::string parameter;
   /// The time's slope: how many times the parameter counts, or for G, how many bytes.
   double slope;
-  /// The share of the time that it accounts for: 1% more of it costs this many percent.
+  /// The parameter's share of the time: raising it by 1% adds this many percent.
   double elasticity;
   /// The slope over a step ten times as long, where that is much different.
   std::optional<double> other_slope;
@@ -19,16 +19,15 @@ struct Sensitivity {
 struct Explanation {
   static constexpr std::array<int, 2> slowdowns_percent{1, 5};
 
-  /// With its critical path, and its links by how busy they are.
+  /// The result, with its critical path and its links, the busiest first.
   Result result;
   /// Empty if no message crosses the network.
   std::vector<Sensitivity> sensitivities;
-  /// How much more L the run takes before it is longer by each of those; nothing if no amount does that.
+  /// The added latency that slows the run by each of `slowdowns_percent`; nothing if no amount does.
   std::array<std::optional<double>, slowdowns_percent.size()> tolerated_latency_us;
 };
 
-/// The sensitivities and tolerances come from runs with the parameter changed, about twenty in all for each
-/// point.
+/// Explains each point. Sensitivities and tolerances come from about twenty runs with a parameter changed.
 std::vector<Explanation> explain(const ScenarioSet& scenarios, int threads = 1,
                                  const std::optional<TimelineScope>& timeline = {});
 

@@ -6,8 +6,7 @@
 
 namespace hopcast {
 
-/// On the simgrid engine, `simulation` runs in a worker process, which passes its outcome, InputError or
-/// Deadlock back.
+/// Runs `simulation`: for simgrid in a worker process, which passes back its outcome, InputError or Deadlock.
 Outcome run_on(EngineKind engine, const std::function<Outcome()>& simulation);
 
 }  // namespace hopcast

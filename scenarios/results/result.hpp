@@ -23,14 +23,14 @@ struct Cell {
   std::string shown() const { return readable.empty() ? exact() : readable; }
 };
 
-/// Bytes for programs. People see a unit where that is exact.
+/// A cell whose value is in bytes, and whose text has a larger unit where that is exact.
 Cell size_cell(Bytes size);
-/// Microseconds for programs.
+/// A cell whose value is in microseconds, and whose text has a readable unit.
 Cell time_cell(double microseconds);
 
 using NamedCells = std::vector<std::pair<std::string, Cell>>;
 
-/// Of the times of several repetitions, in microseconds.
+/// The distribution of the time over several repetitions, in microseconds.
 struct Spread {
   double min;
   double p10;
@@ -42,9 +42,9 @@ struct Spread {
 /// The chain of events that ends with the slowest rank.
 struct CriticalPath {
   int rank = 0;
-  /// By Cause. They add up to the result's time.
+  /// The time spent on each Cause. The parts add up to the result's time.
   std::array<double, cause_names.size()> parts_us{};
-  /// Of the run itself, where the workload reports another time, such as half a round trip.
+  /// The path's unscaled length, which differs if the workload reports, say, half a round trip.
   double length_us = 0;
 };
 
@@ -61,7 +61,7 @@ struct Result {
   /// On a machine of sites: the payload between them, and the most crossings on any chain of messages.
   std::optional<Bytes> wan_bytes;
   std::optional<std::int64_t> wan_hops;
-  /// From 0 to 1.
+  /// The overlap workload's two measures of computation hidden behind a transfer, each from 0 to 1.
   std::optional<double> overlap;
   std::optional<double> hidden;
   std::optional<std::string> algorithm;
@@ -71,20 +71,20 @@ struct Result {
   /// Why the algorithm that was asked for did not run.
   std::optional<std::string> fallback;
   std::string striping = "none";
-  /// There is one rail and no policy, so a table leaves the column out.
+  /// True with one rail and no striping policy; a table then leaves the column out.
   bool is_striping_moot = true;
   std::optional<double> bandwidth_megabytes_per_second;
-  /// Without the background jobs.
+  /// The time without the background jobs.
   std::optional<double> time_alone_us;
   std::optional<Spread> spread;
   /// What the user should know before trusting the figures.
   std::vector<std::string> notes;
-  /// On request.
+  /// Tables by link and by rank, the critical path and the timeline; each is empty unless requested.
   std::vector<NamedCells> links;
   std::vector<NamedCells> ranks;
   std::optional<CriticalPath> path;
   Timeline timeline;
-  /// Of a recorded program: as replayed, and as its trace has it, if that has times.
+  /// A recorded program's profile: as replayed, and as measured if its trace has times.
   std::optional<Profile> profile;
   std::optional<Profile> measured;
 

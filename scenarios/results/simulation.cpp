@@ -32,7 +32,7 @@ bool eager_limit_is_the_cause(const Scenario& scenario) {
   }
 }
 
-/// The key, and its value.
+/// The key and the value of the eager limit that applies to `send`.
 std::pair<const char*, Bytes> eager_limit_of(const Scenario& scenario, const Deadlock::Send& send) {
   const Machine& machine = scenario.machine.model;
   if (machine.crosses_sites(send.source, send.destination)) {

@@ -10,8 +10,8 @@ struct Scenario;
 /// Simulates one repetition of one point. Throws InputError or Deadlock.
 Result simulate(const Scenario& scenario, const Detail& detail = {});
 
-/// Runs a collective under the checker: by rendezvous, with skewed arrival, and as it is. Gives nothing for
-/// another workload. Throws WrongResult too.
+/// Runs a collective under the checker three times: all by rendezvous, with skewed arrival, and as given.
+/// Returns nothing for other workloads. Throws InputError, Deadlock or WrongResult.
 std::optional<Result> verify(const Scenario& scenario);
 
 }  // namespace hopcast

@@ -6,7 +6,7 @@
 namespace hopcast {
 namespace {
 
-/// Lists `text` once.
+/// Appends `text` to a list separated by semicolons, unless it is there already.
 void add_to(std::optional<std::string>& list, const std::string& text) {
   if (!text.empty() &&
       fmt::format("; {}; ", list.value_or("")).find(fmt::format("; {}; ", text)) == std::string::npos) {
@@ -80,7 +80,7 @@ void note_one_sided(const Scenario& scenario, const Outcome& outcome, Result& re
   }
 }
 
-/// A rank may report the time at which its partner ends.
+/// The rank at which the critical path ends: the slowest, or its partner if it reports the partner's time.
 int end_of_path(const Outcome& outcome, int slowest, double time_us) {
   const auto partner = std::ranges::find(outcome.finished, time_us, &Time::microseconds);
   return partner != outcome.finished.end() && *partner > outcome.finished[slowest]

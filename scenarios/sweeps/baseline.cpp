@@ -13,7 +13,7 @@
 namespace hopcast {
 namespace {
 
-/// As the value would stand in the results, however it is spelt.
+/// The value's label in the results, however the user spelt it.
 Cell label_of(const std::string& key, const std::string& value) {
   ScenarioSet alone = ScenarioSet::parse("{}");
   alone.sweep(key, value);

@@ -8,7 +8,7 @@ namespace hopcast {
 
 using KeyValue = std::pair<std::string, std::string>;
 
-/// Gives each point the one that it is compared with: the same, but for the values of some swept keys.
+/// Maps each point to its baseline: the point that differs only in having given values for some swept keys.
 class Baseline {
  public:
   /// Throws InputError unless each key is swept over its value.

@@ -13,7 +13,7 @@ using Fingerprint = std::map<std::string, std::uint32_t>;
 
 Fingerprint fingerprint_of(const ScenarioSet& scenarios);
 
-/// The name of a part in which they differ; empty if there is none.
+/// The name of a part in which two fingerprints differ; empty if they are equal.
 std::string difference(const Fingerprint& one, const Fingerprint& other);
 
 }  // namespace hopcast

@@ -58,7 +58,7 @@ bool opens_journal(std::istream& file) {
   return opening.starts_with(start);
 }
 
-/// Empty, or killed before its first line was whole.
+/// Whether the journal is empty, or its writer was killed before the first line was complete.
 bool is_blank(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   return opens_journal(file) && file.ignore(std::numeric_limits<std::streamsize>::max(), '\n').eof();

@@ -16,7 +16,7 @@ constexpr int journal_version = 1;
 struct ExtraColumns {
   bool links = false;
   bool ranks = false;
-  /// The columns `switches` and `cables`.
+  /// Adds the columns `switches` and `cables`.
   bool counts = false;
 
   friend bool operator==(const ExtraColumns&, const ExtraColumns&) = default;
@@ -24,15 +24,15 @@ struct ExtraColumns {
 
 /// A journal's first line.
 struct JournalHeader {
-  /// As ScenarioSet::saved.
+  /// The text from ScenarioSet::saved.
   std::string scenario;
   Fingerprint fingerprint;
   ExtraColumns extras;
-  /// Of the Hopcast that began it.
+  /// The version of Hopcast that began the journal.
   std::string release;
 
   static JournalHeader of(const ScenarioSet& scenarios, ExtraColumns extras);
-  /// Names what keeps their rows from making one sweep; empty if nothing does.
+  /// Names a difference that keeps two journals from being parts of one sweep; empty if there is none.
   std::string conflict_with(const JournalHeader& other) const;
 };
 
@@ -43,7 +43,7 @@ class JournalReader {
   ~JournalReader();
 
   const JournalHeader& header() const { return header_; }
-  /// Returns the length of the whole lines.
+  /// Passes each row to `take`, and returns the length in bytes of the file's complete lines.
   std::int64_t read_rows(const std::function<void(Row)>& take);
 
  private:
@@ -59,8 +59,7 @@ class JournalReader {
 /// were running. One process at a time may have it. Every method throws InputError.
 class Journal {
  public:
-  /// If it `resumes`, the rows that the file has go to `take`. Otherwise an earlier journal is kept as
-  /// FILE.old.
+  /// With `resumes`, the file's rows go to `take`. Otherwise an earlier journal is kept as FILE.old.
   Journal(std::filesystem::path file, const JournalHeader& header, bool resumes,
           const std::function<void(Row)>& take, std::vector<std::string>& notes);
 

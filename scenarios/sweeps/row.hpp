@@ -14,17 +14,17 @@ enum class Failure : std::uint8_t { none, input, deadlock };
 struct Row {
   std::size_t point = 0;
   NamedCells parameters;
-  /// Those that have a value.
+  /// The result's columns that have a value.
   NamedCells columns;
   std::vector<std::string> notes;
-  /// Busiest first.
+  /// One row for each link, the busiest first.
   std::vector<NamedCells> links;
   std::vector<NamedCells> ranks;
   bool is_striping_moot = true;
   Failure failure = Failure::none;
   std::string error;
 
-  /// Nothing if the point failed.
+  /// The point's time; nothing if it failed.
   std::optional<double> time_us() const;
 };
 
@@ -32,7 +32,7 @@ Row row_of(std::size_t point, Result result);
 
 /// One line of JSON, without the parameters, which the point's number gives.
 std::string encode(const Row& row);
-/// Throws InputError.
+/// Throws InputError if the line is not one that `encode` wrote.
 Row decode_row(std::string_view line);
 
 }  // namespace hopcast

@@ -65,7 +65,7 @@ void for_each_point(const ScenarioSet& scenarios, int threads,
   });
 }
 
-// The times are over all repetitions. The rest is that of the median one, or of the lower of two.
+// The times summarise all repetitions. The other columns are the median repetition's (the lower of two).
 Result run_point(const ScenarioSet& scenarios, std::size_t point, const Detail& detail,
                  const std::function<void(Scenario&)>& adjust) {
   const auto scenario_of = [&](int repetition) {

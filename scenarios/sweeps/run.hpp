@@ -15,17 +15,16 @@ struct ProgressCount {
   std::size_t done = 0;
   std::size_t total = 0;
   std::size_t failed = 0;
-  /// Done before it began.
+  /// Points that were already in the journal when the job began.
   std::size_t resumed = 0;
 };
-/// It is called from one thread at a time.
+/// A progress callback, which is called from one thread at a time.
 using OnProgress = std::function<void(const ProgressCount&)>;
 
 /// Resolves every point without running it, and returns their notes. Throws InputError, naming the point.
 std::vector<std::string> check(const ScenarioSet& scenarios);
 
-/// Proves the collective of each point correct, and gives a row for each. Throws WrongResult, naming the
-/// point, or InputError if no point is a collective.
+/// Verifies each point's collective. Throws WrongResult, naming the point, or InputError if there is none.
 std::vector<Result> verify(const ScenarioSet& scenarios);
 
 /// Checks every point, then visits them on `threads` threads. The error is the first point's that has one,

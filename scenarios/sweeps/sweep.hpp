@@ -11,15 +11,15 @@ namespace hopcast {
 
 struct SweepOptions {
   ExtraColumns extras;
-  /// Without `extras.links`, a row keeps this many of its busiest.
+  /// Without `extras.links`, a row keeps this many of its busiest links.
   std::size_t busiest_links = 0;
   Shard shard;
-  /// With these, rows get the column `speedup`.
+  /// The swept values of the baseline. If there are any, rows get the column `speedup`.
   std::vector<KeyValue> baseline;
-  /// Empty for none.
+  /// The journal's path; empty for no journal.
   std::filesystem::path journal;
   bool resumes = false;
-  /// A point's error is thrown, and is no row.
+  /// A point's error is thrown instead of becoming a row.
   bool is_strict = false;
   OnProgress on_progress;
   /// No row holds a timeline, so it goes to `on_timeline`.
@@ -38,16 +38,16 @@ class Sweep {
 
   /// The shard's points and their baselines, but for those that have a result. Failed ones are tried again.
   std::vector<std::size_t> pending() const;
-  /// From any thread.
+  /// Adds a finished row. Any thread may call it.
   void add(Row row);
   /// Simulates what is pending.
   void run(int threads);
 
-  /// Lets go of the journal, and ends the reports of progress.
+  /// Closes the journal, and ends the progress reports.
   void close();
-  /// Closes it, and gives the shard's rows in point order.
+  /// Closes the sweep, and returns the shard's rows in point order.
   std::vector<Row> take_rows();
-  /// About the sweep as a whole.
+  /// Notes on the sweep as a whole.
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -70,7 +70,7 @@ struct MergedSweep {
   std::vector<std::string> notes;
 };
 
-/// Throws InputError unless they are all of one sweep.
+/// Throws InputError unless all the journals belong to one sweep.
 MergedSweep merge_journals(std::span<const std::filesystem::path> files, std::span<const KeyValue> baseline);
 
 }  // namespace hopcast

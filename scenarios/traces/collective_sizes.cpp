@@ -12,7 +12,7 @@ bool is_among_all(Collective operation) {
          operation == alltoall;
 }
 
-/// Of an allgatherv. A reduce-scatter is the same with the directions swapped.
+/// Each rank's block in an allgatherv. A reduce-scatter is the same with the directions swapped.
 std::vector<Bytes> blocks_sent_to_all(const std::vector<Amounts>& members) {
   const auto ranks = std::ssize(members);
   // In place, what a rank receives depends on its own block.

@@ -10,9 +10,9 @@ namespace hopcast {
 
 /// The collective's size, if one rank's amounts tell it. An exact alltoallv brings its own counts.
 std::optional<Bytes> own_size(Collective operation, Amounts amounts, int ranks, bool is_root, bool is_exact);
-/// Whether that size may be too small, since the collective may have been in place.
+/// Whether the result of `own_size` may be too small, since the collective may have been in place.
 bool may_be_in_place(Collective operation, Amounts amounts, int ranks);
-/// Otherwise this sets the sizes, from every member's amounts.
+/// Sets the sizes from every member's amounts, for a collective whose `own_size` is unknown.
 void set_sizes(CollectiveSpec& spec, std::vector<Amounts> members);
 
 }  // namespace hopcast

@@ -16,7 +16,7 @@ Schedule::Edge edge(std::size_t step, bool is_sole) {
 
 }  // namespace
 
-/// The one that has the label's step, or else the free one for it.
+/// The hash slot that holds the label's step, or else the free slot where it belongs.
 [[gnu::always_inline]] inline std::uint32_t& GoalBlock::slot_of(std::string_view name) {
   std::uint64_t hash = 0;
   for (const char letter : name) {

@@ -51,8 +51,7 @@ class GoalBlock {
   std::vector<Schedule::Edge> edges_;
   std::vector<Label> labels_;
   std::vector<Dependency> dependencies_;
-  /// A hash table of steps by label, kept from rank to rank: one that allocates takes a third of the time to
-  /// read.
+  /// A hash table of steps by label, reused for each rank: allocating one took a third of the time to read.
   std::vector<std::uint32_t> slots_;
 };
 

@@ -54,7 +54,7 @@ class GoalLexer {
                                [](char a, char b) { return a == b || (b >= 'a' && a == b - 'a' + 'A'); }));
   }
 
-  /// Where the next token is.
+  /// The position of the next token in the text.
   std::size_t offset() const { return next_ - text_.data() - token_.size(); }
   std::size_t size() const { return text_.size(); }
 

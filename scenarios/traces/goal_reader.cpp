@@ -179,7 +179,7 @@ class GoalReader {
     return lexer_.accept("-1");
   }
 
-  /// Each at most once, in any order.
+  /// Reads the options tag, cpu and nic, each at most once and in any order.
   void read_options(Schedule::Step& step) {
     bool may_tag = step.kind != Schedule::Kind::compute;
     bool may_nic = may_tag;

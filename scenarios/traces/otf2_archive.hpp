@@ -57,16 +57,16 @@ class Otf2Archive {
 
   double picoseconds_per_tick = 0;
   bool is_ours = false;
-  /// By our tracer, while another thread was in MPI.
+  /// The number of calls that Hopcast's tracer dropped while another thread was in MPI; empty if none.
   std::string lost_calls;
   std::map<OTF2_StringRef, std::string> strings;
   std::map<OTF2_RegionRef, Region> regions;
   std::map<OTF2_ParameterRef, std::string> parameters;
-  /// Each with its number of events.
+  /// The number of events at each location.
   std::map<OTF2_LocationRef, std::uint64_t> locations;
   /// The location of each rank.
   std::vector<std::uint64_t> ranks;
-  // Of MPI only. An intercommunicator is left out.
+  // MPI's groups, communicators and windows. Intercommunicators are left out.
   std::map<OTF2_GroupRef, RankGroup> groups;
   std::map<OTF2_CommRef, OTF2_GroupRef> communicators;
   std::map<OTF2_RmaWinRef, OTF2_CommRef> windows;

@@ -16,7 +16,7 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
   return std::ranges::any_of(starts, [name](std::string_view start) { return name.starts_with(start); });
 }
 
-/// Of a call without events. One with MPI_PROC_NULL or a null request has none, and rightly takes no part.
+/// Whether a call without events still communicates. One with MPI_PROC_NULL or a null request does not.
 bool communicates(const Otf2Archive::Region& region) {
   const std::string_view name = region.name;
   if (name.starts_with("MPI_File_")) {

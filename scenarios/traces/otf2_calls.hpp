@@ -12,14 +12,14 @@ class Otf2Calls {
   Otf2Calls(const Otf2Archive& archive, Recorder& recorder, int rank)
       : probes(recorder, rank), archive_(archive), recorder_(recorder), rank_(rank) {}
 
-  /// Before each event.
+  /// Call before each event, with its time and position.
   void advance(OTF2_TimeStamp time, std::uint64_t position);
   void enter(OTF2_RegionRef reference);
   void leave(OTF2_RegionRef reference);
-  /// After the last. Throws InputError if the rank did not reach MPI_Finalize.
+  /// Call after the last event. Throws InputError if the rank did not reach MPI_Finalize.
   void finish() const;
 
-  /// Of the call that the rank is in.
+  /// The name of the MPI call that the rank is in.
   std::string_view name() const {
     return region_ != nullptr ? std::string_view(region_->name) : "an event outside MPI";
   }
@@ -30,13 +30,13 @@ class Otf2Calls {
   Place here() const { return {position_, now_}; }
   std::string describe(Place place) const;
 
-  /// Returns its number.
+  /// Adds a step to the current call, and returns the step's number.
   std::int64_t add(TraceStep step);
   /// Adds a send or a receive that the call waits for before it returns.
   std::int64_t add_blocking(TraceStep step);
-  /// The call, or a part of it, cannot be replayed. All its time then stands among the computation.
+  /// Marks the current call as one that cannot be replayed. All its time then counts as computation.
   void pass_over(std::string_view why);
-  /// The same for an earlier call.
+  /// Records that the call at `place` cannot be replayed.
   void list_unreplayable(std::string_view call, Place place, std::string_view why);
 
   Otf2Probes probes;
@@ -55,7 +55,7 @@ class Otf2Calls {
   OTF2_TimeStamp mark_ = 0;
   bool has_ended_ = false;
 
-  // Of the outermost call.
+  // The state of the outermost MPI call in progress.
   const Otf2Archive::Region* region_ = nullptr;
   int depth_ = 0;
   OTF2_TimeStamp entered_ = 0;

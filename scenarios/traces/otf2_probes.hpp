@@ -10,16 +10,16 @@ namespace hopcast {
 /// One rank's probes that found a message. Each stands as a poll until a receive tells what it waited for.
 class Otf2Probes {
  public:
-  /// Steps, by their numbers.
+  /// Step numbers, as Recorder::add returns them.
   using Steps = std::vector<std::int64_t>;
 
   Otf2Probes(Recorder& recorder, int rank) : recorder_(recorder), rank_(rank) {}
 
-  /// Our tracer says what a probe found.
+  /// Records a probe whose source and tag are known, as they are from Hopcast's tracer.
   void found(std::int64_t step, int source, Tag tag) { found_[{source, tag}].push_back(step); }
-  /// Score-P does not, so it is taken to be for the next receive that is posted.
+  /// Records a probe from Score-P, which omits what it found. It is taken to be for the next receive posted.
   void found_something(std::int64_t step);
-  /// Returns those that are for it.
+  /// Returns the probes of unknown result that belong to the receive now being posted.
   Steps receive_is_posted() { return std::exchange(unknown_, {}); }
   void received(std::int64_t number, const TraceStep& receive, Steps own);
 

@@ -14,7 +14,7 @@ namespace {
 using Kind = TraceStep::Kind;
 using enum Collective;
 
-/// By OTF2_CollectiveOp. An exscan runs as a scan.
+/// The collective for each OTF2_CollectiveOp, in OTF2's numbering. An exscan runs as a scan.
 constexpr std::array operations{barrier,
                                 bcast,
                                 gather,
@@ -83,7 +83,7 @@ class Handles {
   std::map<Key, int> numbers_;
 };
 
-/// One rank's. A method for each event takes that event's arguments.
+/// Turns one rank's events into steps. Each event has a method that takes its arguments.
 class Events {
  public:
   Events(const Otf2Archive& archive, Recorder& recorder, Handles& handles, int rank)
@@ -210,7 +210,7 @@ class Events {
       on_window(Kind::flush, window, target);
     }
   }
-  /// Of MPI_Rput and its kin.
+  /// Handles the completion of a request-based operation, such as MPI_Rput.
   void accessed(OTF2_RmaWinRef window, std::uint64_t /*id*/) {
     if (calls.name().starts_with("MPI_Wait") || calls.name().starts_with("MPI_Test")) {
       on_window(Kind::flush, window, OTF2_UNDEFINED_UINT32);
@@ -263,7 +263,7 @@ class Events {
     return archive_.is_ours && Otf2Archive::defined(archive_.parameters, parameter, "parameter") == name;
   }
 
-  /// With what the parameters before it have said.
+  /// Gives a step its kind, communicator and peer. On an intercommunicator it returns an empty step.
   TraceStep addressed(TraceStep step, Kind kind, OTF2_CommRef comm, std::uint32_t peer) {
     step.kind = kind;
     if (!handles_.address(step, comm, peer, rank_)) {
@@ -320,7 +320,7 @@ class Events {
           "Score-P does not say whether a collective was in place; one that was is replayed with (P - 1)/P "
           "of its size");
     }
-    // They count in the order in which they began.
+    // Collectives are matched across ranks in the order in which they began.
     for (; !collectives_.empty() && collectives_.front().amounts; collectives_.pop_front()) {
       if (Begun& first = collectives_.front(); first.step.kind != Kind::nothing) {
         recorder_.size_collective(rank_, first.step, *first.amounts, archive_.is_ours);
@@ -346,7 +346,7 @@ class Events {
   Recorder& recorder_;
   Handles& handles_;
   int rank_;
-  /// By the parameter events since the last step.
+  /// What the parameter events since the last step have said about the next one.
   TraceStep next_step_;
   std::vector<Amounts> counts_;
   std::map<std::uint64_t, Posted> receives_;

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = TraceStep::Kind;
 
-/// Where the trace names none, or one that does not divide the sizes: as for a scenario's collective.
+/// Uses the trace's datatype, or float if it names none. Falls back to bytes as a scenario's collective does.
 void set_datatype(CollectiveSpec& spec, std::optional<Datatype> named) {
   const auto divides = [&spec](Datatype type) {
     const auto whole = [type](Bytes size) { return size.count() % size_of(type).count() == 0; };
@@ -77,7 +77,7 @@ class Playback::Player {
     }
   }
 
-  /// For what the program never waited for, as MPI_Finalize does.
+  /// Waits for the requests that the program never waited for, as MPI_Finalize does.
   Task finish() {
     account(Time());
     for (const auto& entry : pending_) {

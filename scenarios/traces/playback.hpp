@@ -15,7 +15,7 @@ class Playback {
   Playback(std::shared_ptr<const Recording> recording, double pace)
       : recording_(std::move(recording)), pace_(pace) {}
 
-  /// It accounts the time of each call to the world, by the call's number.
+  /// Runs one rank, and reports the time of each call to the world under the call's number.
   Task run(Communicator comm) const;
 
  private:
@@ -26,7 +26,7 @@ class Playback {
   std::shared_ptr<const Recording> recording_;
   double pace_;
   mutable std::mutex mutex_;
-  /// Of the collectives with a table that some rank is in, so that the members share one.
+  /// The layouts of running collectives whose sizes are in the spool, so that all members share one.
   mutable std::map<std::int64_t, std::weak_ptr<const Layout>> layouts_;
 };
 

@@ -13,9 +13,9 @@ struct Profile {
   /// The kinds of call that communicate, and how often all ranks made each.
   std::vector<std::string> calls;
   std::vector<std::int64_t> counts;
-  /// By rank.
+  /// Each rank's total time.
   std::vector<Time> totals;
-  /// By rank, and then by call. A row may end early.
+  /// The time in each kind of call, by rank and then by call. A rank's row may be shorter than `calls`.
   std::vector<std::vector<Time>> in_calls;
 
   Time communication(int rank) const {

@@ -14,14 +14,14 @@ class Recorder {
 
   Recording& recording() { return recording_; }
   int add_group(Group group);
-  /// The number of a kind of call, of which there is now one more.
+  /// Counts one call of this name, and returns the name's index in Profile::calls.
   std::uint16_t count_call(std::string_view name);
   void note(const std::string& text);
 
   void compute(int rank, double work) { work_[rank] += work; }
-  /// Returns its number among the rank's steps.
+  /// Appends a step, and returns its number among the rank's steps.
   std::int64_t add(int rank, TraceStep step);
-  /// For what a trace tells only when an operation ends. The step keeps its call and its work.
+  /// Fills in a step whose details a trace gives only when the operation ends. It keeps its call and work.
   void replace(int rank, std::int64_t number, TraceStep step);
   /// Sets a collective's size, and counts it among those of its communicator, where a rank's must come in
   /// order. `is_exact` says that the amounts count a rank's own block even where that stays in place.

@@ -44,9 +44,9 @@ struct TraceStep {
   static constexpr std::uint8_t exclusive = 32;
   static constexpr std::uint8_t buffered = 64;
   static constexpr std::uint8_t in_table = 128;  ///< `size` is where every member's Amounts are in the spool
-  /// As a peer: all ranks of a window. As a group: all windows.
+  /// As `peer`, this means all ranks of a window; as `group`, all windows.
   static constexpr int every = -1;
-  // After MPI's own operators.
+  // Values of `combiner` for user-defined operators, numbered after MPI's own.
   static constexpr auto user_operator = static_cast<std::uint8_t>(operator_names.size());
   static constexpr std::uint8_t ordered_operator = user_operator + 1;
 
@@ -56,17 +56,17 @@ struct TraceStep {
   std::uint8_t operation = 0;
   std::uint8_t combiner = 0;
   std::optional<Datatype> datatype;
-  /// Among Profile::calls.
+  /// The call's index in Profile::calls.
   std::uint16_t call = 0;
-  /// The communicator, among Recording::groups.
+  /// The communicator's index in Recording::groups.
   int group = 0;
-  /// Or the root.
+  /// The peer's rank, or a collective's root.
   int peer = 0;
-  /// Or the window's number.
+  /// The message's tag, or the window's number.
   Tag tag = 0;
   std::int64_t size = 0;
   std::uint64_t request = 0;
-  /// The computation before it, in picoseconds or in flops.
+  /// The computation before the step, in picoseconds or in flops.
   double work = 0;
 
   bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
@@ -103,18 +103,18 @@ struct Recording {
 
   std::unique_ptr<Spool> spool = std::make_unique<Spool>();
   std::vector<Rank> ranks;
-  /// Of ranks of the job. Each that is used as a communicator is one of its own.
+  /// Groups of the job's ranks. Each communicator has its own entry, even if another has the same ranks.
   std::deque<Group> groups;
-  /// Without times if the work is in flops.
+  /// The profile that the trace itself shows. It has no times if the work is in flops.
   Profile measured;
   bool is_in_flops = false;
   std::vector<std::string> notes;
 
   /// The first call that cannot be replayed, with its place; empty if there is none.
   std::string unreplayable;
-  /// The names of all such. Their time stands among the computation.
+  /// The names of all calls that cannot be replayed. Their time counts as computation.
   std::set<std::string> passed_over;
-  /// That time, and that of the polls, in microseconds and over all ranks.
+  /// The time in those calls, and in failed polls, in microseconds summed over all ranks.
   double passed_over_us = 0;
   double polled_us = 0;
 };

@@ -36,8 +36,7 @@ class Replay {
   void await_resume() const {}
 
  private:
-  /// If the run ends early, the pool takes those that it gave without a destructor, as it does their
-  /// operations.
+  /// A running step. If the run ends early, the pool frees it and its operation without a destructor.
   struct Running {
     Schedule::Dependents dependents;
     Request request;
@@ -142,7 +141,7 @@ class Replay {
   std::array<Running, 2> usual_;
   Communicator collectives_;
   double compute_scale_;
-  /// For each step, once one has several prerequisites.
+  /// How many prerequisites each step has met; empty until a step has several.
   std::vector<std::uint32_t> met_;
   std::coroutine_handle<> rank_;
 };

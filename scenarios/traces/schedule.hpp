@@ -13,10 +13,10 @@ namespace hopcast {
 
 /// A dependency graph of steps for each rank.
 struct Schedule {
-  /// In the order in which steps start when they become ready together.
+  /// Steps that become ready together start in the order of these kinds.
   enum class Kind : std::uint8_t { send, receive, compute };
 
-  /// Leads to a step that waits for another.
+  /// An edge to a step that waits for another.
   struct Edge {
     std::uint32_t step : 31;
     /// The step waits for nothing else.
@@ -27,7 +27,7 @@ struct Schedule {
   struct Dependents {
     std::uint32_t on_start = 0;
     std::uint32_t on_end = 0;
-    /// So few stand here, which spares a cache miss. For more, the first gives their place in `Rank::edges`.
+    /// Up to two edges are inline, which spares a cache miss. With more, the first indexes `Rank::edges`.
     std::array<Edge, 2> few{};
 
     bool are_few() const { return on_start + on_end <= few.size(); }
@@ -42,7 +42,7 @@ struct Schedule {
     Kind kind = Kind::compute;
     std::uint8_t core = 0;
     std::uint8_t rail = 0;
-    /// Part of a collective, so it matches only others that are.
+    /// The step is part of a collective, so it matches only other such steps.
     bool collective = false;
   };
 
@@ -50,14 +50,14 @@ struct Schedule {
     std::span<Step> steps;
     std::span<Edge> edges;
 
-    /// It may point into `dependents`.
+    /// A step's outgoing edges. The span may point into `dependents`.
     std::span<const Edge> edges_of(const Dependents& dependents) const {
       return {dependents.are_few() ? dependents.few.data() : &edges[dependents.few[0].step],
               dependents.on_start + dependents.on_end};
     }
   };
 
-  /// Of the steps and the edges. Its huge pages matter, since a replay goes through all ranks in each round.
+  /// Holds the steps and edges. Its huge pages matter, since a replay visits all ranks in each round.
   std::unique_ptr<Pool> memory = std::make_unique<Pool>();
   std::vector<Rank> ranks;
   int cores = 1;

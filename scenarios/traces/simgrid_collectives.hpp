@@ -10,7 +10,7 @@ struct RecordedCall {
   Recorder& recorder;
   int rank;
   int ranks;
-  /// From Recorder::count_call.
+  /// The call's index, from Recorder::count_call.
   std::uint16_t kind;
 };
 

@@ -12,7 +12,7 @@
 namespace hopcast {
 namespace {
 
-/// By SimGrid's codes, on Linux x86-64; 0 where there is no type.
+/// The size in bytes for each of SimGrid's datatype codes, on Linux x86-64; 0 for an unused code.
 constexpr auto type_sizes = std::to_array<int>(
     {8, 4, 1,  2,  8, 4, 1, 8,  1,  1, 2, 4, 8,  8, 16, 4,  1, 1, 2, 4, 8,  1,  2, 4, 8,  8,  16, 32, 8,
      8, 8, 16, 16, 8, 8, 8, 16, 16, 4, 4, 8, 16, 8, 16, 16, 4, 2, 4, 8, 16, 32, 1, 8, 16, 32, 0,  0,  1});

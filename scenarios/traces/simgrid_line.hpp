@@ -28,7 +28,7 @@ class SimgridLine {
 
   static std::int64_t bytes(std::int64_t count, int type);
 
-  /// Where the line names none.
+  /// The datatype to assume if the line names none.
   int usual_type = byte_code;
 
  private:

@@ -59,7 +59,7 @@ class SimgridReader {
   using Envelope = std::array<int, 3>;  // the source, the destination and the tag; -1 for any
   struct Begun {
     std::uint64_t request;
-    /// The number of the step.
+    /// The step number of the request's latest test.
     std::optional<std::int64_t> last_test;
   };
   using Pending = std::multimap<Envelope, Begun>;
@@ -69,7 +69,7 @@ class SimgridReader {
     bool has_ended = false;
     std::uint64_t requests = 0;
     Pending pending;
-    /// Of requests that a test is taken to have ended. A wait may follow all the same.
+    /// The envelopes of requests that a test is taken to have ended. A wait may still follow.
     std::set<Envelope> tested;
   };
 
@@ -141,7 +141,7 @@ class SimgridReader {
     }
   }
 
-  /// The oldest with just that envelope.
+  /// The oldest pending request with exactly this envelope.
   Pending::iterator find(const Envelope& envelope) {
     const auto found = own().pending.lower_bound(envelope);
     return found != own().pending.end() && found->first == envelope ? found : own().pending.end();
@@ -159,7 +159,7 @@ class SimgridReader {
     }
   }
 
-  /// Either names its request by the envelope, which may be the message's where the receive had wildcards.
+  /// A wait or test names its request by envelope, which may be the message's if the receive had wildcards.
   void wait_or_test(SimgridLine& words, bool is_test) {
     const int source = std::max(words.index(), -1);
     const int destination = std::max(words.index(), -1);

@@ -14,7 +14,7 @@ class Spool {
   Spool& operator=(const Spool&) = delete;
   ~Spool();
 
-  /// Returns where the room starts.
+  /// Reserves space in the file, and returns its offset.
   std::int64_t reserve(std::size_t bytes) {
     return (end_ += static_cast<std::int64_t>(bytes)) - static_cast<std::int64_t>(bytes);
   }

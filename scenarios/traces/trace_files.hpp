@@ -7,15 +7,15 @@
 
 namespace hopcast {
 
-// Each throws InputError, with the file and the place.
+// These functions throw InputError, naming the file and the place in it.
 
-/// Otherwise it is OTF2, or a time-independent trace of SimGrid.
+/// Whether the trace is in GOAL, and not OTF2 or a time-independent trace of SimGrid.
 bool is_goal(const std::filesystem::path& path);
 Recording read_recording(const std::filesystem::path& path);
 
-/// By its anchor file.
+/// Reads an OTF2 archive, given its anchor file.
 Recording read_otf2(const std::filesystem::path& anchor);
-/// Each file may have any ranks' lines.
+/// Reads SimGrid's time-independent traces. Each file may hold the lines of any ranks.
 Recording read_simgrid(std::span<const std::filesystem::path> files);
 
 /// Calls `visit` with each line that is not empty or a comment, trimmed, until it returns false.

@@ -7,18 +7,18 @@
 
 namespace hopcast {
 
-/// Takes one rank's one-sided steps.
+/// Replays one rank's one-sided steps.
 class WindowPlayer {
  public:
-  /// `comm` is that of the step's window.
+  /// `comm` is the communicator of the step's window.
   Task take(TraceStep step, Communicator comm, const Recording& recording);
 
  private:
   struct Open {
     Window window;
-    /// The targets that it has locks on.
+    /// The targets that this rank has locked.
     std::set<int> locked;
-    /// Under MPI_Win_lock_all a target is locked when it is first used. This is whether without a check.
+    /// Set under MPI_Win_lock_all, which locks each target at first use; true with MPI_MODE_NOCHECK.
     std::optional<bool> locks_all;
   };
 

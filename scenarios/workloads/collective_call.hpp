@@ -11,23 +11,23 @@ namespace hopcast {
 class CollectiveCall {
  public:
   Parameters parameters();
-  /// Throws InputError.
+  /// Checks the keys against the job, and lays out the buffers. Throws InputError.
   void prepare(const Job& job);
 
   bool is_nonblocking() const { return nonblocking_; }
   bool involves(int rank) const { return groups_.is_whole() || !groups_.of(rank).empty(); }
 
-  /// To its end, unless it is non-blocking: then it adds to `requests`.
+  /// Runs the collective to its end. A non-blocking one is only started, and added to `requests`.
   Task run(const Communicator& comm, std::vector<Request>& requests) const;
-  /// If it is blocking and on all ranks, this alone is all of it.
+  /// The only layout, if the collective is blocking and on all ranks; otherwise null.
   const Layout* sole_layout() const {
     return groups_.is_whole() && !nonblocking_ ? &layouts_.begin()->second : nullptr;
   }
 
   std::vector<Instance> instances() const;
-  /// Of keys that have no effect on the operation.
+  /// Notes on keys that have no effect on the operation.
   const std::vector<std::string>& notes() const { return notes_; }
-  /// Of those that have none on the algorithm that ran.
+  /// Adds a note for each tuning key that has no effect on the algorithm that ran.
   void note_unused_tuning(const Outcome& outcome, Result& result) const;
 
  private:

@@ -5,20 +5,20 @@
 
 namespace hopcast {
 
-/// Of numbers and ranges such as 0-7,12. Throws InputError.
+/// The ranks in a list of numbers and ranges, such as 0-7,12. Throws InputError.
 std::vector<RankId> listed_ranks(const std::vector<std::string>& ranges, const Job& job);
 
 /// The groups of a job's ranks on which a collective runs at once.
 class Groups {
  public:
   Parameters parameters();
-  /// Throws InputError.
+  /// Forms the groups. Throws InputError.
   void prepare(const Job& job);
 
   const std::vector<Group>& all() const { return groups_; }
-  /// All ranks, in order.
+  /// Whether there is just one group, of all ranks in order.
   bool is_whole() const { return count_ == 1 && listed_.empty() && grouping_ != Grouping::random; }
-  /// The groups that a rank is in, unless it is whole.
+  /// The indices of the groups that a rank is in. Not for use if `is_whole()`.
   const std::vector<int>& of(int rank) const { return memberships_[rank]; }
   /// Two groups that share a rank have different slots.
   int slot(int group) const { return listed_.empty() ? 0 : group; }

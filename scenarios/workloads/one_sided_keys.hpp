@@ -10,7 +10,7 @@ inline Parameter lock_parameter(LockKind& kind) {
                 "The kind of lock");
 }
 
-/// In the order of RmaKind.
+/// The one-sided operations, in the order of RmaKind.
 inline std::vector<Choice> rma_choices() {
   return {{"put", "Writes"},
           {"get", "Reads"},

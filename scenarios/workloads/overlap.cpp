@@ -74,12 +74,12 @@ class Overlap final : public Workload {
   }
 
  private:
-  /// Until the message is received, and the side that computes has left its wait.
+  /// The time until the message is received and the side that computes has left its wait.
   Time length(const Outcome& outcome) const {
     return std::max(outcome.finished[receiver_], side_ == Side::sender ? outcome.finished[0] : Time());
   }
 
-  /// The times are those that pass, so a rank that is slower than `speed` 1 is given less work.
+  /// `lead` and `computation` are elapsed times, so a rank whose `speed` is below 1 is given less work.
   Task transfer(Communicator& comm, Time lead, Time computation, double speed) const {
     if (comm.rank() != 0 && comm.rank() != receiver_) {
       co_return;

@@ -32,7 +32,7 @@ class Pairs {
 
   int count() const { return count_; }
   bool leads(int rank) const { return rank / distance_ % 2 == 0; }
-  /// None for a rank that is idle.
+  /// The other rank of the pair; nothing for an idle rank.
   std::optional<int> partner(int rank) const {
     if (rank / distance_ / 2 * distance_ + rank % distance_ >= count_) {
       return std::nullopt;

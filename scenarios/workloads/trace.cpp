@@ -90,7 +90,7 @@ class Trace final : public Workload {
   double compute_scale_ = 1;
   std::optional<double> flops_;
   Unreplayable unreplayable_ = Unreplayable::error;
-  // One or the other.
+  // A GOAL trace sets `schedule_`; any other sets `recording_` and `playback_`.
   std::shared_ptr<const Schedule> schedule_;
   std::shared_ptr<const Recording> recording_;
   std::optional<Playback> playback_;

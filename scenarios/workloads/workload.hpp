@@ -12,7 +12,7 @@
 
 namespace hopcast {
 
-/// What a trace brings with it. Other workloads take the machine as it is.
+/// What a trace requires of the machine. Other workloads take the machine as it is.
 struct WorkloadRequirements {
   std::optional<int> ranks;
   int cores_per_rank = 1;
@@ -45,16 +45,16 @@ class Workload {
   Workload& operator=(const Workload&) = delete;
   virtual ~Workload() = default;
 
-  /// Its keys beside `type`.
+  /// The workload's keys, other than `type`.
   virtual Parameters parameters() = 0;
   virtual WorkloadRequirements load(FileCache& /*files*/) { return {}; }
   /// Checks the keys against the job. Throws InputError.
   virtual void prepare(const Job& /*job*/) {}
 
   virtual Task run(Communicator& comm) const = 0;
-  /// What a scenario reports: by default one `run`.
+  /// Runs the trials that the result is based on; by default `run`, once.
   virtual WorkloadOutcome measure(const Trial& trial) const { return {trial(program())}; }
-  /// Otherwise the ranks start together: it measures a steady state, or sets the order of arrival itself.
+  /// Whether noise.skew applies: not to a steady state, nor if the workload orders the arrivals itself.
   virtual bool feels_skew() const { return true; }
   /// Whether the ranks only copy or reduce in their own memory.
   virtual bool is_local() const { return false; }
@@ -63,17 +63,16 @@ class Workload {
   Program program() const {
     return [this](Communicator& comm) { return run(comm); };
   }
-  /// Runs under the checker, if it is a collective. Throws WrongResult.
+  /// Runs a collective workload under the checker; others return nothing. Throws WrongResult.
   virtual std::optional<Outcome> verify(World& /*world*/) const { return std::nullopt; }
-  /// The time that a benchmark would print for the rank, in microseconds. Some rank has one.
+  /// The time that a benchmark would print for the rank, in microseconds. At least one rank must have one.
   virtual std::optional<double> reported_time(int rank, const Outcome& outcome) const {
     return outcome.finished[rank].microseconds();
   }
-  /// Amends a result whose time is the longest of those.
+  /// Adds the workload's own columns and notes to a result, whose time is the longest `reported_time`.
   virtual void report(const Outcome& /*outcome*/, Result& /*result*/) const {}
 };
 
-/// A workload together with the name of its type.
 struct ChosenWorkload {
   std::string type;
   std::shared_ptr<Workload> workload;
@@ -99,7 +98,7 @@ std::unique_ptr<Workload> make_one_sided();
 std::unique_ptr<Workload> make_program();
 std::unique_ptr<Workload> make_trace();
 
-// For the workloads' own use.
+// Helpers for writing a workload.
 
 Parameter size_parameter(Bytes& size, std::string help = "Each message's size");
 Parameter tests_parameter(int& tests);

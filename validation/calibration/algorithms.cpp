@@ -19,7 +19,7 @@ constexpr double copy_switch_cost = 1.5;
 constexpr double convincing_share = 0.5;
 
 struct State {
-  /// Null for the library's choice.
+  /// The algorithm; null for the library's own choice.
   const Algorithm* algorithm;
   std::optional<int> radix;
   double copies;
@@ -95,7 +95,7 @@ class Inference {
     return each.simulate(model);
   }
 
-  /// From the fewest copies on, time is nearly linear in them, so two runs stand for all counts.
+  /// Time is nearly linear in the number of copies, so two runs are interpolated for all counts above zero.
   void weigh(const Case& each, std::size_t first, std::span<double> misfits) const {
     const Prediction bare = simulate(each, states_[first]);
     const bool stages = variants_ > 1 && bare.time(each.observations.back().statistic) < 2 * each.time_us();
@@ -145,7 +145,7 @@ class Inference {
   const CalibrationState& calibration_;
   Collective operation_;
   Cases cases_;
-  /// Every case does, so the rules are not to speak of other jobs.
+  /// Every case has ranks that share a node, so the rules must not apply to jobs that have none.
   bool shares_nodes_;
   std::vector<State> states_;
   std::size_t variants_;  // of each algorithm, which are neighbours in `states_`
@@ -157,7 +157,7 @@ class Inference {
 bool infer_algorithms(CalibrationState& calibration) {
   using enum Collective;
   bool changed = false;
-  // Those that others are made of come first.
+  // Collectives that others are built from come first.
   for (const Collective operation :
        {barrier, bcast, reduce, gather, gatherv, scatter, scatterv, reduce_scatter, reduce_scatter_block,
         allreduce, scan, allgather, allgatherv, alltoall}) {

@@ -45,7 +45,7 @@ Setup with_starting_values(Setup setup, std::span<const Measurement> measurement
   return setup;
 }
 
-/// The most bytes a second that crossed the network one way, by a lone pair or by several.
+/// The highest one-way rate measured between two nodes, in bytes a second, by one pair or by several.
 double peak_rate(std::span<const Measurement> measurements, bool lone) {
   std::vector<double> rates{0, 0};
   for (const Measurement& m : measurements) {

@@ -11,10 +11,10 @@ namespace hopcast {
 
 enum class Basis : std::uint8_t { fitted, given, assumed };
 
-/// Where one key of the machine file has its value from.
+/// One key of the machine file: its value, and where that comes from.
 struct ParameterEstimate {
   std::string key;
-  /// For people.
+  /// The value, formatted for people.
   std::string value;
   Basis basis;
   /// The benchmark that would determine an assumed value.
@@ -22,7 +22,7 @@ struct ParameterEstimate {
 };
 
 struct Calibration {
-  /// A machine file, which a scenario `extends`.
+  /// The text of a machine file, which a scenario `extends`.
   std::string text;
   std::vector<ParameterEstimate> findings;
   std::vector<std::string> notes;

@@ -125,7 +125,7 @@ Cases within_budget(const Cases& cases, const Model& model, std::int64_t most_me
   for (std::size_t index = 0; index < cases.size(); ++index) {
     series[cases[index]->experiment.series()].push_back(index);
   }
-  // Each series may spend the same. It keeps at least every fourth size, and each starts at another.
+  // Each series gets the same budget. It keeps at least every fourth size, from a different first one.
   for (std::int64_t allowance = most_messages;; allowance = allowance * 3 / 4) {
     Cases kept;
     std::int64_t spent = 0;

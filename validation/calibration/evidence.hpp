@@ -23,13 +23,13 @@ struct Case {
 
   Experiment experiment;
   Scenario scenario;
-  /// The slowest rank's last.
+  /// One observation for each statistic, with the slowest rank's last.
   std::vector<Observation> observations;
-  /// Where its pairs talk, if nothing else happens in it.
+  /// The path that the messages take, if the experiment has only pairs and measures that path alone.
   std::optional<Path> path;
-  /// The part of its time that the benchmark spends waiting on purpose.
+  /// The part of the time that the benchmark spends waiting on purpose.
   double idle_us = 0;
-  /// See Measurement.
+  /// Whether the send was seen to be eager; see Measurement::is_eager.
   std::optional<bool> is_eager;
 
   double time_us() const { return observations.back().time_us; }
@@ -40,7 +40,7 @@ struct Case {
   }
 
   Prediction simulate(const Model& model) const;
-  /// For each observation, in tolerances; above zero if the prediction is too slow.
+  /// Each observation's error, in units of its tolerance; above zero if the prediction is too slow.
   std::vector<double> residuals(const Prediction& prediction) const;
 };
 

@@ -14,9 +14,9 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// In tolerances. Residuals beyond it count ever less.
+/// The scale of the robust loss, in tolerances. Residuals beyond it count ever less.
 constexpr double usual_knee = 2;
-// In the logarithm of a knob.
+// These four are in the logarithm of a parameter.
 constexpr double slope_step = 0.03;
 constexpr double longest_step = 1;
 constexpr double expected_spread = 1;
@@ -45,7 +45,7 @@ class Problem {
     residuals_ = residuals_at(x_);
   }
 
-  /// Whether another step may gain anything.
+  /// Takes one step, and returns whether another may gain anything.
   bool step() {
     std::vector<double> sizes(residuals_.begin(), residuals_.end());
     std::ranges::for_each(sizes, [](double& size) { size = std::abs(size); });

@@ -9,31 +9,31 @@
 
 namespace hopcast {
 
-/// A cost that a fit may turn. It is never negative.
+/// A cost that a fit may adjust. It is never negative.
 struct FitParameter {
-  /// Of the machine file. The knobs of a table's ranges share one.
+  /// The key in the machine file. The same cost in all size ranges of a table shares one key.
   std::string key;
   std::function<double(Model&)> get;
   std::function<void(Model&, double)> set;
   /// Values well below this are as good as none.
   double negligible;
-  /// The cases that it can change; by default all.
+  /// Whether the parameter affects a case; by default it affects all.
   std::function<bool(const Case&)> reaches = [](const Case& /*each*/) { return true; };
 
-  /// What it is taken to be where the data is silent: a value, or a multiple of another knob.
+  /// The prior, used where the data is silent: `expected`, or `times_like` times parameter number `like`.
   double expected = 0;
   std::optional<std::size_t> like;
   double times_like = 1;
 
-  /// It is most likely just as expected, so it moves only on clear evidence.
+  /// The prior is sharp, so the parameter leaves it only on clear evidence.
   bool sticks = false;
 };
 
 struct Fitted {
   Model model;
-  /// Of the data and the expectations together; lower is better.
+  /// The loss of the data plus that of the priors; lower is better.
   double cost = 0;
-  /// For each knob, the standard error of its logarithm by the data alone.
+  /// For each parameter, the standard error of its logarithm by the data alone.
   std::vector<double> uncertainties;
 };
 
@@ -41,7 +41,7 @@ struct Fitted {
 double loss(double residual);
 double loss(const Model& model, const Cases& cases, int threads);
 
-/// Levenberg-Marquardt on the knobs' logarithms, with slopes from the simulator.
+/// Runs Levenberg-Marquardt on the parameters' logarithms, with derivatives from the simulator.
 Fitted fit(Model model, const std::vector<FitParameter>& parameters, const Cases& cases, int iterations,
            int threads);
 

@@ -47,7 +47,7 @@ bool is_known(const CalibrationState& state, Path path, const Cost& cost) {
          (name == "o" && (gives("o_send") || gives("o_receive")));
 }
 
-/// Those that a message in the range pays.
+/// The costs that a message in the range pays.
 std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, Overheads overheads) {
   if (path != Path::network) {
     return range.rendezvous ? std::vector{&overhead, &gap_per_byte}
@@ -68,12 +68,12 @@ std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, Ov
   return costs;
 }
 
-/// Says what each knob of a path stays near, where the measurements leave it open.
+/// Gives each parameter of a path its prior, which holds where the measurements leave it open.
 class Priors {
  public:
   explicit Priors(Path path) : path_(path) {}
 
-  /// Takes the knobs in order. `number` is this one's place among them.
+  /// Call this for the parameters in order. `number` is this one's index among them.
   void tie(FitParameter& parameter, std::size_t number, const Cost* cost, const LogGP& range,
            bool starts_rendezvous) {
     if (cost == &latency_per_byte) {

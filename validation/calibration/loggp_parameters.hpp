@@ -6,22 +6,21 @@
 
 namespace hopcast {
 
-// Knobs count in picoseconds, and in picoseconds for each byte.
+// Fit parameters are in picoseconds, or in picoseconds per byte.
 
 double picoseconds_in(Time time);
 
-/// What the measurements can tell of o.
+/// How much the measurements show of o: one value, one for each side, or also o_tail.
 enum class Overheads : std::uint8_t { equal, unequal, overlapping };
 
-/// Each cost of each range of the path's table, unless the user has given it. A range's costs stick to those
-/// of the range before it.
+/// A parameter for each cost of each range that the user left open, with the previous range's as its prior.
 std::vector<FitParameter> range_knobs(const CalibrationState& state, Model model, Path path,
                                       Overheads overheads);
 
-/// Moves time between L and o in all ranges at once, so that a ping-pong takes as long as before.
+/// A parameter that moves time between L and o in all ranges, so that a ping-pong takes as long as before.
 FitParameter overhead_knob(Model model, Path path, bool copies);
 
-/// g of all ranges at once.
+/// A parameter that sets g in all ranges at once.
 FitParameter gap_knob(const Model& model);
 
 /// Puts the user's own values into each range.

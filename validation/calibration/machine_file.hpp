@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// `scenario` with the fitted model in it, as a file that needs no preset, and where each value is from.
+/// Writes `scenario` with the fitted model as a file that needs no preset, and says where each value is from.
 Calibration write_up(const CalibrationState& state, Scenario scenario);
 
 }  // namespace hopcast

@@ -8,7 +8,7 @@ namespace hopcast {
 /// The paths that a message can take, each with its own table of costs.
 enum class Path : std::uint8_t { network, socket, cross_socket };
 
-/// All that calibration can change.
+/// The parts of a scenario that calibration can change.
 struct Model {
   LogGPTable loggp;
   Wire link;

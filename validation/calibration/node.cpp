@@ -68,7 +68,7 @@ void append(std::vector<FitParameter>& parameters, std::vector<FitParameter> mor
   }
 }
 
-/// What the benchmarks between pairs have left open.
+/// Adds the LogGP parameters that the benchmarks between pairs have left open.
 void add_paths(const CalibrationState& state, const Cases& cases, std::vector<FitParameter>& parameters) {
   const bool copies = !state.model.mpi.uses_rdma(cases.front()->scenario.machine.model);
   const auto has_streams = [&](Path path) {

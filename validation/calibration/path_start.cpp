@@ -10,7 +10,7 @@ Time at_least_zero(double picoseconds) { return Time::rounded(std::max(picosecon
 
 }  // namespace
 
-/// Of two short messages that cross, in picoseconds.
+/// The time for two ranks to exchange short messages, in picoseconds.
 std::optional<double> PathStart::exchange_time() const {
   std::vector<double> times;
   for (const Case* each : cases_) {

@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// The choices that no slope can lead to.
+/// A path's discrete choices, which gradient descent cannot find, so each is tried in turn.
 struct PathShape {
   Bytes eager_limit;
   StripingKind striping;
@@ -16,10 +16,10 @@ struct PathShape {
   bool has_tail = false;
 };
 
-/// Where the fit of one path's costs begins: closed forms, on the lines through its ping-pong.
+/// The starting point for the fit of a path's costs, in closed form from the lines through its ping-pong.
 class PathStart {
  public:
-  /// The path `copies` if it has no RDMA.
+  /// `copies` is true if the path has no RDMA.
   PathStart(const CalibrationState& state, Path path, const Cases& cases,
             const std::vector<Segment>& segments, bool copies)
       : state_(state), path_(path), cases_(cases), segments_(segments), copies_(copies) {}

@@ -9,9 +9,9 @@
 namespace hopcast {
 namespace {
 
-/// No library shakes hands for less.
+/// No library uses a rendezvous for shorter messages.
 constexpr Bytes least_eager_limit{256};
-/// That of a blocking send under UCX (UCX_RNDV_SEND_NBR_THRESH).
+/// The eager limit of a blocking send under UCX (UCX_RNDV_SEND_NBR_THRESH).
 constexpr Bytes longest_usual_limit = kibibytes(256);
 /// UCX's segment on InfiniBand and TCP (UCX 1.13).
 constexpr Bytes usual_fragment = kibibytes(8);
@@ -201,7 +201,8 @@ class PathFit {
     ranges.push_back(beyond);
   }
 
-  /// L and G take what the other costs leave of a ping-pong, so they count as fitted even if those do not.
+  /// Given the other costs, a ping-pong fixes L and G, so they count as fitted even if the others are
+  /// assumed.
   void record_remainders(Bytes limit) {
     if (samples_.front().size <= kibibytes(1)) {
       state_.record(fmt::format("{}.L", key_of(path_)), 0);

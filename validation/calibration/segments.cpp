@@ -9,13 +9,13 @@ namespace hopcast {
 namespace {
 
 constexpr double least_noise = 0.02;
-// In squares of the noise.
+// The penalties are in units of the noise's variance.
 constexpr double segment_penalty = 12;
 constexpr double outlier_penalty = 11;
 
 double size_of(const Sample& sample) { return static_cast<double>(sample.size.count()); }
 
-/// From how far each sample lies off the line through its neighbours.
+/// Estimates the relative noise from how far each sample lies off the line through its neighbours.
 double noise_of(std::span<const Sample> samples) {
   std::vector<double> misses{0};
   for (std::size_t i = 1; i + 1 < samples.size(); ++i) {

@@ -10,7 +10,7 @@ namespace hopcast {
 struct Sample {
   Bytes size;
   double time;
-  /// Of its relative error, against the other samples'.
+  /// The weight of this sample's relative error in the fit.
   double weight = 1;
 };
 

@@ -23,7 +23,7 @@ struct CalibrationState {
   std::map<std::string, double> uncertainties;
   std::vector<std::string> notes;
 
-  /// Takes over a fit.
+  /// Makes a fitted model the current one, and records its uncertainties.
   void adopt(const Fitted& fitted, const std::vector<FitParameter>& parameters) {
     model = fitted.model;
     for (std::size_t index = 0; index < parameters.size(); ++index) {
@@ -50,11 +50,11 @@ struct CalibrationState {
 
 // The stages, in their order.
 
-/// A path's size ranges, eager limit and costs, from the benchmarks between pairs on it.
+/// Fits a path's size ranges, eager limit and costs to the benchmarks between pairs on it.
 void fit_path(CalibrationState& state, Path path);
-/// The node's costs, and those of a path that no pair has shown, from all other benchmarks.
+/// Fits the node's costs, and those of any path that no pair measured, to all other benchmarks.
 void fit_node(CalibrationState& state, bool is_first_round);
-/// Rules for the collectives whose times the library's own choices do not explain. True if they changed.
+/// Infers rules for collectives whose times the library's choices do not explain. True if any rule changed.
 bool infer_algorithms(CalibrationState& state);
 
 }  // namespace hopcast

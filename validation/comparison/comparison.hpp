@@ -11,28 +11,28 @@
 
 namespace hopcast {
 
-/// How long work may be spread, and where it reports.
+/// How many threads a long job may use, and where it reports progress.
 struct Effort {
   int threads = 1;
-  /// Hears of each stage as it begins.
+  /// Called as each stage begins.
   std::function<void(const std::string&)> on_stage = [](const std::string& /*stage*/) {};
 };
 
 struct Point {
   Measurement measured;
   double predicted_us = 0;
-  /// That the simulation ran.
+  /// The collective algorithm that the simulation ran.
   std::string algorithm;
   /// How many times the experiment was measured.
   int runs = 1;
   /// With several runs: this one's distance from their median, as a fraction of that.
   std::optional<double> spread;
 
-  /// Above zero if the prediction is too slow.
+  /// The relative error; above zero if the prediction is too slow.
   double deviation() const { return predicted_us / measured.time_us - 1; }
 };
 
-/// Of |deviation|.
+/// Statistics of the points' absolute relative errors.
 struct Errors {
   std::size_t points = 0;
   double median = 0;
@@ -40,7 +40,7 @@ struct Errors {
   double worst = 0;
   /// The median deviation, with its sign.
   double bias = 0;
-  /// Over the points that have a spread.
+  /// The spread between repeated measurements, over the points that have one.
   std::optional<double> median_spread;
   std::optional<double> p90_spread;
 };
@@ -58,12 +58,12 @@ std::vector<Measurement> usable(std::span<const Measurement> measurements, std::
 /// slowest rank's. Throws InputError if there is none.
 Comparison compare(const Setup& setup, std::span<const Measurement> measurements, const Effort& effort = {});
 
-/// There must be a point.
+/// `points` must not be empty.
 Errors errors_of(std::span<const Point> points);
 
 enum class Aspect : std::uint8_t { benchmark, size, nodes };
 
-/// In rising order of the aspect.
+/// The errors for each value of the aspect, in rising order of that value.
 std::vector<std::pair<std::string, Errors>> errors_by(Aspect aspect, std::span<const Point> points);
 
 }  // namespace hopcast

@@ -15,7 +15,7 @@ struct Volume {
   double bytes;
 };
 
-/// Of one iteration, roughly, whichever algorithm runs.
+/// A rough count of one iteration's messages and bytes, whichever algorithm runs.
 Volume volume_of(const Experiment& experiment) {
   const double ranks = experiment.ranks;
   const auto size = static_cast<double>(experiment.size.count());

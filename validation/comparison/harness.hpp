@@ -11,12 +11,12 @@ namespace hopcast {
 
 /// What a benchmark would print.
 struct Prediction {
-  /// In microseconds, by Statistic.
+  /// The time for each Statistic, in microseconds.
   std::array<double, 3> times{};
   std::string algorithm;
-  /// Simulated in all, which is a measure of the effort.
+  /// The number of messages simulated, as a measure of the effort.
   std::int64_t messages = 0;
-  /// Where it goes past a calibrated machine's measurements.
+  /// A note on where the run goes past a calibrated machine's measurements.
   std::optional<std::string> caveat;
 
   double time(Statistic statistic) const { return times.at(static_cast<std::size_t>(statistic)); }

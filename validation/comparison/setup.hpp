@@ -15,15 +15,15 @@ namespace hopcast {
 class Setup {
  public:
   Setup();
-  /// A scenario file's workload and sweep are left out.
+  /// Reads a scenario file, and leaves out its workload and sweep.
   static Setup load(const std::filesystem::path& file);
   /// Paths in `text` are relative to `folder`.
   static Setup parse(std::string_view text, const std::string& name,
                      const std::filesystem::path& folder = {});
-  /// A preset's name, or else a file.
+  /// Takes `name` as a file if it exists or looks like a path, and otherwise as a preset.
   static Setup named(const std::string& name);
 
-  /// As ScenarioSet::set. Copies of a setup do not share its changes.
+  /// Overrides a key, as ScenarioSet::set does. Copies of the setup do not change.
   void set(std::string_view key, std::string_view value);
   /// Whether a layer above the preset has a value at the key, or within it.
   bool gives(std::string_view key) const;
@@ -40,7 +40,7 @@ class Setup {
   std::shared_ptr<const State> state_;
 };
 
-/// Whether there is a workload for it.
+/// Whether Hopcast has a workload for the experiment.
 bool can_simulate(const Experiment& experiment);
 
 }  // namespace hopcast

@@ -18,12 +18,12 @@ struct Study {
   std::vector<Source> calibrate;
   std::vector<Source> predict;
 
-  /// Throws InputError, also if both lists hold the same measurements.
+  /// Reads a study. Throws InputError, also if both lists hold the same measurements.
   static Study load(const std::filesystem::path& file);
   /// Paths in `text` are relative to `folder`.
   static Study parse(std::string_view text, const std::string& origin,
                      const std::filesystem::path& folder = {});
-  /// Whether it is JSON, or a folder with a study.json, and so no benchmark's log.
+  /// Whether the path is a study (JSON, or a folder with a study.json) and not a benchmark's log.
   static bool is_at(const std::filesystem::path& path);
 };
 

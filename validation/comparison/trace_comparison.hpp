@@ -10,7 +10,7 @@ struct TraceComparison {
     double measured_us;
     double predicted_us;
 
-    /// Signed, as a share of the measured time; nothing if that is zero.
+    /// The signed error as a share of the measured time; nothing if that is zero.
     std::optional<double> error() const {
       return measured_us > 0 ? std::optional(predicted_us / measured_us - 1) : std::nullopt;
     }
@@ -22,22 +22,22 @@ struct TraceComparison {
   struct Call {
     std::string name;
     std::int64_t count;
-    /// The mean over the ranks.
+    /// The time in this call, as the mean over the ranks.
     Pair time;
   };
 
-  /// Of the slowest rank.
+  /// The slowest rank's time.
   Pair total;
   // Means over the ranks.
   Pair communication;
   Pair computation;
   std::vector<Rank> ranks;
-  /// The longest first.
+  /// The kinds of call, with the longest measured time first.
   std::vector<Call> calls;
   std::vector<std::string> notes;
 };
 
-/// With the trace's own times, or with those of another trace of the same program. Throws InputError.
+/// Compares a replay with the trace's own times, or with another trace of the program. Throws InputError.
 TraceComparison compare_trace(const ScenarioSet& scenario, const std::filesystem::path& measured = {});
 
 }  // namespace hopcast

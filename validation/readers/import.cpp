@@ -51,7 +51,7 @@ void select_and_place(LogTable& table, const Source& source) {
   }
 }
 
-/// Says the same of several tables once.
+/// Collects notes on tables, and merges those with the same text.
 class TableNotes {
  public:
   void add(std::size_t number, const LogTable& table, const std::string& text) {

@@ -19,7 +19,7 @@ struct Source {
   std::optional<int> ranks_per_node;
   RankMapping seating = RankMapping::block;
 
-  /// Each of these that is not empty selects. Tables count from 1.
+  /// Filters on what is imported; an empty one lets everything pass. Tables count from 1.
   std::vector<std::string> benchmarks;
   std::vector<int> ranks;
   std::vector<int> tables;
@@ -31,8 +31,7 @@ struct Imported {
   std::vector<std::string> notes;
 };
 
-/// Recognises each file's tool by its content. Throws InputError if a file gives no measurement, or does not
-/// say something that its source leaves out too.
+/// Detects each file's tool. Throws InputError if a file has no measurement, or lacks what its Source omits.
 Imported import_logs(std::span<const Source> sources);
 
 }  // namespace hopcast

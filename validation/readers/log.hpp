@@ -16,7 +16,7 @@ struct Line {
   int number;
   std::string_view text;
 
-  /// Between blanks.
+  /// The line's words, split at blanks.
   std::vector<std::string_view> fields() const;
   bool has(std::string_view part) const { return text.find(part) != std::string_view::npos; }
   /// What follows `part`, trimmed; empty without it.
@@ -25,7 +25,7 @@ struct Line {
   std::optional<int> count_after(std::string_view part) const;
 };
 
-/// Those that are not empty.
+/// The lines of `text` that are not empty.
 std::vector<Line> lines_of(std::string_view text);
 
 /// A finite number as C prints it.
@@ -36,9 +36,9 @@ std::optional<Bytes> size_in(std::string_view field);
 struct LogTable {
   std::string title;
   int line = 0;
-  /// What its rows have in common.
+  /// What the rows have in common.
   Experiment experiment;
-  /// Those that take part, and those that the job had.
+  /// The number of ranks that take part, and the number that the job had.
   std::optional<int> ranks;
   std::optional<int> job_ranks;
   /// The tool runs on two ranks alone.
@@ -48,17 +48,17 @@ struct LogTable {
   std::vector<Measurement> rows;
   /// Why the table cannot be used.
   std::string skipped;
-  /// It can be, once the user answers this.
+  /// What the user must still say before the table can be used.
   std::string question;
   std::vector<std::string> notes;
   /// Lines that look like rows, and hold no time.
   std::vector<Line> unread;
 
-  /// A time that is missing or not positive leaves the line unread.
+  /// Adds a row. If the time is missing or not positive, the line goes to `unread` instead.
   void add(const Line& source, Bytes size, Statistic statistic, std::optional<double> time_us);
   /// The fields of a row that begins with a size, if it has `columns` and does not fall back in size.
   std::optional<std::vector<std::string_view>> row(const Line& source, std::size_t columns);
-  /// A window of 64 messages for each pair of ranks.
+  /// Makes the experiment a stream, with a window of 64 messages for each pair of ranks.
   void make_stream(bool bidirectional);
 };
 
@@ -67,16 +67,16 @@ std::optional<double> time_at(std::optional<double> rate, double amount);
 
 using LogTables = std::vector<LogTable>;
 
-// Each finds its own tool's tables, and passes over the rest.
+// Each reader finds its own tool's tables, and skips the rest.
 LogTables read_osu(std::span<const Line> lines);
 LogTables read_imb(std::span<const Line> lines);
 LogTables read_netgauge(std::span<const Line> lines);
 LogTables read_perftest(std::span<const Line> lines);
 /// `benchmark` names the collective where the file does not.
 LogTables read_nccl_tests(std::span<const Line> lines, const std::string& benchmark);
-/// Its files have no title, so this is for those that no other reader knows.
+/// NetPIPE's files have no title, so try this only on files that no other reader knows.
 LogTables read_netpipe(std::span<const Line> lines);
-/// Throws InputError.
+/// Returns no table if the text is not measurement CSV. Throws InputError for a bad row or header.
 LogTables read_measurement_csv(std::string_view text);
 
 }  // namespace hopcast

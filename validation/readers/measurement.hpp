@@ -15,7 +15,7 @@
 
 namespace hopcast {
 
-/// Over the ranks.
+/// How a benchmark combines the times of its ranks.
 enum class Statistic : std::uint8_t { min, mean, max };
 inline constexpr std::array<std::string_view, 3> statistic_names{"min", "mean", "max"};
 
@@ -48,11 +48,11 @@ struct Experiment {
   std::string algorithm;
   int nodes = 0;
   int ranks_per_node = 0;
-  /// Those that take part.
+  /// The number of ranks that take part.
   int ranks = 0;
   RankMapping seating = RankMapping::block;
   Method method = Method::once;
-  /// By the names in `workload_columns`.
+  /// The workload's keys, named as in `workload_columns`.
   std::map<std::string, std::string> keys;
   Bytes size;
 
@@ -62,10 +62,10 @@ struct Experiment {
   BenchmarkTraits traits() const { return traits_of_benchmark(benchmark); }
   bool is_between_pairs() const { return traits().is_between_pairs; }
   std::int64_t count(const std::string& key, std::int64_t otherwise) const;
-  /// By default, that of its workload.
+  /// The key `window`, or else the benchmark's default.
   std::int64_t window() const { return count("window", traits().default_window); }
   bool flag(const std::string& key) const;
-  /// The same at no size, which names a curve.
+  /// The experiment without its size, which identifies the curve that it lies on.
   Experiment series() const;
   /// "stream (pairs=4)", for people.
   std::string title() const;
@@ -83,7 +83,7 @@ struct Measurement : Experiment {
 /// A row of measurement CSV.
 NamedCells columns_of(const Measurement& measurement);
 
-/// In its usual spelling. Throws InputError.
+/// The canonical spelling of a benchmark's name. Throws InputError if it is unknown.
 std::string benchmark_named(std::string_view name);
 
 /// The index of `name`, whatever its letter case. Throws InputError.

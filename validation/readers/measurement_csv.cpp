@@ -19,7 +19,7 @@ constexpr std::array<std::string_view, 11> own_columns{"benchmark",  "algorithm"
 
 using Columns = std::map<std::string, std::size_t>;
 
-/// "Time (us)" is time_us.
+/// Removes brackets, so that "Time (us)" matches time_us.
 std::string bare(std::string heading) {
   std::erase_if(heading, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']'; });
   return heading;
@@ -59,7 +59,7 @@ int count_in(std::string_view text) {
   return static_cast<int>(count);
 }
 
-/// In one spelling, so that equal experiments compare equal.
+/// A key's value in canonical spelling, so that equal experiments compare equal.
 std::string key_value(std::string_view key, std::string_view text) {
   if (key == "bidirectional" || key == "acknowledged" || key == "nonblocking") {
     return parse_flag(text) ? "true" : "";

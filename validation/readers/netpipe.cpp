@@ -8,7 +8,7 @@
 namespace hopcast {
 namespace {
 
-/// In microseconds, if the row's rate agrees with it.
+/// A row's time in microseconds, if the row's rate agrees with it.
 std::optional<double> time_of(const std::vector<std::string_view>& fields) {
   if (fields.size() != 3 && fields.size() != 5) {
     return std::nullopt;

@@ -11,7 +11,7 @@ namespace {
 
 using Names = std::initializer_list<std::pair<std::string_view, const char*>>;
 
-/// The name beside the first part that `text` holds.
+/// Returns the name paired with the first substring that `text` contains.
 std::string named(const std::string& text, Names names) {
   const auto* found = std::ranges::find_if(
       names, [&](const auto& name) { return text.find(name.first) != std::string::npos; });
@@ -76,7 +76,7 @@ void classify(LogTable& table) {
   }
 }
 
-/// A name may have blanks in it, and ends with its unit.
+/// The header's column names. A name may contain blanks, and ends with its unit.
 std::vector<std::string> columns_in(const Line& header) {
   std::vector<std::string> columns(1);
   for (const std::string_view field : header.fields()) {

@@ -23,8 +23,7 @@ struct Spreadsheet {
   /// InputError for a quote that is never closed.
   static std::optional<Spreadsheet> read(std::string_view text, std::string_view heading);
 
-  /// Rewrites the numbers of some columns with a decimal point and no grouping. Throws InputError where a
-  /// comma could be either.
+  /// Gives the columns' numbers a decimal point and no grouping. Throws InputError for an ambiguous comma.
   void normalise_numbers(std::span<const std::size_t> counts, std::size_t fractional);
 };
 
