@@ -11,9 +11,11 @@ namespace {
   throw InputError(path.empty() ? std::string(reason) : fmt::format("{}: {}", path, reason));
 }
 
-std::vector<std::string> names_of(const Parameters& members) {
+/// The names of parameters, or of choices.
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& all) {
   std::vector<std::string> names;
-  std::ranges::transform(members, std::back_inserter(names), &Parameter::name);
+  std::ranges::transform(all, std::back_inserter(names), &Named::name);
   return names;
 }
 
@@ -40,10 +42,8 @@ void read_member(const Parameter& member, const Json& object, const std::string&
   if (gives(object, member.name)) {
     read(member, object[member.name], join_path(path, member.name));
   } else if (member.is_required) {
-    std::vector<std::string> choices;
-    if (value != nullptr) {
-      std::ranges::transform(value->choices, std::back_inserter(choices), &Choice::name);
-    }
+    const std::vector<std::string> choices =
+        value != nullptr ? names_of(value->choices) : std::vector<std::string>();
     refuse("", fmt::format("missing key \"{}\"{}{}", join_path(path, member.name),
                            choices.empty() ? "" : ", one of ", fmt::join(choices, ", ")));
   }

@@ -57,8 +57,7 @@ class ScenarioSet {
   /// "workload.size=8 B, ..." for messages; empty without a sweep.
   std::string describe(std::size_t point) const;
 
-  /// Equivalent JSON with the preset and defaults written out. Values that differ between points stay as
-  /// given.
+  /// Equivalent JSON with the preset and defaults written out. Values that vary by point stay as given.
   std::string resolved() const;
   /// Like `resolved`, but with only what the user gave, so that no point has to be valid.
   std::string merged() const;

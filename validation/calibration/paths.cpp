@@ -201,8 +201,7 @@ class PathFit {
     ranges.push_back(beyond);
   }
 
-  /// Given the other costs, a ping-pong fixes L and G, so they count as fitted even if the others are
-  /// assumed.
+  /// Given the other costs, a ping-pong fixes L and G. They count as fitted even if the others are assumed.
   void record_remainders(Bytes limit) {
     if (samples_.front().size <= kibibytes(1)) {
       state_.record(fmt::format("{}.L", key_of(path_)), 0);

@@ -29,18 +29,10 @@ Volume volume_of(const Experiment& experiment) {
   return {ranks * each, ranks * each * size};
 }
 
-struct Plan {
-  int warm_up;
-  int timed;
-};
-
 /// The first iteration starts from rest, which a benchmark's do not. That matters only where they are short.
-Plan plan_for(const Experiment& experiment) {
+bool needs_warm_up(const Experiment& experiment) {
   constexpr double few_messages = 2048;
-  if (experiment.method == Method::once || volume_of(experiment).messages > few_messages) {
-    return {0, 1};
-  }
-  return {1, 2};
+  return experiment.method != Method::once && volume_of(experiment).messages <= few_messages;
 }
 
 class Harness {
@@ -48,7 +40,6 @@ class Harness {
   Harness(const Experiment& experiment, const Workload& workload, Time one_way)
       : experiment_(experiment),
         workload_(workload),
-        plan_(plan_for(experiment)),
         one_way_(one_way),
         barrier_({}, experiment.ranks),
         spent_(experiment.ranks) {}
@@ -65,20 +56,21 @@ class Harness {
     if (const int half = comm.size() / 2; one_way_ > Time() && comm.rank() % half >= half / 2) {
       co_await comm.compute(one_way_);
     }
-    for (int iteration = -plan_.warm_up; iteration < plan_.timed; ++iteration) {
+    const bool warms_up = needs_warm_up(experiment_);
+    const int timed = warms_up ? 2 : 1;
+    for (int iteration = warms_up ? -1 : 0; iteration < timed; ++iteration) {
       if (experiment_.method == Method::barrier) {
         co_await run_collective(comm, barrier_);
         comm.set_working_set(Bytes());
       }
       const Time start = comm.now();
       co_await workload_.run(comm);
-      spent_[comm.rank()] += iteration < 0 ? Time() : (comm.now() - start) / plan_.timed;
+      spent_[comm.rank()] += iteration < 0 ? Time() : (comm.now() - start) / timed;
     }
   }
 
   const Experiment& experiment_;
   const Workload& workload_;
-  Plan plan_;
   Time one_way_;
   Layout barrier_;
   std::vector<Time> spent_;

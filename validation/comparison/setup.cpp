@@ -77,18 +77,14 @@ std::string Setup::text() const {
 }
 
 Setup Setup::load(const std::filesystem::path& file) {
-  State state;
-  state.document.add_file(file);
   Setup setup;
-  setup.state_ = std::make_shared<State>(std::move(state));
+  setup.state_->document.add_file(file);
   return setup;
 }
 
 Setup Setup::parse(std::string_view text, const std::string& name, const std::filesystem::path& folder) {
-  State state;
-  state.document.add_text(text, name, folder);
   Setup setup;
-  setup.state_ = std::make_shared<State>(std::move(state));
+  setup.state_->document.add_text(text, name, folder);
   return setup;
 }
 

@@ -37,7 +37,7 @@ class Setup {
 
  private:
   struct State;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<State> state_;  // shared among copies, so `set` replaces it
 };
 
 /// Whether Hopcast has a workload for the experiment.
