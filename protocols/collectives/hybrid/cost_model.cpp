@@ -6,7 +6,7 @@ Traffic CostModel::survey(std::span<const std::pair<RankId, RankId>> pairs) cons
   const Hardware& hardware = services_.hardware;
   const Machine& machine = hardware.machine;
   const Links& links = hardware.network.links();
-  Routes routes(hardware.simulator, machine, links);  // its own, since adaptive routing books the links
+  Routes routes(hardware.simulator, machine, links);  // a private one, since adaptive routing books the links
   const FlowCosts sample = routes.costs(rank_, cluster_.link.mtu);
   std::unordered_map<LinkId, int> counts;
   std::map<std::pair<int, int>, int> crowds;
@@ -39,7 +39,7 @@ Traffic CostModel::survey(std::span<const std::pair<RankId, RankId>> pairs) cons
   return traffic;
 }
 
-/// With that many of the socket's ranks doing the same.
+/// The time of a core's work, while `crowd` ranks of its socket share the memory bandwidth.
 Time CostModel::on_core(Time duration, int crowd, Bytes touched, Bytes passing) const {
   const Bytes traffic = services_.hardware.memory.traffic(rank_, touched) + passing;
   return std::max(duration, cluster_.node.memory_bandwidth.value_or(Rate()).time_for(traffic) * crowd);
@@ -86,19 +86,18 @@ Cost CostModel::between_nodes(const Traffic& traffic, Bytes size) const {
   const FlowCosts flow =
       services_.hardware.network.routes().costs({rank_, rank_, size / stripes, 0, rendezvous});
   const Time wire = flow.time_on(traffic.bottleneck) * traffic.sharers;
-  const Time on_the_way = flow.latency + traffic.longest;
+  const Time latency = flow.latency + traffic.longest;
   if (rendezvous == Bytes()) {
-    return {costs.send_cost(size) + on_the_way + wire + costs.receive_cost(size), wire};
+    return {costs.send_cost(size) + latency + wire + costs.receive_cost(size), wire};
   }
   const LogGP& control = cluster_.loggp.control();
   const Time signal = control.latency + traffic.longest;
   const Time handshake = 2 * (signal + control.receive_overhead) + control.send_overhead;
   const Time posts = (costs.send_overhead + costs.receive_overhead) * stripes;
   if (mpi.rendezvous == RendezvousKind::copy || cluster_.transport == Transport::tcp) {
-    return {handshake + posts + on_the_way + std::max(wire, costs.overhead_per_byte.time_for(2 * size)),
-            wire};
+    return {handshake + posts + latency + std::max(wire, costs.overhead_per_byte.time_for(2 * size)), wire};
   }
-  return {handshake + posts + signal + on_the_way + wire, wire};
+  return {handshake + posts + signal + latency + wire, wire};
 }
 
 Time CostModel::posting(const Traffic& traffic, Bytes size) const {
@@ -118,7 +117,7 @@ Cost CostModel::message(const Traffic& traffic, Bytes size) const {
   return cost;
 }
 
-/// Up and down again, without L and the time on the wires.
+/// The latency up the tree and down again, without L and serialisation.
 Time CostModel::tree_latency(const RailTree& tree, Time stage) const {
   return 2 * tree.latency + stage * (cluster_.in_network->multicast ? tree.height : 2 * tree.height - 1);
 }
@@ -136,12 +135,12 @@ Cost CostModel::operations(const TreeGroup& group, Bytes size, int sharers) cons
   const int groups = std::ranges::max(group.aggregators, {}, &Aggregator::groups)->groups;
 
   const Time core = overheads(each);
-  const Time trip =
+  const Time round_trip =
       core + flow.latency + tree_latency(tree, model.latency) + (2 * wire + reduction) * tree.height;
-  const Time apart = std::max((wire + flow.gap) * sharers, reduction * groups) / lanes;
+  const Time interval = std::max((wire + flow.gap) * sharers, reduction * groups) / lanes;
   const Time by_window =
-      trip * ((count - 1) / window + 1) + std::max(apart, core / 2) * ((count - 1) % window);
-  return {std::max({by_window, trip + apart * (count - 1), core * count}), wire * count / lanes};
+      round_trip * ((count - 1) / window + 1) + std::max(interval, core / 2) * ((count - 1) % window);
+  return {std::max({by_window, round_trip + interval * (count - 1), core * count}), wire * count / lanes};
 }
 
 Cost CostModel::in_switches(const TreeGroup& group, Bytes size, Mode mode, int turns, int sharers) const {

@@ -16,25 +16,24 @@ struct Cost {
 /// How far a message goes.
 enum class Reach : std::uint8_t { socket, node, network };
 
-/// What messages that are sent at the same time meet on their way.
+/// The distances and the contention of a set of messages that are sent at the same time.
 struct Traffic {
-  /// The farthest that any of them goes within a node.
+  /// The farthest that a message goes within a node.
   std::optional<Reach> local;
-  /// The most of them that end at one socket.
+  /// The most messages that end at one socket.
   int crowd = 1;
-  /// Of the links of the routes between nodes.
+  /// The longest and the mean latency of the routes between nodes, without L.
   Time longest;
   Time mean;
-  /// The link that has most to carry, and for how many messages; none if all stay within nodes.
+  /// The busiest link, and the number of messages on it; 0 if all stay within nodes.
   Link bottleneck;
   int sharers = 0;
 };
 
-/// What the steps of a collective are expected to take at one site, by formulas. They only advise `hybrid`;
-/// no result comes from them.
+/// Formulas for the steps of a collective at one site. They only advise `hybrid`; no result comes from them.
 class CostModel {
  public:
-  /// `rank` is one that has begun the collective.
+  /// `rank` must have begun the collective, which sets its working set.
   CostModel(Services& services, RankId rank)
       : services_(services), cluster_(services.hardware.machine.cluster_of(rank)), rank_(rank) {}
 
@@ -44,24 +43,24 @@ class CostModel {
   Cost copy(Bytes size) const {
     return {on_core(time_for(cluster_.node.copy, size), cluster_.ranks_per_socket(), 2 * size)};
   }
-  /// Of what that traffic has brought.
+  /// Each receiver in `traffic` reduces `size` bytes.
   Cost reduce(const Traffic& traffic, Bytes size) const {
     return {on_core(time_for(cluster_.node.reduce, size), traffic.crowd, 3 * size)};
   }
   bool is_eager(Bytes size, bool local = false) const {
     return size <= services_.eager_limit(rank_, rank_, local);
   }
-  /// A core's, for each of several messages that it sends at once.
+  /// The sending core's time for one message.
   Time posting(const Traffic& traffic, Bytes size) const;
-  /// A core's, to receive a message and to send one.
+  /// A core's time to receive one message from another node and to send one.
   Time overheads(Bytes size) const {
     const LogGP& costs = cluster_.loggp.at(size);
     return costs.send_cost(size) + costs.receive_cost(size);
   }
   Reach reach(RankId source, RankId destination) const;
-  /// Until both sides are done with one that goes so far.
+  /// The time until both sides are done with a message of that reach.
   Cost message(const Traffic& traffic, Bytes size, Reach reach) const;
-  /// The same for the slowest.
+  /// The same for the slowest message in `traffic`.
   Cost message(const Traffic& traffic, Bytes size) const;
   /// An allreduce in the switches. The group is one of `turns` that take turns on streaming trees, and its
   /// busiest link has `sharers` trees.

@@ -5,19 +5,18 @@
 
 namespace hopcast {
 
-/// Of a group with one rank on each node: those that the switches reach and can afford, and the rest, their
-/// guests.
+/// Divides a group with one rank on each node into covered ranks, which a tree can reach, and guests.
 struct Coverage {
   static constexpr int most_partners = 8;
 
-  /// Null if fewer than two are covered.
+  /// Null if fewer than two ranks are covered.
   TreeGroup* trees = nullptr;
   std::optional<Context> context;
-  /// Ranks of the group, rising.
+  /// Ranks within the group, in ascending order.
   std::vector<int> covered;
   std::vector<int> guests;
 
-  /// Among how many covered ranks a guest can divide a vector, so that none has more to do than it must.
+  /// The number of covered ranks among which each guest can divide its vector.
   int partners() const {
     return guests.empty() ? 1
                           : std::clamp(static_cast<int>(covered.size() / guests.size()), 1, most_partners);

@@ -34,7 +34,7 @@ void HostCosts::for_peers(Pattern pattern, int distance, int rank, int ranks, co
   }
 }
 
-const Traffic& HostCosts::traffic(const CostModel& prices, Pattern pattern, int distance) {
+const Traffic& HostCosts::traffic(const CostModel& model, Pattern pattern, int distance) {
   const auto [survey, is_new] = surveys_.try_emplace({pattern, distance});
   if (is_new) {
     std::vector<std::pair<RankId, RankId>> pairs;
@@ -44,17 +44,17 @@ const Traffic& HostCosts::traffic(const CostModel& prices, Pattern pattern, int 
                   [&](int peer) { pairs.emplace_back((*group)[rank], (*group)[peer]); });
       }
     }
-    survey->second = prices.survey(pairs);
+    survey->second = model.survey(pairs);
   }
   return survey->second;
 }
 
-/// One for each family of algorithm, after Thakur, Rabenseifner and Gropp (2005).
+/// One formula for each family of algorithms, after Thakur, Rabenseifner and Gropp (2005).
 class HostCosts::Formulas {
  public:
-  Formulas(HostCosts& costs, const CostModel& prices, Collective operation, const Group& group, Bytes size)
+  Formulas(HostCosts& costs, const CostModel& model, Collective operation, const Group& group, Bytes size)
       : costs_(costs),
-        prices_(prices),
+        model_(model),
         operation_(operation),
         group_(group),
         ranks_(group.size()),
@@ -81,10 +81,10 @@ class HostCosts::Formulas {
 
   Cost ring() const {
     const Bytes block = size_.part(0, ranks_);
-    Traffic traffic = costs_.traffic(prices_, Pattern::ring);
+    Traffic traffic = costs_.traffic(model_, Pattern::ring);
     // An eager block goes round by itself, over long routes and short. A rendezvous holds both neighbours.
-    traffic.longest = prices_.is_eager(block) ? traffic.mean : traffic.longest;
-    return copy() + (prices_.message(traffic, block) * 2 + combine(traffic, block)) * (ranks_ - 1);
+    traffic.longest = model_.is_eager(block) ? traffic.mean : traffic.longest;
+    return copy() + (model_.message(traffic, block) * 2 + combine(traffic, block)) * (ranks_ - 1);
   }
 
   Cost binomial() const {
@@ -97,17 +97,17 @@ class HostCosts::Formulas {
 
   /// At each level a rank sends to all its children at once, or receives from each in turn.
   Cost knomial(int radix) const {
-    const bool is_local = costs_.traffic(prices_, Pattern::tree).sharers == 0;
-    const bool in_turn = operation_ == Collective::reduce && !prices_.is_eager(size_, is_local);
+    const bool is_local = costs_.traffic(model_, Pattern::tree).sharers == 0;
+    const bool in_turn = operation_ == Collective::reduce && !model_.is_eager(size_, is_local);
     Cost cost;
     for (std::int64_t distance = 1; distance < ranks_; distance *= radix) {
       const auto children = static_cast<int>(std::min<std::int64_t>(radix - 1, (ranks_ - 1) / distance));
       Traffic traffic =
-          costs_.traffic(prices_, Pattern::tree,
+          costs_.traffic(model_, Pattern::tree,
                          static_cast<int>(std::bit_floor(static_cast<unsigned>(distance * children))));
       traffic.sharers *= in_turn ? 1 : children;
-      const Cost first = prices_.message(traffic, size_);
-      cost = cost + first + (in_turn ? first : Cost{prices_.posting(traffic, size_)}) * (children - 1) +
+      const Cost first = model_.message(traffic, size_);
+      cost = cost + first + (in_turn ? first : Cost{model_.posting(traffic, size_)}) * (children - 1) +
              combine(traffic, size_) * children;
     }
     return cost;
@@ -125,36 +125,36 @@ class HostCosts::Formulas {
  private:
   enum class Then : std::uint8_t { keep, combine };
 
-  Cost copy() const { return is_reduction(operation_) ? prices_.copy(size_) : Cost(); }
+  Cost copy() const { return is_reduction(operation_) ? model_.copy(size_) : Cost(); }
   Cost combine(const Traffic& traffic, Bytes size) const {
-    return is_reduction(operation_) ? prices_.reduce(traffic, size) : Cost();
+    return is_reduction(operation_) ? model_.reduce(traffic, size) : Cost();
   }
-  /// For the slowest pair.
+  /// The time of one round for its slowest pair.
   Cost round(Pattern pattern, Bytes size, int distance = 1) const {
-    const Traffic& traffic = costs_.traffic(prices_, pattern, distance);
-    return prices_.message(traffic, size) + combine(traffic, size);
+    const Traffic& traffic = costs_.traffic(model_, pattern, distance);
+    return model_.message(traffic, size) + combine(traffic, size);
   }
 
-  /// Adds a round to when each rank ends. The slow pairs of one round need not be those of the next, so the
+  /// Adds a round to each rank's end time. The slow pairs of one round need not be those of the next, so the
   /// sum of the slowest would be too much.
   void advance(std::vector<Cost>& ends, Pattern pattern, int distance, Bytes size, Then then) const {
-    const Traffic& traffic = costs_.traffic(prices_, pattern, distance);
+    const Traffic& traffic = costs_.traffic(model_, pattern, distance);
     const Cost work = then == Then::combine ? combine(traffic, size) : Cost();
     const std::vector<Cost> starts = ends;
     std::array<std::optional<Cost>, 3> by_reach;
     for (int rank = 0; rank < ranks_; ++rank) {
       for_peers(pattern, distance, rank, ranks_, [&](int peer) {
-        const Reach reach = prices_.reach(group_[rank], group_[peer]);
+        const Reach reach = model_.reach(group_[rank], group_[peer]);
         std::optional<Cost>& message = by_reach.at(static_cast<std::size_t>(reach));
-        message = message ? *message : prices_.message(traffic, size, reach);
-        const Cost sent = prices_.is_eager(size, reach != Reach::network) ? starts[rank]
-                                                                          : later(starts[rank], starts[peer]);
+        message = message ? *message : model_.message(traffic, size, reach);
+        const Cost sent =
+            model_.is_eager(size, reach != Reach::network) ? starts[rank] : later(starts[rank], starts[peer]);
         ends[peer] = later(starts[peer], sent + *message) + work;
       });
     }
   }
 
-  /// With the ranks beyond a power of two folded in first, and given the result last.
+  /// Folds in the ranks beyond a power of two before `rounds`, and gives them the result afterwards.
   Cost folded(const auto& rounds) const {
     std::vector<Cost> ends(ranks_, copy());
     advance(ends, Pattern::fold, 1, size_, Then::combine);
@@ -166,16 +166,16 @@ class HostCosts::Formulas {
   }
 
   HostCosts& costs_;
-  const CostModel& prices_;
+  const CostModel& model_;
   Collective operation_;
   const Group& group_;
   int ranks_;
   Bytes size_;
 };
 
-HostCosts::Choice HostCosts::best(const CostModel& prices, Collective operation, const Group& group,
+HostCosts::Choice HostCosts::best(const CostModel& model, Collective operation, const Group& group,
                                   Bytes size) {
-  const Formulas formulas(*this, prices, operation, group, size);
+  const Formulas formulas(*this, model, operation, group, size);
   const auto least = [](std::initializer_list<Choice> choices) {
     return std::ranges::min(choices, {}, [](const Choice& choice) { return choice.cost.time; });
   };

@@ -13,53 +13,53 @@ constexpr int gathered = 0;
 constexpr int inbox = 1;
 
 /// A piece of a segment that goes between a guest and a covered rank.
-struct Visit {
+struct GuestMessage {
   int peer;
-  int piece;  ///< Of `pieces`
+  int piece;  ///< From 0 to `pieces` - 1
   int pieces;
 };
 
-/// One rank's part in what the switches do, and in the messages that join the guests to that.
-class Joining {
+/// One rank's part in the switches' collective, and in the messages to and from the guests.
+class OffloadedPart {
  public:
-  Joining(const Communicator& comm, const Call& call, const Plan& plan)
+  OffloadedPart(const Communicator& comm, const Call& call, const Plan& plan)
       : comm_(comm),
         call_(call),
         plan_(plan),
         cover_(*plan.cover),
         segments_(Blocks::even(plan.by_switches, plan.segments, call.element)),
-        place_(place_among(cover_.covered, comm.rank())) {}
+        place_(index_in(cover_.covered, comm.rank())) {}
 
   Task run() const { return place_ ? as_covered() : as_guest(); }
 
  private:
-  enum class Way : std::uint8_t { in, out };
+  enum class Direction : std::uint8_t { in, out };
 
-  static std::optional<int> place_among(const std::vector<int>& ranks, int rank) {
+  static std::optional<int> index_in(const std::vector<int>& ranks, int rank) {
     const auto found = std::ranges::lower_bound(ranks, rank);
     return found != ranks.end() && *found == rank ? std::optional(static_cast<int>(found - ranks.begin()))
                                                   : std::nullopt;
   }
   static Tag tag(int segment) { return static_cast<Tag>(first_own_tag + segment); }
   /// The first covered rank stands in for a root that is a guest.
-  int root_place() const { return place_among(cover_.covered, call_.root).value_or(0); }
-  Slice piece_of(const Slice& segment, const Visit& visit) const {
-    return Blocks::even(segment.size, visit.pieces, call_.element).of(segment, visit.piece);
+  int root_place() const { return index_in(cover_.covered, call_.root).value_or(0); }
+  Slice piece_of(const Slice& segment, const GuestMessage& message) const {
+    return Blocks::even(segment.size, message.pieces, call_.element).of(segment, message.piece);
   }
 
-  std::vector<Visit> visits(Way way) const {
-    const bool root_alone = call_.operation == (way == Way::in ? Collective::bcast : Collective::reduce);
+  std::vector<GuestMessage> messages(Direction direction) const {
+    const bool root_alone =
+        call_.operation == (direction == Direction::in ? Collective::bcast : Collective::reduce);
     if (root_alone) {
-      const int stand_in = cover_.covered[root_place()];
-      const bool takes_part =
-          stand_in != call_.root && (comm_.rank() == call_.root || comm_.rank() == stand_in);
-      return takes_part ? std::vector{Visit{comm_.rank() == stand_in ? call_.root : stand_in, 0, 1}}
-                        : std::vector<Visit>();
+      const int proxy = cover_.covered[root_place()];
+      const bool takes_part = proxy != call_.root && (comm_.rank() == call_.root || comm_.rank() == proxy);
+      return takes_part ? std::vector{GuestMessage{comm_.rank() == proxy ? call_.root : proxy, 0, 1}}
+                        : std::vector<GuestMessage>();
     }
     const int pieces = plan_.pieces;
-    const int first = place_ ? *place_ : *place_among(cover_.guests, comm_.rank()) * pieces;
+    const int first = place_ ? *place_ : *index_in(cover_.guests, comm_.rank()) * pieces;
     const int end = place_ ? static_cast<int>(cover_.guests.size()) * pieces : first + pieces;
-    std::vector<Visit> all;
+    std::vector<GuestMessage> all;
     for (int piece = first; piece < end; piece += place_ ? static_cast<int>(cover_.covered.size()) : 1) {
       if (const int guest = cover_.guests[piece / pieces];
           call_.operation != Collective::bcast || guest != call_.root) {
@@ -69,20 +69,21 @@ class Joining {
     return all;
   }
 
-  /// One segment at a time, so that the first is not slowed by the later ones.
+  /// A guest sends one segment at a time, so that the first is not slowed by the later ones.
   Task as_guest() const {
     const Slice given = call_.operation == Collective::bcast ? call_.out : call_.in;
     std::vector<Request> results;
     for (int segment = 0; segment < plan_.segments; ++segment) {
-      for (const Visit& visit : visits(Way::out)) {
+      for (const GuestMessage& message : messages(Direction::out)) {
         results.push_back(
-            comm_.irecv(piece_of(segments_.of(call_.out, segment), visit), visit.peer, tag(segment)));
+            comm_.irecv(piece_of(segments_.of(call_.out, segment), message), message.peer, tag(segment)));
       }
     }
     for (int segment = 0; segment < plan_.segments; ++segment) {
       std::vector<Request> sends;
-      for (const Visit& visit : visits(Way::in)) {
-        sends.push_back(comm_.isend(piece_of(segments_.of(given, segment), visit), visit.peer, tag(segment)));
+      for (const GuestMessage& message : messages(Direction::in)) {
+        sends.push_back(
+            comm_.isend(piece_of(segments_.of(given, segment), message), message.peer, tag(segment)));
       }
       co_await comm_.wait_all(sends);
     }
@@ -90,8 +91,8 @@ class Joining {
   }
 
   /// Leaves the guests' contributions, with this rank's, in its `gathered` buffer; in a bcast, in `out`.
-  Task take_in(int segment) const {
-    const std::vector<Visit> all = visits(Way::in);
+  Task gather(int segment) const {
+    const std::vector<GuestMessage> all = messages(Direction::in);
     const auto place_for = [&](std::size_t index) {
       const Slice buffer =
           call_.scratch(inbox, {}).sub(plan_.by_switches * static_cast<std::int64_t>(index), {});
@@ -118,10 +119,10 @@ class Joining {
   }
 
   Task as_covered() const {
-    const bool has_guests = !visits(Way::in).empty();
-    std::vector<Request> intakes(plan_.segments);
+    const bool has_guests = !messages(Direction::in).empty();
+    std::vector<Request> gathers(plan_.segments);
     for (int segment = 0; has_guests && segment < plan_.segments; ++segment) {
-      intakes[segment] = comm_.start(take_in(segment));
+      gathers[segment] = comm_.start(gather(segment));
     }
     const Slice in = has_guests ? call_.scratch(gathered, {}) : call_.in;
     const Slice out = call_.operation == Collective::reduce && comm_.rank() != call_.root
@@ -132,10 +133,10 @@ class Joining {
       const Call step = call_.step(call_.operation,
                                    call_.operation == Collective::bcast ? Slice() : segments_.of(in, segment),
                                    segments_.of(out, segment), {}, root_place());
-      co_await comm_.wait(intakes[segment]);
+      co_await comm_.wait(gathers[segment]);
       co_await comm_.world().sessions().run(comm_.within(*cover_.context, *place_), step, plan_.mode);
-      for (const Visit& visit : visits(Way::out)) {
-        sends.push_back(comm_.isend(piece_of(step.out, visit), visit.peer, tag(segment)));
+      for (const GuestMessage& message : messages(Direction::out)) {
+        sends.push_back(comm_.isend(piece_of(step.out, message), message.peer, tag(segment)));
       }
     }
     co_await comm_.wait_all(sends);
@@ -146,7 +147,7 @@ class Joining {
   const Plan& plan_;
   const Coverage& cover_;
   Blocks segments_;
-  std::optional<int> place_;  // among the covered
+  std::optional<int> place_;  // this rank's index among the covered ranks
 };
 
 Task on_hosts(const Communicator& comm, const Call& call, const Plan& plan) {
@@ -158,8 +159,8 @@ Task on_hosts(const Communicator& comm, const Call& call, const Plan& plan) {
 }
 
 Task on_both(Communicator comm, Call call, const Plan& plan) {
-  const Joining joining(comm, call, plan);
-  const Request in_switches = comm.start(joining.run());
+  const OffloadedPart offloaded(comm, call, plan);
+  const Request in_switches = comm.start(offloaded.run());
   if (!plan.hosts.empty()) {
     co_await comm.settle();  // so that the switches' part is posted before the core takes on long work
     co_await on_hosts(comm, call, plan);

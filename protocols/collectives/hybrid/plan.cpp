@@ -7,19 +7,19 @@
 namespace hopcast {
 namespace {
 
-/// The formulas for two paths at once are the roughest, so such a plan must promise this much of the best
-/// plain one's time, or less.
+/// A mixed plan has the roughest formulas, so it must promise at most this share of the best plain one's
+/// time.
 constexpr double mixed_margin = 0.92;
 constexpr int shares_tried = 32;
 constexpr int most_segments = 64;
-/// Below it, more messages cost a guest more than dividing saves its partners.
+/// With shorter pieces, the extra messages cost a guest more than they save its partners.
 constexpr Bytes shortest_piece = kibibytes(32);
 
-class Search {
+class PlanSearch {
  public:
-  explicit Search(const PlanInputs& given) : given_(given), size_(given.call.total()) {}
+  explicit PlanSearch(const PlanInputs& given) : given_(given), size_(given.call.total()) {}
 
-  /// Among the leaders of the nodes.
+  /// The best plan for the nodes' leaders.
   Plan best() {
     const HostCosts::Choice hosts = on_hosts(size_);
     best_ = {.hosts = hosts.algorithm, .expected = hosts.cost.time};
@@ -71,43 +71,43 @@ class Search {
       }
       const Cost tree = in_switches(Mode::streaming, first);
       const HostCosts::Choice hosts = on_hosts(size_ - first);
-      const Time clash = tree.on_wire.scaled(hosts.cost.on_wire / std::max(hosts.cost.time, Time(1)));
+      const Time overlap = tree.on_wire.scaled(hosts.cost.on_wire / std::max(hosts.cost.time, Time(1)));
       const int sharers = given_.rivals.turns * given_.rivals.sharers;
       consider({.mode = Mode::streaming,
                 .by_switches = first,
                 .hosts = hosts.algorithm,
-                .expected =
-                    std::max(tree.time + clash * sharers, hosts.cost.time + clash * given_.rivals.sharers)},
+                .expected = std::max(tree.time + overlap * sharers,
+                                     hosts.cost.time + overlap * given_.rivals.sharers)},
                bound);
     }
   }
 
   /// A pipeline of three stages: in from the guests, through the switches, and out to the guests.
   Plan with_guests(Mode mode, int segments) const {
-    const CostModel& prices = given_.prices;
+    const CostModel& costs = given_.prices;
     const Coverage& cover = given_.cover;
     const Collective operation = given_.call.operation;
     const Bytes segment = size_.part(0, segments);
     const int pieces = segment / cover.partners() >= shortest_piece ? cover.partners() : 1;
     const Bytes piece = segment / pieces;
-    const std::int64_t each = (std::ssize(cover.guests) * pieces - 1) / std::ssize(cover.covered) + 1;
+    const std::int64_t fan_in = (std::ssize(cover.guests) * pieces - 1) / std::ssize(cover.covered) + 1;
 
-    const Cost visit =
-        prices.message(pieces > 1 ? given_.rivals.divided_visits : given_.rivals.visits, piece);
-    const Cost combining = is_reduction(operation) ? prices.reduce(given_.rivals.visits, piece) * each +
-                                                         prices.copy(pieces > 1 ? segment : Bytes())
+    const Cost transfer =
+        costs.message(pieces > 1 ? given_.rivals.divided_visits : given_.rivals.visits, piece);
+    const Cost combining = is_reduction(operation) ? costs.reduce(given_.rivals.visits, piece) * fan_in +
+                                                         costs.copy(pieces > 1 ? segment : Bytes())
                                                    : Cost();
-    const Time work = combining.time + prices.overheads(piece) * (each - 1);
+    const Time work = combining.time + costs.overheads(piece) * (fan_in - 1);
     const Cost tree = in_switches(mode, segment);
     // With a root, the guests' data and the stream go opposite ways on a partner's link.
-    const Time shared = has_root(operation) ? Time() : visit.on_wire;
-    const Time period = std::max(tree.time + shared + work, visit.time);
+    const Time shared = has_root(operation) ? Time() : transfer.on_wire;
+    const Time period = std::max(tree.time + shared + work, transfer.time);
     const int trips = has_root(operation) ? 1 : 2;
     return {.mode = mode,
             .by_switches = size_,
             .segments = segments,
             .pieces = pieces,
-            .expected = visit.time * trips + work + tree.time + period * (segments - 1)};
+            .expected = transfer.time * trips + work + tree.time + period * (segments - 1)};
   }
 
   void try_guests() {
@@ -162,7 +162,7 @@ Plan best_plan(const PlanInputs& given) {
   if (given.cover.trees == nullptr && given.call.operation != Collective::allreduce) {
     return {.hosts = "default", .text = "default"};
   }
-  Plan plan = Search(given).best();
+  Plan plan = PlanSearch(given).best();
   if (given.fullest_node != nullptr) {
     const HostCosts::Choice flat =
         given.rivals.on_all_ranks.best(given.prices, given.call.operation, given.ranks, given.call.total());

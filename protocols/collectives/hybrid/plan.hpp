@@ -11,32 +11,32 @@ struct Plan {
   /// Null if the switches take no part.
   const Coverage* cover = nullptr;
   Mode mode = Mode::low_latency;
-  /// The vector's first bytes.
+  /// The size of the vector's first part, which the switches take.
   Bytes by_switches;
-  /// In which those go, so that the guests' messages overlap the switches' work.
+  /// That part goes in this many segments, so that the guests' messages overlap the switches' work.
   int segments = 1;
-  /// Into which a guest divides each.
+  /// A guest divides each segment into this many pieces.
   int pieces = 1;
-  /// The algorithm for the rest, if any is left.
+  /// The hosts' algorithm for the rest of the vector; empty if there is no rest.
   std::string_view hosts;
-  /// If it is for the nodes' leaders: the algorithms within the nodes.
+  /// The algorithms within the nodes, if the plan is for the nodes' leaders.
   std::optional<LevelSteps> levels;
 
   Time expected;
-  /// For people.
+  /// The plan as the `tuning` column shows it.
   std::string text;
 };
 
-/// What groups that run a collective at the same time do to each other.
+/// The contention among groups that run a collective at the same time.
 struct Contention {
   HostCosts on_all_ranks;
   HostCosts among_leaders;
   HostCosts within_nodes;
-  /// How many must take turns on the streaming trees.
+  /// The number of turns that the groups need on the streaming trees.
   int turns = 1;
   /// The most trees on one link.
   int sharers = 1;
-  /// From guests to their partners: whole, and in pieces.
+  /// The messages from guests to their partners: whole, and in pieces.
   Traffic visits;
   Traffic divided_visits;
 };
@@ -50,12 +50,12 @@ struct PlanInputs {
   const Coverage& cover;
   const Group& ranks;
   const Group& leaders;
-  /// Null if no ranks share one.
+  /// Null if no ranks share a node.
   const Group* fullest_node;
   bool may_stream;
 };
 
-/// The one that is expected to end first.
+/// The plan with the least expected time.
 Plan best_plan(const PlanInputs& given);
 
 }  // namespace hopcast

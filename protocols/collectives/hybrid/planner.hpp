@@ -8,31 +8,30 @@ namespace hopcast {
 /// and knows of no other traffic.
 class Planner {
  public:
-  Planner(Services& services, SwitchOffload& sessions) : services_(services), sessions_(sessions) {}
+  Planner(Services& services, SwitchOffload& offload) : services_(services), offload_(offload) {}
 
-  /// The same for every rank, and for the leaders of the communicator's nodes. The switches must support the
-  /// call.
+  /// Every rank gets the same plan, also among the nodes' leaders. The switches must support the call.
   const Plan& plan(const Communicator& comm, const Call& call);
 
  private:
-  struct Member {
-    Contention* rivals;
+  struct Sibling {
+    Contention* contention;
     const Context* whole;
     const Context* leaders;
     Coverage cover;
-    std::map<std::tuple<Collective, Bytes, Bytes>, Plan> plans;  // by size and element too
+    std::map<std::tuple<Collective, Bytes, Bytes>, Plan> plans;  // by operation, size and element size
   };
 
-  /// Of those siblings that span several nodes of the communicator's site.
-  std::vector<Member*> enrol(const Communicator& comm);
-  void cover(Member& member);
-  void meet_siblings(const Communicator& comm, const CostModel& prices);
+  /// Adds each communicator of the same split that spans several nodes of this one's site.
+  std::vector<Sibling*> add_siblings(const Communicator& comm);
+  void find_coverage(Sibling& sibling);
+  void reserve_trees(const Communicator& comm, const CostModel& costs);
 
   Services& services_;
-  SwitchOffload& sessions_;
-  std::deque<Contention> rivals_;
-  std::deque<Member> members_;
-  std::unordered_map<const Context*, Member*> by_context_;
+  SwitchOffload& offload_;
+  std::deque<Contention> contentions_;
+  std::deque<Sibling> siblings_;
+  std::unordered_map<const Context*, Sibling*> by_context_;
 };
 
 }  // namespace hopcast
