@@ -64,7 +64,7 @@ int post(OTF2_RegionRef region, Pending::Kind kind, const Envelope& to, const MP
             .emplace(*request, Pending{to.peer == MPI_PROC_NULL ? Pending::Kind::nothing : kind, *comm, 0,
                                        life != Life::once, to.peer, to.tag, bytes_of(to.count, to.type)})
             ->second;
-    if (life > Life::persistent) {
+    if (life == Life::persistent_synchronous || life == Life::persistent_buffered) {
       pending.mode = life == Life::persistent_buffered ? Parameter::buffered : Parameter::synchronous;
     }
     if (life == Life::once) {

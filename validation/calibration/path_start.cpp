@@ -82,7 +82,7 @@ LogGP PathStart::guess(LogGP costs, const Segment& line, const PathShape& shape)
     return costs;
   }
   const Rate wire = state_.model.link.rate.value_or(Rate());
-  const double longest = segments_.back().slope * (shape.striping >= StripingKind::even ? state_.rails : 1);
+  const double longest = segments_.back().slope * (splits_messages(shape.striping) ? state_.rails : 1);
   const double nic_cost =
       std::max(copies_ && !wire.unlimited() ? 0 : longest, 1.02 * wire.picoseconds_per_byte());
   const double beyond_wire = shape.eager_fragment ? nic_cost / 2 : (widest_eager(shape).slope - nic_cost) / 2;
@@ -117,7 +117,7 @@ Model PathStart::model(const PathShape& shape) const {
   if (path_ == Path::network && shape.eager_limit < Bytes::max() &&
       !state_.known.gives("mpi.striping_threshold")) {
     model.mpi.striping_threshold =
-        shape.striping >= StripingKind::even ? shape.eager_limit + Bytes(1) : model.mpi.striping_threshold;
+        splits_messages(shape.striping) ? shape.eager_limit + Bytes(1) : model.mpi.striping_threshold;
   }
   std::vector<LogGP>& ranges = model.table(path_).ranges;
   ranges.clear();

@@ -80,7 +80,7 @@ Cost CostModel::between_nodes(const Traffic& traffic, Bytes size) const {
   const Machine& machine = services_.hardware.machine;
   const Bytes rendezvous = services_.above_eager_limit(rank_, rank_, size);
   const LogGP& costs = cluster_.loggp.at(size, rendezvous);
-  const bool is_striped = mpi.striping >= StripingKind::even && size >= mpi.striping_threshold;
+  const bool is_striped = splits_messages(mpi.striping) && size >= mpi.striping_threshold;
   // The survey has bound each rank to a rail, which spreads a node's ranks as striping does.
   const int stripes = is_striped ? std::max(machine.rails / cluster_.ranks_per_node, 1) : 1;
   const FlowCosts flow =
