@@ -31,6 +31,7 @@ if(HOPCAST_TESTS)
   include(GoogleTest)
 endif()
 
+include(tools/compatibility/headers.cmake)
 include(tools/cmake/targets.cmake)
 
 # Each layer uses only those before it.

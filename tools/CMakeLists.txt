@@ -36,7 +36,7 @@ if(HOPCAST_MPI)
   target_link_libraries(hopcast-trace PRIVATE MPI::MPI_CXX otf2::otf2)
   set_target_properties(hopcast-trace PROPERTIES CXX_VISIBILITY_PRESET hidden
                                                  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-  hopcast_warnings(hopcast-trace)
+  hopcast_own(hopcast-trace)
   hopcast_tidy(hopcast-trace "${tracer}")
 endif()
 
@@ -50,6 +50,9 @@ endif()
 
 if(HOPCAST_PYTHON)
   add_subdirectory(python)
+  if(HOPCAST_TESTS)
+    add_subdirectory(compatibility/tests)
+  endif()
 endif()
 
 if(HOPCAST_TESTS)

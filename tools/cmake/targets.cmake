@@ -44,7 +44,9 @@ if(HOPCAST_TESTS)
   target_link_libraries(hopcast_test_support INTERFACE GTest::gmock_main rapidcheck)
 endif()
 
-function(hopcast_warnings target)
+# Marks a target as Hopcast's own, with its warnings.
+function(hopcast_own target)
+  set_target_properties(${target} PROPERTIES HOPCAST_OWN ON)
   target_compile_options(${target} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
   # Aggregates are built with designated initialisers that leave the defaults out.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
@@ -76,8 +78,9 @@ function(hopcast_layer name)
   set(target hopcast_${name})
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(hopcast::${name} ALIAS ${target})
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
-                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hopcast>)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:$<$<NOT:$<BOOL:$<TARGET_PROPERTY:HOPCAST_OWN>>>:${HOPCAST_EXTENDED_DIR}>>
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hopcast>)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # Fused multiply-add would make times depend on the processor.
   target_compile_options(${target} PUBLIC -ffp-contract=off)
@@ -93,7 +96,7 @@ function(hopcast_layer name)
   list(TRANSFORM arg_HEADERS REPLACE .+ "$<BUILD_INTERFACE:\\0>")
   list(APPEND arg_PRIVATE ${arg_HEADERS})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  hopcast_warnings(${target})
+  hopcast_own(${target})
   hopcast_tidy(${target} "${arg_SOURCES}")
 
   if(HOPCAST_TESTS AND arg_TESTS)
@@ -101,7 +104,7 @@ function(hopcast_layer name)
     set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ${HOPCAST_UNITY})
     target_link_libraries(${name}_tests PRIVATE ${target} ${arg_PRIVATE} hopcast_test_support)
     target_compile_options(${name}_tests PRIVATE -O0) # builds three times as fast
-    hopcast_warnings(${name}_tests)
+    hopcast_own(${name}_tests)
     # The path analyser spends minutes inside GoogleTest's macros.
     hopcast_tidy(${name}_tests "${arg_TESTS}" --checks=-clang-analyzer-*)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
@@ -113,6 +116,17 @@ function(hopcast_program name sources)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  hopcast_warnings(${name})
+  hopcast_own(${name})
   hopcast_tidy(${name} "${sources}")
+endfunction()
+
+# hopcast_pytest(PREFIX files...) makes a test of each file, which can import the package and its tests' support.py.
+function(hopcast_pytest prefix)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM name)
+    add_test(NAME ${prefix}.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${file})
+    set(path ${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tools/python/tests)
+    set_tests_properties(${prefix}.${name} PROPERTIES TIMEOUT 600
+                         ENVIRONMENT "PYTHONPATH=${path};HOPCAST_BUILD=${PROJECT_BINARY_DIR}")
+  endforeach()
 endfunction()

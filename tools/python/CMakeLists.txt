@@ -6,7 +6,7 @@ pybind11_add_module(hopcast_core NO_EXTRAS ${sources})
 target_link_libraries(hopcast_core PRIVATE hopcast::tools)
 set(package ${PROJECT_BINARY_DIR}/python/hopcast)
 set_target_properties(hopcast_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-hopcast_warnings(hopcast_core)
+hopcast_own(hopcast_core)
 hopcast_tidy(hopcast_core "${sources}")
 
 # With PYTHONPATH at its parent, this folder is the package.
@@ -19,10 +19,5 @@ endforeach()
 
 if(HOPCAST_TESTS)
   file(GLOB tests CONFIGURE_DEPENDS tests/test_*.py)
-  foreach(file IN LISTS tests)
-    cmake_path(GET file STEM name)
-    add_test(NAME python.${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${file})
-    set_tests_properties(python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-                         "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HOPCAST_BUILD=${PROJECT_BINARY_DIR}")
-  endforeach()
+  hopcast_pytest(python ${tests})
 endif()
