@@ -100,8 +100,8 @@ TEST(CostModel, PricesCopiesAndReductionsExactly) {
     }
     const CostModel model = bench.model();
     for (const Bytes size : {word, kibibytes(64), mebibytes(8), mebibytes(64)}) {
-      const Outcome copied = bench.simulate(
-          [&](Communicator& comm) -> Task { co_await comm.copy(input(size), output(size)); });
+      const Outcome copied =
+          bench.simulate([&](Communicator& comm) -> Task { co_await comm.copy(input(size), output(size)); });
       const Outcome reduced = bench.simulate(
           [&](Communicator& comm) -> Task { co_await comm.reduce(input(size), output(size), output(size)); });
       expect_price(model.copy(size).time, copied.slowest(), 0, "copy", size);
@@ -122,7 +122,10 @@ TEST(CostModel, PricesMessagesAndTheirOverheads) {
   const std::vector<Case> cases{
       {"within a socket", {{0, 1}}, full, 0},
       {"across sockets", {{0, 8}}, full, 0},
-      {"a socket's ranks in pairs", {{0, 1}, {1, 0}, {2, 3}, {3, 2}, {4, 5}, {5, 4}, {6, 7}, {7, 6}}, full, 0},
+      {"a socket's ranks in pairs",
+       {{0, 1}, {1, 0}, {2, 3}, {3, 2}, {4, 5}, {5, 4}, {6, 7}, {7, 6}},
+       full,
+       0},
       {"within a leaf", {{0, 1}}, {}, 0},
       {"over a spine", {{0, 4}}, {}, 0},
       {"exchange", {{0, 4}, {4, 0}}, {}, 0},
@@ -167,7 +170,8 @@ TEST(CostModel, PricesAllreducesInTheSwitches) {
   };
   using enum Mode;
   const Settings no_streams{{"machine.in_network.streaming", "null"}};
-  const Settings one_uplink{{"machine.topology", R"({"type": "fat-tree", "radix": 5, "oversubscription": 4})"}};
+  const Settings one_uplink{
+      {"machine.topology", R"({"type": "fat-tree", "radix": 5, "oversubscription": 4})"}};
   const std::vector<Case> cases{
       {"multicast", "infiniband-hdr", no_streams, low_latency, 1, 1, 1, 0},
       {"no multicast", "infiniband-edr", {}, low_latency, 1, 1, 1, 0},
@@ -177,7 +181,14 @@ TEST(CostModel, PricesAllreducesInTheSwitches) {
       {"stream", "infiniband-hdr", {}, streaming, 1, 1, 1, 0},
       {"kept", "infiniband-ndr", {{"machine.in_network.streaming.lock", "keep"}}, streaming, 1, 1, 1, 0},
       {"two rails", "infiniband-ndr", {{"machine.rails", "2"}}, streaming, 1, 1, 1, 0},
-      {"slow switch", "infiniband-hdr", {{"machine.in_network.streaming.rate", "10GB/s"}}, streaming, 1, 1, 1, 0},
+      {"slow switch",
+       "infiniband-hdr",
+       {{"machine.in_network.streaming.rate", "10GB/s"}},
+       streaming,
+       1,
+       1,
+       1,
+       0},
       {"turns", "infiniband-hdr", {}, streaming, 4, 4, 1, 0},
       {"shared link", "infiniband-ndr", one_uplink, streaming, 4, 1, 4, 0},
   };
@@ -188,10 +199,12 @@ TEST(CostModel, PricesAllreducesInTheSwitches) {
     for (const Group& group : groups) {
       trees = bench.world().services().hardware.aggregators.reserve(group.members());
     }
-    for (const Bytes size : each.mode == streaming ? std::array{kibibytes(16), kibibytes(64), kibibytes(256), mebibytes(4)}
-                                                   : std::array{word, Bytes(256), kibibytes(4), kibibytes(64)}) {
+    for (const Bytes size : each.mode == streaming
+                                ? std::array{kibibytes(16), kibibytes(64), kibibytes(256), mebibytes(4)}
+                                : std::array{word, Bytes(256), kibibytes(4), kibibytes(64)}) {
       expect_price(bench.model().in_switches(*trees, size, each.mode, each.turns, each.sharers).time,
-                   bench.simulate(Collective::allreduce, "in-network", size, groups), each.tolerance, each.what, size);
+                   bench.simulate(Collective::allreduce, "in-network", size, groups), each.tolerance,
+                   each.what, size);
     }
   }
 }
@@ -223,7 +236,8 @@ TEST(HostCosts, PricesItsChoiceAndChoosesNearlyTheFastest) {
     HostCosts costs;
     std::ranges::for_each(groups, [&costs](const Group& group) { costs.add(group); });
     for (const auto& [operation, algorithms] : candidates) {
-      for (const Bytes size : operation == barrier ? std::vector{Bytes()} : std::vector(priced_sizes.begin(), priced_sizes.end())) {
+      for (const Bytes size : operation == barrier ? std::vector{Bytes()}
+                                                   : std::vector(priced_sizes.begin(), priced_sizes.end())) {
         const HostCosts::Choice choice = costs.best(bench.model(2 * size), operation, groups.front(), size);
         std::map<std::string_view, Time> times;
         Time fastest = Time::max();
@@ -233,7 +247,8 @@ TEST(HostCosts, PricesItsChoiceAndChoosesNearlyTheFastest) {
         }
         const std::string what = fmt::format("{} {}", choice.algorithm, name_of(operation));
         expect_price(choice.cost.time, times.at(choice.algorithm), each.tolerance, what, size);
-        expect_price(times.at(choice.algorithm), fastest, each.tolerance, "regret " + std::string(name_of(operation)), size);
+        expect_price(times.at(choice.algorithm), fastest, each.tolerance,
+                     "regret " + std::string(name_of(operation)), size);
         chosen[operation].insert(choice.algorithm);
       }
     }

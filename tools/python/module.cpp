@@ -3,6 +3,7 @@
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
 
 #include "sim/process/file_guard.hpp"
 #include "sim/process/parallel.hpp"
@@ -176,16 +177,18 @@ void bind_validation(py::module_& module) {
   module.def("calibrate", [](const LogOptions& logs) {
     return released([&] { return present(calibrate(logs), Format::json); });
   });
-  module.def("validate", [](const LogOptions& logs, const std::string& against,
-                            const std::optional<std::string>& machine, double tolerance,
-                            std::optional<double> max_error, const std::string& gate,
-                            const std::string& measured) {
-    return released([&] {
-      const std::optional<Setup> given =
-          machine ? std::optional(Setup::parse(*machine, against)) : std::nullopt;
-      return present(validate(logs, {against, given, tolerance, max_error, gate, measured}), Format::json);
-    });
-  });
+  module.def("validate",
+             [](const LogOptions& logs, const std::string& against, const std::optional<std::string>& machine,
+                double tolerance, std::optional<double> max_error, const std::string& gate,
+                const std::string& measured) {
+               return released([&] {
+                 ValidateOptions own{against, {}, tolerance, max_error, gate, measured};
+                 if (machine) {
+                   own.machine = Setup::parse(*machine, against);
+                 }
+                 return present(validate(logs, own), Format::json);
+               });
+             });
 }
 
 int run_as_program(const Texts& arguments) {

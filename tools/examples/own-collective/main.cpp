@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "protocols/collectives/algorithms.hpp"
+#include "tools/api/hopcast.hpp"
 #include "tools/cli/command_line.hpp"
 
 namespace {
