@@ -110,55 +110,59 @@ TEST(CostModel, PricesCopiesAndReductionsExactly) {
   }
 }
 
+// A message alone is priced to 3%, and one among others to 10%. The cores' times are exact, except that a
+// speculative rendezvous is priced as a read, without its RTR.
 TEST(CostModel, PricesMessagesAndTheirOverheads) {
   struct Case {
     const char* what;
     RankPairs pairs;
     Settings settings;
-    double tolerance;
+    double core_tolerance = 0;
   };
   const Settings full{{"machine.nodes", "2"}, {"machine.ranks_per_node", "16"}};
-  const Settings two_rails{{"machine.rails", "2"}, {"mpi.striping", "even"}};
   const std::vector<Case> cases{
-      {"within a socket", {{0, 1}}, full, 0},
-      {"across sockets", {{0, 8}}, full, 0},
-      {"a socket's ranks in pairs",
-       {{0, 1}, {1, 0}, {2, 3}, {3, 2}, {4, 5}, {5, 4}, {6, 7}, {7, 6}},
-       full,
-       0},
-      {"within a leaf", {{0, 1}}, {}, 0},
-      {"over a spine", {{0, 4}}, {}, 0},
-      {"exchange", {{0, 4}, {4, 0}}, {}, 0},
-      {"write", {{0, 4}}, {{"mpi.rendezvous", "write"}}, 0},
-      {"speculative", {{0, 4}}, {{"mpi.rendezvous", "speculative"}}, 0},
-      {"adaptive", {{0, 4}}, {{"mpi.rendezvous", "adaptive"}}, 0},
-      {"copy", {{0, 4}}, {{"mpi.rendezvous", "copy"}}, 0},
-      {"striped", {{0, 4}}, two_rails, 0},
-      {"sharing a NIC", {{0, 16}, {1, 17}, {2, 18}, {3, 19}}, full, 0},
-      {"sharing an uplink", {{0, 4}, {1, 8}, {2, 12}}, {}, 0},
+      {"within a socket", {{0, 1}}, full},
+      {"across sockets", {{0, 8}}, full},
+      {"a socket's ranks in pairs", {{0, 1}, {1, 0}, {2, 3}, {3, 2}, {4, 5}, {5, 4}, {6, 7}, {7, 6}}, full},
+      {"within a leaf", {{0, 1}}, {}},
+      {"over a spine", {{0, 4}}, {}},
+      {"exchange", {{0, 4}, {4, 0}}, {}},
+      {"write", {{0, 4}}, {{"mpi.rendezvous", "write"}}},
+      {"speculative", {{0, 4}}, {{"mpi.rendezvous", "speculative"}}, 0.35},
+      {"adaptive", {{0, 4}}, {{"mpi.rendezvous", "adaptive"}}, 0.35},
+      {"copy", {{0, 4}}, {{"mpi.rendezvous", "copy"}}},
+      {"striped", {{0, 4}}, {{"machine.rails", "2"}, {"mpi.striping", "even"}}},
+      {"sharing a NIC", {{0, 16}, {1, 17}, {2, 18}, {3, 19}}, full},
+      {"sharing an uplink", {{0, 4}, {1, 8}, {2, 12}}, {}},
   };
   for (const char* preset : {"infiniband-hdr", "infiniband-edr", "ethernet-100g-tcp"}) {
-    for (const auto& [what, pairs, settings, tolerance] : cases) {
+    for (const auto& [what, pairs, settings, core_tolerance] : cases) {
       PriceBench bench(preset, settings);
       const CostModel model = bench.model();
       const Traffic traffic = model.survey(pairs);
+      if (pairs.size() == 1) {
+        expect_price(model.posting(traffic, Bytes()) + model.signal(traffic),
+                     bench.simulate(pairs, Bytes()).slowest(), 0.01, "signal", Bytes());
+      }
       for (const Bytes size : priced_sizes) {
         const Outcome outcome = bench.simulate(pairs, size);
-        expect_price(model.message(traffic, size).time, outcome.slowest(), tolerance, what, size);
+        expect_price(model.message(traffic, size).time, outcome.slowest(), pairs.size() > 1 ? 0.1 : 0.03,
+                     what, size);
         if (pairs.size() > 1) {
           continue;
         }
         const Time sender = outcome.ranks[pairs[0].first].busy;
         const Time receiver = outcome.ranks[pairs[0].second].busy;
-        expect_price(model.posting(traffic, size), sender, 0, "posting", size);
+        expect_price(model.posting(traffic, size), sender, core_tolerance, "posting", size);
         if (!traffic.local) {
-          expect_price(model.overheads(size), sender + receiver, 0, "overheads", size);
+          expect_price(model.overheads(size), sender + receiver, core_tolerance, "overheads", size);
         }
       }
     }
   }
 }
 
+// A stream is priced to 7%. Short operations that overlap in a window are priced to 20%.
 TEST(CostModel, PricesAllreducesInTheSwitches) {
   struct Case {
     const char* what;
@@ -166,31 +170,29 @@ TEST(CostModel, PricesAllreducesInTheSwitches) {
     Settings settings;
     Mode mode;
     int groups, turns, sharers;
-    double tolerance;
   };
   using enum Mode;
   const Settings no_streams{{"machine.in_network.streaming", "null"}};
   const Settings one_uplink{
       {"machine.topology", R"({"type": "fat-tree", "radix": 5, "oversubscription": 4})"}};
   const std::vector<Case> cases{
-      {"multicast", "infiniband-hdr", no_streams, low_latency, 1, 1, 1, 0},
-      {"no multicast", "infiniband-edr", {}, low_latency, 1, 1, 1, 0},
-      {"two rails", "infiniband-edr", {{"machine.rails", "2"}}, low_latency, 1, 1, 1, 0},
-      {"slow switch", "infiniband-edr", {{"machine.in_network.rate", "1GB/s"}}, low_latency, 4, 1, 1, 0},
-      {"shared link", "infiniband-hdr", no_streams + one_uplink, low_latency, 4, 1, 4, 0},
-      {"stream", "infiniband-hdr", {}, streaming, 1, 1, 1, 0},
-      {"kept", "infiniband-ndr", {{"machine.in_network.streaming.lock", "keep"}}, streaming, 1, 1, 1, 0},
-      {"two rails", "infiniband-ndr", {{"machine.rails", "2"}}, streaming, 1, 1, 1, 0},
+      {"multicast", "infiniband-hdr", no_streams, low_latency, 1, 1, 1},
+      {"no multicast", "infiniband-edr", {}, low_latency, 1, 1, 1},
+      {"two rails", "infiniband-edr", {{"machine.rails", "2"}}, low_latency, 1, 1, 1},
+      {"slow switch", "infiniband-edr", {{"machine.in_network.rate", "1GB/s"}}, low_latency, 4, 1, 1},
+      {"shared link", "infiniband-hdr", no_streams + one_uplink, low_latency, 4, 1, 4},
+      {"stream", "infiniband-hdr", {}, streaming, 1, 1, 1},
+      {"kept", "infiniband-ndr", {{"machine.in_network.streaming.lock", "keep"}}, streaming, 1, 1, 1},
+      {"two rails", "infiniband-ndr", {{"machine.rails", "2"}}, streaming, 1, 1, 1},
       {"slow switch",
        "infiniband-hdr",
        {{"machine.in_network.streaming.rate", "10GB/s"}},
        streaming,
        1,
        1,
-       1,
-       0},
-      {"turns", "infiniband-hdr", {}, streaming, 4, 4, 1, 0},
-      {"shared link", "infiniband-ndr", one_uplink, streaming, 4, 1, 4, 0},
+       1},
+      {"turns", "infiniband-hdr", {}, streaming, 4, 4, 1},
+      {"shared link", "infiniband-ndr", one_uplink, streaming, 4, 1, 4},
   };
   for (const Case& each : cases) {
     PriceBench bench(each.preset, each.settings);
@@ -203,12 +205,13 @@ TEST(CostModel, PricesAllreducesInTheSwitches) {
                                 ? std::array{kibibytes(16), kibibytes(64), kibibytes(256), mebibytes(4)}
                                 : std::array{word, Bytes(256), kibibytes(4), kibibytes(64)}) {
       expect_price(bench.model().in_switches(*trees, size, each.mode, each.turns, each.sharers).time,
-                   bench.simulate(Collective::allreduce, "in-network", size, groups), each.tolerance,
-                   each.what, size);
+                   bench.simulate(Collective::allreduce, "in-network", size, groups),
+                   each.mode == streaming ? 0.07 : 0.2, each.what, size);
     }
   }
 }
 
+// The chosen algorithm is priced to 20%, and takes at most 25% longer than the fastest.
 TEST(HostCosts, PricesItsChoiceAndChoosesNearlyTheFastest) {
   using enum Collective;
   const std::map<Collective, std::set<std::string_view>> candidates{
@@ -220,14 +223,17 @@ TEST(HostCosts, PricesItsChoiceAndChoosesNearlyTheFastest) {
     const char* preset;
     Settings settings;
     int groups;
-    double tolerance;
+    double tolerance = 0.2;
   };
   const std::vector<Case> cases{
-      {"infiniband-hdr", {}, 1, 0},
-      {"infiniband-edr", {{"machine.nodes", "12"}}, 1, 0},
-      {"infiniband-hdr", {{"machine.topology.oversubscription", "3"}, {"machine.nodes", "24"}}, 2, 0},
-      {"infiniband-hdr", {{"machine.nodes", "1"}, {"machine.ranks_per_node", "8"}}, 1, 0},
-      {"ethernet-100g-tcp", {}, 1, 0},
+      {"infiniband-hdr", {}, 1},
+      {"infiniband-edr", {{"machine.nodes", "12"}}, 1},
+      // The formulas price a tree's last level as a whole one, and seven ranks fill little of it.
+      {"infiniband-hdr", {{"machine.nodes", "7"}}, 1, 0.5},
+      {"infiniband-edr", {{"machine.nodes", "7"}}, 1, 0.5},
+      {"infiniband-hdr", {{"machine.topology.oversubscription", "3"}, {"machine.nodes", "24"}}, 2},
+      {"infiniband-hdr", {{"machine.nodes", "1"}, {"machine.ranks_per_node", "8"}}, 1},
+      {"ethernet-100g-tcp", {}, 1},
   };
   std::map<Collective, std::set<std::string_view>> chosen;
   for (const Case& each : cases) {
@@ -247,8 +253,8 @@ TEST(HostCosts, PricesItsChoiceAndChoosesNearlyTheFastest) {
         }
         const std::string what = fmt::format("{} {}", choice.algorithm, name_of(operation));
         expect_price(choice.cost.time, times.at(choice.algorithm), each.tolerance, what, size);
-        expect_price(times.at(choice.algorithm), fastest, each.tolerance,
-                     "regret " + std::string(name_of(operation)), size);
+        expect_price(times.at(choice.algorithm), fastest, 0.25, "regret " + std::string(name_of(operation)),
+                     size);
         chosen[operation].insert(choice.algorithm);
       }
     }

@@ -1,5 +1,7 @@
 #include "protocols/collectives/hybrid/cost_model.hpp"
 
+#include <unordered_set>
+
 namespace hopcast {
 
 Traffic CostModel::survey(std::span<const std::pair<RankId, RankId>> pairs) const {
@@ -10,6 +12,8 @@ Traffic CostModel::survey(std::span<const std::pair<RankId, RankId>> pairs) cons
   const FlowCosts sample = routes.costs(rank_, cluster_.link.mtu);
   std::unordered_map<LinkId, int> counts;
   std::map<std::pair<int, int>, int> crowds;
+  std::unordered_set<RankId> senders;
+  std::unordered_set<RankId> receivers;
   Traffic traffic;
   Time worst(-1);
   std::int64_t remote = 0;
@@ -20,6 +24,9 @@ Traffic CostModel::survey(std::span<const std::pair<RankId, RankId>> pairs) cons
       traffic.local = std::max(traffic.local.value_or(own), own);
       continue;
     }
+    senders.insert(source);
+    receivers.insert(destination);
+    traffic.is_duplex = traffic.is_duplex || receivers.contains(source) || senders.contains(destination);
     const int rail =
         services_.settings.striping == StripingKind::none ? 0 : machine.slot_of(source) % machine.rails;
     const Flow flow = routes.flow({source, destination, cluster_.link.mtu, rail}, sample);
@@ -75,16 +82,53 @@ Time CostModel::within_node(const Traffic& traffic, Bytes size, Reach reach) con
          on_core(costs.receive_overhead + costs.streaming_time(size), traffic.crowd, {}, 2 * size);
 }
 
-Cost CostModel::between_nodes(const Traffic& traffic, Bytes size) const {
+bool CostModel::copies() const {
+  return services_.settings.rendezvous == RendezvousKind::copy || cluster_.transport == Transport::tcp;
+}
+
+/// The survey has bound each rank to a rail, which spreads a node's ranks as striping does.
+int CostModel::stripes(Bytes size) const {
   const MpiSettings& mpi = services_.settings;
-  const Machine& machine = services_.hardware.machine;
+  const bool is_striped = splits_messages(mpi.striping) && size >= mpi.striping_threshold;
+  return is_striped ? std::max(services_.hardware.machine.rails / cluster_.ranks_per_node, 1) : 1;
+}
+
+std::int64_t CostModel::fragment_count(Bytes size) const {
+  return size.part(0, stripes(size)).in_whole(services_.settings.fragment) * stripes(size);
+}
+
+/// Each core's time for all the fragments of a rendezvous that copies.
+CostModel::CoreTimes CostModel::fragments(Bytes size) const {
+  const std::int64_t count = fragment_count(size);
+  const Bytes each = size.part(0, count);
+  const LogGP& costs = cluster_.loggp.at(each, size);
+  return {costs.send_cost(each) * count, costs.receive_cost(each) * count};
+}
+
+/// Each core's time for a message between nodes. A speculative rendezvous is priced as a read.
+CostModel::CoreTimes CostModel::core_times(Bytes size) const {
+  const LogGP& costs = cluster_.loggp.at(size, services_.above_eager_limit(rank_, rank_, size));
+  if (is_eager(size)) {
+    return {costs.send_cost(size), costs.receive_cost(size)};
+  }
+  const LogGP& control = cluster_.loggp.control();
+  const Time handshake = control.send_overhead + control.receive_overhead;
+  if (copies()) {
+    return {handshake + fragments(size).sender, handshake + fragments(size).receiver};
+  }
+  if (services_.settings.rendezvous == RendezvousKind::write) {
+    return {handshake + (costs.send_overhead + handshake) * stripes(size),
+            handshake + costs.receive_overhead * stripes(size)};
+  }
+  return {handshake,
+          control.receive_overhead + (costs.send_overhead + costs.receive_overhead) * stripes(size)};
+}
+
+Cost CostModel::between_nodes(const Traffic& traffic, Bytes size) const {
   const Bytes rendezvous = services_.above_eager_limit(rank_, rank_, size);
   const LogGP& costs = cluster_.loggp.at(size, rendezvous);
-  const bool is_striped = splits_messages(mpi.striping) && size >= mpi.striping_threshold;
-  // The survey has bound each rank to a rail, which spreads a node's ranks as striping does.
-  const int stripes = is_striped ? std::max(machine.rails / cluster_.ranks_per_node, 1) : 1;
   const FlowCosts flow =
-      services_.hardware.network.routes().costs({rank_, rank_, size / stripes, 0, rendezvous});
+      services_.hardware.network.routes().costs({rank_, rank_, size / stripes(size), 0, rendezvous});
   const Time wire = flow.time_on(traffic.bottleneck) * traffic.sharers;
   const Time latency = flow.latency + traffic.longest;
   if (rendezvous == Bytes()) {
@@ -93,18 +137,32 @@ Cost CostModel::between_nodes(const Traffic& traffic, Bytes size) const {
   const LogGP& control = cluster_.loggp.control();
   const Time signal = control.latency + traffic.longest;
   const Time handshake = 2 * (signal + control.receive_overhead) + control.send_overhead;
-  const Time posts = (costs.send_overhead + costs.receive_overhead) * stripes;
-  if (mpi.rendezvous == RendezvousKind::copy || cluster_.transport == Transport::tcp) {
-    return {handshake + posts + latency + std::max(wire, costs.overhead_per_byte.time_for(2 * size)), wire};
+  if (copies()) {
+    // A pipeline: one fragment passes all three stages, and the others follow at the pace of the slowest.
+    const auto [sender, receiver] = fragments(size);
+    const std::int64_t count = fragment_count(size);
+    const Time pipeline =
+        (sender + wire + receiver + std::max({sender, wire, receiver}) * (count - 1)) / count;
+    const Time data = traffic.is_duplex ? std::max(pipeline, sender + receiver) : pipeline;
+    return {handshake + control.send_overhead + latency + data, wire};
   }
+  const Time posts = (costs.send_overhead + costs.receive_overhead) * stripes(size);
   return {handshake + posts + signal + latency + wire, wire};
 }
 
 Time CostModel::posting(const Traffic& traffic, Bytes size) const {
-  const LogGPTable& table = loggp(traffic.local.value_or(Reach::network));
-  return is_eager(size, traffic.local.has_value())
-             ? table.at(size).send_cost(size)
-             : table.control().send_overhead + table.control().receive_overhead;
+  if (!traffic.local) {
+    return core_times(size).sender;
+  }
+  const LogGPTable& table = loggp(*traffic.local);
+  return is_eager(size, true) ? table.at(size).send_cost(size)
+                              : table.control().send_overhead + table.control().receive_overhead;
+}
+
+Time CostModel::signal(const Traffic& traffic) const {
+  const LogGP& control =
+      loggp(traffic.sharers > 0 ? Reach::network : traffic.local.value_or(Reach::network)).control();
+  return control.latency + traffic.longest + control.receive_overhead;
 }
 
 Cost CostModel::message(const Traffic& traffic, Bytes size, Reach reach) const {

@@ -28,9 +28,12 @@ struct Traffic {
   /// The busiest link, and the number of messages on it; 0 if all stay within nodes.
   Link bottleneck;
   int sharers = 0;
+  /// Whether some rank both sends to another node and receives from one.
+  bool is_duplex = false;
 };
 
 /// Formulas for the steps of a collective at one site. They only advise `hybrid`; no result comes from them.
+/// scenarios/tests/cost_model_test.cpp compares each with a simulation.
 class CostModel {
  public:
   /// `rank` must have begun the collective, which sets its working set.
@@ -54,19 +57,33 @@ class CostModel {
   Time posting(const Traffic& traffic, Bytes size) const;
   /// A core's time to receive one message from another node and to send one.
   Time overheads(Bytes size) const {
-    const LogGP& costs = cluster_.loggp.at(size);
-    return costs.send_cost(size) + costs.receive_cost(size);
+    const CoreTimes cores = core_times(size);
+    return cores.sender + cores.receiver;
   }
+  /// The most of so many neighbouring ranks that share a socket.
+  int on_a_socket(int ranks) const { return std::min(ranks, cluster_.ranks_per_socket()); }
   Reach reach(RankId source, RankId destination) const;
   /// The time until both sides are done with a message of that reach.
   Cost message(const Traffic& traffic, Bytes size, Reach reach) const;
   /// The same for the slowest message in `traffic`.
   Cost message(const Traffic& traffic, Bytes size) const;
+  /// The time of one control message, such as an RTS or a FIN, from its departure until it is handled.
+  Time signal(const Traffic& traffic) const;
   /// An allreduce in the switches. The group is one of `turns` that take turns on streaming trees, and its
   /// busiest link has `sharers` trees.
   Cost in_switches(const TreeGroup& group, Bytes size, Mode mode, int turns, int sharers) const;
 
  private:
+  struct CoreTimes {
+    Time sender;
+    Time receiver;
+  };
+
+  bool copies() const;
+  int stripes(Bytes size) const;
+  std::int64_t fragment_count(Bytes size) const;
+  CoreTimes fragments(Bytes size) const;
+  CoreTimes core_times(Bytes size) const;
   Time on_core(Time duration, int crowd, Bytes touched, Bytes passing = {}) const;
   const LogGPTable& loggp(Reach reach) const;
   Time within_node(const Traffic& traffic, Bytes size, Reach reach) const;

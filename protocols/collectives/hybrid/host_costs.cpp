@@ -95,20 +95,35 @@ class HostCosts::Formulas {
     return cost;
   }
 
-  /// At each level a rank sends to all its children at once, or receives from each in turn.
+  /// At each level a rank sends to all its children at once, or receives from each in turn. Eager messages
+  /// leave in order, but rendezvous to the children of the lower levels go on at the same time.
   Cost knomial(int radix) const {
-    const bool is_local = costs_.traffic(model_, Pattern::tree).sharers == 0;
-    const bool in_turn = operation_ == Collective::reduce && !model_.is_eager(size_, is_local);
+    const bool is_eager = model_.is_eager(size_, costs_.traffic(model_, Pattern::tree).sharers == 0);
+    const bool in_turn = operation_ == Collective::reduce && !is_eager;
     Cost cost;
+    int at_once = 0;
     for (std::int64_t distance = 1; distance < ranks_; distance *= radix) {
       const auto children = static_cast<int>(std::min<std::int64_t>(radix - 1, (ranks_ - 1) / distance));
       Traffic traffic =
           costs_.traffic(model_, Pattern::tree,
                          static_cast<int>(std::bit_floor(static_cast<unsigned>(distance * children))));
-      traffic.sharers *= in_turn ? 1 : children;
-      const Cost first = model_.message(traffic, size_);
-      cost = cost + first + (in_turn ? first : Cost{model_.posting(traffic, size_)}) * (children - 1) +
-             combine(traffic, size_) * children;
+      const Cost combining = combine(traffic, size_) * children;
+      if (in_turn) {
+        // The receiver goes on without the FIN, and each RTS but the first has arrived in the meantime.
+        const int hidden = 2 * children - (distance * radix < ranks_ ? 1 : 2);
+        cost = cost + model_.message(traffic, size_) * children + combining;
+        cost.time -= model_.signal(traffic) * hidden;
+        continue;
+      }
+      at_once = is_eager ? children : at_once + children;
+      const Time posts = model_.posting(traffic, size_) * (at_once - 1);
+      const Time for_core = model_.message(traffic, size_).time + posts;
+      traffic.sharers *= at_once;
+      traffic.crowd = is_eager ? traffic.crowd : std::max(traffic.crowd, model_.on_a_socket(at_once));
+      const Cost for_link = model_.message(traffic, size_);
+      // A sender posts while its link is busy. A receiver may have to wait for the link first.
+      const Time level = is_reduction(operation_) ? for_link.time + posts : std::max(for_core, for_link.time);
+      cost = cost + Cost{level, for_link.on_wire} + combining;
     }
     return cost;
   }
@@ -138,7 +153,10 @@ class HostCosts::Formulas {
   /// Adds a round to each rank's end time. The slow pairs of one round need not be those of the next, so the
   /// sum of the slowest would be too much.
   void advance(std::vector<Cost>& ends, Pattern pattern, int distance, Bytes size, Then then) const {
-    const Traffic& traffic = costs_.traffic(model_, pattern, distance);
+    Traffic traffic = costs_.traffic(model_, pattern, distance);
+    // A bcast begins with a scatter, and a reduce ends with a gather.
+    const bool is_one_way = operation_ == (then == Then::combine ? Collective::bcast : Collective::reduce);
+    traffic.is_duplex = traffic.is_duplex && !is_one_way;
     const Cost work = then == Then::combine ? combine(traffic, size) : Cost();
     const std::vector<Cost> starts = ends;
     std::array<std::optional<Cost>, 3> by_reach;
@@ -185,7 +203,7 @@ HostCosts::Choice HostCosts::best(const CostModel& model, Collective operation, 
     case Collective::bcast:
     case Collective::reduce:
       return least(
-          {{"binomial", formulas.binomial()},
+          {{"binomial", operation == Collective::bcast ? formulas.binomial() : formulas.knomial(2)},
            {"knomial", formulas.knomial(*find_algorithm(operation, "knomial").takes.radix)},
            {"linear", formulas.knomial(group.size() + 1)},
            {operation == Collective::bcast ? "scatter-allgather" : "rabenseifner", formulas.halving()}});
