@@ -37,15 +37,14 @@ if(HOPCAST_MPI)
   set_target_properties(hopcast-trace PROPERTIES CXX_VISIBILITY_PRESET hidden
                                                  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   hopcast_own(hopcast-trace)
-  hopcast_tidy(hopcast-trace "${tracer}")
 endif()
 
 if(HOPCAST_FUZZ)
   hopcast_program(hopcast-fuzz "fuzz/main.cpp;fuzz/parsers.cpp" hopcast::tools -fsanitize=fuzzer)
-elseif(TARGET tidy)
+elseif(HOPCAST_TESTS) # so that the lint sees it
   add_library(hopcast-fuzz OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
   target_link_libraries(hopcast-fuzz PRIVATE hopcast::tools)
-  hopcast_tidy(hopcast-fuzz fuzz/main.cpp)
+  hopcast_own(hopcast-fuzz)
 endif()
 
 if(HOPCAST_PYTHON)

@@ -1,42 +1,5 @@
 # The one shape that every layer, program and test suite has.
 
-# One version, since each has checks of its own. Set HOPCAST_CLANG_TIDY if it goes by another name.
-find_program(HOPCAST_CLANG_TIDY clang-tidy-22)
-if(PROJECT_IS_TOP_LEVEL AND HOPCAST_CLANG_TIDY AND NOT HOPCAST_UNITY AND NOT HOPCAST_FUZZ
-   AND CMAKE_GENERATOR STREQUAL "Ninja")
-  add_custom_target(tidy)
-endif()
-
-# Clang knows neither all of GCC's warnings, nor that libstdc++ 12 may use its own deprecated functions.
-set(HOPCAST_TIDY_FLAGS --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
-                       --extra-arg=-Wno-deprecated-declarations)
-# A configuration that clang-tidy finds by itself and cannot read is passed over; a named one is an error.
-list(APPEND HOPCAST_TIDY_FLAGS --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy)
-
-# Adds a target's sources to `tidy`. A source is checked again only when it or one of its headers changes.
-function(hopcast_tidy target sources)
-  if(NOT TARGET tidy)
-    return()
-  endif()
-  set(stamps)
-  foreach(source IN LISTS sources)
-    string(MAKE_C_IDENTIFIER ${source} name)
-    set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}.tidy)
-    add_custom_command(
-      OUTPUT ${stamp}
-      COMMAND ${HOPCAST_CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} ${HOPCAST_TIDY_FLAGS} ${ARGN}
-              --extra-arg=-Wp,-dependency-file,${stamp}.d,-MT,${stamp} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-      COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-      DEPENDS ${source} ${PROJECT_SOURCE_DIR}/.clang-tidy
-      DEPFILE ${stamp}.d
-      COMMENT "clang-tidy ${source}"
-      VERBATIM)
-    list(APPEND stamps ${stamp})
-  endforeach()
-  add_custom_target(${target}_tidy DEPENDS ${stamps})
-  add_dependencies(tidy ${target}_tidy)
-endfunction()
-
 if(HOPCAST_TESTS)
   # The checkout's path is in this file alone, so that ccache can share the tests' objects between checkouts.
   file(CONFIGURE OUTPUT source_dir.cpp CONTENT "const char* hopcast_source_dir() { return \"${PROJECT_SOURCE_DIR}\"; }")
@@ -97,7 +60,6 @@ function(hopcast_layer name)
   list(APPEND arg_PRIVATE ${arg_HEADERS})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   hopcast_own(${target})
-  hopcast_tidy(${target} "${arg_SOURCES}")
 
   if(HOPCAST_TESTS AND arg_TESTS)
     add_executable(${name}_tests ${arg_TESTS})
@@ -105,8 +67,6 @@ function(hopcast_layer name)
     target_link_libraries(${name}_tests PRIVATE ${target} ${arg_PRIVATE} hopcast_test_support)
     target_compile_options(${name}_tests PRIVATE -O0) # builds three times as fast
     hopcast_own(${name}_tests)
-    # The path analyser spends minutes inside GoogleTest's macros.
-    hopcast_tidy(${name}_tests "${arg_TESTS}" --checks=-clang-analyzer-*)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
   endif()
 endfunction()
@@ -117,7 +77,6 @@ function(hopcast_program name sources)
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   hopcast_own(${name})
-  hopcast_tidy(${name} "${sources}")
 endfunction()
 
 # hopcast_pytest(PREFIX files...) makes a test of each file, which can import the package and its tests' support.py.

@@ -7,7 +7,6 @@ target_link_libraries(hopcast_core PRIVATE hopcast::tools)
 set(package ${PROJECT_BINARY_DIR}/python/hopcast)
 set_target_properties(hopcast_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 hopcast_own(hopcast_core)
-hopcast_tidy(hopcast_core "${sources}")
 
 # With PYTHONPATH at its parent, this folder is the package.
 file(GLOB files CONFIGURE_DEPENDS hopcast/*.py)

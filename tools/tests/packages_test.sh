@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the .deb and the wheel into BUILD/packages. Then it runs a scenario outside the checkout from each, from
-# a pip install of a git URL, and from a CMake project that links the library both ways.
+# a pip install of a git URL, and from a CMake project that links the library both ways. The programs of the manual
+# and of earlier releases are built against the installed headers.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$1
@@ -65,12 +66,28 @@ carries deb/usr/share/hopcast deb/usr/share/doc/hopcast/licenses deb/usr/bin/hop
 
 quietly cmake --install "$build" --prefix "$scratch/prefix"
 example=prefix/share/hopcast/examples/own-collective
-quietly cmake -S $example -B found -DCMAKE_PREFIX_PATH="$scratch/prefix"
-quietly cmake --build found
-predicts find_package found/my-hopcast run scenario.json --set workload.algorithm=two-hops
 
-# ccache has nothing for this layout, and a build that does not optimise is the fastest.
-quietly cmake -S $example -B fetched/build -DHOPCAST_REPOSITORY="file://$scratch/source" -DCMAKE_BUILD_TYPE=None
+# found FOLDER builds a project against the installed Hopcast.
+found() {
+  quietly cmake -S "$1" -B "found-${1##*/}" -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+  quietly cmake --build "found-${1##*/}"
+}
+
+found $example
+predicts find_package found-own-collective/my-hopcast run scenario.json --set workload.algorithm=two-hops
+found source/tools/compatibility/tests
+predicts "a program of 0.1" found-tests/bin/released-own-collective run scenario.json --set workload.algorithm=two-hops
+
+mkdir manual
+sed -n '/^...cmake$/,/^...$/{//!p}' source/docs/library.md >manual/CMakeLists.txt
+sed -n '/^...cpp$/,/^...$/{//!p}' source/docs/library.md >manual/main.cpp
+found manual
+found-manual/mine >lines
+grep -qx '2 nodes: 1.4 us' lines
+
+# The checkout's objects are for another layout, and a build that does not optimise is the fastest.
+quietly cmake -S $example -B fetched/build -DHOPCAST_REPOSITORY="file://$scratch/source" -DCMAKE_BUILD_TYPE=None \
+  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
 quietly cmake --build fetched/build --target my-hopcast
 predicts FetchContent fetched/build/my-hopcast run scenario.json --set workload.algorithm=two-hops
 

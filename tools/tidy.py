@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on every source of a build, and compiles each source alone. Only what has changed is run again.
+
+Most of the time for one source goes into the headers, so clang-tidy takes the sources of a unity batch together. They
+are pasted into one file, since some checks and the path analyser look only at the main file. A batch can hide a
+missing #include and can shadow falsely, so Clang also parses each source alone, with -Wshadow.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+# One version, since each has checks of its own.
+TIDY = os.environ.get("HOPCAST_CLANG_TIDY", "clang-tidy-22")
+CLANG = TIDY.replace("clang-tidy", "clang++")
+CONFIG = Path(__file__).resolve().parents[1] / ".clang-tidy"
+# Clang knows neither all of GCC's warnings, nor that libstdc++ 12 may use its own deprecated functions.
+FLAGS = ["-Werror", "-fno-caret-diagnostics", "-Wno-unknown-warning-option", "-Wno-deprecated-declarations"]
+# A macro makes readability-duplicate-include forget the source before.
+SEPARATOR = "#define HOPCAST_NEXT_SOURCE\n#undef HOPCAST_NEXT_SOURCE\n"
+
+
+@dataclass(frozen=True)
+class Job:
+    sources: tuple[Path, ...]
+    flags: tuple[str, ...]
+    only_parses: bool = False
+
+    def command(self, file: Path) -> list[str]:
+        flags = [*self.flags, *FLAGS, *(["-Wshadow"] if len(self.sources) == 1 else [])]
+        if self.only_parses:
+            return [CLANG, "-fsyntax-only", str(file), *flags]
+        # The path analyser spends minutes inside GoogleTest's macros.
+        checks = ["--checks=-clang-analyzer-*"] if is_test(self.sources[0]) else []
+        # A configuration that clang-tidy finds by itself and cannot read is passed over; a named one is an error.
+        return [TIDY, "--quiet", f"--config-file={CONFIG}", *checks, str(file), "--", *flags]
+
+
+def is_test(source: Path) -> bool:
+    return source.name.endswith("_test.cpp")
+
+
+def jobs_of(build: Path) -> Iterator[Job]:
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags = tuple(words[1:words.index("-o")])
+        if "-Wall" not in flags:  # generated, or frozen at a release
+            continue
+        sources = [Path(entry["file"])]
+        if sources[0].parent.name == "Unity":
+            sources = [Path(name) for name in re.findall(r'#include "(.*)"', sources[0].read_text())]
+        for batch in ([each for each in sources if is_test(each) == wanted] for wanted in (False, True)):
+            if batch:
+                yield Job(tuple(batch), flags)
+            if len(batch) > 1:
+                yield from (Job((source,), flags, only_parses=True) for source in batch)
+
+
+@cache
+def digest(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file.exists() else ""
+
+
+class Cache:
+    """Remembers each job that passed, with the files that it read. Checkouts in other folders share it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hopcast/tidy"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.tools = [subprocess.check_output([TIDY, "--version"], text=True), digest(CONFIG), digest(Path(__file__))]
+
+    def entry(self, job: Job) -> Path:
+        words = [*self.tools, *job.command(Path()), *map(str, job.sources), *map(digest, job.sources)]
+        return self.folder / hashlib.sha256("\n".join(words).replace(str(self.root), "").encode()).hexdigest()
+
+    def has(self, job: Job) -> bool:
+        entry = self.entry(job)
+        return entry.exists() and all(digest(self.root / name) == old
+                                      for name, old in json.loads(entry.read_text()).items())
+
+    def add(self, job: Job, headers: list[str]) -> None:
+        with tempfile.NamedTemporaryFile("w", dir=self.folder, delete=False) as draft:
+            json.dump({name.removeprefix(f"{self.root}/"): digest(Path(name)) for name in headers}, draft)
+        os.replace(draft.name, self.entry(job))
+
+
+def run(job: Job, passed: Cache) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        pasted, listing = Path(folder, "batch.cpp"), Path(folder, "headers")
+        texts = [source.read_text() + SEPARATOR for source in job.sources]
+        pasted.write_text("".join(texts))
+        list_headers = ["-Xclang", "-header-include-file", "-Xclang", str(listing), "-Xclang", "-sys-header-deps"]
+        ended = subprocess.run(job.command(pasted if len(texts) > 1 else job.sources[0]) + list_headers,
+                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        if ended.returncode == 0:
+            passed.add(job, listing.read_text().splitlines())
+            return True
+    places = [f"{source}:{line + 1}" for source, text in zip(job.sources, texts) for line in range(text.count("\n"))]
+    print(re.sub(re.escape(f"{pasted}:") + r"(\d+)", lambda match: places[int(match[1]) - 1], ended.stdout), flush=True)
+    return False
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the folder with compile_commands.json")
+    build = parser.parse_args().build.resolve()
+    passed = Cache(build.parent)
+    jobs = list(jobs_of(build))
+    due = sorted((job for job in jobs if not passed.has(job)), key=lambda job: (job.only_parses, -len(job.sources)))
+    print(f"tidy: {len(due)} of {len(jobs)} checks to run", flush=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda job: run(job, passed), due))
+    sys.exit(0 if all(results) else 1)
+
+
+if __name__ == "__main__":
+    main()
