@@ -66,6 +66,7 @@ if(HOPCAST_TESTS)
   if(HOPCAST_MPI)
     add_test(NAME tools.measure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/measure_test.sh $<TARGET_FILE:hopcast>
                                         $<TARGET_FILE:hopcast-measure>)
+    hopcast_program(hopcast-checked-collectives tests/checked_collectives.cpp MPI::MPI_CXX)
     hopcast_program(hopcast-one-collective tests/one_collective.cpp MPI::MPI_CXX)
     hopcast_program(hopcast-traced-program tests/traced_program.cpp MPI::MPI_CXX)
     add_test(NAME tools.tracer COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/tracer_test.py

@@ -33,6 +33,23 @@ TEST(RulesFile, CountsAllTheBlocksAndGivesSegmentsAndChains) {
   EXPECT_THAT(chain, HasSubstr("does not commute"));
 }
 
+TEST(RulesFile, HasNoSectionWithoutARule) {
+  const std::string file = open_mpi_rules_file({{Collective::gather, 4, Bytes(8)}});
+  EXPECT_EQ(numbers_in(file), " 0 ");
+  EXPECT_THAT(file, AllOf(HasSubstr("--mca coll ^han"), Not(HasSubstr("plain datatypes"))));
+}
+
+TEST(RulesFile, NeverGoesByASizeThatRanksCanDisagreeOn) {
+  for (const Collective operation : {Collective::allgather, Collective::gather, Collective::scatter}) {
+    const std::string file = open_mpi_rules_file({{operation, 4, Bytes(64), {2}},
+                                                  {operation, 4, Bytes(128), {2}},
+                                                  {operation, 8, Bytes(64), {2}},
+                                                  {operation, 8, Bytes(128), {3}}});
+    EXPECT_THAT(numbers_in(file), testing::EndsWith(" 4 1 1 0 0 0 0 4 1 0 2 0 0 8 1 0 0 0 0 9 1 0 0 0 0 "));
+    EXPECT_THAT(file, HasSubstr("plain datatypes"));
+  }
+}
+
 TEST(OpenMpiChoices, AreOurAlgorithmsAndNeverThoseForTwoRanks) {
   for (const Collective operation : open_mpi_operations()) {
     for (const OpenMpiChoice& choice : open_mpi_choices(operation, 2, mebibytes(1), true)) {
@@ -59,6 +76,53 @@ TEST(Tune, GivesTheGainOverTheLibrarysChoice) {
   EXPECT_DOUBLE_EQ(result.calls[1].by_default.time_us, 16);
   EXPECT_DOUBLE_EQ(result.calls[1].best.time_us, 2);
   EXPECT_THAT(result.notes, Contains(HasSubstr("openmpi-4.1")));
+}
+
+TuningResult tuned_on_8_nodes(const char* operation, const char* sizes, const char* loggp,
+                              Datatypes datatypes) {
+  ScenarioSet set = scenario_of(collective_json(operation, "default"), {{"machine.loggp", loggp}});
+  set.sweep("machine.nodes", "8");
+  set.sweep("workload.size", sizes);
+  return tune(set, 1, {}, datatypes);
+}
+
+// With only a latency, a linear gather takes one. Open MPI has a binomial tree for 8 ranks, which takes
+// three.
+TEST(Tune, LeavesAGatherToTheLibraryUnlessDatatypesArePlain) {
+  const char* latency = R"({"L": "1us", "o": 0, "g": 0, "G": 0})";
+  const TuningResult any = tuned_on_8_nodes("gather", "8,64", latency, Datatypes::any);
+  EXPECT_EQ(numbers_in(any.rules_file()), " 0 ");
+  EXPECT_DOUBLE_EQ(any.calls.at(1).best.time_us, 3);
+  EXPECT_THAT(any.notes, Contains(HasSubstr("no rules for gather:")));
+
+  const TuningResult plain = tuned_on_8_nodes("gather", "8,64", latency, Datatypes::plain);
+  EXPECT_THAT(numbers_in(plain.rules_file()), HasSubstr(" 8 1 0 1 0 0 9 "));
+  EXPECT_DOUBLE_EQ(plain.calls.at(1).best.time_us, 1);
+  EXPECT_THAT(plain.notes, Contains(HasSubstr("all sizes of gather:")));
+}
+
+// For small blocks Open MPI's scatter is a tree, which pays the long latency three times, and a linear one
+// once.
+TEST(Tune, ReportsTheOneChoiceThatTheFileMakesForAllSizes) {
+  const TuningResult result = tuned_on_8_nodes(
+      "scatter", "8:1M:x8", R"({"L": "5us", "o": "100ns", "g": 0, "G": "1ns/B"})", Datatypes::plain);
+  const OpenMpiChoice choice = result.calls.front().rule.choice;
+  EXPECT_NE(choice.id, 0);
+  for (const Tuned& call : result.calls) {
+    EXPECT_EQ(call.best.algorithm, choice.algorithm);
+    EXPECT_LE(call.best.time_us, 1.01 * call.by_default.time_us);
+  }
+  EXPECT_THAT(numbers_in(result.rules_file()), HasSubstr(fmt::format(" 8 1 0 {} 0 0 9 ", choice.id)));
+}
+
+// With only a bandwidth, a whole message leaves some rank at least three times, and a cut one less than
+// twice.
+TEST(Tune, CutsABroadcastOnlyIfDatatypesArePlain) {
+  const char* bandwidth = R"({"L": 0, "o": 0, "g": 0, "G": "1ns/B"})";
+  const TuningResult any = tuned_on_8_nodes("bcast", "1000000", bandwidth, Datatypes::any);
+  EXPECT_GT(any.calls.at(0).best.time_us, 2990);
+  EXPECT_THAT(any.notes, Contains(HasSubstr("splits a bcast")));
+  EXPECT_LT(tuned_on_8_nodes("bcast", "1000000", bandwidth, Datatypes::plain).calls.at(0).best.time_us, 2000);
 }
 
 TEST(Tune, RefusesWhatARuleCannotTellApart) {

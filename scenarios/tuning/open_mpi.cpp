@@ -1,11 +1,13 @@
 // The numbers, the parameters that reach each algorithm, and the cases that it hands on are those of Open MPI
-// v4.1.4: coll_tuned_*_decision.c, coll_tuned_decision_dynamic.c and coll/base.
+// v4.1.4: coll_tuned_*_decision.c, coll_tuned_decision_dynamic.c and coll/base. Up to v5.0.10, the numbers
+// and the arguments that give a call its size are the same.
 
 #include "scenarios/tuning/open_mpi.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "sim/process/version.hpp"
 #include "sim/units/units.hpp"
@@ -22,7 +24,7 @@ constexpr std::array<std::optional<Collective>, 16> numbered{
     std::nullopt, scatter};
 
 enum Trait : std::uint8_t {
-  plain = 0,
+  none = 0,
   /// Takes a segment size.
   segments = 1,
   /// Is another algorithm without one.
@@ -30,13 +32,17 @@ enum Trait : std::uint8_t {
   /// Hands a call with fewer elements than ranks to another algorithm.
   element_a_rank = 4,
   commutes = 8,
+  /// Hands a call to another algorithm if its operator does not commute.
+  checks_commutes = 16 | commutes,
+  /// Cuts the message by each rank's own count of elements, which a broadcast's ranks need not share.
+  splits = 32,
 };
 
 struct Offer {
   Collective operation;
   int id;
   std::string_view algorithm;
-  unsigned traits = plain;
+  unsigned traits = none;
 };
 
 // The algorithms for two ranks are left out: their rule would also hold for three, where they return an
@@ -52,7 +58,7 @@ constexpr auto offers = std::to_array<Offer>({
     {allreduce, 3, "recursive-doubling"},
     {allreduce, 4, "ring", element_a_rank | commutes},
     {allreduce, 5, "segmented-ring", only_segments | element_a_rank | commutes},
-    {allreduce, 6, "rabenseifner", element_a_rank | commutes},
+    {allreduce, 6, "rabenseifner", element_a_rank | checks_commutes},
     {alltoall, 1, "linear"},
     {alltoall, 2, "pairwise"},
     {alltoall, 3, "bruck"},
@@ -65,12 +71,12 @@ constexpr auto offers = std::to_array<Offer>({
     {bcast, 1, "linear"},
     {bcast, 2, "chain", segments},
     {bcast, 3, "pipeline", segments},
-    {bcast, 4, "split-binary-tree", segments},
+    {bcast, 4, "split-binary-tree", segments | splits},
     {bcast, 5, "binary-tree", segments},
     {bcast, 6, "binomial", segments},
     {bcast, 7, "knomial", segments},
-    {bcast, 8, "scatter-allgather", element_a_rank},
-    {bcast, 9, "scatter-ring-allgather", element_a_rank},
+    {bcast, 8, "scatter-allgather", element_a_rank | splits},
+    {bcast, 9, "scatter-ring-allgather", element_a_rank | splits},
     {gather, 1, "linear"},
     {gather, 2, "binomial"},
     {gather, 3, "linear-sync"},
@@ -79,14 +85,14 @@ constexpr auto offers = std::to_array<Offer>({
     {reduce, 3, "pipeline", segments | commutes},
     {reduce, 4, "binary-tree", segments | commutes},
     {reduce, 5, "binomial", segments | commutes},
-    {reduce, 7, "rabenseifner", element_a_rank | commutes},
+    {reduce, 7, "rabenseifner", element_a_rank | checks_commutes},
     {reduce_scatter, 1, "linear"},
     {reduce_scatter, 2, "recursive-halving", commutes},
     {reduce_scatter, 3, "ring", commutes},
     {reduce_scatter, 4, "butterfly"},
     {reduce_scatter_block, 1, "linear"},
     {reduce_scatter_block, 2, "recursive-doubling"},
-    {reduce_scatter_block, 3, "recursive-halving", commutes},
+    {reduce_scatter_block, 3, "recursive-halving", checks_commutes},
     {reduce_scatter_block, 4, "butterfly"},
     {scatter, 1, "linear"},
     {scatter, 2, "binomial"},
@@ -108,8 +114,33 @@ bool suits(const Offer& offer, Bytes segment, int ranks, Bytes size) {
   return segment == Bytes() || ((offer.traits & segments) != 0 && segment < size);
 }
 
+unsigned traits_of(const OpenMpiRule& rule) {
+  const auto* offer = std::ranges::find_if(offers, [&rule](const Offer& one) {
+    return one.operation == rule.operation && one.id == rule.choice.id;
+  });
+  return offer == offers.end() ? 0U : offer->traits;
+}
+
+/// Whether Open MPI takes a call's size from each rank's send count and send datatype. MPI ignores those in
+/// place, and away from a scatter's root. Open MPI reads them as soon as the file has a section for the
+/// operation, whatever its rules say.
+bool is_sized_by_ignored_arguments(Collective operation) {
+  return operation == allgather || operation == alltoall || operation == gather || operation == scatter;
+}
+
+std::string line(Bytes from, const OpenMpiChoice& choice) {
+  return fmt::format("{} {} {} {}  # {}", from.count(), choice.id, choice.tuning.radix.value_or(0),
+                     choice.tuning.segment.value_or(Bytes()).count(),
+                     choice.id == 0 ? "the library's choice" : choice.algorithm);
+}
+
 /// The lines for one rank count; `rules` are in the order of their sizes.
 std::vector<std::string> block(std::vector<OpenMpiRule> rules) {
+  if (needs_one_choice(rules.front().operation)) {
+    const bool agree =
+        std::ranges::count(rules, rules.front().choice, &OpenMpiRule::choice) == std::ssize(rules);
+    return {line(Bytes(), agree ? rules.front().choice : OpenMpiChoice())};
+  }
   const auto library_from = [&rules](Bytes size) {
     return OpenMpiRule{rules.front().operation, rules.front().ranks, size};
   };
@@ -128,9 +159,7 @@ std::vector<std::string> block(std::vector<OpenMpiRule> rules) {
     // Unlike the fixed rules, these count all of a call's blocks. The first must start at 0.
     const Bytes from =
         before == nullptr ? Bytes() : rule.size * (is_sized_by_block(rule.operation) ? rule.ranks : 1);
-    lines.push_back(fmt::format("{} {} {} {}  # {}", from.count(), choice.id, choice.tuning.radix.value_or(0),
-                                choice.tuning.segment.value_or(Bytes()).count(),
-                                choice.id == 0 ? "the library's choice" : choice.algorithm));
+    lines.push_back(line(from, choice));
     before = &choice;
   }
   return lines;
@@ -183,15 +212,28 @@ std::vector<OpenMpiChoice> open_mpi_choices(Collective operation, int ranks, Byt
   return choices;
 }
 
-bool needs_commutative(const OpenMpiRule& rule) {
-  // Rabenseifner's is the one that checks, and hands the call on.
-  return std::ranges::any_of(offers, [&rule](const Offer& offer) {
-    return offer.operation == rule.operation && offer.id == rule.choice.id &&
-           (offer.traits & commutes) != 0 && offer.algorithm != "rabenseifner";
-  });
+bool needs_commutative(const OpenMpiRule& rule) { return (traits_of(rule) & checks_commutes) == commutes; }
+
+bool needs_plain_datatypes(const OpenMpiRule& rule) {
+  if (rule.operation == bcast) {  // segments too are whole elements of each rank's own datatype
+    return (traits_of(rule) & splits) != 0 || rule.choice.tuning.segment.value_or(Bytes()) > Bytes();
+  }
+  return rule.choice.id != 0 && is_sized_by_ignored_arguments(rule.operation);
+}
+
+bool needs_one_choice(Collective operation) {
+  // An alltoall is in place at all ranks or at none, and in place all its algorithms are the same one.
+  return is_sized_by_ignored_arguments(operation) && operation != alltoall;
 }
 
 std::string open_mpi_rules_file(std::vector<OpenMpiRule> rules) {
+  std::set<Collective> changed;
+  for (const OpenMpiRule& rule : rules) {
+    if (rule.choice.id != 0) {
+      changed.insert(rule.operation);
+    }
+  }
+  std::erase_if(rules, [&changed](const OpenMpiRule& rule) { return !changed.contains(rule.operation); });
   std::ranges::stable_sort(rules, {}, &OpenMpiRule::size);
   std::map<Collective, std::map<int, std::vector<OpenMpiRule>>> sections;
   for (const OpenMpiRule& rule : rules) {
@@ -200,12 +242,16 @@ std::string open_mpi_rules_file(std::vector<OpenMpiRule> rules) {
   std::string text = fmt::format(
       "# Dynamic rules for Open MPI, from the predictions of Hopcast {}. Load them with\n"
       "#   mpirun --mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_dynamic_rules_filename FILE\n"
-      "# Open MPI ignores a malformed file in silence, so mind the counts if you edit it.\n{}"
+      "# Across nodes, Open MPI 5's han component outranks this file; turn it off with --mca coll ^han\n"
+      "# Open MPI ignores a malformed file in silence, so mind the counts if you edit it.\n{}{}"
       "# A rule is: from bytes, algorithm, fan-out, segment bytes.\n"
       "{}  # collectives\n",
       version(),
       std::ranges::any_of(rules, needs_commutative)
           ? "# Some rules give wrong results for a user's operator that does not commute.\n"
+          : "",
+      std::ranges::any_of(rules, needs_plain_datatypes)
+          ? "# Some rules need plain datatypes: the same at all ranks, and never a null pointer.\n"
           : "",
       sections.size());
   for (const auto& [operation, by_ranks] : sections) {

@@ -37,9 +37,19 @@ std::vector<OpenMpiChoice> open_mpi_choices(Collective operation, int ranks, Byt
 /// Whether a rule would give a wrong result for an operator that does not commute. Open MPI obeys it anyway.
 bool needs_commutative(const OpenMpiRule& rule);
 
+/// Whether a rule could crash or corrupt a correct program whose datatypes are not plain. Datatypes are plain
+/// if all ranks send and receive with the same one, and one that MPI ignores is a real datatype or
+/// MPI_DATATYPE_NULL, and no null pointer.
+bool needs_plain_datatypes(const OpenMpiRule& rule);
+
+/// Whether one choice must hold for all sizes of an operation, because the ranks of one call can look their
+/// rule up by different sizes.
+bool needs_one_choice(Collective operation);
+
 /// The file for coll_tuned_dynamic_rules_filename. A rule holds up to the next size and the next rank count.
 /// The library chooses outside the rank counts, below the least size if that is above 8 B, and above twice
-/// the greatest.
+/// the greatest. Where an operation `needs_one_choice`, a rank count's choice holds for all sizes if its
+/// rules agree, and otherwise the library chooses.
 std::string open_mpi_rules_file(std::vector<OpenMpiRule> rules);
 
 }  // namespace hopcast

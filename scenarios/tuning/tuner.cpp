@@ -1,9 +1,12 @@
 #include "scenarios/tuning/tuner.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "scenarios/format/json.hpp"
 #include "scenarios/format/scenario.hpp"
@@ -84,6 +87,90 @@ void carry_out(Attempt& attempt) {
   }
 }
 
+/// Removes the attempts whose rules need plain datatypes, and says which those were.
+void leave_out_unsafe(std::vector<Attempt>& attempts, std::vector<std::string>& notes) {
+  std::set<std::string_view> operations;
+  for (const Attempt& attempt : attempts) {
+    if (needs_plain_datatypes(attempt.rule)) {
+      operations.insert(name_of(attempt.rule.operation));
+    }
+  }
+  std::erase_if(attempts, [](const Attempt& attempt) { return needs_plain_datatypes(attempt.rule); });
+  if (operations.erase(name_of(Collective::bcast)) > 0) {
+    notes.emplace_back(
+        "no rule segments or splits a bcast, since ranks with different datatypes would cut it differently; "
+        "for a program whose ranks always pass the same one, tune with `plain_datatypes`");
+  }
+  if (!operations.empty()) {
+    notes.push_back(fmt::format(
+        "there are no rules for {}: under any rule, Open MPI reads a send datatype that MPI ignores, and "
+        "crashes if that is 0 or NULL; if a program never passes those, and its ranks always pass the same "
+        "datatype, tune with `plain_datatypes`",
+        fmt::join(operations, ", ")));
+  }
+}
+
+/// Whether the file has to make the same choice for two calls.
+bool share_choice(const OpenMpiRule& one, const OpenMpiRule& other) {
+  return one.operation == other.operation && one.ranks == other.ranks &&
+         (one.size == other.size || needs_one_choice(one.operation));
+}
+
+/// The calls of `attempts`, which share a choice, under that with the greatest geometric mean gain. A choice
+/// has to run at each of their sizes, and to lose at none.
+std::vector<Tuned> choose(std::span<const Attempt> attempts) {
+  const auto calls_under = [attempts](const OpenMpiChoice& choice) {
+    std::vector<Tuned> calls;
+    for (Tuned::Timing by_default; const Attempt& attempt : attempts) {
+      if (attempt.rule.choice.id == 0) {
+        by_default = attempt.timing.value();
+      }
+      if (attempt.rule.choice == choice && attempt.timing &&
+          attempt.timing->time_us <= by_default.time_us * least_gain) {
+        calls.push_back({attempt.rule, by_default, *attempt.timing});
+      }
+    }
+    return calls;
+  };
+  std::vector<Tuned> best = calls_under({});
+  double best_gain = least_gain;
+  for (const Attempt& attempt : attempts) {
+    std::vector<Tuned> calls = calls_under(attempt.rule.choice);
+    if (calls.size() != best.size()) {
+      continue;
+    }
+    double gain = 1;
+    for (const Tuned& call : calls) {
+      gain *= std::pow(call.by_default.time_us / call.best.time_us, 1 / static_cast<double>(calls.size()));
+    }
+    if (gain > best_gain) {
+      best = std::move(calls);
+      best_gain = gain;
+    }
+  }
+  return best;
+}
+
+void note_limits(TuningResult& result, Datatypes datatypes) {
+  std::set<std::string_view> operations;
+  for (const Tuned& call : result.calls) {
+    if (datatypes == Datatypes::plain && needs_one_choice(call.rule.operation)) {
+      operations.insert(name_of(call.rule.operation));
+    }
+  }
+  if (!operations.empty()) {
+    result.notes.push_back(
+        fmt::format("one rule holds for all sizes of {}: Open MPI takes the size from a send count that MPI "
+                    "ignores at some ranks, which would then disagree",
+                    fmt::join(operations, ", ")));
+  }
+  if (std::ranges::any_of(result.calls, needs_commutative, &Tuned::rule)) {
+    result.notes.emplace_back(
+        "Open MPI obeys these rules even for a user's operator that does not commute, with wrong results; if "
+        "a program has one, tune with `settings` workload.operator=non-commutative");
+  }
+}
+
 }  // namespace
 
 std::string TuningResult::rules_file() const {
@@ -92,10 +179,14 @@ std::string TuningResult::rules_file() const {
   return open_mpi_rules_file(std::move(rules));
 }
 
-TuningResult tune(const ScenarioSet& scenarios, int threads, const OnProgress& on_progress) {
+TuningResult tune(const ScenarioSet& scenarios, int threads, const OnProgress& on_progress,
+                  Datatypes datatypes) {
   TuningResult result;
   const std::vector<ScenarioSet> sets = tuning_grid(scenarios, result.notes);
   std::vector<Attempt> attempts = plan_attempts(sets);
+  if (datatypes != Datatypes::plain) {
+    leave_out_unsafe(attempts, result.notes);
+  }
   std::mutex mutex;
   ProgressCount headway{.total = attempts.size()};
   in_parallel(attempts.size(), threads, [&](std::size_t index) {
@@ -108,21 +199,15 @@ TuningResult tune(const ScenarioSet& scenarios, int threads, const OnProgress& o
   });
   for (Attempt& attempt : attempts) {
     std::ranges::move(attempt.notes, std::back_inserter(result.notes));
-    if (attempt.rule.choice.id == 0) {
-      result.calls.push_back({attempt.rule, *attempt.timing, *attempt.timing});
-    } else if (Tuned& call = result.calls.back();
-               attempt.timing && attempt.timing->time_us < call.best.time_us &&
-               attempt.timing->time_us * least_gain < call.by_default.time_us) {
-      call.rule = attempt.rule;
-      call.best = *attempt.timing;
-    }
   }
-  if (std::ranges::any_of(result.calls, needs_commutative, &Tuned::rule)) {
-    result.notes.emplace_back(
-        "Open MPI obeys these rules even for a user's operator that does not commute, with wrong results; if "
-        "a "
-        "program has one, tune with `settings` workload.operator=non-commutative");
+  for (auto first = attempts.begin(); first != attempts.end();) {
+    const auto last = std::find_if_not(first, attempts.end(), [first](const Attempt& other) {
+      return share_choice(first->rule, other.rule);
+    });
+    std::ranges::move(choose({first, last}), std::back_inserter(result.calls));
+    first = last;
   }
+  note_limits(result, datatypes);
   return result;
 }
 

@@ -5,7 +5,7 @@
 
 namespace hopcast {
 
-/// The fastest of Open MPI's algorithms for one call.
+/// What the rules make of one call: the fastest of the algorithms that are safe to ask for.
 struct Tuned {
   struct Timing {
     std::string algorithm;
@@ -26,7 +26,11 @@ struct TuningResult {
   std::string rules_file() const;
 };
 
-/// Simulates each algorithm that a rule can name, for each call of `tuning_grid`. Throws InputError.
-TuningResult tune(const ScenarioSet& scenarios, int threads = 1, const OnProgress& on_progress = {});
+/// What the rules may assume of the programs that run under them; see `needs_plain_datatypes`.
+enum class Datatypes : std::uint8_t { any, plain };
+
+/// Simulates each algorithm that a rule can safely name, for each call of `tuning_grid`. Throws InputError.
+TuningResult tune(const ScenarioSet& scenarios, int threads = 1, const OnProgress& on_progress = {},
+                  Datatypes datatypes = Datatypes::any);
 
 }  // namespace hopcast

@@ -89,7 +89,7 @@ class CommandLine {
       return ExitStatus::bad_input;
     }
     const FileGuard guard;
-    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, logs_.files);
+    check_files();
     run_.makes_report = !report_.empty();
     const CommandOutput result = work();
     deliver(result, output_, report_, out, err);
@@ -104,6 +104,10 @@ class CommandLine {
   }
 
  private:
+  void check_files() const {
+    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, logs_.files);
+  }
+
   CommandOutput work() const {
     const TerminationMessage on_stop("hopcast: stopped, with no result written\n");
     const HeartbeatScope heartbeats(pulse_line());
@@ -140,13 +144,17 @@ class CommandLine {
         "explain", "Say where a scenario's time goes, and what it depends on", "table",
         [this](Format format) { return explain_command(scenarios(), run_.threads, run_.timeline, format); }));
 
-    CLI::App& tune =
-        add_command("tune", "Find the fastest of Open MPI's algorithms, and write them as its rules", "table",
-                    [this](Format format) {
-                      return present(hopcast::tune(scenarios(), run_.threads, progress_line("runs")), format);
-                    });
+    CLI::App& tune = add_command(
+        "tune", "Find the fastest of Open MPI's algorithms, and write them as its rules", "table",
+        [this](Format format) {
+          return present(hopcast::tune(scenarios(), run_.threads, progress_line("runs"), datatypes_), format);
+        });
     add_scenario_options(tune);
     add_threads(tune, run_.threads);
+    tune.add_flag_callback(
+        "--plain-datatypes", [this] { datatypes_ = Datatypes::plain; },
+        "Tune more, for programs whose ranks all send and receive with the same datatype in a call, and "
+        "never pass 0 or NULL for a datatype that MPI ignores");
     makes_file(tune, "Of the table of gains; by default table",
                "The rules file; without it, standard output");
   }
@@ -248,6 +256,7 @@ class CommandLine {
     if (sweep.journal.empty() && is_file && (set.size() > 1 || sweep.resumes || is_shard)) {
       sweep.journal = journal_beside(output_);
       spent_journal_ = is_shard ? "" : sweep.journal;
+      check_files();
     }
     if (sweep.resumes && sweep.journal.empty()) {
       throw InputError("--resume needs the -o FILE or the --journal FILE of the earlier run");
@@ -285,6 +294,7 @@ class CommandLine {
   LogOptions logs_;
   ValidateOptions validation_;
   bool verifies_ = false;
+  Datatypes datatypes_ = Datatypes::any;
 };
 
 }  // namespace

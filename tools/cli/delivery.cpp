@@ -10,21 +10,22 @@
 namespace hopcast {
 
 std::string with_flag_names(std::string message) {
-  constexpr auto flags =
-      std::to_array<std::pair<std::string_view, std::string_view>>({{"`against`", "--against"},
-                                                                    {"`benchmarks`", "--benchmark"},
-                                                                    {"`by`", "--by"},
-                                                                    {"`counts`", "--counts"},
-                                                                    {"`gate`", "--gate"},
-                                                                    {"`journal`", "--journal"},
-                                                                    {"`max_error`", "--max-error"},
-                                                                    {"`measured`", "--measured"},
-                                                                    {"`nodes`", "--nodes"},
-                                                                    {"`preset`", "--preset"},
-                                                                    {"`ranks_per_node`", "--ranks-per-node"},
-                                                                    {"`resume`", "--resume"},
-                                                                    {"`settings`", "--set"},
-                                                                    {"`shard`", "--shard"}});
+  constexpr auto flags = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"`against`", "--against"},
+       {"`benchmarks`", "--benchmark"},
+       {"`by`", "--by"},
+       {"`counts`", "--counts"},
+       {"`gate`", "--gate"},
+       {"`journal`", "--journal"},
+       {"`max_error`", "--max-error"},
+       {"`measured`", "--measured"},
+       {"`nodes`", "--nodes"},
+       {"`plain_datatypes`", "--plain-datatypes"},
+       {"`preset`", "--preset"},
+       {"`ranks_per_node`", "--ranks-per-node"},
+       {"`resume`", "--resume"},
+       {"`settings`", "--set"},
+       {"`shard`", "--shard"}});
   for (const auto& [argument, flag] : flags) {
     for (auto at = message.find(argument); at != std::string::npos; at = message.find(argument, at)) {
       message.replace(at, argument.size(), flag);

@@ -82,8 +82,10 @@ void bind_scenarios(py::module_& module) {
   module.def("explain", [](const ScenarioSet& scenarios, int threads) {
     return released([&] { return present(scenarios, explain(scenarios, threads), Format::json); });
   });
-  module.def("tune", [](const ScenarioSet& scenarios, int threads) {
-    return released([&] { return present(tune(scenarios, threads, progress_line("runs")), Format::json); });
+  module.def("tune", [](const ScenarioSet& scenarios, int threads, bool has_plain_datatypes) {
+    const Datatypes datatypes = has_plain_datatypes ? Datatypes::plain : Datatypes::any;
+    return released(
+        [&] { return present(tune(scenarios, threads, progress_line("runs"), datatypes), Format::json); });
   });
 }
 
@@ -209,6 +211,7 @@ void bind(py::module_& module) {
       "A rate, such as '100Gb/s', as a number.");
   module.def("available_cores", available_cores);
   module.def("check_outputs", check_outputs);
+  module.def("note_output", note_output);
   module.def("guarded", [](const py::function& call) {
     const FileGuard guard;
     return call();

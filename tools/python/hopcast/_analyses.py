@@ -23,7 +23,11 @@ def verify(scenario: Scenario, *, settings: Keys | None = None) -> list[str]:
 
 @guarded
 def tune(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None = None,
-         output: File | None = None) -> dict[str, Any]:
-    """The fastest of Open MPI's algorithms for each call: `results`, `notes`, and the `rules` that `output` gets."""
-    result = _core.tune(scenarios_of(scenario, settings, output), threads_of(jobs))
+         output: File | None = None, plain_datatypes: bool = False) -> dict[str, Any]:
+    """The fastest of Open MPI's algorithms for each call: `results`, `notes`, and the `rules` that `output` gets.
+
+    `plain_datatypes` tunes more, for programs whose ranks all send and receive with the same datatype in a call, and
+    never pass 0 or NULL for a datatype that MPI ignores.
+    """
+    result = _core.tune(scenarios_of(scenario, settings, output), threads_of(jobs), plain_datatypes)
     return deliver(result, output=output) | {"rules": result.product, "notes": result.notes}
