@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "scenarios/format/json.hpp"
+#include "sim/process/file_guard.hpp"
 #include "sim/process/version.hpp"
 #include "sim/units/error.hpp"
 
@@ -127,6 +128,7 @@ Journal::Journal(fs::path file, const JournalHeader& header, bool resumes,
     fs::resize_file(path_, earlier.read_rows(take));
     return;
   } else {
+    note_output(name + ".old");
     fs::rename(path_, name + ".old");
     notes.push_back(
         fmt::format("the sweep began anew, without `resume`; the earlier journal is {}.old", name));

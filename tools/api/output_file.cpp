@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <set>
@@ -73,8 +74,8 @@ void check_outputs(const std::vector<std::string>& outputs, const std::vector<st
 }
 
 void write_file(const fs::path& path, std::string_view text) {
-  if (fs::exists(path) && !fs::is_regular_file(path)) {  // a pipe or a device must not be replaced
-    if (!write_directly(path, text)) {
+  if (fs::exists(path) && !fs::is_regular_file(path)) {   // a pipe or a device must not be replaced
+    if (!write_directly(path, text) && errno != EPIPE) {  // `head` has seen enough
       refuse(path, errno);
     }
     return;

@@ -75,12 +75,12 @@ def scenarios_of(scenario: Scenario, settings: Keys | None, *outputs: File | Non
     for key, value in pairs_of(settings):
         scenarios.set(key, value)
     if any(outputs):
-        _core.check_outputs([path_of(file) for file in outputs], scenarios.files())
+        check_outputs(*outputs, scenarios=scenarios)
     return scenarios
 
 
-def check_outputs(*outputs: File | None) -> None:
-    _core.check_outputs([path_of(file) for file in outputs], [])
+def check_outputs(*outputs: File | None, scenarios: _core.ScenarioSet | None = None) -> None:
+    _core.check_outputs([path_of(file) for file in outputs], [] if scenarios is None else scenarios.files())
 
 
 def guarded(function: Callable[_P, _R]) -> Callable[_P, _R]:

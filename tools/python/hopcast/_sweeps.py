@@ -67,18 +67,24 @@ class _Job(NamedTuple):
     collectives: list[collectives._Registered]
     # Dask would answer equal arguments from its memory, though a trace has changed.
     token: str
+    # The report's absolute path, or empty. A worker may read files that the client never opens.
+    report: bytes
 
 
+@guarded
 def _run_points(job: _Job, points: list[int]) -> list[str]:
     if job.release != _core.version:
         raise Error(f"a worker has Hopcast {_core.version}, and its client {job.release}")
     for registered in job.collectives:
         collectives._register(registered)
-    return _core.run_points(_core.ScenarioSet.restore(job.scenario), points, job.wanted.options())
+    lines = _core.run_points(_core.ScenarioSet.restore(job.scenario), points, job.wanted.options())
+    _core.note_output(job.report)
+    return lines
 
 
-def _spread(rows: _core.Sweep, saved: str, wanted: _Wanted, executor: Executor) -> None:
-    job = _Job(_core.version, saved, wanted, collectives._named_in(saved), uuid.uuid4().hex)
+def _spread(rows: _core.Sweep, saved: str, wanted: _Wanted, executor: Executor, report: File | None) -> None:
+    job = _Job(_core.version, saved, wanted, collectives._named_in(saved), uuid.uuid4().hex,
+               path_of(report and os.path.abspath(report)))
     points = rows.pending()
     each = max(-(-len(points) // _TASKS), 1)
     futures = []
@@ -129,11 +135,12 @@ def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings
         raise InputError("the executor decides how many points run at once, so leave out jobs")
     if executor is not None and hasattr(executor, "get_executor"):  # Dask's client has futures of its own
         executor = executor.get_executor()
-    scenarios = scenarios_of(scenario, settings, report, journal)
+    scenarios = scenarios_of(scenario, settings)
     keys = [key.lower() if key[-2:-1] != "." else key for key in (*(settings or {}), *_keys_in(over or {}))]
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise InputError(f"{twice[0]} is given twice among settings and over")
     _add_axes(scenarios, over or {})
+    check_outputs(report, journal, scenarios=scenarios)
     wanted = _wanted(by, counts, report)
     options = wanted.options(jobs, baseline)
     part = shard if isinstance(shard, str) else "/".join(map(str, shard))
@@ -144,7 +151,7 @@ def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings
         if executor is None:
             rows.run(threads_of(jobs))
         else:
-            _spread(rows, scenarios.saved(), wanted, executor)
+            _spread(rows, scenarios.saved(), wanted, executor, report)
     finally:
         rows.close()  # a notebook keeps the traceback, and with it the journal's lock
     return _with_warning(rows.finish(scenarios, options), report)
