@@ -74,6 +74,128 @@ TEST(SimGridTrace, CollectivesTakeWhatTheWorkloadTakes) {
   }
 }
 
+TEST(SimGridTrace, ArgumentsThatMpiIgnoresMayBeAbsentNullOrNegative) {
+  // Each pair is the root's line and the other ranks', for blocks of 1,000 ints.
+  for (const auto& [root, other] : {std::pair("gather 1000 1000 0 1 1", "gather 1000 0 1 1"),
+                                    {"gather 0 1000 0 1 1", "gather 1000 18446744073709551615 0 1 -1"},
+                                    {"gather 1000 200 0 1 -1", "gather 1000 1000 0 1"},
+                                    {"scatter 1000 1000 0 1 1", "scatter 0 1000 0 -1 1"},
+                                    {"gatherv 1000 1000 1000 0 1 1", "gatherv 1000 0 0 0 0 1 -1"},
+                                    {"scatterv 1000 1000 1000 1000 0 1 1", "scatterv 0 0 0 1000 0 -1 1"}}) {
+    EXPECT_EQ(replay_actions(fmt::format("0 {0}\n1 {1}\n2 {1}", root, other), 3).bytes, Bytes(2 * 4000))
+        << root;
+  }
+  for (const std::string action :
+       {"gather 0 2 1 1", "scatter 0 2 1 1", "allgather 0 1 1", "alltoall 0 1 1"}) {
+    EXPECT_EQ(replay_actions(on_four_ranks(action), 4).bytes, Bytes()) << action;
+  }
+}
+
+TEST(SimGridTrace, AnAllgathervMayHaveDisplacements) {
+  EXPECT_EQ(replay_actions("0 allgatherv 10 10 10 0 0 0 10\n1 allgatherv 10 10 10 0 0 0 10").bytes,
+            Bytes(2 * 80));
+}
+
+TEST(SimGridTrace, SplittingACommunicatorIsASmallAllreduce) {
+  EXPECT_EQ(time_of(replay_actions("0 comm_split\n1 comm_split")), eager_time(Bytes(4)));
+}
+
+TEST(SimGridTrace, AReduceScatterBlockHasAZeroForEachElement) {
+  const Result result = replay_actions("0 reducescatter 0 0 0 0 \n1 reducescatter 0 0 0 0 ");
+  EXPECT_THAT(result.notes, Contains(HasSubstr("was not recorded")));
+  EXPECT_EQ(
+      result.bytes,
+      result_of(collective_json("reduce-scatter-block", "default", "24B"), {{"machine.nodes", "2"}}).bytes);
+}
+
+TEST(SimGridTrace, ANonBlockingCollectiveRunsUntilTheWaitWithItsTag) {
+  // Rank 1 joins the barrier only after it has the message that rank 0 sends after the bcast.
+  const Result result = replay_actions(
+      "0 ibcast 1024 1 6\n0 ibarrier\n0 wait -333 -333 -3335\n0 send 1 0 1024 6\n0 wait -333 -333 -779\n"
+      "1 ibcast 1024 1 6\n1 wait 0 0 -3335\n1 recv 0 0 1024 6\n1 ibarrier\n1 wait 0 0 -779");
+  EXPECT_EQ(result.bytes, kilobyte * 2);
+  EXPECT_GE(time_of(result), 2 * eager_time(kilobyte));
+}
+
+TEST(SimGridTrace, SendRecvMatchesAnyTag) {
+  const Result result = replay_actions("0 sendRecv 128 1 128 1 0 0\n1 recv 0 7 128 0\n1 send 0 7 128 0");
+  EXPECT_EQ(time_of(result), 2 * eager_time(kilobyte));
+  // The ranks swap roles, so that tag 7 has as many sends as receives.
+  EXPECT_EQ(replay_actions("0 sendRecv 8 1 8 1\n0 recv 1 7 8\n0 send 1 7 8\n"
+                           "1 recv 0 7 8\n1 send 0 7 8\n1 sendRecv 8 0 8 0")
+                .bytes,
+            Bytes(4 * 8));
+}
+
+TEST(SimGridTrace, SendRecvLeavesAMessageThatHasItsOwnReceive) {
+  EXPECT_EQ(replay_actions(
+                "0 isend 1 0 1000\n0 sendRecv 8 1 8 1\n0 wait 0 1 0\n1 sendRecv 8 0 8 0\n1 recv 0 0 1000")
+                .bytes,
+            Bytes(1016));
+}
+
+TEST(SimGridTrace, AnUndefinedSourceIsAWildcardOnlyIfAMessageIsLeftForIt) {
+  // Rank 1's receive with tag 1 is from MPI_ANY_SOURCE. Every other -333 is MPI_PROC_NULL.
+  EXPECT_EQ(
+      time_of(replay_actions("0 irecv -333 1 1024\n0 send 1 1 1024\n0 wait -333 0 1\n"
+                             "1 irecv -333 2 1024\n1 irecv -333 1 1024\n1 isend -333 1 1024\n1 waitall 3")),
+      eager_time(kilobyte));
+}
+
+TEST(SimGridTrace, AReceiveOfADerivedDatatypeTakesWhatIsSent) {
+  EXPECT_EQ(time_of(replay_actions("0 send 1 0 128 0\n1 recv 0 0 2 -1")), eager_time(kilobyte));
+}
+
+TEST(SimGridTrace, StartCountsBytesAndNamesTheDestination) {
+  EXPECT_EQ(time_of(replay_actions("0 Start 1 3 1024 0\n0 wait 0 1 3\n1 Start 1 3 1024 0\n1 wait 0 1 3")),
+            eager_time(kilobyte));
+}
+
+TEST(SimGridTrace, WaitAnyEndsTheFirstRequestToComplete) {
+  EXPECT_EQ(replay_actions("0 isend 1 0 100 2\n0 waitAny 1\n1 recv 0 0 100 2").bytes, Bytes(100));
+  // The message with tag 1 is sent only in answer to what rank 0 sends between its two waits.
+  for (const std::string second : {"waitAny 2", "waitall 2", "wait 1 0 1"}) {
+    EXPECT_EQ(time_of(replay_actions(fmt::format(
+                  "0 irecv 1 1 1024\n0 irecv 1 2 1024\n0 waitAny 2\n0 send 1 0 1024\n0 {}\n0 compute 1e3\n"
+                  "1 send 0 2 1024\n1 recv 0 0 1024\n1 send 0 1 1024",
+                  second))),
+              3 * eager_time(kilobyte) + microseconds(1))
+        << second;
+  }
+}
+
+TEST(SimGridTrace, TheLastTestallEndsAllItsRequests) {
+  EXPECT_EQ(time_of(replay_actions("0 irecv 1 1 1024\n0 irecv 1 2 1024\n0 testall\n0 testall\n0 compute 1e3\n"
+                                   "1 send 0 1 1024\n1 compute 1e4\n1 send 0 2 1024")),
+            o + microseconds(10) + eager_time(kilobyte) + microseconds(1));
+}
+
+TEST(SimGridTrace, AWaitallLeavesARequestThatALaterWaitNames) {
+  EXPECT_EQ(time_of(replay_actions(
+                "0 irecv 1 1 1024\n0 irecv 1 2 1024\n0 waitall 1\n0 send 1 0 1024\n0 wait 1 0 1\n"
+                "1 send 0 2 1024\n1 recv 0 0 1024\n1 send 0 1 1024")),
+            3 * eager_time(kilobyte));
+}
+
+TEST(SimGridTrace, OneSidedCallsMoveTheirData) {
+  const Result result = replay_actions(
+      "0 Win_fence\n0 Put 1 0 100 0\n0 Win_fence\n0 Win_lock\n0 Rget 1 0 50 1\n0 wait 1 0 -6664\n0 "
+      "Win_unlock\n"
+      "1 Win_fence\n1 Win_fence");
+  EXPECT_EQ(result.bytes, Bytes(800 + 200));
+  EXPECT_THAT(result.notes, Contains(HasSubstr("names no window")));
+}
+
+TEST(SimGridTrace, WhatTheTraceLacksIsNoted) {
+  for (const auto& [text, note] :
+       {std::pair("0 IO - write_all 800", "MPI-IO"),
+        {"0 barrier\n1 barrier", "names no communicator"},
+        {"0 irecv 1 0 8\n1 send 0 0 8", "MPI_Waitsome"},
+        {"0 alltoallv 9 1 1 9 1 1 1 1\n1 alltoallv 9 1 1 9 1 1 1 1", "MPI_Alltoallw"}}) {
+    EXPECT_THAT(replay_actions(text).notes, Contains(HasSubstr(note)));
+  }
+}
+
 TEST(SimGridTrace, ALongTraceIsReplayedWhole) {
   constexpr int trips = 500;
   std::string text;
@@ -105,6 +227,13 @@ TEST(SimGridTrace, WhatCannotBeReplayedIsRefusedWithItsLine) {
         {"0 send 2 0 8", "rank 2 is not among"},
         {"0 send 1 0 8 99", "datatype 99"},
         {"0 wait 1 0 0", "which it has not begun"},
+        {"0 send 1 0 2 -1", "a derived one"},
+        {"0 Startall", "does not record its messages"},
+        {"0 Win_post", "does not record the group"},
+        {"0 allgatherv 10 10", "not those of all ranks"},
+        {"0 sendRecv 1 1 1 1 0 0", "MPI_Sendrecv with MPI_PROC_NULL"},
+        {"0 irecv 1 0 8\n0 wait 1 0 0", "MPI_Cancel"},
+        {"0 irecv -333 0 8\n0 irecv -333 0 8\n1 send 0 0 8", "whether this receive is from MPI_PROC_NULL"},
         {"0 barrier", "rank 0 calls 1 collective"}}) {
     const std::string lines = text;
     EXPECT_THAT(refusal([&lines] { replay_actions(lines); }), HasSubstr(cause));

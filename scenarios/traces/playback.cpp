@@ -83,6 +83,9 @@ class Playback::Player {
     for (const auto& entry : pending_) {
       co_await comm_.wait(entry.second.request);
     }
+    if (!unnamed_.empty()) {
+      co_await wait(TraceStep::unnamed_request);
+    }
   }
 
  private:
@@ -108,6 +111,36 @@ class Playback::Player {
     return known->second;
   }
 
+  void keep(std::uint64_t number, Pending begun) {
+    if (number == TraceStep::unnamed_request) {
+      unnamed_.push_back(std::move(begun.request));
+      unnamed_layouts_.push_back(std::move(begun.layout));
+    } else {
+      pending_.emplace(number, std::move(begun));
+    }
+  }
+
+  Task wait(std::uint64_t number) {
+    if (number == TraceStep::unnamed_request) {
+      co_await comm_.wait_all(unnamed_);
+      unnamed_.clear();
+      unnamed_layouts_.clear();
+      co_return;
+    }
+    for (bool is_first = true; is_first || pending_.contains(number); is_first = false) {
+      auto entry = pending_.extract(number);
+      const Pending ended = entry ? std::move(entry.mapped()) : Pending();
+      co_await comm_.wait(ended.request);
+    }
+  }
+
+  Task wait_any() {
+    if (const std::size_t first = co_await comm_.wait_any(unnamed_); first < unnamed_.size()) {
+      unnamed_.erase(unnamed_.begin() + static_cast<std::ptrdiff_t>(first));
+      unnamed_layouts_.erase(unnamed_layouts_.begin() + static_cast<std::ptrdiff_t>(first));
+    }
+  }
+
   void send(const TraceStep& step) {
     Request request = in(step).isend(input(Bytes(step.size)), step.peer, step.tag,
                                      {.synchronous = step.has(TraceStep::synchronous)});
@@ -115,7 +148,7 @@ class Playback::Player {
     if (step.has(TraceStep::buffered)) {
       buffered_.push_back(std::move(request));
     } else {
-      pending_[step.request] = {std::move(request)};
+      keep(step.request, {std::move(request)});
     }
   }
 
@@ -135,8 +168,9 @@ class Playback::Player {
     if (step.has(TraceStep::blocking)) {
       co_await run_collective(comm, *layout);
     } else {
-      Pending& pending = pending_[step.request] = {Request(), layout};
-      co_await start_collective(comm, *layout, pending.request);
+      Pending begun{Request(), layout};
+      co_await start_collective(comm, *layout, begun.request);
+      keep(step.request, std::move(begun));
     }
   }
 
@@ -150,7 +184,7 @@ class Playback::Player {
       if (step.kind == Kind::send) {
         send(step);
       } else {
-        pending_[step.request] = {in(step).irecv(output(Bytes(step.size)), step.peer, step.tag)};
+        keep(step.request, {in(step).irecv(output(Bytes(step.size)), step.peer, step.tag)});
       }
       if (!step.has(TraceStep::blocking)) {
         co_await comm_.settle();
@@ -161,9 +195,9 @@ class Playback::Player {
     } else if (step.kind == Kind::wait && step.has(TraceStep::buffered)) {
       co_await comm_.wait_all(buffered_);
     } else if (step.kind == Kind::wait) {
-      const Pending ended = std::move(pending_[step.request]);
-      pending_.erase(step.request);
-      co_await comm_.wait(ended.request);
+      co_await wait(step.request);
+    } else if (step.kind == Kind::wait_any) {
+      co_await wait_any();
     } else if (step.kind == Kind::counts) {
       counts_.push_back({step.size, static_cast<std::int64_t>(step.request)});
     } else if (step.kind == Kind::collective) {
@@ -177,7 +211,10 @@ class Playback::Player {
   const Playback& playback_;
   const Communicator& comm_;
   std::unordered_map<int, Communicator> handles_;
-  std::map<std::uint64_t, Pending> pending_;
+  std::multimap<std::uint64_t, Pending> pending_;
+  // The requests numbered TraceStep::unnamed_request, and the layout of each that is a collective.
+  std::vector<Request> unnamed_;
+  std::vector<std::shared_ptr<const Layout>> unnamed_layouts_;
   std::vector<Request> buffered_;
   std::size_t prune_above_ = 16;
   std::vector<Amounts> counts_;

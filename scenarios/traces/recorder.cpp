@@ -15,6 +15,7 @@ Recorder::Recorder(std::int64_t ranks) {
   }
   recording_.ranks.resize(ranks);
   work_.resize(ranks);
+  messages_.resize(ranks);
 }
 
 int Recorder::add_group(Group group) {
@@ -66,8 +67,27 @@ void Recorder::check(int rank, const TraceStep& step) const {
   }
 }
 
+void Recorder::tally(int rank, const TraceStep& step, int change) {
+  if (step.kind == TraceStep::Kind::send) {
+    messages_[recording_.groups[step.group][step.peer]].sent += change;
+  } else if (step.kind == TraceStep::Kind::receive) {
+    messages_[rank].received += change;
+  }
+}
+
+void Recorder::check_messages(std::string_view cause) const {
+  for (std::size_t rank = 0; rank < messages_.size(); ++rank) {
+    if (const auto [sent, received] = messages_[rank]; sent != received) {
+      throw InputError(fmt::format("rank {} has {} for {}, so the replay would {}; {}", rank,
+                                   counted(received, "receive"), counted(sent, "message"),
+                                   sent < received ? "deadlock" : "leave a message unmatched", cause));
+    }
+  }
+}
+
 std::int64_t Recorder::add(int rank, TraceStep step) {
   check(rank, step);
+  tally(rank, step, 1);
   Recording::Rank& own = recording_.ranks[rank];
   if (own.rest.size() == Recording::block_steps) {
     const std::span<const std::byte> bytes = std::as_bytes(std::span(own.rest));
@@ -84,7 +104,9 @@ void Recorder::replace(int rank, std::int64_t number, TraceStep step) {
   Recording::Rank& own = recording_.ranks[rank];
   const std::size_t block = number / Recording::block_steps;
   const std::size_t place = number % Recording::block_steps;
-  const auto take_over = [&step](TraceStep& old) {
+  const auto take_over = [&](TraceStep& old) {
+    tally(rank, old, -1);
+    tally(rank, step, 1);
     step.call = old.call;
     step.work = old.work;
     old = step;

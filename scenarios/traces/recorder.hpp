@@ -27,6 +27,8 @@ class Recorder {
   /// order. `is_exact` says that the amounts count a rank's own block even where that stays in place.
   void size_collective(int rank, TraceStep& step, Amounts amounts, bool is_exact);
 
+  /// Checks that each rank has as many receives as there are messages to it. `cause` ends the error's text.
+  void check_messages(std::string_view cause) const;
   /// Checks that the members of each communicator agree on its collectives.
   Recording finish();
 
@@ -42,11 +44,14 @@ class Recorder {
   };
 
   void check(int rank, const TraceStep& step) const;
+  void tally(int rank, const TraceStep& step, int change);
 
   Recording recording_;
   std::vector<double> work_;
   std::map<std::string, std::uint16_t, std::less<>> calls_;
   std::map<int, GroupCollectives> collectives_;  // by group
+  /// For each rank, the messages to it and its receives.
+  std::vector<Amounts> messages_;
 };
 
 }  // namespace hopcast

@@ -22,7 +22,7 @@ struct TraceStep {
     send,
     receive,
     probe,
-    wait,  ///< If `buffered`, for all such sends
+    wait,  ///< For all requests of this number. If `buffered`, for all such sends
     collective,
     counts,  ///< Before an alltoallv, for each peer: `size` is sent, and `request` received
     access,  ///< A one-sided operation
@@ -34,6 +34,7 @@ struct TraceStep {
     lock,
     unlock,
     flush,
+    wait_any,  ///< For the first to complete of the requests numbered `unnamed_request`
   };
   // Flags. The first three are as the tracer writes assertions.
   static constexpr std::uint8_t no_check = 1;
@@ -46,6 +47,8 @@ struct TraceStep {
   static constexpr std::uint8_t in_table = 128;  ///< `size` is where every member's Amounts are in the spool
   /// As `peer`, this means all ranks of a window; as `group`, all windows.
   static constexpr int every = -1;
+  /// The number of every request that only a `wait_any` is known to end.
+  static constexpr std::uint64_t unnamed_request = std::uint64_t{1} << 63;
   // Values of `combiner` for user-defined operators, numbered after MPI's own.
   static constexpr auto user_operator = static_cast<std::uint8_t>(operator_names.size());
   static constexpr std::uint8_t ordered_operator = user_operator + 1;
@@ -73,7 +76,9 @@ struct TraceStep {
 
   /// Whether its time counts towards an MPI call in the profile.
   bool is_in_call() const { return !is_any_of({Kind::nothing, Kind::sleep}); }
-  bool has_communicator() const { return is_in_call() && !is_any_of({Kind::poll, Kind::wait}); }
+  bool has_communicator() const {
+    return is_in_call() && !is_any_of({Kind::poll, Kind::wait, Kind::wait_any});
+  }
   /// Whether `peer` may be a wildcard: any source, or every rank of a window.
   bool allows_any_peer() const {
     return is_any_of({Kind::receive, Kind::probe, Kind::lock, Kind::unlock, Kind::flush});

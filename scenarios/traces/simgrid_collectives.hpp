@@ -5,6 +5,8 @@
 
 namespace hopcast {
 
+class SimgridRequests;
+
 /// Where a call's steps go.
 struct RecordedCall {
   Recorder& recorder;
@@ -12,6 +14,8 @@ struct RecordedCall {
   int ranks;
   /// The call's index, from Recorder::count_call.
   std::uint16_t kind;
+  /// The rank's requests. Without them, only blocking collectives are read.
+  SimgridRequests* requests = nullptr;
 };
 
 /// Takes the rest of the line if `action` is a collective, and says whether it is. Throws InputError.

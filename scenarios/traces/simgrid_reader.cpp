@@ -1,11 +1,13 @@
-// SimGrid's time-independent traces, as its smpi_replay.cpp reads them.
+// SimGrid's time-independent traces, as its tracer writes them (instr_private.hpp, smpi_pmpi_*.cpp) and as
+// its smpi_replay.cpp reads them.
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "scenarios/format/limits.hpp"
-#include "scenarios/traces/simgrid_collectives.hpp"
+#include "scenarios/traces/simgrid_messages.hpp"
+#include "scenarios/traces/simgrid_requests.hpp"
+#include "scenarios/traces/simgrid_windows.hpp"
 #include "scenarios/traces/trace_files.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
@@ -18,25 +20,48 @@ using Kind = TraceStep::Kind;
 
 class SimgridReader {
  public:
-  explicit SimgridReader(std::int64_t ranks)
-      : recorder_(ranks), ranks_(static_cast<int>(ranks)), states_(ranks) {
+  explicit SimgridReader(std::int64_t ranks) : recorder_(ranks), ranks_(static_cast<int>(ranks)) {
     recorder_.add_group(Group::range(0, ranks_));
     recorder_.recording().is_in_flops = true;
+    states_.reserve(ranks);
+    for (int rank = 0; rank < ranks_; ++rank) {
+      states_.push_back({SimgridRequests(recorder_, rank)});
+    }
   }
+  SimgridReader(const SimgridReader&) = delete;
+  SimgridReader& operator=(const SimgridReader&) = delete;
+
+  /// Counts a line's messages, in a pass before `read`.
+  void survey(std::string_view line) {
+    SimgridLine words(line);
+    const int rank = words.index();
+    const std::string action = lower_case(words.word());
+    for (const SimgridTransfer& transfer : read_simgrid_transfers(action, words, rank)) {
+      envelopes_.count(rank, transfer);
+    }
+  }
+  void end_survey() { envelopes_.infer(); }
 
   void read(std::string_view line) {
     SimgridLine words(line);
     rank_ = words.index();
     words.usual_type = own().usual_type;
     const std::string action = lower_case(words.word());
-    if (std::exchange(own().has_lines, true) && own().has_ended) {
-      throw InputError(fmt::format("rank {} goes on after its finalize", rank_));
+    own().has_lines = true;
+    if (own().has_ended) {
+      if (action == "compute" || action == "sleep" || action == "location") {
+        return;
+      }
+      throw InputError(fmt::format(
+          "rank {} goes on after its finalize; if the files are of several runs, name the list of one",
+          rank_));
     }
     if (!local(action, words)) {
-      call_ = recorder_.count_call(action);
-      if (!message(action, words) &&
-          !record_simgrid_collective(action, words, {recorder_, rank_, ranks_, call_})) {
-        throw InputError(fmt::format("the action {} of rank {} cannot be replayed", quote(action), rank_));
+      own().requests.call = recorder_.count_call(action);
+      if (!message(action, words) && !completion(action, words) &&
+          !own().windows.read(action, words, call()) && !record_simgrid_collective(action, words, call())) {
+        throw InputError(fmt::format("the action {} of rank {} cannot be replayed{}", quote(action), rank_,
+                                     action == "startall" ? ": SimGrid does not record its messages" : ""));
       }
     }
     if (words.left() > 0) {
@@ -52,170 +77,126 @@ class SimgridReader {
                                      own().has_lines ? "finalize" : "line"));
       }
     }
-    return recorder_.finish();
+    if (may_lack_messages_) {
+      recorder_.check_messages(
+          "SimGrid does not record MPI_Cancel, or an MPI_Sendrecv with MPI_PROC_NULL on one side");
+    }
+    try {
+      return recorder_.finish();
+    } catch (const InputError& error) {
+      throw InputError(fmt::format(
+          "{}; SimGrid records no communicator, so a collective must be over all ranks", error.what()));
+    }
   }
 
  private:
-  using Envelope = std::array<int, 3>;  // the source, the destination and the tag; -1 for any
-  struct Begun {
-    std::uint64_t request;
-    /// The step number of the request's latest test.
-    std::optional<std::int64_t> last_test;
-  };
-  using Pending = std::multimap<Envelope, Begun>;
   struct State {
+    SimgridRequests requests;
+    SimgridWindows windows;
     int usual_type = SimgridLine::byte_code;
     bool has_lines = false;
     bool has_ended = false;
-    std::uint64_t requests = 0;
-    Pending pending;
-    /// The envelopes of requests that a test is taken to have ended. A wait may still follow.
-    std::set<Envelope> tested;
   };
 
   State& own() { return states_[rank_]; }
-  std::int64_t add(TraceStep step) {
-    step.call = call_;
-    return recorder_.add(rank_, step);
-  }
+  RecordedCall call() { return {recorder_, rank_, ranks_, own().requests.call, &own().requests}; }
+
   bool local(std::string_view action, SimgridLine& words) {
     if (action == "init") {
       own().usual_type =
           words.left() > 0 && !words.word().empty() ? SimgridLine::double_code : SimgridLine::byte_code;
     } else if (action == "finalize") {
       own().has_ended = true;
-      end_tested(own().pending.begin(), own().pending.end());
+      own().requests.finish();
     } else if (action == "compute") {
       recorder_.compute(rank_, words.number());
     } else if (action == "sleep") {
-      add({.kind = Kind::sleep, .size = Time::rounded(words.number() * 1e12).count()});
+      recorder_.add(rank_, {.kind = Kind::sleep, .size = Time::rounded(words.number() * 1e12).count()});
     } else if (action == "comm_size") {
       if (const std::int64_t size = words.whole(); size != ranks_) {
         throw InputError(fmt::format("comm_size is {}, but the trace has {}, and names no other communicator",
                                      size, counted(ranks_, "rank")));
       }
-    } else if (action == "location") {
-      words = SimgridLine("");
+    } else if (action == "io") {
+      recorder_.note("the trace has calls of MPI-IO, which take no time in the replay");
+      words.skip(words.left());
+    } else if (action == "location" || action == "iteration_in" || action == "iteration_out") {
+      words.skip(words.left());
     } else {
       return false;
     }
     return true;
   }
 
-  std::uint64_t post(Kind kind, int peer, int tag, std::int64_t size, std::uint8_t flags) {
-    constexpr int null_peer = -666;
-    const bool receives = kind == Kind::receive;
-    if (peer != null_peer) {
-      add({.kind = kind,
-           .flags = flags,
-           .peer = receives && peer < 0 ? any_source : peer,
-           .tag = receives && tag < 0 ? any_tag : static_cast<Tag>(tag),
-           .size = receives && size < 0 ? largest_message.count() : size,
-           .request = own().requests});
+  /// The step of a transfer, unless its peer is MPI_PROC_NULL.
+  std::optional<TraceStep> step_of(SimgridTransfer transfer) {
+    constexpr Tag sendrecv_tag = std::numeric_limits<int>::max();
+    if (transfer.peer == SimgridTransfer::any_or_no_peer) {
+      transfer.peer =
+          envelopes_.is_wildcard(rank_, transfer.tag) ? SimgridTransfer::any_peer : SimgridTransfer::no_peer;
     }
-    return own().requests++;
-  }
-  void wait(std::uint64_t request) { add({.kind = Kind::wait, .request = request}); }
-
-  void transfer(std::string_view action, SimgridLine& words) {
-    const Kind kind = action.ends_with("recv") ? Kind::receive : Kind::send;
-    const bool blocks = !action.starts_with('i');
-    const int peer = words.index();
-    const int tag = words.index();
-    const std::int64_t count = words.whole();
-    const auto flag_if = [](bool holds, std::uint8_t flag) { return holds ? flag : 0; };
-    const auto flags = static_cast<std::uint8_t>(flag_if(blocks, TraceStep::blocking) |
-                                                 flag_if(action.ends_with("ssend"), TraceStep::synchronous) |
-                                                 flag_if(action.ends_with("bsend"), TraceStep::buffered));
-    const std::uint64_t request = post(kind, peer, tag, SimgridLine::bytes(count, words.type()), flags);
-    if (blocks) {
-      wait(request);
-    } else {
-      const int other = std::max(peer, -1);
-      const Envelope envelope =
-          kind == Kind::send ? Envelope{rank_, other, tag} : Envelope{other, rank_, std::max(tag, -1)};
-      if (const auto oldest = find(envelope); oldest != own().pending.end()) {
-        end_tested(oldest, std::next(oldest));
-      }
-      own().pending.emplace(envelope, Begun{request});
+    if (transfer.peer == SimgridTransfer::no_peer) {
+      return std::nullopt;
     }
-  }
-
-  /// The oldest pending request with exactly this envelope.
-  Pending::iterator find(const Envelope& envelope) {
-    const auto found = own().pending.lower_bound(envelope);
-    return found != own().pending.end() && found->first == envelope ? found : own().pending.end();
-  }
-
-  /// The trace does not say whether a test succeeded. These requests get no wait, so their last test did.
-  void end_tested(Pending::iterator first, Pending::iterator last) {
-    while (first != last) {
-      if (const auto each = first++; const std::optional<std::int64_t> test = each->second.last_test) {
-        recorder_.replace(rank_, *test, {.kind = Kind::wait, .request = each->second.request});
-        recorder_.note("a request that is tested and not waited for is taken to end at its last test");
-        own().tested.insert(each->first);
-        own().pending.erase(each);
-      }
+    if (envelopes_.meets_sendrecv(rank_, transfer)) {
+      recorder_.note(
+          "sendRecv records no tag, so it matches calls with any tag, in the order of their lines");
+      transfer.tag = SimgridTransfer::unrecorded_tag;
     }
-  }
-
-  /// A wait or test names its request by envelope, which may be the message's if the receive had wildcards.
-  void wait_or_test(SimgridLine& words, bool is_test) {
-    const int source = std::max(words.index(), -1);
-    const int destination = std::max(words.index(), -1);
-    const int tag = std::max(words.index(), -1);
-    bool may_have_ended = is_test;
-    for (const Envelope& envelope : {Envelope{source, destination, tag},
-                                     {-1, destination, tag},
-                                     {source, destination, -1},
-                                     {-1, destination, -1}}) {
-      if (const auto found = find(envelope); found != own().pending.end()) {
-        if (is_test) {
-          found->second.last_test = add({.kind = Kind::poll});
-        } else {
-          wait(own().pending.extract(found).mapped().request);
-        }
-        return;
-      }
-      may_have_ended = may_have_ended || own().tested.contains(envelope);
-    }
-    if (!may_have_ended) {
-      throw InputError(
-          fmt::format("rank {} waits for a message from {} to {} with tag {}, which it has not begun", rank_,
-                      source, destination, tag));
-    }
-    add({.kind = Kind::poll});
-  }
-
-  void exchange(SimgridLine& words) {
-    const std::int64_t sent = words.whole();
-    const int destination = words.index();
-    const std::int64_t received = words.whole();
-    const int source = words.index();
-    const std::uint64_t send =
-        post(Kind::send, destination, 0, SimgridLine::bytes(sent, words.type()), TraceStep::blocking);
-    wait(post(Kind::receive, source, 0, SimgridLine::bytes(received, words.type()), TraceStep::blocking));
-    wait(send);
+    const Tag tag = transfer.tag == SimgridTransfer::wildcard_tag ? any_tag : static_cast<Tag>(transfer.tag);
+    return TraceStep{.kind = transfer.receives ? Kind::receive : Kind::send,
+                     .flags = transfer.flags,
+                     .peer = transfer.peer == SimgridTransfer::any_peer ? any_source : transfer.peer,
+                     .tag = transfer.tag == SimgridTransfer::unrecorded_tag ? sendrecv_tag : tag,
+                     .size = transfer.size};
   }
 
   bool message(std::string_view action, SimgridLine& words) {
-    constexpr auto transfers = std::to_array<std::string_view>({"send", "ssend", "bsend", "recv"});
-    if (std::ranges::count(transfers, action.substr(action.starts_with('i') ? 1 : 0)) > 0) {
-      transfer(action, words);
-    } else if (action == "sendrecv") {
-      exchange(words);
-    } else if (action == "wait") {
-      wait_or_test(words, false);
-    } else if (action == "waitall") {
-      if (const int count = words.index_or(-1);
-          count >= 0 && count < std::ssize(own().pending)) {  // it does not say which
-        end_tested(own().pending.begin(), own().pending.end());
+    const std::vector<SimgridTransfer> transfers = read_simgrid_transfers(action, words, rank_);
+    if (transfers.empty()) {
+      return false;
+    }
+    if (action == "start") {
+      recorder_.note(
+          "Start records no source or send mode, so a send is standard, and a receive is from any rank "
+          "unless a wait or test names one");
+    }
+    std::vector<TraceStep> steps;
+    for (const SimgridTransfer& transfer : transfers) {
+      if (const std::optional<TraceStep> step = step_of(transfer)) {
+        steps.push_back(*step);
       }
-      for (const auto& entry : std::exchange(own().pending, {})) {
-        wait(entry.second.request);
+    }
+    const SimgridTransfer& last = transfers.back();
+    const bool blocks = (last.flags & TraceStep::blocking) != 0;
+    const int peer = std::max(last.peer, -1);
+    may_lack_messages_ = may_lack_messages_ || transfers.size() > 1 || (last.receives && !blocks);
+    if (blocks) {
+      own().requests.run(steps);
+    } else if (transfers.size() > 1) {
+      own().requests.begin(SimgridRequests::exchange_key, steps);
+    } else {
+      own().requests.begin({last.receives ? peer : rank_, last.receives ? rank_ : peer, last.tag}, steps);
+    }
+    return true;
+  }
+
+  bool completion(std::string_view action, SimgridLine& words) {
+    SimgridRequests& requests = own().requests;
+    if ((action == "wait" || action == "test") && words.left() > 0) {
+      const int source = words.index();
+      const int destination = words.index();
+      if (const std::int64_t tag = words.whole(); SimgridWindows::is_request_tag(tag)) {
+        own().windows.complete_requests(call());
+      } else {
+        action == "wait" ? requests.wait(source, destination, tag) : requests.test(source, destination, tag);
       }
-    } else if (action == "test") {
-      wait_or_test(words, true);
+    } else if (action == "waitall" || action == "waitany") {
+      const int count = words.index_or(-1);
+      own().windows.complete_requests(call());
+      action == "waitall" ? requests.wait_all(count) : requests.wait_any();
+    } else if (action == "test" || action == "testany" || action == "testsome" || action == "testall") {
+      requests.test_unnamed();
     } else {
       return false;
     }
@@ -224,35 +205,50 @@ class SimgridReader {
 
   Recorder recorder_;
   int ranks_;
+  SimgridEnvelopes envelopes_;
   std::vector<State> states_;
   int rank_ = 0;
-  std::uint16_t call_ = 0;
+  /// Whether the trace has a call whose partner SimGrid may not have recorded.
+  bool may_lack_messages_ = false;
 };
+
+/// Whether a line may leave out a source or a tag, which only the other ranks' lines can supply.
+bool needs_survey(std::string_view line) {
+  const std::string text = lower_case(line);
+  const auto has = [&text](std::string_view part) { return text.find(part) != std::string::npos; };
+  return has("sendrecv") || has("start") || (has("irecv") && has("-"));
+}
 
 }  // namespace
 
 Recording read_simgrid(std::span<const std::filesystem::path> files) {
+  const auto visit_lines = [files](const auto& visit) {
+    for (const std::filesystem::path& file : files) {
+      for_each_line(file, [&visit](std::string_view line) {
+        visit(line);
+        return true;
+      });
+    }
+  };
   std::int64_t ranks = 0;
-  for (const std::filesystem::path& file : files) {
-    for_each_line(file, [&ranks](std::string_view line) {
-      const std::string_view first = line.substr(0, line.find_first_of(" \t"));
-      ranks = std::max(ranks, 1 + std::min<std::int64_t>(
-                                      in_context("expected a rank", [first] { return parse_count(first); }),
-                                      std::int64_t{1} << 62));
-      return true;
-    });
-  }
+  bool surveys = false;
+  visit_lines([&](std::string_view line) {
+    const std::string_view first = line.substr(0, line.find_first_of(" \t"));
+    ranks = std::max(ranks, 1 + std::min<std::int64_t>(
+                                    in_context("expected a rank", [first] { return parse_count(first); }),
+                                    std::int64_t{1} << 62));
+    surveys = surveys || needs_survey(line);
+  });
   if (ranks == 0) {
     throw InputError(fmt::format("{} has no action", files.front().string()));
   }
   const std::string name = (files.size() == 1 ? files.front() : files.front().parent_path()).string();
   SimgridReader reader = in_context(name, [ranks] { return SimgridReader(ranks); });
-  for (const std::filesystem::path& file : files) {
-    for_each_line(file, [&reader](std::string_view line) {
-      reader.read(line);
-      return true;
-    });
+  if (surveys) {
+    visit_lines([&reader](std::string_view line) { reader.survey(line); });
+    reader.end_survey();
   }
+  visit_lines([&reader](std::string_view line) { reader.read(line); });
   return in_context(name, [&reader] { return reader.finish(); });
 }
 
