@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -85,6 +86,8 @@ void Otf2Archive::read_definitions() {
       [](Otf2Archive& self, OTF2_RegionRef own, OTF2_StringRef name, auto /*canonical*/, auto /*description*/,
          OTF2_RegionRole role, OTF2_Paradigm paradigm, auto... /*rest*/) {
         self.regions[own] = {defined(self.strings, name, "string"), role, paradigm == OTF2_PARADIGM_MPI};
+        self.defines_init = self.defines_init || self.regions[own].name == "MPI_Init" ||
+                            self.regions[own].name == "MPI_Init_thread";
       });
   set(OTF2_GlobalDefReaderCallbacks_SetLocationCallback,
       [](Otf2Archive& self, OTF2_LocationRef own, auto /*name*/, auto /*type*/, std::uint64_t events,

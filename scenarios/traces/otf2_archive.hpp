@@ -70,6 +70,8 @@ class Otf2Archive {
   std::map<OTF2_GroupRef, RankGroup> groups;
   std::map<OTF2_CommRef, OTF2_GroupRef> communicators;
   std::map<OTF2_RmaWinRef, OTF2_CommRef> windows;
+  /// Whether MPI_Init is among the regions. It is not if Score-P's group ENV was left out.
+  bool defines_init = false;
 
  private:
   void read_definitions();

@@ -17,8 +17,11 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
 }
 
 /// Whether a call without events still communicates. One with MPI_PROC_NULL or a null request does not.
-bool communicates(const Otf2Archive::Region& region) {
+bool communicates(const Otf2Archive::Region& region, bool is_ours) {
   const std::string_view name = region.name;
+  if (!is_ours && starts_with_any(name, {"MPI_Mrecv", "MPI_Imrecv", "MPI_Isendrecv"})) {
+    return true;  // Score-P has no events for these
+  }
   if (name.starts_with("MPI_File_")) {
     return name.find("_all") != std::string_view::npos || name.find("_ordered") != std::string_view::npos;
   }
@@ -30,7 +33,8 @@ bool communicates(const Otf2Archive::Region& region) {
              name, {"MPI_Comm_spawn", "MPI_Comm_accept", "MPI_Comm_connect", "MPI_Comm_join",
                     "MPI_Intercomm_", "MPI_Neighbor_", "MPI_Ineighbor_", "MPI_Pready", "MPI_Win_fence",
                     "MPI_Comm_dup", "MPI_Comm_idup", "MPI_Comm_split", "MPI_Cart_create", "MPI_Cart_sub",
-                    "MPI_Graph_create", "MPI_Dist_graph_create", "MPI_Comm_create_group"});
+                    "MPI_Graph_create", "MPI_Dist_graph_create", "MPI_Comm_create_group",
+                    "MPI_Comm_create_from_group", "MPI_Parrived"});
 }
 
 }  // namespace
@@ -42,6 +46,9 @@ Time Otf2Calls::since(OTF2_TimeStamp start, OTF2_TimeStamp end) const {
 void Otf2Calls::advance(OTF2_TimeStamp time, std::uint64_t position) {
   now_ = std::max(now_, time);
   position_ = position;
+  if (!archive_.defines_init && !start_) {
+    start_ = mark_ = now_;
+  }
 }
 
 std::string Otf2Calls::describe(Place place) const {
@@ -63,9 +70,55 @@ void Otf2Calls::enter(OTF2_RegionRef reference) {
   region_ = &region;
   entered_ = now_;
   is_passed_over_ = false;
-  if (region.name == "MPI_Finalize" && start_ && !std::exchange(has_ended_, true)) {
-    recorder_.compute(rank_, static_cast<double>(since(mark_, now_).count()));
-    recorder_.recording().measured.totals[rank_] = since(*start_, now_);
+  if (region.name == "MPI_Finalize") {
+    end_at(now_);
+  }
+}
+
+void Otf2Calls::end_at(OTF2_TimeStamp time) {
+  if (start_ && !std::exchange(has_ended_, true)) {
+    time = std::max(time, mark_);
+    recorder_.compute(rank_, static_cast<double>(since(mark_, time).count()));
+    recorder_.recording().measured.totals[rank_] = since(*start_, time);
+  }
+}
+
+bool Otf2Calls::is_starting_or_ending() const {
+  return name() == "MPI_Init" || name() == "MPI_Init_thread" || name() == "MPI_Finalize";
+}
+
+void Otf2Calls::switch_recording(bool is_on) {
+  if (has_ended_) {
+    return;
+  }
+  gaps_ = gaps_.value_or(Time());
+  if (!is_on) {
+    if (std::exchange(depth_, 0) > 0) {
+      end_call();
+    }
+    switched_off_ = now_;
+    last_gap_ = Time();
+  } else if (!start_ || (!archive_.defines_init && mark_ == *start_)) {
+    // MPI_Init was in the gap, unless it is still to come.
+    start_ = mark_ = now_;
+    switched_off_.reset();
+  } else if (switched_off_ && last_gap_ == Time()) {
+    last_gap_ = since(*switched_off_, now_);
+    *gaps_ += last_gap_;
+  }
+}
+
+void Otf2Calls::end_unrecorded() {
+  if (has_ended_ || depth_ > 0) {
+    return;
+  }
+  if (switched_off_) {
+    gaps_ = gaps_.value_or(Time()) - last_gap_;
+    end_at(*switched_off_);
+  } else if (!archive_.defines_init) {
+    recorder_.note(
+        "the trace has no MPI_Init or MPI_Finalize, so each rank runs from its first event to its last");
+    end_at(now_);
   }
 }
 
@@ -78,6 +131,8 @@ void Otf2Calls::leave(OTF2_RegionRef reference) {
   }
   if (name() == "MPI_Init" || name() == "MPI_Init_thread") {
     start_ = mark_ = now_;
+    switched_off_.reset();
+    gaps_.reset();
   } else if (!call_ &&
              starts_with_any(name(), {"MPI_Test", "MPI_Iprobe", "MPI_Improbe", "MPI_Win_test",
                                       "MPI_Request_get_status"}) &&
@@ -93,7 +148,7 @@ void Otf2Calls::leave(OTF2_RegionRef reference) {
     add({.kind = Kind::wait, .flags = TraceStep::buffered});
   } else if (!call_ && name().starts_with("MPI_Win_flush")) {
     add({.kind = Kind::flush, .group = TraceStep::every, .peer = TraceStep::every});
-  } else if (!call_ && communicates(*region_)) {
+  } else if (!call_ && communicates(*region_, archive_.is_ours)) {
     pass_over("the trace has only its time");
   }
   end_call();
@@ -119,6 +174,7 @@ std::int64_t Otf2Calls::add(TraceStep step) {
   if (region_ == nullptr || !start_ || has_ended_) {
     throw InputError("an MPI event lies outside the MPI calls between MPI_Init and MPI_Finalize");
   }
+  switched_off_.reset();
   if (!call_) {
     call_ = recorder_.count_call(name());
   }
@@ -137,6 +193,7 @@ std::int64_t Otf2Calls::add_blocking(TraceStep step) {
 
 void Otf2Calls::pass_over(std::string_view why) {
   is_passed_over_ = true;
+  switched_off_.reset();
   list_unreplayable(name(), here(), why);
 }
 

@@ -16,6 +16,10 @@ class Otf2Calls {
   void advance(OTF2_TimeStamp time, std::uint64_t position);
   void enter(OTF2_RegionRef reference);
   void leave(OTF2_RegionRef reference);
+  /// Recording is switched on or off. The time between two recorded parts counts as computation.
+  void switch_recording(bool is_on);
+  /// Call before `finish`. Ends a rank whose MPI_Finalize was left out of the recording on purpose.
+  void end_unrecorded();
   /// Call after the last event. Throws InputError if the rank did not reach MPI_Finalize.
   void finish() const;
 
@@ -23,6 +27,10 @@ class Otf2Calls {
   std::string_view name() const {
     return region_ != nullptr ? std::string_view(region_->name) : "an event outside MPI";
   }
+  /// Whether the rank is in MPI_Init or MPI_Finalize, which the replay leaves out.
+  bool is_starting_or_ending() const;
+  /// The time that recording was off between the rank's start and its end, if it ever was.
+  std::optional<Time> gaps() const { return gaps_; }
   struct Place {
     std::uint64_t event;
     OTF2_TimeStamp time;
@@ -44,6 +52,7 @@ class Otf2Calls {
  private:
   Time since(OTF2_TimeStamp start, OTF2_TimeStamp end) const;
   void end_call();
+  void end_at(OTF2_TimeStamp time);
 
   const Otf2Archive& archive_;
   Recorder& recorder_;
@@ -54,6 +63,12 @@ class Otf2Calls {
   std::optional<OTF2_TimeStamp> start_;
   OTF2_TimeStamp mark_ = 0;
   bool has_ended_ = false;
+
+  /// When recording was last switched off, unless the rank has communicated since.
+  std::optional<OTF2_TimeStamp> switched_off_;
+  std::optional<Time> gaps_;
+  /// The part of `gaps_` that follows `switched_off_`.
+  Time last_gap_;
 
   // The state of the outermost MPI call in progress.
   const Otf2Archive::Region* region_ = nullptr;

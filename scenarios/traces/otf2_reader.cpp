@@ -5,8 +5,10 @@
 #include "protocols/one_sided/rma_channel.hpp"
 #include "scenarios/traces/collective_sizes.hpp"
 #include "scenarios/traces/otf2_calls.hpp"
+#include "scenarios/traces/otf2_threads.hpp"
 #include "scenarios/traces/trace_files.hpp"
 #include "sim/process/heartbeat.hpp"
+#include "sim/units/units.hpp"
 
 namespace hopcast {
 namespace {
@@ -98,9 +100,7 @@ class Events {
     calls.leave(region);
     next_step_ = {};
   }
-  void switched(OTF2_MeasurementMode /*mode*/) {
-    calls.pass_over("the measurement is switched off for a while");
-  }
+  void switched(OTF2_MeasurementMode mode) { calls.switch_recording(mode == OTF2_MEASUREMENT_ON); }
   void flushed(OTF2_TimeStamp /*end*/) {
     recorder_.note("the tracer wrote to disk during the run, and that time stands in the trace");
   }
@@ -136,7 +136,15 @@ class Events {
   }
 
   void send(std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t size) {
-    calls.add_blocking(message(Kind::send, peer, comm, tag, size));
+    if (calls.name().starts_with("MPI_I") || calls.name().starts_with("MPI_Start")) {
+      recorder_.note(
+          "the trace does not record requests, so a non-blocking send is never waited for, and a "
+          "receive is posted at its wait");
+      constexpr std::uint64_t never_awaited = TraceStep::unnamed_request - 1;
+      isend(peer, comm, tag, size, never_awaited);
+    } else {
+      calls.add_blocking(message(Kind::send, peer, comm, tag, size));
+    }
   }
   void receive(std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t size) {
     const TraceStep step = message(Kind::receive, peer, comm, tag, size);
@@ -153,6 +161,9 @@ class Events {
   }
   void received(std::uint32_t peer, OTF2_CommRef comm, std::uint32_t tag, std::uint64_t size,
                 std::uint64_t request) {
+    if (calls.gaps() && !receives_.contains(request)) {  // it was posted while recording was off
+      irecv(request);
+    }
     const Posted& posted = Otf2Archive::defined(receives_, request, "request");
     const TraceStep step = message(Kind::receive, peer, comm, tag, size, request);
     recorder_.replace(rank_, posted.step, step);
@@ -161,14 +172,17 @@ class Events {
     sent(request);
   }
   void cancelled(std::uint64_t request) {
-    if (receives_.erase(request) == 0) {
+    if (receives_.erase(request) == 0 && !calls.gaps()) {
       calls.pass_over("it ends a cancelled send");
     }
   }
 
   void collective(OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root, std::uint64_t out,
                   std::uint64_t in) {
-    if (operation != OTF2_COLLECTIVE_OP_DESTROY_HANDLE) {
+    if (calls.name().starts_with("MPI_Comm_spawn") || calls.name() == "MPI_Comm_accept" ||
+        calls.name() == "MPI_Comm_connect" || calls.name() == "MPI_Comm_join") {
+      calls.pass_over("it reaches processes outside the trace");
+    } else if (operation != OTF2_COLLECTIVE_OP_DESTROY_HANDLE && !calls.is_starting_or_ending()) {
       next_step_.flags |= TraceStep::blocking;
       describe(begin_collective(0), operation, comm, root, out, in);
     }
@@ -176,6 +190,9 @@ class Events {
   void icollective(std::uint64_t request) { begun_[request] = &begin_collective(request); }
   void collected(OTF2_CollectiveOp operation, OTF2_CommRef comm, std::uint32_t root, std::uint64_t out,
                  std::uint64_t in, std::uint64_t request) {
+    if (calls.gaps() && !begun_.contains(request)) {  // it began while recording was off
+      icollective(request);
+    }
     describe(*Otf2Archive::defined(begun_, request, "request"), operation, comm, root, out, in);
     begun_.erase(request);
     sent(request);
@@ -183,12 +200,19 @@ class Events {
 
   void window_collective(OTF2_CollectiveOp operation, OTF2_RmaSyncLevel /*level*/, OTF2_RmaWinRef window,
                          std::uint32_t /*root*/, std::uint64_t /*out*/, std::uint64_t /*in*/) {
+    if (is_foreign(window)) {
+      return;
+    }
     operation == OTF2_COLLECTIVE_OP_BARRIER
         ? on_window(Kind::fence, window, OTF2_UNDEFINED_UINT32)
         : collective(OTF2_COLLECTIVE_OP_BARRIER, Otf2Archive::defined(archive_.windows, window, "window"), 0,
                      0, 0);
   }
-  void group_sync(OTF2_RmaSyncLevel /*level*/, OTF2_RmaWinRef window, OTF2_GroupRef group) {
+  void group_sync(OTF2_RmaSyncLevel level, OTF2_RmaWinRef window, OTF2_GroupRef group) {
+    const bool is_failed_test = calls.name() == "MPI_Win_test" && level == OTF2_RMA_SYNC_LEVEL_NONE;
+    if (is_failed_test || is_foreign(window)) {
+      return;
+    }
     const std::map<std::string_view, Kind> kinds{
         {"MPI_Win_post", Kind::post}, {"MPI_Win_start", Kind::start}, {"MPI_Win_complete", Kind::complete}};
     next_step_.size = handles_.group(group);
@@ -233,7 +257,15 @@ class Events {
   }
 
   void finish() {
+    calls.end_unrecorded();
     calls.finish();
+    if (calls.gaps()) {  // the requests that are left ended while recording was off
+      for (const auto& [request, begun] : begun_) {
+        begun->amounts.emplace();
+      }
+      record_described();
+      return;
+    }
     if (!receives_.empty()) {
       calls.list_unreplayable("MPI_Irecv", receives_.begin()->second.place,
                               "it never ends, so the trace does not say what it got");
@@ -320,7 +352,11 @@ class Events {
           "Score-P does not say whether a collective was in place; one that was is replayed with (P - 1)/P "
           "of its size");
     }
-    // Collectives are matched across ranks in the order in which they began.
+    record_described();
+  }
+
+  /// Collectives are matched across ranks in the order in which they began.
+  void record_described() {
     for (; !collectives_.empty() && collectives_.front().amounts; collectives_.pop_front()) {
       if (Begun& first = collectives_.front(); first.step.kind != Kind::nothing) {
         recorder_.size_collective(rank_, first.step, *first.amounts, archive_.is_ours);
@@ -329,7 +365,22 @@ class Events {
     }
   }
 
+  /// Whether a window is not MPI's. Score-P also uses windows for SHMEM, and for copies to and from GPUs.
+  bool is_foreign(OTF2_RmaWinRef window) {
+    if (archive_.communicators.contains(Otf2Archive::defined(archive_.windows, window, "window"))) {
+      return false;
+    }
+    recorder_.note("one-sided operations that are not MPI's, such as copies to a GPU, count as computation");
+    next_step_ = {};
+    return true;
+  }
+
   void on_window(Kind kind, OTF2_RmaWinRef window, std::uint32_t target) {
+    const bool has_null_target = (calls.name() == "MPI_Win_lock" || calls.name() == "MPI_Win_unlock") &&
+                                 static_cast<std::int32_t>(target) < 0;
+    if (has_null_target || is_foreign(window)) {
+      return;
+    }
     TraceStep step = addressed(std::exchange(next_step_, {}), kind,
                                Otf2Archive::defined(archive_.windows, window, "window"), target);
     step.tag = window;
@@ -410,6 +461,7 @@ Recording read_ranks(const Otf2Archive& archive) {
   recording.measured.in_calls.resize(archive.ranks.size());
   const Callbacks callbacks = mpi_callbacks();
   std::map<OTF2_LocationRef, std::uint64_t> threads = archive.locations;
+  std::optional<double> gaps_us;
   for (int rank = 0; const OTF2_LocationRef location : archive.ranks) {
     heartbeat(fmt::format("reading rank {} of {}", rank, archive.ranks.size()));
     Events events(archive, recorder, handles, rank++);
@@ -419,19 +471,30 @@ Recording read_ranks(const Otf2Archive& archive) {
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", events.calls.describe(events.calls.here()), error.what()));
     }
+    if (const std::optional<Time> gaps = events.calls.gaps()) {
+      gaps_us = gaps_us.value_or(0) + gaps->microseconds();
+    }
     threads.erase(location);
   }
   for (const auto& thread : threads) {
-    Recorder unused(1);
-    Events events(archive, unused, handles, 0);
     in_context(fmt::format("location {}, which is not a rank's main thread", thread.first),
-               [&] { archive.read_events(thread.first, callbacks.get(), &events, events.failure); });
+               [&] { check_otf2_thread(archive, thread.first); });
   }
   if (!archive.lost_calls.empty()) {
     throw InputError(
         fmt::format("{} calls are missing, which threads made while another was in MPI", archive.lost_calls));
   }
-  return recorder.finish();
+  if (!gaps_us) {
+    return recorder.finish();
+  }
+  recorder.note(
+      fmt::format("recording was switched off for a part of the run, so any communication there is "
+                  "missing; the gaps between recorded parts, {} a rank, count as computation",
+                  readable_time(*gaps_us / static_cast<double>(archive.ranks.size()))));
+  return in_context("recording was switched off for a part of the run", [&recorder] {
+    recorder.check_messages("one end of a message is in a gap");
+    return recorder.finish();
+  });
 }
 
 }  // namespace
