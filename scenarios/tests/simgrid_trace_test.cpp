@@ -92,6 +92,8 @@ TEST(SimGridTrace, ArgumentsThatMpiIgnoresMayBeAbsentNullOrNegative) {
 }
 
 TEST(SimGridTrace, AnAllgathervMayHaveDisplacements) {
+  EXPECT_EQ(replay_actions("0 allgatherv 10 10 10 1 0 10\n1 allgatherv 10 10 10 1 0 10").bytes,
+            Bytes(2 * 40));
   EXPECT_EQ(replay_actions("0 allgatherv 10 10 10 0 0 0 10\n1 allgatherv 10 10 10 0 0 0 10").bytes,
             Bytes(2 * 80));
 }
@@ -125,6 +127,13 @@ TEST(SimGridTrace, SendRecvMatchesAnyTag) {
                            "1 recv 0 7 8\n1 send 0 7 8\n1 sendRecv 8 0 8 0")
                 .bytes,
             Bytes(4 * 8));
+}
+
+TEST(SimGridTrace, AnIsendRecvEndsAtTheWaitThatNamesNoOtherRequest) {
+  EXPECT_EQ(
+      time_of(replay_actions(
+          "0 isendRecv 128 1 128 1 0 0\n0 wait 0 0 7\n0 compute 1e3\n1 recv 0 7 128 0\n1 send 0 7 128 0")),
+      2 * eager_time(kilobyte) + microseconds(1));
 }
 
 TEST(SimGridTrace, SendRecvLeavesAMessageThatHasItsOwnReceive) {

@@ -172,17 +172,17 @@ class SimgridCollective {
       in.count = own_count(words, has_list && operation != scatterv);
     }
     const int root = has_root(operation) ? words.index_or(0) : 0;
-    if (operation == allgatherv && words.left() > 2 && std::cmp_equal(words.left(), ranks_)) {
-      words.skip(ranks_);  // displacements without datatypes
-    }
-    if (operation == allgatherv && words.left() < 2 && parse_count(out.count) != parse_count(in.count)) {
+    // An allgatherv may end in a displacement for each rank, after two datatypes, one or none.
+    const auto ranks = static_cast<std::size_t>(ranks_);
+    const std::size_t displacements =
+        operation == allgatherv && words.left() > 2 && words.left() >= ranks ? ranks : 0;
+    const std::size_t types = words.left() - displacements;
+    if (operation == allgatherv && types < 2 && parse_count(out.count) != parse_count(in.count)) {
       refuse_counts();
     }
-    out.type = words.type_or_derived();
-    in.type = words.type_or_derived();
-    if (operation == allgatherv && words.left() + 1 >= static_cast<std::size_t>(ranks_)) {
-      words.skip(std::min<std::size_t>(words.left(), ranks_));  // displacements
-    }
+    out.type = types > 0 ? words.type_or_derived() : words.usual_type;
+    in.type = displacements > 0 && types < 2 ? out.type : words.type_or_derived();
+    words.skip(displacements);
     const std::int64_t block = block_size(operation, root, out, in);
     add_collective(operation, has_root(operation) ? Amounts{block, block} : Amounts{to_all(block), 0}, root);
   }
