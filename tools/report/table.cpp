@@ -4,35 +4,53 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <functional>
+#include <map>
+#include <ranges>
+
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
 
-using Grid = std::vector<std::vector<std::string>>;
+struct FilledColumn {
+  std::size_t index;
+  std::string name;
+  bool has_words = false;
+  std::size_t width = 0;
+};
 
-std::vector<std::size_t> filled_columns(const Table& table) {
-  std::vector<std::size_t> columns;
-  for (std::size_t column = 0; !table.empty() && column < table.front().size(); ++column) {
-    if (std::ranges::any_of(table,
-                            [&](const NamedCells& row) { return row[column].second.value.index() != 0; })) {
-      columns.push_back(column);
+// In the templates below, `Rows` is a Table or a view that makes each row when it is asked for.
+
+template <class Rows>
+std::vector<FilledColumn> filled_columns(const Rows& rows) {
+  std::map<std::size_t, FilledColumn> filled;
+  for (const NamedCells& row : rows) {
+    for (std::size_t index = 0; index < row.size(); ++index) {
+      if (const auto& [name, cell] = row[index]; cell.value.index() != 0) {
+        FilledColumn& column = filled.try_emplace(index, FilledColumn{index, name}).first->second;
+        column.has_words = column.has_words || std::holds_alternative<std::string>(cell.value);
+      }
     }
   }
+  std::vector<FilledColumn> columns;
+  std::ranges::move(filled | std::views::values, std::back_inserter(columns));
   return columns;
 }
 
-/// The headings, then the rows.
-Grid grid_of(const Table& table, const std::function<std::string(const std::string&)>& heading,
-             const std::function<std::string(const Cell&)>& text) {
-  Grid grid(table.size() + 1);
-  for (const std::size_t column : filled_columns(table)) {
-    grid[0].push_back(heading(table.front()[column].first));
-    for (std::size_t row = 0; row < table.size(); ++row) {
-      grid[row + 1].push_back(text(table[row][column].second));
-    }
+std::vector<std::string> names_of(const std::vector<FilledColumn>& columns) {
+  std::vector<std::string> names;
+  std::ranges::transform(columns, std::back_inserter(names), &FilledColumn::name);
+  return names;
+}
+
+std::vector<std::string> texts_of(const NamedCells& row, const std::vector<FilledColumn>& columns,
+                                  std::string (*text)(const Cell&)) {
+  std::vector<std::string> texts;
+  texts.reserve(columns.size());
+  for (const FilledColumn& column : columns) {
+    texts.push_back(text(row[column.index].second));
   }
-  return grid;
+  return texts;
 }
 
 /// People get the unit in each cell, so the heading drops it.
@@ -62,46 +80,86 @@ std::string printable(const Cell& cell) {
   return text;
 }
 
+template <class Rows>
+std::string aligned_text(const Rows& rows) {
+  std::vector<FilledColumn> columns = filled_columns(rows);
+  for (FilledColumn& column : columns) {
+    column.name = without_unit(column.name);
+    column.width = column.name.size();
+  }
+  for (const NamedCells& row : rows) {
+    for (FilledColumn& column : columns) {
+      column.width = std::max(column.width, printable(row[column.index].second).size());
+    }
+  }
+  std::string text;
+  const auto add_line = [&](const std::vector<std::string>& texts) {
+    std::string line;
+    for (std::size_t index = 0; const FilledColumn& column : columns) {
+      const std::string& each = texts[index++];
+      line += column.has_words ? fmt::format("{:<{}}  ", each, column.width)
+                               : fmt::format("{:>{}}  ", each, column.width);
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  };
+  add_line(names_of(columns));
+  for (const NamedCells& row : rows) {
+    add_line(texts_of(row, columns, printable));
+  }
+  return text;
+}
+
+template <class Rows>
+std::string csv_text(const Rows& rows) {
+  const std::vector<FilledColumn> columns = filled_columns(rows);
+  std::string text = fmt::format("{}\n", fmt::join(names_of(columns), ","));
+  for (const NamedCells& row : rows) {
+    text += fmt::format("{}\n", fmt::join(texts_of(row, columns, csv_field), ","));
+  }
+  return text;
+}
+
+/// The text that `dump_json` would give for the whole document, which as a tree takes far more memory.
+template <class Rows>
+std::string json_text(const Rows& rows, const std::string& name) {
+  std::string text = fmt::format("{{\n  \"version\": 1,\n  {}: [", dump_json(name));
+  for (const NamedCells& row : rows) {
+    const std::string object = dump_json(as_json(row), 2);
+    if (text.ends_with('[')) {
+      text.reserve(2 * object.size() * rows.size());  // growing would hold the text twice
+    } else {
+      text += ',';
+    }
+    for (const std::string_view line : pieces_of(object, '\n')) {
+      text.append("\n    ").append(line);
+    }
+  }
+  text += rows.empty() ? "]\n}\n" : "\n  ]\n}\n";
+  return text;
+}
+
+template <class Rows>
+std::string text_in(Format format, const Rows& rows, const std::string& name) {
+  if (format == Format::json) {
+    return json_text(rows, name);
+  }
+  return format == Format::csv ? csv_text(rows) : aligned_text(rows);
+}
+
 }  // namespace
 
-std::string as_text(const Table& table) {
-  const Grid grid = grid_of(table, without_unit, printable);
-  std::vector<std::string> lines(grid.size());
-  for (std::size_t column = 0; const std::size_t source : filled_columns(table)) {
-    const bool words = std::ranges::any_of(table, [&](const NamedCells& row) {
-      return std::holds_alternative<std::string>(row[source].second.value);
-    });
-    std::size_t width = 0;
-    for (const auto& row : grid) {
-      width = std::max(width, row[column].size());
-    }
-    for (std::size_t row = 0; row < grid.size(); ++row) {
-      const std::string& text = grid[row][column];
-      lines[row] += words ? fmt::format("{:<{}}  ", text, width) : fmt::format("{:>{}}  ", text, width);
-    }
-    ++column;
-  }
-  std::string text;
-  for (const std::string& line : lines) {
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
-}
+std::string as_text(const Table& table) { return aligned_text(table); }
 
-std::string as_csv(const Table& table) {
-  std::string text;
-  for (const auto& row : grid_of(table, std::identity(), csv_field)) {
-    text += fmt::format("{}\n", fmt::join(row, ","));
-  }
-  return text;
-}
+std::string as_csv(const Table& table) { return csv_text(table); }
 
 std::string as_markdown(const Table& table) {
-  Grid grid = grid_of(table, std::identity(), printable);
-  grid.insert(grid.begin() + 1, std::vector<std::string>(grid[0].size(), "---"));
-  std::string text;
-  for (const auto& row : grid) {
-    text += fmt::format("| {} |\n", fmt::join(row, " | "));
+  const std::vector<FilledColumn> columns = filled_columns(table);
+  const auto line = [](const std::vector<std::string>& texts) {
+    return fmt::format("| {} |\n", fmt::join(texts, " | "));
+  };
+  std::string text = line(names_of(columns)) + line(std::vector<std::string>(columns.size(), "---"));
+  for (const NamedCells& row : table) {
+    text += line(texts_of(row, columns, printable));
   }
   return text;
 }
@@ -129,10 +187,13 @@ Json as_json(const Table& table) {
 }
 
 std::string render(const Table& table, Format format, const std::string& name) {
-  if (format != Format::json) {
-    return format == Format::csv ? as_csv(table) : as_text(table);
-  }
-  return dump_json({{"version", 1}, {name, as_json(table)}}, 2) + "\n";
+  return text_in(format, table, name);
+}
+
+std::string render_lazily(std::size_t rows, const std::function<NamedCells(std::size_t)>& row, Format format,
+                          const std::string& name) {
+  return text_in(format, std::views::iota(std::size_t{0}, rows) | std::views::transform(std::cref(row)),
+                 name);
 }
 
 }  // namespace hopcast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,5 +25,8 @@ Json as_json(const Table& table);
 
 /// JSON is {"version": 1, NAME: [rows]}.
 std::string render(const Table& table, Format format, const std::string& name);
+/// Like `render`, for a table too long to hold. It asks for each row up to three times, and keeps none.
+std::string render_lazily(std::size_t rows, const std::function<NamedCells(std::size_t)>& row, Format format,
+                          const std::string& name);
 
 }  // namespace hopcast

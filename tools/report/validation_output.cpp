@@ -44,9 +44,8 @@ CommandOutput present(const BenchmarkValidation& validation, Format format) {
 }  // namespace
 
 CommandOutput present(const Imported& imported, Format format) {
-  Table table;
-  std::ranges::transform(imported.measurements, std::back_inserter(table), columns_of);
-  return {render(table, format, "measurements"), imported.notes};
+  const auto row = [&imported](std::size_t index) { return columns_of(imported.measurements[index]); };
+  return {render_lazily(imported.measurements.size(), row, format, "measurements"), imported.notes};
 }
 
 CommandOutput present(const CalibrationResult& fit, Format format) {
