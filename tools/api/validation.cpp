@@ -8,6 +8,7 @@
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
 #include "tools/api/gate.hpp"
+#include "validation/comparison/repeats.hpp"
 
 namespace hopcast {
 namespace {
@@ -31,11 +32,13 @@ std::vector<Source> sources_of(const LogOptions& options) {
   for (std::size_t index = 0; index < sources.size(); ++index) {
     sources[index].file = options.files[index];
   }
+  sources.insert(sources.end(), options.sources.begin(), options.sources.end());
   return sources;
 }
 
 std::optional<Study> study_of(const LogOptions& options) {
-  if (!options.study && !options.text && std::ranges::none_of(options.files, Study::is_at)) {
+  if (!options.study && !options.text &&
+      std::ranges::none_of(sources_of(options), Study::is_at, &Source::file)) {
     return std::nullopt;
   }
   if (options.files.size() > 1 || options.describes_logs()) {
@@ -70,6 +73,7 @@ CalibrationResult fit_machine(const Setup& known, const std::vector<Source>& sou
   const Imported imported = import_logs(sources);
   CalibrationResult fit{calibrate(known, imported.measurements, effort), {}, imported.notes};
   fit.comparison = compare(fit.calibration.machine(), imported.measurements, effort);
+  append(fit.notes, unlike_repeats(imported.measurements));
   append(fit.notes, fit.calibration.notes);
   constexpr double poor_fit = 0.2;
   if (const double error = errors_of(fit.comparison.points).median; error > poor_fit) {

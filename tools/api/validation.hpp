@@ -27,10 +27,12 @@ struct LogOptions {
   Effort effort;
   /// The JSON of a study or a scenario, in place of the files.
   std::optional<std::string> text;
+  /// Logs that each describe their own job. They are read after `files`, and `source` does not apply to them.
+  std::vector<Source> sources;
 
   bool describes_logs() const {
     return source.nodes || source.ranks_per_node || source.seating != RankMapping::block ||
-           !source.benchmarks.empty() || !source.ranks.empty() || !source.tables.empty();
+           !source.benchmarks.empty() || !source.ranks.empty() || !source.tables.empty() || !sources.empty();
   }
 };
 

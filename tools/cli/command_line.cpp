@@ -38,6 +38,7 @@ constexpr const char* examples = R"(Examples:
   hopcast topology fabric.topo
   hopcast import osu_allreduce.log --nodes 4 --ranks-per-node 32
   hopcast calibrate measurements.csv --preset infiniband-hdr -o machine.json
+  hopcast calibrate osu_latency.log nodes=2 osu_allreduce.log nodes=4 ranks_per_node=32
   hopcast validate study.json --max-error 0.2
   hopcast validate osu_bw.log --against machine.json
   hopcast list presets
@@ -191,7 +192,7 @@ class CommandLine {
   }
 
   LogOptions log_options() const {
-    LogOptions options = logs_;
+    LogOptions options = with_described_files(logs_);
     for (const std::string& setting : settings_) {
       options.settings.push_back(key_and_value("--set", setting));
     }

@@ -2,17 +2,34 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "scenarios/format/limits.hpp"
 #include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
 #include "sim/units/units.hpp"
 
 namespace hopcast {
+namespace {
+
+/// A file that exists is a file, whatever its name.
+bool is_description(const std::string& word) {
+  const std::size_t equals = word.find('=');
+  std::error_code absent;
+  return equals != std::string::npos && equals < word.find_first_of("./") &&
+         !std::filesystem::exists(word, absent);
+}
+
+}  // namespace
 
 void add_log_flags(CLI::App& app, LogOptions& logs) {
   Source& source = logs.source;
-  app.add_option("FILE", logs.files,
-                 "Output of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest; measurement CSV; a study; "
-                 "or, for validate, a scenario that replays a trace")
+  app.add_option(
+         "FILE", logs.files,
+         "Output of OSU, IMB, Netgauge, NetPIPE, nccl-tests or perftest; measurement CSV; a study; "
+         "or, for validate, a scenario that replays a trace. Words such as nodes=4 or ranks_per_node=32 "
+         "after a log stand in for the flags of those names, for that log alone")
       ->required();
   app.add_option("--nodes", source.nodes, "Of the job that wrote the logs")->check(CLI::Range(1, most_ranks));
   app.add_option("--ranks-per-node", source.ranks_per_node, "Of that job")->check(CLI::Range(1, most_ranks));
@@ -30,6 +47,26 @@ void add_log_flags(CLI::App& app, LogOptions& logs) {
         app.add_option("--table", source.tables, "Only these tables of each file, counted from 1")}) {
     selection->delimiter(',')->allow_extra_args(false);
   }
+}
+
+LogOptions with_described_files(LogOptions logs) {
+  if (std::ranges::none_of(logs.files, is_description)) {
+    return logs;
+  }
+  for (const std::string& word : std::exchange(logs.files, {})) {
+    if (!is_description(word)) {
+      logs.sources.emplace_back(logs.source).file = word;
+    } else if (logs.sources.empty()) {
+      throw InputError(fmt::format("{} must follow the log that it describes", quote(word)));
+    } else {
+      Source& source = logs.sources.back();
+      const std::size_t equals = word.find('=');
+      std::string key = word.substr(0, equals);
+      std::ranges::replace(key, '-', '_');  // as the flag is spelt
+      in_context(source.file.string(), [&] { describe_source(source, key, word.substr(equals + 1)); });
+    }
+  }
+  return logs;
 }
 
 void add_comparison_flags(CLI::App& validate, ValidateOptions& options) {

@@ -35,6 +35,42 @@ TEST(Validate, AgainstAMachineFindsAHalfRateLink) {
   EXPECT_THAT(check(40e-6).out, HasSubstr("faster than it should be"));
 }
 
+TEST(Import, EachLogCanDescribeItsOwnJob) {
+  const ScratchFolder folder;
+  const std::string text = "# OSU MPI Allreduce Latency Test v5.8\n# Size Avg Latency(us)\n8 5.00\n";
+  const std::string log = folder.write("nodes=9", text);
+  EXPECT_THAT(hopcast_with({"import", log, log, "nodes=4", log, "ranks-per-node=8",
+                            "benchmark=allreduce,bcast", "--nodes", "2", "--ranks-per-node", "32"})
+                  .out,
+              testing::EndsWith("allreduce,,2,32,8,mean,5,barrier\nallreduce,,4,32,8,mean,5,barrier\n"
+                                "allreduce,,2,8,8,mean,5,barrier\n"));
+  EXPECT_THAT(hopcast_with({"import", "nodes=4", log}).err, HasSubstr("must follow the log"));
+  EXPECT_THAT(hopcast_with({"import", log, "node=4"}).err, HasSubstr("nodes"));
+  EXPECT_EQ(hopcast_with({"import", log, "nodes=0", "ranks_per_node=1"}).status, 2);
+}
+
+TEST(Import, WritesJsonAsItsLibraryWould) {
+  const ScratchFolder folder;
+  const std::string text =
+      hopcast_with({"import", folder.write("log", latency_log(80e-6)), "--format", "json"}).out;
+  const auto document = nlohmann::ordered_json::parse(text);
+  EXPECT_EQ(document["measurements"].size(), 23);
+  EXPECT_EQ(text, document.dump(2) + "\n");
+}
+
+TEST(Calibrate, NamesBothOfTwoRepeatsThatDisagree) {
+  const ScratchFolder folder;
+  const std::string across =
+      folder.write("across.log", "# OSU MPI Latency Test\n# Size Latency (us)\n8 1.30\n");
+  const std::string within =
+      folder.write("within.log", "# OSU MPI Latency Test\n# Size Latency (us)\n8 0.30\n");
+  EXPECT_THAT(hopcast_with({"calibrate", across, within, "--nodes", "2"}).err,
+              HasSubstr(fmt::format("{}:3 and {}:3 are taken as repeats", across, within)));
+  const Exit told = hopcast_with({"calibrate", across, within, "nodes=1", "--nodes", "2"});
+  EXPECT_EQ(told.status, 0) << told.err;
+  EXPECT_THAT(told.err, Not(HasSubstr("repeats")));
+}
+
 TEST(Calibrate, WritesAMachineThatSaysWhenARunLeavesItsMeasurements) {
   const ScratchFolder folder;
   const Exit fit = hopcast_with({"calibrate", folder.write("latency.txt", latency_log(80e-6)), "--set",

@@ -16,18 +16,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Parameters source_parameters(Source& source) {
+Parameters job_parameters(Source& source) {
   std::vector<Choice> seatings;
   std::ranges::transform(seating_names, std::back_inserter(seatings),
                          [](std::string_view name) { return Choice{std::string(name)}; });
   const auto count = [](int& each) { return value("", each, "", {{1, most_ranks}}); };
-  return {value("file", source.file, "").required(),
-          value("nodes", source.nodes, "", {{1, most_ranks}}),
+  return {value("nodes", source.nodes, "", {{1, most_ranks}}),
           value("ranks_per_node", source.ranks_per_node, "", {{1, most_ranks}}),
           choice("placement", source.seating, seatings, ""),
           list("benchmark", source.benchmarks, "", [](std::string& name) { return value("", name, ""); }),
           list("ranks", source.ranks, "", count),
           list("table", source.tables, "", count)};
+}
+
+Parameters source_parameters(Source& source) {
+  Parameters all = job_parameters(source);
+  all.insert(all.begin(), value("file", source.file, "").required());
+  return all;
 }
 
 Parameter declare_sources(const char* name, std::vector<Source>& sources) {
@@ -58,6 +63,21 @@ void check_apart(const Study& study) {
 }
 
 }  // namespace
+
+void describe_source(Source& source, const std::string& key, std::string_view text) {
+  const std::vector<std::string_view> items = split(text, ',');
+  const Json entry{{key, items.size() == 1 ? Json(text) : Json(items)}};
+  // Reading a list overwrites only as many items as it has, so the lists start empty.
+  Source described{source.file, source.nodes, source.ranks_per_node, source.seating};
+  read_parameter(section("", "", [&described] { return job_parameters(described); }), entry);
+  const auto keep_unless_given = [](auto& given, const auto& earlier) {
+    given = given.empty() ? earlier : given;
+  };
+  keep_unless_given(described.benchmarks, source.benchmarks);
+  keep_unless_given(described.ranks, source.ranks);
+  keep_unless_given(described.tables, source.tables);
+  source = std::move(described);
+}
 
 bool Study::is_at(const fs::path& path) {
   if (fs::is_directory(path) || lower_case(path.extension().string()) == ".json") {

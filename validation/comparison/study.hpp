@@ -27,4 +27,7 @@ struct Study {
   static bool is_at(const std::filesystem::path& path);
 };
 
+/// Sets one key of a study's entry, such as `nodes`, from text. Commas separate a list. Throws InputError.
+void describe_source(Source& source, const std::string& key, std::string_view text);
+
 }  // namespace hopcast

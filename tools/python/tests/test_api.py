@@ -112,6 +112,14 @@ def test_a_calibrated_machine_is_a_scenario_and_validates(tmp_path):
         assert hopcast.validate([log], against=machine)["summary"]["median_error"] < 0.02
 
 
+def test_each_log_can_describe_its_own_job(tmp_path):
+    logs = [tmp_path / "across.log", tmp_path / "within.log"]
+    for log in logs:
+        log.write_text("# OSU MPI Latency Test v7.5\n# Size Latency (us)\n8 1.50\n")
+    result = hopcast.validate([logs[0], {"file": logs[1], "nodes": 1}], nodes=2, against="infiniband-edr")
+    assert [(point["nodes"], point["ranks_per_node"]) for point in result["points"]] == [(2, 1), (1, 2)]
+
+
 def test_a_study_may_be_a_dict():
     predict = [{"file": STUDY / "tcp.csv", "benchmark": "barrier"}]
     result = hopcast.validate({"machine": {"loggp": LOGGP}, "predict": predict})
