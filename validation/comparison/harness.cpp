@@ -83,8 +83,8 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, Machi
   const double chunk = volume_of(experiment).bytes / static_cast<double>(most_chunks);
   machine.chunk = std::max(machine.chunk, Bytes(static_cast<std::int64_t>(std::min(chunk, 1e12))));
   const Workload& workload = *scenario.work.workload;
-  const auto run = [&](const Experiment& how, Time one_way) {
-    return run_on(machine.engine, [&] { return Harness(how, workload, one_way).run(machine, mpi); });
+  const auto run = [&](const Experiment& variant, Time one_way) {
+    return run_on(machine.engine, [&] { return Harness(variant, workload, one_way).run(machine, mpi); });
   };
   // Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
   // have, so half of them start one message late.
@@ -94,7 +94,10 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, Machi
     in_step.method = Method::once;
     one_way = run(in_step, {}).slowest() / 4;
   }
-  const Outcome outcome = run(experiment, one_way);
+  // A root that shifts must first end the last iteration, so we assume that iterations do not overlap.
+  Experiment how = experiment;
+  how.method = experiment.shifts_root && how.method == Method::loop ? Method::once : how.method;
+  const Outcome outcome = run(how, one_way);
 
   std::vector<double> times;
   for (int rank = 0; rank < experiment.ranks; ++rank) {
@@ -108,6 +111,10 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, Machi
                         {},
                         outcome.messages,
                         calibration_caveat(scenario, outcome)};
+  if (experiment.shifts_root) {
+    // Every rank plays every part in turn, so all report the same. Without a barrier, that includes waiting.
+    prediction.times.fill(prediction.time(how.method == Method::barrier ? Statistic::mean : Statistic::max));
+  }
   for (const AlgorithmUse& use : outcome.algorithms) {
     if (!use.is_step && use.operation == experiment.benchmark) {
       prediction.algorithm = use.algorithm;

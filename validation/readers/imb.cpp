@@ -1,32 +1,49 @@
 // The Intel MPI Benchmarks. Their MB differs between versions, so only times and message rates are read.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "scenarios/format/limits.hpp"
 #include "sim/units/text.hpp"
-#include "validation/readers/log.hpp"
+#include "validation/readers/imb_run.hpp"
 
 namespace hopcast {
 namespace {
+
+bool is_switched_on(std::string_view value) {
+  return std::ranges::count(std::array{"on", "1", "yes", "enable", "true"}, lower_case(value)) > 0;
+}
+
+/// The distance within each of the listed pairs, if they are the pairs that a workload forms at that
+/// distance.
+std::optional<int> pair_distance(std::span<const int> order) {
+  const int distance = order[1] - order[0];
+  const auto ranks = static_cast<int>(order.size());
+  for (std::size_t first = 0; first + 1 < order.size(); first += 2) {
+    if (distance < 1 || order[first + 1] != order[first] + distance || order[first] / distance % 2 != 0 ||
+        order[first + 1] >= ranks) {
+      return std::nullopt;
+    }
+  }
+  return distance;
+}
 
 class ImbReader {
  public:
   LogTables read(std::span<const Line> lines) {
     for (const Line& line : lines) {
-      if (line.has("IMB-P2P part") || line.has("MPI-1 part")) {
-        pairs_halves_ = line.has("P2P");
-      } else if (line.text.starts_with("# Benchmarking ")) {
+      run_.read(line);
+      if (line.text.starts_with("# Benchmarking ")) {
         tables_.push_back({std::string(line.after("Benchmarking")), line.number});
-        columns_.clear();
-        groups_ = 1;
-        aggregate_ = false;
+        table_ = {};
+      } else if (line.has("#repetitions")) {
+        read_header(line);
       } else if (tables_.empty()) {
         continue;
-      } else if (line.has("#repetitions")) {
-        columns_ = line.fields();
-        classify(tables_.back());
       } else if (line.text.starts_with('#')) {
         read_comment(tables_.back(), line);
-      } else if (!columns_.empty()) {
+      } else if (!table_.columns.empty()) {
         read_row(tables_.back(), line);
       }
     }
@@ -34,41 +51,89 @@ class ImbReader {
   }
 
  private:
+  void read_header(const Line& line) {
+    if (tables_.empty()) {
+      tables_.push_back({.title = "IMB",
+                         .line = line.number,
+                         .skipped = "its line \"# Benchmarking\" is missing, so the benchmark is not known; "
+                                    "give the tool's whole output"});
+      table_.is_classified = true;
+    }
+    table_.columns = line.fields();
+    if (!std::exchange(table_.is_classified, true)) {
+      classify(tables_.back());
+    }
+  }
+
   void read_comment(LogTable& table, const Line& line) {
-    if (!columns_.empty()) {
-      columns_.clear();
+    if (!table_.columns.empty()) {
+      table_.columns.clear();
+    } else if (line.has("MODE:")) {
+      table_.is_aggregate = line.after("MODE:") == "AGGREGATE";
+    } else if (table_.is_classified) {
+      return;
     } else if (line.has("#processes =")) {
       table.ranks = table.job_ranks = line.count_after("=");
     } else if (line.has("groups of") && line.count_after("(") && line.count_after("groups of")) {
-      groups_ = *line.count_after("(");
+      table_.groups = *line.count_after("(");
       table.ranks = table.job_ranks = static_cast<int>(
-          std::min<std::int64_t>(std::int64_t{groups_} * *line.count_after("groups of"), 1 << 30));
+          std::min<std::int64_t>(std::int64_t{table_.groups} * *line.count_after("groups of"), 1 << 30));
     } else if (line.has("additional process") && table.ranks) {
       table.job_ranks = *table.ranks + line.count_after("(").value_or(0);
-    } else if (line.has("MODE:")) {
-      aggregate_ = line.after("MODE:") == "AGGREGATE";
-    }
-  }
-
-  bool classify_collective(Experiment& experiment, const std::string& name) const {
-    for (const std::string_view operation : collective_names) {
-      const bool nonblocking = same_name("i" + std::string(operation), name);
-      if ((nonblocking || same_name(operation, name)) && operation != "reduce-scatter-block") {
-        experiment.benchmark = operation;
-        experiment.method = name == "barrier" ? Method::loop : Method::barrier;
-        if (nonblocking) {
-          experiment.keys["nonblocking"] = "true";
+    } else {  // "# Group 1: 2 3", or such a list's next line
+      for (const std::string_view rank : words_of(line.after(line.has("Group") ? ":" : "#"))) {
+        if (!is_digits(rank, 7)) {
+          break;
         }
-        if (groups_ > 1) {
-          experiment.keys["groups"] = std::to_string(groups_);
-        }
-        return true;
+        table.rank_order.push_back(std::stoi(std::string(rank)));
       }
     }
-    return false;
   }
 
-  static bool classify_one_sided(LogTable& table, const std::string& name) {
+  bool classify_collective(LogTable& table, const std::string& name) {
+    const auto* const found = std::ranges::find_if(collective_names, [&](std::string_view each) {
+      return same_name(each, name) || same_name("i" + std::string(each), name);
+    });
+    if (found == collective_names.end() || *found == "reduce-scatter-block") {
+      return false;
+    }
+    Experiment& experiment = table.experiment;
+    experiment.benchmark = *found;
+    const Collective operation = *experiment.collective();
+    if (!same_name(*found, name)) {
+      experiment.keys["nonblocking"] = "true";
+    }
+    if (table_.groups > 1) {
+      experiment.keys["groups"] = std::to_string(table_.groups);
+    }
+    if (name != "barrier" && is_switched_on(run_.setting(table, "-sync", "off", {2017, 0}, "on"))) {
+      experiment.method = Method::barrier;
+    }
+    experiment.shifts_root =
+        has_root(operation) && is_switched_on(run_.setting(table, "-root_shift", "on", {2017, 0}, "off"));
+    table.set_datatype(run_.datatype(is_reduction(operation)));
+    if (operation == Collective::reduce_scatter) {
+      size_reduce_scatter(table);
+    }
+    return true;
+  }
+
+  /// Since 2019 Update 1, #bytes is one rank's block. Before, it was the vector, as it is for the workload.
+  void size_reduce_scatter(LogTable& table) {
+    constexpr ToolVersion change(2019, 1);
+    if (run_.version().value_or(change) < change) {
+      return;
+    }
+    if (!run_.version()) {
+      table.note("its version is missing, so #bytes is taken as one rank's block, as since 2019 Update 1");
+    }
+    if (!table.ranks) {
+      table.skipped = "its number of processes is missing";
+    }
+    table_.blocks = std::max(table.ranks.value_or(1) / table_.groups, 1);
+  }
+
+  bool classify_one_sided(LogTable& table, const std::string& name) const {
     for (const auto& [known, operation] : {std::pair("unidir_put", "put"),
                                            {"unidir_get", "get"},
                                            {"bidir_put", "put"},
@@ -80,15 +145,13 @@ class ImbReader {
         Experiment& experiment = table.experiment;
         experiment.benchmark = "one-sided";
         experiment.keys["operation"] = operation;
-        // IMB-EXT, which fences, writes Unidir_Put. IMB-RMA, which flushes, writes Unidir_put.
-        const bool flushes =
-            table.title.find("_put") != std::string::npos || table.title.find("_get") != std::string::npos;
+        const bool flushes = is_of_rma(table);
         experiment.keys["sync"] = flushes ? "flush" : "fence";
         if (name.starts_with("bidir")) {
           experiment.keys["bidirectional"] = "true";
         } else if (name.ends_with("_all")) {
           experiment.keys["targets"] = "all";
-        } else if (name == "accumulate") {
+        } else if (name == "accumulate" && !flushes) {
           experiment.keys["targets"] = "root";
         }
         return true;
@@ -97,32 +160,92 @@ class ImbReader {
     return false;
   }
 
-  void classify(LogTable& table) const {
+  /// IMB-RMA flushes, and IMB-EXT fences. The one writes Unidir_put, and the other Unidir_Put. Both have an
+  /// Accumulate, for which IMB-RMA prints its only origin's time, and IMB-EXT the range over all ranks.
+  bool is_of_rma(const LogTable& table) const {
+    if (table.title.ends_with("Accumulate")) {
+      return run_.names_part() ? run_.is_part("RMA") : std::ranges::count(table_.columns, "t[usec]") > 0;
+    }
+    return table.title.find("_put") != std::string::npos || table.title.find("_get") != std::string::npos;
+  }
+
+  void classify_stream(LogTable& table, bool bidirectional) const {
+    table.make_stream(bidirectional);
+    table.experiment.keys["acknowledged"] = "true";
+    const std::string_view window = run_.setting(table, "-window_size", "64", {2021, 2}, "256");
+    if (is_digits(window, 7)) {
+      table.experiment.keys["window"] = std::to_string(std::stoi(std::string(window)));
+    } else {
+      table.skipped = fmt::format("its -window_size {} is no count", quote(window));
+    }
+  }
+
+  void classify(LogTable& table) {
     std::string name = lower_case(table.title);
     name.erase(0, name.starts_with("multi-") ? 6 : 0);
     Experiment& experiment = table.experiment;
     experiment.method = Method::loop;
-    if (name.starts_with("pingpong")) {
+    if (run_.is_part("MT") || run_.is_part("MPI-IO")) {
+      table.skipped = "threads and file I/O are not modelled";
+    } else if (name.starts_with("pingpong")) {
       experiment.benchmark = "ping-pong";
     } else if (name.starts_with("pingping")) {
       table.make_stream(true);
       experiment.keys["window"] = "1";
     } else if (name == "uniband" || name == "biband") {
-      table.make_stream(name == "biband");
-      experiment.keys["acknowledged"] = "true";
+      classify_stream(table, name == "biband");
     } else if (name == "sendrecv") {
       experiment.benchmark = "ring-shift";
       experiment.keys["steps"] = "1";
     } else if (name == "exchange") {
       experiment.benchmark = "halo";
       experiment.keys = {{"neighbours", "2"}, {"sync", "send-recv"}};
-    } else if (!classify_collective(experiment, name) && !classify_one_sided(table, name)) {
+    } else if (!classify_collective(table, name) && !classify_one_sided(table, name)) {
       table.skipped = "the benchmark is unknown";
     }
-    if (groups_ > 1 && name.starts_with("ping") && !pairs_halves_) {
-      experiment.keys["peer"] = "1";
-    } else if (groups_ > 1 && !experiment.collective()) {
+    settle_rank_order(table);
+    if (table_.groups > 1 && name.starts_with("ping")) {
+      pair_up(table);
+    } else if (table_.groups > 1 && !experiment.collective()) {
       table.skipped = "this benchmark is not modelled in several groups";
+    }
+    if (run_.is_on_gpus()) {
+      table.note_gpu_buffers();
+    }
+    if (run_.flag("-contig_type").value_or("base") != "base") {
+      table.note("its derived datatype is not modelled");
+    }
+  }
+
+  /// IMB abridges a long list of ranks. `-map PxQ` then tells the order: it takes every Pth rank, Q at a
+  /// time.
+  void settle_rank_order(LogTable& table) const {
+    std::vector<int>& order = table.rank_order;
+    const int ranks = table.ranks.value_or(0);
+    if (std::ssize(order) != ranks) {
+      order.clear();
+      const Line map{table.line, run_.flag("-map").value_or("")};
+      const int p = map.count_after("").value_or(1);
+      const int q = map.count_after("x").value_or(1);
+      for (int rank = 0;
+           p > 1 && q > 1 && std::int64_t{p} * q <= most_ranks && ranks <= p * q && rank < ranks; ++rank) {
+        order.push_back(rank % q * p + rank / q);
+      }
+    }
+    if (std::ranges::equal(order, std::views::iota(0, ranks))) {
+      order = {};
+    }
+  }
+
+  /// Each group is one pair.
+  static void pair_up(LogTable& table) {
+    const std::optional<int> distance =
+        table.rank_order.empty() ? std::nullopt : pair_distance(table.rank_order);
+    if (distance) {
+      table.rank_order.clear();
+    }
+    if (!distance || *distance != table.ranks.value_or(0) / 2) {
+      table.experiment.keys["peer"] = std::to_string(distance.value_or(1));
     }
   }
 
@@ -131,39 +254,51 @@ class ImbReader {
     if (!size_in(fields.front())) {
       return;
     }
-    const auto field = [&](std::string_view name) {
-      const std::size_t index = std::ranges::find(columns_, name) - columns_.begin();
-      return index < columns_.size() && index < fields.size() ? fields[index] : std::string_view();
-    };
-    const std::optional<Bytes> size = field("#bytes").empty() ? Bytes() : size_in(field("#bytes"));
-    if (!size || fields.size() != columns_.size()) {
+    const auto field = [&](std::string_view name) { return field_named(table_.columns, fields, name); };
+    const std::optional<Bytes> bytes = field("#bytes").empty() ? Bytes() : size_in(field("#bytes"));
+    if (!bytes || *bytes > largest_message / table_.blocks || fields.size() != table_.columns.size()) {
       table.unread.push_back(line);
       return;
     }
+    if (number_in(field("defects")) > 0) {
+      table.failed.push_back(line);
+      return;
+    }
+    const Bytes size = *bytes * table_.blocks;
     Experiment& experiment = table.experiment;
-    if (aggregate_) {
+    if (table_.is_aggregate) {
       experiment.keys["window"] = field("#repetitions");
     }
-    if (experiment.flag("acknowledged")) {
-      const double messages = 64.0 * table.ranks.value_or(2) / (experiment.flag("bidirectional") ? 1 : 2);
-      table.add(line, *size, Statistic::max, time_at(number_in(field("Msg/sec")), messages * 1e6));
+    if (experiment.flag("acknowledged") && !table_.is_aggregate) {
+      const double messages = static_cast<double>(experiment.window()) * table.ranks.value_or(2) /
+                              (experiment.flag("bidirectional") ? 1 : 2);
+      table.add(line, size, Statistic::max, time_at(number_in(field("Msg/sec")), messages * 1e6));
     }
-    for (const auto& [name, statistic] : {std::pair("t[usec]", Statistic::max),
-                                          {"t_pure[usec]", Statistic::max},
-                                          {"t_min[usec]", Statistic::min},
-                                          {"t_avg[usec]", Statistic::mean},
-                                          {"t_max[usec]", Statistic::max}}) {
+    for (const auto& [name, statistic] :
+         {std::pair("t[usec]", run_.is_part("P2P") ? Statistic::mean : Statistic::max),
+          {"t_pure[usec]", Statistic::max},
+          {"t_min[usec]", Statistic::min},
+          {"t_avg[usec]", Statistic::mean},
+          {"t_max[usec]", Statistic::max}}) {
       if (!field(name).empty()) {
-        table.add(line, *size, statistic, number_in(field(name)));
+        table.add(line, size, statistic, number_in(field(name)));
       }
     }
   }
 
+  /// What is needed to read the last table's rows.
+  struct OpenTable {
+    std::vector<std::string_view> columns;
+    int groups = 1;
+    /// The workload's size is this many times #bytes.
+    int blocks = 1;
+    bool is_aggregate = false;
+    bool is_classified = false;
+  };
+
   LogTables tables_;
-  std::vector<std::string_view> columns_;
-  int groups_ = 1;
-  bool aggregate_ = false;
-  bool pairs_halves_ = false;
+  ImbRun run_;
+  OpenTable table_;
 };
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
@@ -11,15 +13,21 @@
 namespace hopcast {
 namespace {
 
+constexpr const char* without_rows = "it has no row with a time";
+
 LogTables tables_in(std::string_view text, const Source& source) {
   const std::vector<Line> lines = lines_of(text);
-  LogTables tables;
-  for (LogTables found :
-       {read_osu(lines), read_imb(lines), read_netgauge(lines), read_perftest(lines),
-        read_nccl_tests(lines, source.benchmarks.size() == 1 ? source.benchmarks.front() : "")}) {
-    std::ranges::move(found, std::back_inserter(tables));
+  LogTables tables = read_osu(lines);
+  const auto add = [&tables](LogTables found) {
+    tables.insert(tables.end(), std::move_iterator(found.begin()), std::move_iterator(found.end()));
+  };
+  add(read_imb(lines));
+  add(read_netgauge(lines));
+  add(read_perftest(lines));
+  add(read_nccl_tests(lines, source.benchmarks.size() == 1 ? source.benchmarks.front() : ""));
+  if (!std::ranges::is_sorted(tables, {}, &LogTable::line)) {
+    std::ranges::stable_sort(tables, {}, &LogTable::line);
   }
-  std::ranges::stable_sort(tables, {}, &LogTable::line);
   tables = tables.empty() ? read_measurement_csv(text) : std::move(tables);
   tables = tables.empty() ? read_netpipe(lines) : std::move(tables);
   if (tables.empty()) {
@@ -47,8 +55,24 @@ void select_and_place(LogTable& table, const Source& source) {
   }
   std::erase_if(table.rows, [&](const Measurement& row) { return !selects(source.ranks, row.ranks); });
   if (table.rows.empty()) {
-    table.skipped = had_rows ? "it is not selected" : "it has no row with a time";
+    table.skipped = had_rows ? "it is not selected" : without_rows;
   }
+}
+
+/// What to tell of the lines that look like rows, and gave none.
+std::vector<std::string> notes_on_rows(LogTable& table) {
+  std::vector<std::string> notes;
+  const auto tell = [&notes](std::span<const Line> lines, std::string_view why) {
+    if (!lines.empty()) {
+      notes.push_back(fmt::format("skipped {} {}, from line {}: {}", counted(std::ssize(lines), "row"), why,
+                                  lines.front().number, quote(lines.front().text)));
+    }
+  };
+  const auto cut = std::ranges::stable_partition(table.unread, std::not_fn(&Line::is_cut));
+  tell({table.unread.begin(), cut.begin()}, "without a time");
+  tell(cut, "cut within a number");
+  tell(table.failed, "whose data failed the benchmark's check");
+  return notes;
 }
 
 /// Collects notes on tables, and merges those with the same text.
@@ -70,16 +94,22 @@ class TableNotes {
     std::vector<std::string> all;
     all.reserve(notes_.size());
     for (const Note& note : notes_) {
-      all.push_back(
-          note.numbers.size() == 1
-              ? fmt::format("table {} ({}, line {}): {}", note.numbers.front(), note.title, note.line,
-                            note.text)
-              : fmt::format("tables {} ({}): {}", fmt::join(note.numbers, ", "), note.title, note.text));
+      const std::size_t shown = std::min(note.numbers.size(), most_numbers);
+      const std::string others =
+          shown < note.numbers.size() ? fmt::format(" and {} more", note.numbers.size() - shown) : "";
+      all.push_back(note.numbers.size() == 1
+                        ? fmt::format("table {} ({}, line {}): {}", note.numbers.front(), note.title,
+                                      note.line, note.text)
+                        : fmt::format("tables {}{} ({}): {}",
+                                      fmt::join(std::span(note.numbers).first(shown), ", "), others,
+                                      note.title, note.text));
     }
     return all;
   }
 
  private:
+  static constexpr std::size_t most_numbers = 100;
+
   struct Note {
     std::string text;
     std::string title;
@@ -109,16 +139,25 @@ void import_table(LogTable& table, std::size_t number, const Source& source, Tab
   if (!table.skipped.empty()) {
     notes.add(number, table, "skipped, as " + table.skipped);
     table.rows.clear();
-    return;
   }
-  for (const std::string& note : table.notes) {
-    notes.add(number, table, note);
+  if (!table.rows.empty()) {
+    for (const std::string& note : table.notes) {
+      notes.add(number, table, note);
+    }
   }
-  if (!table.unread.empty()) {
-    notes.add(
-        number, table,
-        fmt::format("skipped {} without a time, from line {}: {}", counted(std::ssize(table.unread), "row"),
-                    table.unread.front().number, quote(table.unread.front().text)));
+  if (!table.rows.empty() || table.skipped == without_rows) {
+    for (const std::string& note : notes_on_rows(table)) {
+      notes.add(number, table, note);
+    }
+  }
+}
+
+/// Moves the rows over, and frees their old place.
+void take_rows(std::vector<Measurement> rows, std::vector<Measurement>& all) {
+  if (all.capacity() == 0) {
+    all = std::move(rows);
+  } else {
+    std::ranges::move(rows, std::back_inserter(all));
   }
 }
 
@@ -131,9 +170,14 @@ void import_file(const Source& source, std::string_view text, Imported& imported
   }
   TableNotes notes;
   const std::size_t before = imported.measurements.size();
+  if (before == 0 && tables.size() > 1) {
+    imported.measurements.reserve(
+        std::transform_reduce(tables.begin(), tables.end(), std::size_t{0}, std::plus(),
+                              [](const LogTable& each) { return each.rows.size(); }));
+  }
   for (std::size_t index = 0; index < tables.size(); ++index) {
     import_table(tables[index], index + 1, source, notes);
-    std::ranges::move(tables[index].rows, std::back_inserter(imported.measurements));
+    take_rows(std::move(tables[index].rows), imported.measurements);
   }
   if (imported.measurements.size() == before) {
     throw InputError(fmt::format("it gives no measurement\n  {}", fmt::join(notes.texts(), "\n  ")));
@@ -151,7 +195,7 @@ Imported import_logs(std::span<const Source> sources) {
     for (const std::string& name : source.benchmarks) {
       in_context("benchmark", [&] { return benchmark_named(name); });
     }
-    const std::string text = read_text_file(source.file, longest_log_file);
+    const std::string text = plain_text(read_text_file(source.file, longest_log_file));
     in_context(source.file.string(), [&] { import_file(source, text, imported); });
   }
   return imported;

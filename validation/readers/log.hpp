@@ -1,20 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "validation/readers/measurement.hpp"
 
 namespace hopcast {
 
-/// A line of a log, trimmed, and without a launcher's label.
+/// A line of a log, trimmed, and without the prefix that a launcher or a logger put before it.
 struct Line {
   int number;
   std::string_view text;
+  /// The line is a row whose last number has lost digits.
+  bool is_cut = false;
 
   /// The line's words, split at blanks.
   std::vector<std::string_view> fields() const;
@@ -25,12 +29,28 @@ struct Line {
   std::optional<int> count_after(std::string_view part) const;
 };
 
+/// Removes a terminal's control sequences, and makes plain spaces of a web page's.
+std::string plain_text(std::string text);
+
 /// The lines of `text` that are not empty.
 std::vector<Line> lines_of(std::string_view text);
 
 /// A finite number as C prints it.
 std::optional<double> number_in(std::string_view field);
 std::optional<Bytes> size_in(std::string_view field);
+
+/// A benchmark's major and minor version.
+using ToolVersion = std::pair<int, int>;
+/// The first version in a text: "v7.5.2" is 7.5, and "2019 Update 1" is 2019.1.
+std::optional<ToolVersion> version_in(std::string_view text);
+
+/// The field in the column called `name`; empty if there is none.
+template <class Name>
+std::string_view field_named(const std::vector<Name>& columns, std::span<const std::string_view> fields,
+                             std::string_view name) {
+  const std::size_t index = std::ranges::find(columns, name) - columns.begin();
+  return index < columns.size() && index < fields.size() ? fields[index] : std::string_view();
+}
 
 /// One run of one benchmark. Its rows lack what only the user knows of their place on the nodes.
 struct LogTable {
@@ -53,14 +73,30 @@ struct LogTable {
   std::vector<std::string> notes;
   /// Lines that look like rows, and hold no time.
   std::vector<Line> unread;
+  /// Rows whose data the benchmark found to be wrong.
+  std::vector<Line> failed;
+  /// The job's ranks that take part, in the benchmark's order. Empty for the first ones in their own order.
+  std::vector<int> rank_order;
+  /// A row's size is the sum of all ranks' blocks, until `divide_sizes` is told their number.
+  bool has_total_sizes = false;
 
-  /// Adds a row. If the time is missing or not positive, the line goes to `unread` instead.
+  /// Adds a row. If the line is cut, or the time is missing or not positive, the line goes to `unread`
+  /// instead.
   void add(const Line& source, Bytes size, Statistic statistic, std::optional<double> time_us);
   /// The fields of a row that begins with a size, if it has `columns` and does not fall back in size.
   std::optional<std::vector<std::string_view>> row(const Line& source, std::size_t columns);
   /// Makes the experiment a stream, with a window of 64 messages for each pair of ranks.
   void make_stream(bool bidirectional);
+  /// Gives a collective the datatype that MPI or NCCL calls `name`, unless that is its workload's default.
+  void set_datatype(std::string_view name);
+  void divide_sizes(int blocks);
+  /// Adds a note, unless the table has it already.
+  void note(std::string text);
+  void note_gpu_buffers() { note("its buffers are on a GPU, which is not modelled"); }
 };
+
+/// The workloads' name for a datatype of MPI or NCCL, or for one of the same size.
+std::optional<std::string_view> datatype_like(std::string_view name);
 
 /// The time for `amount` at `rate`, if that is positive.
 std::optional<double> time_at(std::optional<double> rate, double amount);

@@ -55,6 +55,9 @@ std::string Experiment::title() const {
       details.push_back(value == "true" ? key : fmt::format("{}={}", key, value));
     }
   }
+  if (shifts_root) {
+    details.emplace_back("root_shift");
+  }
   return details.empty() ? benchmark : fmt::format("{} ({})", benchmark, fmt::join(details, " "));
 }
 
@@ -72,11 +75,14 @@ NamedCells columns_of(const Measurement& measurement) {
                    {"placement", text_cell(m.seating == RankMapping::block
                                                ? ""
                                                : seating_names.at(static_cast<std::size_t>(m.seating)))}};
-  for (const std::string_view column : workload_columns) {
+  const auto add_key = [&](std::string_view column) {
     const auto key = m.keys.find(std::string(column));
     cells.emplace_back(column, key == m.keys.end() ? Cell() : key_cell(key->second));
-  }
+  };
+  std::ranges::for_each(workload_columns, add_key);
   cells.emplace_back("protocol", m.is_eager ? text_cell(protocol_names.at(*m.is_eager ? 0 : 1)) : Cell());
+  std::ranges::for_each(collective_columns, add_key);
+  cells.emplace_back("root_shift", m.shifts_root ? Cell{true} : Cell());
   return cells;
 }
 

@@ -40,6 +40,8 @@ inline constexpr std::array<std::string_view, 2> protocol_names{"eager", "rendez
 inline constexpr std::array<std::string_view, 16> workload_columns{
     "operation", "verb",  "sync",   "pairs",      "peer",    "window", "bidirectional", "acknowledged",
     "delay",     "steps", "groups", "neighbours", "targets", "root",   "nonblocking",   "alternating"};
+/// More keys, which only a collective has. Their columns follow `protocol`.
+inline constexpr std::array<std::string_view, 2> collective_columns{"datatype", "grouping"};
 
 /// What was run.
 struct Experiment {
@@ -52,9 +54,11 @@ struct Experiment {
   int ranks = 0;
   RankMapping seating = RankMapping::block;
   Method method = Method::once;
-  /// The workload's keys, named as in `workload_columns`.
+  /// The workload's keys, named as in `workload_columns` and `collective_columns`.
   std::map<std::string, std::string> keys;
   Bytes size;
+  /// The collective's root moves on by one rank in each iteration.
+  bool shifts_root = false;
 
   friend auto operator<=>(const Experiment&, const Experiment&) = default;
 

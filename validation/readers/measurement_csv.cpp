@@ -13,9 +13,9 @@
 namespace hopcast {
 namespace {
 
-constexpr std::array<std::string_view, 11> own_columns{"benchmark",  "algorithm", "nodes",   "ranks_per_node",
-                                                       "size_bytes", "statistic", "time_us", "method",
-                                                       "ranks",      "placement", "protocol"};
+constexpr std::array<std::string_view, 12> own_columns{
+    "benchmark", "algorithm", "nodes", "ranks_per_node", "size_bytes", "statistic",
+    "time_us",   "method",    "ranks", "placement",      "protocol",   "root_shift"};
 
 using Columns = std::map<std::string, std::size_t>;
 
@@ -28,6 +28,7 @@ std::string bare(std::string heading) {
 Columns columns_in(const Spreadsheet::Row& header, std::vector<std::string>& notes) {
   std::vector<std::string_view> known(own_columns.begin(), own_columns.end());
   known.insert(known.end(), workload_columns.begin(), workload_columns.end());
+  known.insert(known.end(), collective_columns.begin(), collective_columns.end());
   Columns columns;
   std::vector<std::string> others;
   for (std::size_t index = 0; index < header.fields.size(); ++index) {
@@ -73,7 +74,20 @@ std::string key_value(std::string_view key, std::string_view text) {
   return is_name ? lower_case(text) : std::to_string(parse_count(text));
 }
 
-Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns) {
+/// The value of one of `collective_columns` in canonical spelling; nothing if the workload has no such value.
+std::optional<std::string_view> collective_value(std::string_view key, std::string_view text) {
+  if (key == "datatype") {
+    return datatype_like(text);
+  }
+  for (const std::string_view grouping : {"block", "cyclic", "random"}) {
+    if (same_name(grouping, text)) {
+      return grouping;
+    }
+  }
+  return std::nullopt;
+}
+
+Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns, LogTable& table) {
   Measurement m{.line = row.line};
   const auto read = [&](std::string_view name, bool required, const auto& take) {
     const auto column = columns.find(std::string(name));
@@ -109,6 +123,19 @@ Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns) 
   for (const std::string_view key : workload_columns) {
     read(key, false, [&](const auto& text) { m.keys[std::string(key)] = key_value(key, text); });
   }
+  for (const std::string_view key : collective_columns) {
+    read(key, false, [&](const auto& text) {
+      if (const auto value = collective_value(key, text); value && m.collective()) {
+        m.keys[std::string(key)] = *value;
+      } else {
+        table.note(fmt::format("the {} {} of {} is not used", key, quote(text), m.benchmark));
+      }
+    });
+  }
+  read("root_shift", false, [&](const auto& text) { m.shifts_root = parse_flag(text); });
+  if (m.shifts_root && !has_root(m.collective().value_or(Collective::barrier))) {
+    throw InputError(fmt::format("root_shift is set, but {} has no root", m.benchmark));
+  }
   std::erase_if(m.keys, [](const auto& key) { return key.second.empty(); });
   return m;
 }
@@ -120,7 +147,8 @@ LogTables read_measurement_csv(std::string_view text) {
   if (!sheet) {
     return {};
   }
-  LogTable table{.title = "measurement CSV", .line = sheet->header.line, .is_placed = true};
+  LogTables tables{{.title = "measurement CSV", .line = sheet->header.line, .is_placed = true}};
+  LogTable& table = tables.front();
   const Columns columns =
       in_context(fmt::format("line {}", table.line), [&] { return columns_in(sheet->header, table.notes); });
   const std::size_t width = sheet->header.fields.size();
@@ -142,11 +170,13 @@ LogTables read_measurement_csv(std::string_view text) {
     }
   }
   sheet->normalise_numbers(counts, columns.at("time_us"));
-  for (const Spreadsheet::Row& row : sheet->rows) {
+  table.rows.reserve(sheet->rows.size());
+  for (Spreadsheet::Row& row : sheet->rows) {
     table.rows.push_back(
-        in_context(fmt::format("line {}", row.line), [&] { return measurement_in(row, columns); }));
+        in_context(fmt::format("line {}", row.line), [&] { return measurement_in(row, columns, table); }));
+    row = {};  // its memory serves the next measurement
   }
-  return {table};
+  return tables;
 }
 
 }  // namespace hopcast

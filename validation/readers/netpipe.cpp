@@ -30,8 +30,10 @@ std::optional<double> time_of(const std::vector<std::string_view>& fields) {
 }  // namespace
 
 LogTables read_netpipe(std::span<const Line> lines) {
-  LogTable table{
-      .title = "NetPIPE", .experiment = {.benchmark = "ping-pong", .method = Method::loop}, .is_pair = true};
+  LogTables tables{{.title = "NetPIPE",
+                    .experiment = {.benchmark = "ping-pong", .method = Method::loop},
+                    .is_pair = true}};
+  LogTable& table = tables.front();
   for (const Line& line : lines) {
     const std::vector<std::string_view> fields = line.fields();
     if (const std::optional<Bytes> size = size_in(fields.front())) {
@@ -42,7 +44,7 @@ LogTables read_netpipe(std::span<const Line> lines) {
     return {};
   }
   table.line = table.rows.front().line;
-  return {table};
+  return tables;
 }
 
 }  // namespace hopcast

@@ -24,34 +24,56 @@ LogTable table_of(const Line& title) {
     table.notes.emplace_back("a send on bare verbs is taken as a write");
   }
   experiment.method = Method::loop;
+  if (title.has("Multicast")) {
+    table.skipped = "multicast is not modelled";
+  }
   return table;
 }
 
 bool is_title(const Line& line) {
-  return (line.text.ends_with("BW Test") || line.text.ends_with("Latency Test")) &&
+  return line.text.ends_with(" Test") && (line.has(" BW ") || line.has(" Latency ")) &&
          (line.text.starts_with("RDMA_") || line.text.starts_with("Send") || line.text.starts_with("Atomic"));
 }
 
-void read_row(LogTable& table, const Line& header, const Line& line) {
+/// The header's names without their blanks. Each begins with '#' or ends with its unit, except the last.
+std::vector<std::string> perftest_columns(const Line& header) {
+  std::vector<std::string> columns;
+  bool is_complete = true;
+  for (const std::string_view word : header.fields()) {
+    (is_complete ? columns.emplace_back() : columns.back()) += word;
+    is_complete = word.starts_with('#') || word.ends_with(']');
+  }
+  return columns;
+}
+
+void read_perftest_row(LogTable& table, const std::vector<std::string>& columns, const Line& line) {
   const std::vector<std::string_view> fields = line.fields();
   const std::optional<Bytes> size = size_in(fields.front());
-  if (!size || fields.size() < 3 || (!table.rows.empty() && *size == table.rows.back().size)) {
-    return;  // the server repeats the client's last row
+  if (!size || (fields.size() > 1 && !number_in(fields[1]))) {
+    return;
   }
-  if (fields.size() < 5 && !header.has("tps")) {
+  if (fields.size() < columns.size()) {
     table.unread.push_back(line);
-  } else if (!header.has("BW average")) {
-    table.add(line, *size, Statistic::max, number_in(fields[header.has("t_typical") ? 4 : 2]));
-  } else {
-    // Whichever of the two columns has more digits.
-    const double unit = header.has("Gb/sec") ? 1e3 / 8 : 1.048576;
-    const std::optional<double> rate = number_in(fields[4]);
-    const double messages = table.experiment.flag("bidirectional") ? 128 : 64;
-    table.add(line, *size, Statistic::max,
-              rate > 0.1
-                  ? time_at(rate, messages)
-                  : time_at(number_in(fields[3]), messages * static_cast<double>(size->count()) / unit));
+    return;
   }
+  const auto value = [&](std::string_view name) { return number_in(field_named(columns, fields, name)); };
+  if (!table.experiment.traits().times_bandwidth) {
+    const std::optional<double> median = value("t_typical[usec]");
+    table.add(line, *size, Statistic::max, median ? median : value("t_avg[usec]"));
+    return;
+  }
+  // The message rate serves where it has more digits than the bandwidth.
+  const double messages = table.experiment.flag("bidirectional") ? 128 : 64;
+  const std::optional<double> rate = value("MsgRate[Mpps]");
+  std::optional<double> time = time_at(rate, messages);
+  for (const auto& [name, bytes_per_us] : {std::pair("BWaverage[MB/sec]", 1.048576),
+                                           {"BWaverage[MiB/sec]", 1.048576},
+                                           {"BWaverage[Gb/sec]", 1e3 / 8}}) {
+    if (!(rate > 0.1) && value(name)) {
+      time = time_at(value(name), messages * static_cast<double>(size->count()) / bytes_per_us);
+    }
+  }
+  table.add(line, *size, Statistic::max, time);
 }
 
 bool is_bare_row(const Line& line) {
@@ -64,20 +86,30 @@ bool is_bare_row(const Line& line) {
 
 LogTables read_perftest(std::span<const Line> lines) {
   LogTables tables;
-  const Line* header = nullptr;
+  std::vector<std::string> columns;
+  // Where the server's and the client's output are interleaved, the server repeats the client's last row.
+  bool has_both_sides = false;
+  std::string_view last_row;
   for (const Line& line : lines) {
     if (is_title(line)) {
-      if (!tables.empty() && tables.back().rows.empty() && tables.back().title == line.text) {
-        tables.pop_back();  // the server's and the client's output are interleaved
+      has_both_sides = !tables.empty() && tables.back().rows.empty() && tables.back().title == line.text;
+      if (has_both_sides) {
+        tables.pop_back();
       }
       tables.push_back(table_of(line));
-      header = nullptr;
-    } else if (line.text.starts_with("#bytes") && line.has("#iterations") && !tables.empty()) {
-      header = &line;
-    } else if (header != nullptr && line.text.starts_with("-----") && !tables.back().rows.empty()) {
-      header = nullptr;
-    } else if (header != nullptr) {
-      read_row(tables.back(), *header, line);
+      columns.clear();
+      last_row = {};
+    } else if (tables.empty()) {
+      continue;
+    } else if (line.text.starts_with("#bytes") && line.has("#iterations")) {
+      columns = perftest_columns(line);
+    } else if (line.after("Dual-port").starts_with(": ON")) {
+      tables.back().note("its rate is the sum of two ports, and is taken as one port's");
+    } else if (line.text.starts_with("-----") && !tables.back().rows.empty()) {
+      columns.clear();
+    } else if (!columns.empty() && !(has_both_sides && line.text == last_row)) {
+      read_perftest_row(tables.back(), columns, line);
+      last_row = line.text;
     }
   }
   const auto bare = std::ranges::find_if(lines, is_bare_row);

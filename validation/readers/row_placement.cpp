@@ -15,6 +15,8 @@ struct JobShape {
   int nodes;
   int ranks_per_node;
   int ranks;
+  /// Set where the log lists its ranks.
+  std::optional<RankMapping> mapping;
 };
 
 int divided_up(int count, int parts) { return (count + parts - 1) / parts; }
@@ -29,7 +31,24 @@ JobShape shape_of_pair(LogTable& table, const Source& source) {
   return one_node ? JobShape{1, 2, 2} : JobShape{2, 1, 2};
 }
 
-/// A table that uses only some of the job's ranks has the first ones.
+/// A table that uses only some of the job's ranks has the first ones, unless it lists others.
+JobShape shape_within_job(LogTable& table, const Source& source, int ranks, int job_nodes, int per_node) {
+  if (!table.rank_order.empty()) {
+    std::vector<int> node_of = table.rank_order;
+    for (int& rank : node_of) {
+      rank = source.seating == RankMapping::cyclic ? rank % job_nodes : rank / per_node;
+    }
+    const RankLayout layout = layout_of(std::move(node_of), table);
+    return {layout.nodes, layout.ranks_per_node, ranks,
+            is_by_socket(source.seating) ? source.seating : layout.mapping};
+  }
+  if (source.seating == RankMapping::cyclic) {
+    const int nodes = std::min(ranks, job_nodes);
+    return {nodes, divided_up(ranks, nodes), ranks};
+  }
+  return {divided_up(ranks, per_node), std::min(per_node, ranks), ranks};
+}
+
 JobShape shape_of(LogTable& table, const Source& source) {
   const bool has_both = source.nodes && source.ranks_per_node;
   if (table.is_pair || (table.job_ranks == 2 && !has_both)) {
@@ -59,11 +78,7 @@ JobShape shape_of(LogTable& table, const Source& source) {
     table.notes.push_back(fmt::format("its job has {}, and not {}, so it is taken to have {} on each node",
                                       counted(job, "rank"), given, full));
   }
-  if (source.seating == RankMapping::cyclic) {
-    const int nodes = std::min(ranks, source.nodes.value_or(divided_up(job, full)));
-    return {nodes, divided_up(ranks, nodes), ranks};
-  }
-  return {divided_up(ranks, full), std::min(full, ranks), ranks};
+  return shape_within_job(table, source, ranks, source.nodes.value_or(divided_up(job, full)), full);
 }
 
 /// The source fills what a row leaves out, and must not contradict the rest.
@@ -92,7 +107,7 @@ void place(Measurement& row, const JobShape& shape, const Source& source) {
   row.ranks_per_node = shape.ranks_per_node;
   row.ranks = shape.ranks;
   row.file = source.file.string();
-  row.seating = row.seating == RankMapping::block ? source.seating : row.seating;
+  row.seating = shape.mapping.value_or(row.seating == RankMapping::block ? source.seating : row.seating);
   if (row.seating == RankMapping::cyclic && (row.nodes == 1 || row.ranks_per_node == 1)) {
     row.seating = RankMapping::block;
   }
@@ -107,8 +122,32 @@ void place(Measurement& row, const JobShape& shape, const Source& source) {
 
 }  // namespace
 
+RankLayout layout_of(std::vector<int> node_of, LogTable& table) {
+  std::map<int, int> by_first_rank;
+  for (int& node : node_of) {
+    node = by_first_rank.emplace(node, static_cast<int>(by_first_rank.size())).first->second;
+  }
+  const auto nodes = static_cast<int>(by_first_rank.size());
+  const auto on_first = static_cast<int>(std::ranges::count(node_of, 0));
+  bool is_block = true;
+  bool is_cyclic = true;
+  for (int rank = 0; const int node : node_of) {
+    is_block = is_block && node == rank / on_first;
+    is_cyclic = is_cyclic && node == rank % nodes;
+    ++rank;
+  }
+  if (is_block || is_cyclic) {
+    return {nodes, on_first, is_block ? RankMapping::block : RankMapping::cyclic};
+  }
+  table.note("its ranks lie on the nodes neither in equal blocks nor cyclically; blocks are assumed");
+  return {nodes, divided_up(static_cast<int>(node_of.size()), nodes), RankMapping::block};
+}
+
 void place_rows(LogTable& table, const Source& source) {
   const JobShape common = table.is_placed ? JobShape() : shape_of(table, source);
+  if (table.has_total_sizes) {
+    table.divide_sizes(common.ranks);
+  }
   for (Measurement& row : table.rows) {
     place(row, table.is_placed ? shape_of(row, source) : common, source);
   }

@@ -10,20 +10,14 @@
 
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
+#include "validation/readers/log.hpp"
 
 namespace hopcast {
 namespace {
 
 using Row = Spreadsheet::Row;
 
-std::string cleaned(std::string field) {
-  for (const std::string_view space : {"\u00A0", "\u202F"}) {
-    for (std::size_t at = field.find(space); at != std::string::npos; at = field.find(space, at)) {
-      field.replace(at, space.size(), " ");
-    }
-  }
-  return std::string(trim(field));
-}
+std::string cleaned(std::string field) { return std::string(trim(plain_text(std::move(field)))); }
 
 /// Rows until the text ends, and whether it ends outside quotes.
 std::pair<std::vector<Row>, bool> parse(std::string_view text, char separator) {
@@ -33,7 +27,9 @@ std::pair<std::vector<Row>, bool> parse(std::string_view text, char separator) {
         size == 0 ? "" : cleaned({static_cast<const char*>(field), size}));
   };
   const auto on_row = [](int /*terminator*/, void* all) {
-    static_cast<std::vector<Row>*>(all)->push_back({});
+    auto& so_far = *static_cast<std::vector<Row>*>(all);
+    so_far.back().fields.shrink_to_fit();
+    so_far.push_back({});
   };
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT_FINI);
@@ -88,7 +84,9 @@ std::optional<Spreadsheet> Spreadsheet::read(std::string_view text, std::string_
       throw InputError(fmt::format("line {}: a quote is never closed", last_line));
     }
     if (header != rows.end()) {
-      return Spreadsheet{separator, *header, {header + 1, rows.end()}};
+      Row names = std::move(*header);
+      rows.erase(rows.begin(), header + 1);
+      return Spreadsheet{separator, std::move(names), std::move(rows)};
     }
   }
   return std::nullopt;

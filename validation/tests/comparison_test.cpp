@@ -27,6 +27,19 @@ TEST(Harness, CallsInALoopOverlapAndThoseBehindABarrierDoNot) {
   EXPECT_GT(predicted(bcast), L);
 }
 
+TEST(Harness, ARootThatShiftsGivesEveryRankTheSameTime) {
+  Measurement bcast = measured("bcast", size);
+  bcast.shifts_root = true;
+  bcast.method = Method::loop;  // two ranks that take turns as the root play ping-pong
+  bcast.statistic = Statistic::min;
+  EXPECT_EQ(predicted(bcast), eager_time(size));
+  bcast.method = Method::barrier;  // each rank is the root half of the time
+  Measurement fixed = bcast;
+  fixed.shifts_root = false;
+  fixed.statistic = Statistic::mean;
+  EXPECT_EQ(predicted(bcast), predicted(fixed));
+}
+
 TEST(Harness, RunsOneSidedBenchmarksAsOsuDoes) {
   const auto time = [](const std::string& operation, const std::string& sync) {
     Measurement m = measured("one-sided", size, 1, {{"operation", operation}, {"sync", sync}});

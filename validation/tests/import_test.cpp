@@ -8,22 +8,6 @@ namespace {
 using testing::Contains;
 using testing::DoubleNear;
 
-Imported import_text(const std::string& text, Source source = {}) {
-  const ScratchFolder folder;
-  source.file = folder.write("log", text);
-  return import_logs({&source, 1});
-}
-
-std::vector<std::string> rows_of(const std::string& text, const Source& source = {}) {
-  std::vector<std::string> rows;
-  for (const Measurement& m : import_text(text, source).measurements) {
-    rows.push_back(fmt::format("{} {}x{} {} {} {:.6g}", m.benchmark, m.nodes, m.ranks_per_node,
-                               m.size.count(), statistic_names.at(static_cast<std::size_t>(m.statistic)),
-                               m.time_us));
-  }
-  return rows;
-}
-
 constexpr const char* osu_allreduce = R"(# OSU MPI Allreduce Latency Test v7.5
 # Datatype: MPI_FLOAT.
 # Size       Avg Latency(us)   Min Latency(us)   Max Latency(us)  Iterations
@@ -155,6 +139,7 @@ TEST(RealLogs, GiveTheValuesThatTheirSourcesState) {
     std::int64_t size;
     double time_us;
     std::optional<int> ranks_per_node;
+    std::vector<std::string> benchmarks;
   };
   for (const Spot& spot :
        std::vector<Spot>{{"osu/v4.2-get-latency-launcher.log", 1, 4.64},
@@ -169,10 +154,11 @@ TEST(RealLogs, GiveTheValuesThatTheirSourcesState) {
                          {"imb/2019u6-multi-allgather.txt", 512, 177.07},
                          {"netgauge/pinnacles-ng.out", 1025, 3.322662 / 2},
                          {"netpipe/np-full.out", 1024, 31.7},
-                         {"nccl-tests/new-wrong-column.txt", 1048576, 2410},
+                         {"nccl-tests/new-wrong-column.txt", 1048576, 2410, {}, {"allreduce"}},
                          {"nccl-tests/2.18.3-two-runs.txt", 1048576, 609.8},
                          {"perftest/ib_write_bw-8M.log", 8388608, 64 * 8 / 24056.72 * 1e6}}) {
-    const Source source{shared_path("formats") / spot.file, 2, spot.ranks_per_node};
+    const Source source{shared_path("formats") / spot.file, 2, spot.ranks_per_node, RankMapping::block,
+                        spot.benchmarks};
     std::vector<double> times;
     for (const Measurement& m : import_logs({&source, 1}).measurements) {
       times.push_back(m.size == Bytes(spot.size) ? m.time_us : 0);

@@ -2,8 +2,25 @@
 
 #include "scenarios/tests/support.hpp"
 #include "validation/comparison/comparison.hpp"
+#include "validation/readers/import.hpp"
 
 namespace hopcast {
+
+inline Imported import_text(const std::string& text, Source source = {}) {
+  const ScratchFolder folder;
+  source.file = folder.write("log", text);
+  return import_logs({&source, 1});
+}
+
+inline std::vector<std::string> rows_of(const std::string& text, const Source& source = {}) {
+  std::vector<std::string> rows;
+  for (const Measurement& m : import_text(text, source).measurements) {
+    rows.push_back(fmt::format("{} {}x{} {} {} {:.6g}", m.benchmark, m.nodes, m.ranks_per_node,
+                               m.size.count(), statistic_names.at(static_cast<std::size_t>(m.statistic)),
+                               m.time_us));
+  }
+  return rows;
+}
 
 inline Setup loggp_setup() {
   return Setup::parse(fmt::format(R"({{"machine": {{"loggp": {}}}}})", loggp_json), "machine");
