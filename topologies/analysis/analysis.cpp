@@ -4,26 +4,35 @@
 #include <map>
 #include <set>
 
+#include "topologies/routing/twin_graph.hpp"
+
 namespace hopcast {
 namespace {
 
-void measure_diameter(const SwitchGraph& graph, CableId cables, FabricSummary& summary) {
+void measure_diameter(const SwitchGraph& graph, FabricSummary& summary) {
   constexpr std::size_t most_steps = 1 << 28;
-  std::map<int, int> adapters_at;
+  const TwinGraph twins(graph);
+  std::vector<int> adapters_at(graph.switches());
+  std::map<int, std::vector<int>> leaves_by_class;
   for (const int at : graph.attachments()) {
     if (at != SwitchGraph::unreachable && ++adapters_at[at] > 1) {
       summary.diameter = std::max(summary.diameter, 2);
+    } else if (at != SwitchGraph::unreachable) {
+      leaves_by_class[twins.class_of(at)].push_back(at);
     }
   }
-  const std::size_t stride = adapters_at.size() * cables / most_steps + 1;
+  const std::size_t stride =
+      leaves_by_class.size() * (twins.edges() + leaves_by_class.size()) / most_steps + 1;
   summary.diameter_is_sampled = summary.diameter_is_sampled || stride > 1;
-  for (std::size_t turn = 0; const auto& [goal, unused] : adapters_at) {
+  for (std::size_t turn = 0; const auto& [own, leaves] : leaves_by_class) {
     if (turn++ % stride != 0) {
       continue;
     }
-    const std::vector<int> distance = graph.distances_to(goal);
-    for (const auto& [at, count] : adapters_at) {
-      summary.diameter = std::max(summary.diameter, distance[at] > 0 ? distance[at] + 2 : 0);
+    const std::vector<int> distances = twins.distances_to(leaves.front());
+    for (const auto& [other, unused] : leaves_by_class) {
+      if (distances[other] > 0 && (other != own || leaves.size() > 1)) {
+        summary.diameter = std::max(summary.diameter, distances[other] + 2);
+      }
     }
   }
 }
@@ -76,7 +85,7 @@ FabricSummary summarise(const Fabric& fabric, Rate usual_rate) {
   FabricSummary summary = count_parts(fabric);
   for (int plane = 0; plane < (summary.down_cables > 0 ? fabric.planes() : 1); ++plane) {
     const std::shared_ptr<const SwitchGraph> graph = fabric.make_graph(plane);
-    measure_diameter(*graph, fabric.cables_in_plane(), summary);
+    measure_diameter(*graph, summary);
     for (int rail = 0; rail < fabric.rails(); ++rail) {
       if (fabric.plane_of(rail) == plane) {
         summary.partitions = std::max(summary.partitions, count_partitions(fabric, *graph, rail));

@@ -15,14 +15,11 @@ class BalancedRoutes {
   void path(CableId source, CableId destination, Route& route) const;
 
  private:
-  void fill(int goal, std::span<const CableId> destinations, std::vector<std::int64_t>& routes);
-  std::size_t entry(int at, CableId destination) const {
-    return std::size_t{destination} * graph_.switches() + at;
-  }
+  struct Tables;
+  class Filler;
 
   const SwitchGraph& graph_;
-  std::vector<std::int64_t> adapters_at_;
-  std::vector<std::uint32_t> ports_;
+  std::shared_ptr<const Tables> tables_;
 };
 
 }  // namespace hopcast

@@ -1,6 +1,7 @@
 #include "topologies/routing/router.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/units/error.hpp"
 
@@ -11,6 +12,15 @@ constexpr int most_shortest_candidates = 64;
 constexpr int detour_candidates = 4;
 /// How many of a regular wiring's other routes to try around a cable that is down, before the graph search.
 constexpr int most_retries = 16;
+
+/// Without a cycle there is one path between two switches, and nothing to balance.
+bool has_cycle(const SwitchGraph& graph) {
+  std::size_t ports = 0;
+  for (int at = 0; at < graph.switches(); ++at) {
+    ports += graph.ports(at).size();
+  }
+  return std::cmp_greater(ports / 2, graph.switches() - graph.parts());
+}
 
 }  // namespace
 
@@ -40,7 +50,7 @@ Router::Router(const Fabric& fabric, Routing routing, std::uint64_t seed, Delay 
   for (int plane = 0; plane < fabric.planes(); ++plane) {
     if (const SwitchGraph* graph = fabric.graph(plane)) {
       searches_[plane].emplace(*graph);
-      if (!regular_ && routing_ == Routing::fixed) {
+      if (!regular_ && routing_ == Routing::fixed && has_cycle(*graph)) {
         tables_[plane].emplace(*graph, wiring_.cables());
       }
     }

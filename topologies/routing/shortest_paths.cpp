@@ -1,24 +1,25 @@
 #include "topologies/routing/shortest_paths.hpp"
 
-#include <algorithm>
+#include "topologies/routing/twin_graph.hpp"
 
 namespace hopcast {
 
 void ShortestPaths::path(CableId source, CableId destination, Selector& selector, Route& route) {
   constexpr std::size_t most_kept = 1 << 26;
+  if (!twins_) {
+    twins_ = std::make_shared<TwinGraph>(graph_);
+  }
   const int goal = graph_.attachments()[destination];
-  if (!distances_.contains(goal)) {
-    if (distances_.size() * graph_.switches() > most_kept) {
+  if (!distances_.contains(twins_->class_of(goal))) {
+    if (distances_.size() * twins_->classes() > most_kept) {
       distances_.clear();
     }
-    distances_.emplace(goal, graph_.distances_to(goal));
+    distances_.emplace(twins_->class_of(goal), twins_->distances_to(goal));
   }
-  const std::vector<int>& distance = distances_[goal];
+  const std::vector<int>& distances = distances_[twins_->class_of(goal)];
   for (int at = graph_.attachments()[source]; at != goal;) {
-    options_.clear();
-    std::ranges::copy_if(graph_.ports(at), std::back_inserter(options_),
-                         [&](const SwitchGraph::Port& port) { return distance[port.peer] < distance[at]; });
-    const SwitchGraph::Port& port = options_[selector.choose(static_cast<int>(options_.size()))];
+    twins_->find_ways(at, goal, distances, ways_);
+    const SwitchGraph::Port& port = graph_.ports(at)[ways_[selector.choose(static_cast<int>(ways_.size()))]];
     route.push_back(port.link);
     at = port.peer;
   }

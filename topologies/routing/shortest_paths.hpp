@@ -4,6 +4,8 @@
 
 namespace hopcast {
 
+class TwinGraph;
+
 /// Every shortest path of a graph, searched for each destination when it is first asked for.
 class ShortestPaths {
  public:
@@ -14,8 +16,9 @@ class ShortestPaths {
 
  private:
   const SwitchGraph& graph_;
-  std::unordered_map<int, std::vector<int>> distances_;
-  std::vector<SwitchGraph::Port> options_;
+  std::shared_ptr<const TwinGraph> twins_;               // made for the first path, since many runs need none
+  std::unordered_map<int, std::vector<int>> distances_;  // by the class of the goal
+  std::vector<int> ways_;
 };
 
 }  // namespace hopcast

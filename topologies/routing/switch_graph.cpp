@@ -62,6 +62,7 @@ SwitchGraph::SwitchGraph(const Wiring& wiring, const std::function<bool(CableId)
   for (std::uint32_t root = 0; root < part_.size(); ++root) {
     if (colours[root] == boost::white_color) {
       search(graph, root, PassOn(part_), colours);
+      ++parts_;
     }
   }
 }

@@ -24,6 +24,9 @@ class SwitchGraph {
   ~SwitchGraph();
 
   int switches() const { return static_cast<int>(part_.size()); }
+  /// The number of groups of switches that reach each other.
+  int parts() const { return parts_; }
+  /// The ports of a switch, in the order of their cables' ids.
   std::span<const Port> ports(int index) const;
   /// The switch at the end of each of the nodes' cables, or `unreachable` if that is down.
   const std::vector<int>& attachments() const { return attachments_; }
@@ -40,6 +43,7 @@ class SwitchGraph {
   std::unique_ptr<Graph> graph_;
   std::vector<int> attachments_;
   std::vector<int> part_;
+  int parts_ = 0;
 };
 
 }  // namespace hopcast

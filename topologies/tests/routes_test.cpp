@@ -97,6 +97,102 @@ TEST(Routes, EveryOneLeadsToItsNodeOverCablesThatWork) {
   });
 }
 
+/// Pods of leaves that are mostly alike, under a few cores, with some stray cables and hosts.
+std::shared_ptr<const Wiring> pick_irregular_wiring() {
+  Inventory inventory;
+  const int cores = pick(0, 3);
+  int switches = cores;
+  const auto add_hosts = [&inventory](int at, int count) {
+    for (; count > 0; --count) {
+      inventory.cables.push_back({static_cast<int>(inventory.nodes.size()), at, true});
+      inventory.nodes.push_back(fmt::format("n{}", inventory.nodes.size()));
+    }
+  };
+  const auto join = [&inventory](int at, int first, int count) {
+    for (int peer = first; peer < first + count; ++peer) {
+      inventory.cables.push_back({at, peer});
+    }
+  };
+  for (int pods = pick(1, 3); pods > 0; --pods) {
+    const int first = switches;
+    const int middles = pick(1, 3);
+    for (; switches < first + middles; ++switches) {
+      join(switches, 0, cores);
+    }
+    for (int leaves = pick(1, 5), hosts = pick(1, 4); leaves > 0; --leaves, ++switches) {
+      join(switches, first, middles);
+      add_hosts(switches, hosts);
+    }
+  }
+  for (int strays = pick(0, 3); strays > 0; --strays) {
+    pick(0, 1) == 0 ? add_hosts(pick(0, switches - 1), 1)
+                    : join(pick(0, switches - 1), pick(0, switches - 1), 1);
+  }
+  inventory.switches.resize(switches);
+  return make_listed_wiring(inventory, pick(1, 2));
+}
+
+/// Balanced routing as its definition reads: the link that each switch takes for each adapter.
+std::map<std::pair<int, int>, SwitchGraph::Port> balanced_by_definition(const SwitchGraph& graph) {
+  std::map<std::pair<int, int>, SwitchGraph::Port> table;
+  std::map<LinkId, int> all_routes;
+  const std::vector<int>& homes = graph.attachments();
+  for (int goal = 0; goal < graph.switches(); ++goal) {
+    const std::vector<int> distance = graph.distances_to(goal);
+    std::multimap<int, int, std::greater<>> farthest_first;
+    for (int at = 0; at < graph.switches(); ++at) {
+      farthest_first.emplace(distance[at], at);
+    }
+    std::map<LinkId, int> to_goal;
+    for (int adapter = 0; adapter < std::ssize(homes); ++adapter) {
+      std::map<int, int> passing;
+      for (const auto& [far, at] : farthest_first) {
+        const int sources = static_cast<int>(std::ranges::count(homes, at)) + passing[at];
+        if (homes[adapter] != goal || far <= 0 || sources == 0) {
+          continue;
+        }
+        const SwitchGraph::Port best =
+            std::ranges::min(graph.ports(at), {}, [&](const SwitchGraph::Port& port) {
+              return std::tuple(distance[port.peer], to_goal[port.link], all_routes[port.link]);
+            });
+        table[{at, adapter}] = best;
+        ++to_goal[best.link];
+        all_routes[best.link] += sources;
+        passing[best.peer] += sources;
+      }
+    }
+  }
+  return table;
+}
+
+TEST(Routes, BalancedOnesAndTheDiameterFollowTheirDefinitions) {
+  check_property([] {
+    const Fabric fabric(pick(0, 3) == 0 ? as_imported(pick_regular_wiring()) : pick_irregular_wiring(), 1);
+    const SwitchGraph& graph = *fabric.graph(0);
+    const auto table = balanced_by_definition(graph);
+    Router router(fabric, Routing::balanced, 1);
+    int diameter = 0;
+    for (int source = 0; source < fabric.wiring().nodes(); ++source) {
+      for (int destination = 0; destination < fabric.wiring().nodes(); ++destination) {
+        if (source == destination || graph.part_of(source) != graph.part_of(destination)) {
+          continue;
+        }
+        Route expected{forward(source)};
+        for (int at = graph.attachments()[source]; at != graph.attachments()[destination];) {
+          expected.push_back(table.at({at, destination}).link);
+          at = table.at({at, destination}).peer;
+        }
+        expected.push_back(backward(destination));
+        Route route;
+        router.route({source, destination}, route);
+        RC_ASSERT(route == expected);
+        diameter = std::max(diameter, static_cast<int>(expected.size()));
+      }
+    }
+    RC_ASSERT(summarise(fabric, {}).diameter == diameter);
+  });
+}
+
 TEST(Routes, NoSwitchOfAFatTreeHasMoreCablesThanPorts) {
   check_property([] {
     const int radix = pick(4, 13);
