@@ -84,13 +84,7 @@ class CollectiveStep final : public Step {
 
   double prepare(const Stage& stage) override {
     if (stage.cast.count < stage.job.ranks) {
-      std::vector<RankId> members;
-      for (int rank = 0; rank < stage.job.ranks; ++rank) {
-        if (stage.cast.has(rank)) {
-          members.push_back(rank);
-        }
-      }
-      group_ = Group::of(std::move(members));
+      group_ = Group::of(stage.cast.members());
     }
     call_.prepare({stage.job.first, stage.cast.count, stage.job.machine, stage.job.mpi});
     for (const std::string& note : call_.notes()) {

@@ -43,42 +43,66 @@ constexpr auto step_types = std::to_array<Variant<Step>>({
     {"loop", make_loop_step, "Repeats its steps"},
 });
 
-std::vector<bool> named_ranks(const std::vector<std::string>& texts, const Job& job) {
-  std::vector<bool> chosen(job.ranks);
+/// The ranks of the stage that the texts name, rising.
+std::vector<int> named_ranks(const std::vector<std::string>& texts, const Stage& stage) {
+  std::vector<int> named;
+  bool evens = false;
+  bool odds = false;
   for (const std::string& text : texts) {
-    const bool is_odd = same_name(text, "odd");
     if (same_name(text, "last")) {
-      chosen.back() = true;
-    } else if (same_name(text, "all")) {
-      chosen.assign(job.ranks, true);
-    } else if (is_odd || same_name(text, "even")) {
-      for (int rank = is_odd ? 1 : 0; rank < job.ranks; rank += 2) {
-        chosen[rank] = true;
-      }
+      named.push_back(stage.job.ranks - 1);
+    } else if (same_name(text, "all") || same_name(text, "even") || same_name(text, "odd")) {
+      evens = evens || !same_name(text, "odd");
+      odds = odds || !same_name(text, "even");
     } else if (text.empty() || text.find_first_not_of("0123456789-, ") != std::string::npos) {
       throw InputError(fmt::format(
           R"({} is none of "all", "even", "odd", "last", or numbers such as "0-7,12")", quote(text)));
     } else {
-      std::ranges::for_each(listed_ranks({text}, job), [&chosen](RankId rank) { chosen[rank] = true; });
+      std::ranges::copy(listed_ranks({text}, stage.job), std::back_inserter(named));
     }
   }
-  return chosen;
+  std::erase_if(named, [&stage](int rank) { return !stage.cast.has(rank); });
+  if (evens || odds) {
+    std::ranges::copy_if(stage.cast.members(), std::back_inserter(named),
+                         [&](int rank) { return rank % 2 == 0 ? evens : odds; });
+  }
+  std::ranges::sort(named);
+  named.erase(std::ranges::unique(named).begin(), named.end());
+  return named;
 }
 
+/// The subset is a list or a bit for each rank, whichever is smaller.
 RankSubset subset_within(const Stage& stage, const std::vector<std::string>& texts) {
   if (texts.empty()) {
     return stage.cast;
   }
-  std::vector<bool> chosen = named_ranks(texts, stage.job);
-  int count = 0;
-  for (int rank = 0; rank < stage.job.ranks; ++rank) {
-    chosen[rank] = chosen[rank] && stage.cast.has(rank);
-    count += chosen[rank] ? 1 : 0;
+  std::vector<int> named = named_ranks(texts, stage);
+  const auto count = static_cast<int>(named.size());
+  if (count <= stage.job.ranks / std::numeric_limits<unsigned>::digits) {
+    return {nullptr, count, std::make_shared<const std::vector<int>>(std::move(named))};
+  }
+  std::vector<bool> chosen(stage.job.ranks);
+  for (const int rank : named) {
+    chosen[rank] = true;
   }
   return {std::make_shared<const std::vector<bool>>(std::move(chosen)), count};
 }
 
 }  // namespace
+
+std::vector<int> RankSubset::members() const {
+  if (listed) {
+    return *listed;
+  }
+  std::vector<int> all;
+  all.reserve(count);
+  for (int rank = 0; std::ssize(all) < count; ++rank) {
+    if (has(rank)) {
+      all.push_back(rank);
+    }
+  }
+  return all;
+}
 
 void Stage::note(std::string_view text) const {
   notes.push_back(fmt::format("{}: {}", place.substr(0, place.size() - 1), text));
@@ -86,12 +110,9 @@ void Stage::note(std::string_view text) const {
 
 void prepare_peers(Peers& peers, const Stage& stage, bool allows_any) {
   peers.prepare(stage.grid, allows_any);
+  const std::vector<int> ranks = peers.size() > 0 ? stage.cast.members() : std::vector<int>();
   for (std::size_t index = 0; index < peers.size(); ++index) {
-    int rank = 0;
-    while (rank < stage.job.ranks && !(stage.cast.has(rank) && peers.at(index, rank))) {
-      ++rank;
-    }
-    if (rank == stage.job.ranks) {
+    if (std::ranges::none_of(ranks, [&](int rank) { return peers.at(index, rank).has_value(); })) {
       stage.note(fmt::format("no rank has the peer {}", quote(peers.text(index))));
     }
   }
@@ -122,9 +143,12 @@ double Steps::prepare(const Stage& stage) {
   if (steps_.empty()) {
     throw InputError("steps is empty");
   }
+  common_.clear();
+  rare_.clear();
   double calls = 0;
-  for (std::size_t index = 0; Chosen & each : steps_) {
-    const std::string name = fmt::format("steps[{}]", index++);
+  for (int place = 0; place < std::ssize(steps_); ++place) {
+    Chosen& each = steps_[place];
+    const std::string name = fmt::format("steps[{}]", place);
     in_context(name, [&] {
       each.subset = in_context("ranks", [&] { return subset_within(stage, each.ranks); });
       if (each.subset.count == 0) {
@@ -134,14 +158,30 @@ double Steps::prepare(const Stage& stage) {
             each.step->prepare({stage.job, stage.grid, each.subset, stage.place + name + ".", stage.notes});
       }
     });
-    calls += stage.cast.count - each.subset.count;  // passing over a step takes time too
+    if (each.subset.listed && !each.ranks.empty()) {
+      for (const int rank : *each.subset.listed) {
+        rare_.emplace_back(rank, place);
+      }
+    } else {
+      common_.push_back(place);
+      calls += stage.cast.count - each.subset.count;  // passing over a step takes time too
+    }
   }
-  return calls;
+  std::ranges::sort(rare_);
+  return std::max<double>(calls, stage.cast.count);
 }
 
 Task Steps::run(ProgramRank& self) const {
-  for (const Chosen& each : steps_) {
-    if (each.subset.has(self.comm.rank())) {
+  const int rank = self.comm.rank();
+  std::span<const int> common = common_;
+  std::span<const std::pair<int, int>> rare =
+      std::ranges::equal_range(rare_, rank, {}, &std::pair<int, int>::first);
+  while (!common.empty() || !rare.empty()) {
+    const bool is_rare = common.empty() || (!rare.empty() && rare.front().second < common.front());
+    const Chosen& each = steps_[is_rare ? rare.front().second : common.front()];
+    rare = rare.subspan(is_rare ? 1 : 0);
+    common = common.subspan(is_rare ? 0 : 1);
+    if (each.subset.has(rank)) {
       co_await each.step->run(self);
     }
   }

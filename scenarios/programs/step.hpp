@@ -1,16 +1,24 @@
 #pragma once
 
+#include <algorithm>
+
 #include "scenarios/programs/peers.hpp"
 #include "scenarios/workloads/workload.hpp"
 
 namespace hopcast {
 
 struct RankSubset {
-  /// Whether each rank is in the subset; null if all are.
+  /// Whether each rank is in the subset; null if all are, or if `listed` names them.
   std::shared_ptr<const std::vector<bool>> chosen;
   int count;
+  /// The ranks of a small subset, rising; otherwise null.
+  std::shared_ptr<const std::vector<int>> listed = nullptr;
 
-  bool has(int rank) const { return !chosen || (*chosen)[rank]; }
+  bool has(int rank) const {
+    return listed ? std::ranges::binary_search(*listed, rank) : !chosen || (*chosen)[rank];
+  }
+  /// The subset's ranks, rising.
+  std::vector<int> members() const;
 };
 
 /// What a step is prepared for. The references last only for the call.
@@ -73,6 +81,10 @@ class Steps {
   };
 
   std::vector<Chosen> steps_;
+  /// The places of the steps that many ranks take. Each rank looks at them all.
+  std::vector<int> common_;
+  /// A rank and a place for each of the other steps that it takes, sorted.
+  std::vector<std::pair<int, int>> rare_;
 };
 
 enum class Messaging : std::uint8_t { send, recv, sendrecv, isend, irecv };

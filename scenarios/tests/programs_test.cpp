@@ -26,6 +26,23 @@ TEST(Program, LoopsOverStepsOnChosenRanks) {
   EXPECT_EQ(result.messages, 10);
 }
 
+TEST(Program, StepsOfSingleRanksKeepTheirOrderAmongCommonOnes) {
+  // A token passes along the ranks. Each has two steps of its own, with one of all ranks between them.
+  constexpr int ranks = 100;
+  std::string receives;
+  std::string sends;
+  for (int rank = 1; rank < ranks; ++rank) {
+    receives += fmt::format(R"({{"type": "recv", "from": "r-1", "ranks": {}}},)", rank);
+    sends += fmt::format(R"(,{{"type": "loop", "times": 1, "ranks": {}, "steps": [
+                                {{"type": "send", "to": "r+1", "ranks": "even"}},
+                                {{"type": "send", "to": "r+1", "ranks": "odd"}}]}})",
+                         rank - 1);
+  }
+  const Result result = program(receives + R"({"type": "compute", "time": "3us"})" + sends, ranks);
+  EXPECT_EQ(time_of(result), ranks * microseconds(3) + (ranks - 1) * eager_time(word));
+  EXPECT_EQ(result.messages, ranks - 1);
+}
+
 TEST(Program, ATestBetweenComputationsStartsTheRead) {
   const std::string steps = R"(
     {{"type": "isend", "to": 1, "size": "1MiB", "ranks": 0}}, {{"type": "irecv", "from": 0, "size": "1MiB", "ranks": 1}},
