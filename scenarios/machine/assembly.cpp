@@ -24,7 +24,13 @@ void settle_rails(MachineSettings& machine, const Demand& demand, int adapters) 
   }
 }
 
-/// Assembles a single cluster, or a number of identical sites.
+void check_no_added_nodes(const Demand& demand) {
+  if (demand.added_nodes > 0) {
+    throw InputError(R"(background: on a machine of sites, name a job's "hosts" in place of adding "nodes")");
+  }
+}
+
+/// Assembles a single cluster, a number of identical sites, or the sites of a topology file.
 void assemble_alike(MachineSettings& machine, const Demand& demand, FileCache& files, Notes& notes) {
   Machine& model = machine.model;
   const int sites = machine.site_count.value_or(1);
@@ -47,7 +53,14 @@ void assemble_alike(MachineSettings& machine, const Demand& demand, FileCache& f
   check_count("ranks", std::int64_t{*machine.nodes} * model.ranks_per_node, most_ranks);
   settle_rails(machine, demand, builder.adapters());
   check_count("NICs", std::int64_t{nodes} * model.rails, most_devices);
-  builder.build(nodes / sites, model.rails, notes);
+  const Inventory* file = builder.inventory();
+  if (machine.has_sites() || file == nullptr || file->sites.empty()) {
+    builder.build(nodes / sites, model.rails, notes);
+    return;
+  }
+  check_count("sites", std::ssize(file->sites), most_sites);
+  check_no_added_nodes(demand);
+  build_drawn_sites(machine, *file, notes);
 }
 
 /// Sites that give no nodes share what the others leave, or else fill their topologies.
@@ -117,8 +130,8 @@ Rate usual_rate(const Cluster& cluster) {
 }
 
 std::vector<std::string> assemble(MachineSettings& machine, const Demand& demand, FileCache& files) {
-  if (machine.has_sites() && demand.added_nodes > 0) {
-    throw InputError(R"(background: on a machine of sites, name a job's "hosts" in place of adding "nodes")");
+  if (machine.has_sites()) {
+    check_no_added_nodes(demand);
   }
   if (machine.has_sites() && !machine.faults.empty()) {
     throw InputError("machine.faults: list the sites, and give each its own faults");

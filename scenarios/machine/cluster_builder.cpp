@@ -62,6 +62,10 @@ std::shared_ptr<const Wiring> regular(const TopologySettings& topology, int node
 
 std::shared_ptr<const Wiring> listed(const Inventory& inventory, const ClusterSettings& machine,
                                      const Cluster& model, int nodes, Notes& notes) {
+  if (!inventory.sites.empty()) {
+    throw InputError(
+        fmt::format("{} has sites of its own, so leave out machine.sites", machine.topology.file.string()));
+  }
   if (nodes > std::ssize(inventory.nodes)) {
     throw InputError(fmt::format("{} has {}, not {}", machine.topology.file.string(),
                                  counted(std::ssize(inventory.nodes), "node"), nodes));
@@ -127,12 +131,14 @@ std::vector<bool> covered_switches(const Wiring& wiring, double coverage, Notes&
 }  // namespace
 
 ClusterBuilder::ClusterBuilder(std::string key, ClusterSettings& settings, Cluster& model, FileCache& files)
-    : key_(std::move(key)),
-      settings_(settings),
-      model_(model),
-      inventory_(settings.topology.type == TopologyType::file
-                     ? files.get(settings.topology.file, read_topology_file)
-                     : nullptr) {}
+    : ClusterBuilder(std::move(key), settings, model,
+                     settings.topology.type == TopologyType::file
+                         ? files.get(settings.topology.file, read_topology_file)
+                         : nullptr) {}
+
+ClusterBuilder::ClusterBuilder(std::string key, ClusterSettings& settings, Cluster& model,
+                               std::shared_ptr<const Inventory> inventory)
+    : key_(std::move(key)), settings_(settings), model_(model), inventory_(std::move(inventory)) {}
 
 std::optional<double> ClusterBuilder::capacity() const {
   return inventory_ ? std::optional(static_cast<double>(inventory_->nodes.size()))

@@ -13,7 +13,12 @@ class ClusterBuilder {
  public:
   /// `key` is the path of the settings in the scenario, for error messages.
   ClusterBuilder(std::string key, ClusterSettings& settings, Cluster& model, FileCache& files);
+  /// Builds from `inventory`, which is a part of the topology file.
+  ClusterBuilder(std::string key, ClusterSettings& settings, Cluster& model,
+                 std::shared_ptr<const Inventory> inventory);
 
+  /// What the topology file lists; null for a regular shape.
+  const Inventory* inventory() const { return inventory_.get(); }
   /// The number of nodes in a topology file, or in a shape whose size is given in full.
   std::optional<double> capacity() const;
   /// The most common number of adapters on a node.

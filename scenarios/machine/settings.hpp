@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -71,6 +72,9 @@ struct MachineSettings : ClusterSettings {
   bool has_sites() const { return site_count || !sites.empty(); }
   /// The job's nodes at a site, once the counts are settled. A fabric from a file may have more.
   int nodes_at(int site) const {
+    if (!has_sites() && model.names_sites()) {  // the sites of a topology file, which fill in order
+      return std::clamp(*nodes - model.first_node(site), 0, model.cluster(site).nodes);
+    }
     return sites.empty() ? *nodes / site_count.value_or(1) : *sites[site].nodes;
   }
 };

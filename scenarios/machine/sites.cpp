@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "scenarios/machine/cluster_builder.hpp"
 #include "sim/units/text.hpp"
 
 namespace hopcast {
@@ -53,7 +54,8 @@ Entries entries_of(const MachineSettings& machine) {
   return entries;
 }
 
-WideLink link_between(const Machine& machine, const Entries& entries, int from, int to) {
+WideLink link_between(const Machine& machine, const Entries& entries, int from, int to,
+                      const WideConnection& drawn) {
   // The nearest match first.
   const std::array<std::pair<int, int>, 7> matches{{{from, to},
                                                     {to, from},
@@ -62,23 +64,72 @@ WideLink link_between(const Machine& machine, const Entries& entries, int from, 
                                                     {to, any_site},
                                                     {any_site, from},
                                                     {any_site, any_site}}};
-  const auto given = [&]<class T>(std::optional<T> WanSettings::* key) {
+  const auto given = [&]<class T>(std::optional<T> WanSettings::* key, std::optional<T> otherwise = {}) {
     for (const std::pair<int, int>& ends : matches) {
       if (const auto entry = entries.find(ends); entry != entries.end() && entry->second->*key) {
         return entry->second->*key;
       }
     }
-    return std::optional<T>();
+    return otherwise;
   };
-  const std::optional<Time> latency = given(&WanSettings::latency);
-  const std::optional<Rate> bandwidth = given(&WanSettings::bandwidth);
+  const std::optional<Time> latency = given(&WanSettings::latency, drawn.latency);
+  const std::optional<Rate> bandwidth = given(&WanSettings::bandwidth, drawn.bandwidth);
   if (!latency || !bandwidth) {
     throw InputError(fmt::format(R"(machine.wan gives no "{}" between {} and {})",
                                  latency ? "bandwidth" : "latency", quote(machine.sites[from].name),
                                  quote(machine.sites[to].name)));
   }
   return {*latency, *bandwidth,
-          given(&WanSettings::window).value_or(WideLink().window) * given(&WanSettings::streams).value_or(1)};
+          given(&WanSettings::window, drawn.window).value_or(WideLink().window) *
+              given(&WanSettings::streams).value_or(1)};
+}
+
+void add_wide_links(MachineSettings& machine, const WideConnections& drawn) {
+  Machine& model = machine.model;
+  model.nodes = model.sites.back().first_node + model.sites.back().nodes;
+  const Entries entries = entries_of(machine);
+  for (int from = 0; from < model.site_count(); ++from) {
+    for (int to = 0; to < model.site_count(); ++to) {
+      const auto own = drawn.find({from, to});
+      model.wide_links.push_back(
+          from == to
+              ? WideLink()
+              : link_between(model, entries, from, to, own == drawn.end() ? WideConnection() : own->second));
+    }
+  }
+}
+
+/// A drawing's values have the limits of the keys of `machine.wan`.
+void check_drawn_links(const Inventory& drawing) {
+  for (const auto& [ends, link] : drawing.wide_area) {
+    if (const Bytes window = link.window.value_or(WideLink().window);
+        link.latency > seconds(3600) || window < kibibytes(1) || window > gibibytes(1024)) {
+      throw InputError(fmt::format(
+          "machine.topology: the link from {} to {} needs a latency of at most 1h, and a window of "
+          "1KiB to 1024GiB",
+          quote(drawing.sites[ends.first].name), quote(drawing.sites[ends.second].name)));
+    }
+  }
+}
+
+/// Takes out the faults whose names start with the site's, and gives them their names within it.
+std::vector<Fault> take_faults(std::vector<Fault>& faults, const std::string& site) {
+  const auto is_here = [&site](const std::string& name) {
+    return name.find('/') != std::string::npos && same_name(name.substr(0, name.find('/')), site);
+  };
+  std::vector<Fault> own;
+  std::erase_if(faults, [&](const Fault& fault) {
+    if (!is_here(fault.from)) {
+      return false;
+    }
+    Fault& taken = own.emplace_back(fault);
+    taken.from.erase(0, taken.from.find('/') + 1);
+    if (taken.to && is_here(*taken.to)) {
+      taken.to->erase(0, taken.to->find('/') + 1);
+    }
+    return true;
+  });
+  return own;
 }
 
 }  // namespace
@@ -103,7 +154,7 @@ int find_site(const Machine& machine, const std::string& name) {
 void join_sites(MachineSettings& machine, std::vector<std::string>& notes) {
   Machine& model = machine.model;
   if (!machine.has_sites()) {
-    if (!machine.wan.empty() || machine.uplink || machine.gateway) {
+    if (!model.names_sites() && (!machine.wan.empty() || machine.uplink || machine.gateway)) {
       notes.emplace_back("there is no machine.sites, so machine.wan, uplink and gateway have no effect");
     }
     return;
@@ -115,13 +166,38 @@ void join_sites(MachineSettings& machine, std::vector<std::string>& notes) {
     in_context(fmt::format("machine.sites[{}]", model.sites.size()),
                [&] { add_site(model, site.name, site, site.model); });
   }
-  model.nodes = model.sites.back().first_node + model.sites.back().nodes;
-  const Entries entries = entries_of(machine);
-  for (int from = 0; from < model.site_count(); ++from) {
-    for (int to = 0; to < model.site_count(); ++to) {
-      model.wide_links.push_back(from == to ? WideLink() : link_between(model, entries, from, to));
-    }
+  add_wide_links(machine, {});
+}
+
+void build_drawn_sites(MachineSettings& machine, const Inventory& drawing, std::vector<std::string>& notes) {
+  Machine& model = machine.model;
+  if (*machine.nodes > std::ssize(drawing.nodes)) {
+    throw InputError(fmt::format("machine.topology: {} has {}, not {}", machine.topology.file.string(),
+                                 counted(std::ssize(drawing.nodes), "node"), *machine.nodes));
   }
+  check_drawn_links(drawing);
+  notes.insert(notes.end(), drawing.notes.begin(), drawing.notes.end());
+  std::vector<Fault> faults = machine.faults;
+  for (const ListedSite& listed : drawing.sites) {
+    ClusterSettings settings = static_cast<const ClusterSettings&>(machine);
+    settings.faults = take_faults(faults, listed.name);
+    settings.uplink = machine.uplink ? machine.uplink : listed.uplink;
+    settings.gateway = machine.gateway.value_or(listed.gateway);
+    Cluster cluster = static_cast<const Cluster&>(model);
+    Notes own;
+    in_context("the site " + quote(listed.name), [&] {
+      ClusterBuilder("machine", settings, cluster, listed.fabric)
+          .build(static_cast<int>(listed.fabric->nodes.size()), model.rails, own);
+      add_site(model, listed.name, settings, cluster);
+    });
+    std::ranges::copy_if(own, std::back_inserter(notes),
+                         [&notes](const std::string& note) { return std::ranges::count(notes, note) == 0; });
+  }
+  if (!faults.empty()) {
+    throw InputError(fmt::format("machine.faults: {} names no site, as {} does", quote(faults.front().from),
+                                 quote(model.node_name(0))));
+  }
+  add_wide_links(machine, drawing.wide_area);
 }
 
 }  // namespace hopcast

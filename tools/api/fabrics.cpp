@@ -9,6 +9,7 @@
 #include "scenarios/format/scenario.hpp"
 #include "scenarios/machine/assembly.hpp"
 #include "sim/units/text.hpp"
+#include "topologies/analysis/drawing.hpp"
 #include "topologies/importers/importers.hpp"
 
 namespace hopcast {
@@ -51,6 +52,25 @@ void describe_sites(const MachineSettings& machine, const NamedCells& parameters
   }
 }
 
+std::string draw_machine(const Machine& machine) {
+  std::vector<DrawnSite> sites;
+  WideConnections connections;
+  for (int from = 0; from < machine.site_count(); ++from) {
+    const Site& site = machine.cluster(from);
+    const Rate rate = usual_rate(site);
+    sites.push_back({site.name, site.fabric.get(), rate.unlimited() ? std::nullopt : std::optional(rate),
+                     site.gateway, site.uplink});
+    for (int to = 0; to < machine.site_count(); ++to) {
+      if (from != to) {
+        const WideLink& link = machine.wide_link(from, to);
+        connections[{from, to}] = {link.latency, link.bandwidth, link.window};
+      }
+    }
+  }
+  return sites.size() == 1 ? draw(*sites.front().fabric, sites.front().usual_rate)
+                           : draw_sites(sites, connections);
+}
+
 }  // namespace
 
 ScenarioSet load_fabric(const std::filesystem::path& file) {
@@ -82,12 +102,7 @@ FabricDrawing draw_fabric(const ScenarioSet& scenarios) {
     throw InputError("the sweep has several machines, and a drawing shows one; choose it with `settings`");
   }
   const Scenario scenario = scenarios.machine(0);
-  FabricDrawing drawing{"", scenario.notes};
-  for (const Site& site : scenario.machine.model.all_sites()) {
-    const Rate rate = usual_rate(site);
-    drawing.text += draw(*site.fabric, rate.unlimited() ? std::nullopt : std::optional(rate));
-  }
-  return drawing;
+  return {draw_machine(scenario.machine.model), scenario.notes};
 }
 
 }  // namespace hopcast

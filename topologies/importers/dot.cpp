@@ -1,120 +1,22 @@
-#include <cgraph.h>
+// What the vertices and edges of a graph mean as a fabric.
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <map>
-#include <mutex>
 #include <set>
 
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
 #include "sim/units/units.hpp"
+#include "topologies/importers/graphviz.hpp"
 #include "topologies/importers/importers.hpp"
 
 namespace hopcast {
 namespace {
 
-using Attributes = std::map<std::string, std::string>;
-
-constexpr std::array edge_keys{"rate", "bandwidth", "latency", "cables", "down"};
-
-struct Vertex {
-  std::string name;
-  Attributes attributes;
-};
-struct Edge {
-  int tail;
-  int head;
-  Attributes attributes;
-};
-struct Drawing {
-  bool directed;
-  std::vector<Vertex> vertices;
-  std::vector<Edge> edges;
-};
-
-/// The attributes that are set on an object, with their names in lower case.
-Attributes attributes_of(Agraph_t* graph, void* object, int kind) {
-  Attributes attributes;
-  for (Agsym_t* symbol = agnxtattr(graph, kind, nullptr); symbol != nullptr;
-       symbol = agnxtattr(graph, kind, symbol)) {
-    if (const std::string value = agxget(object, symbol); !value.empty()) {
-      attributes[lower_case(symbol->name)] = value;
-    }
-  }
-  for (const char* name : edge_keys) {
-    if (kind != AGEDGE && attributes.contains(name)) {
-      throw InputError(fmt::format("{} is set on {}, but only edges have it", name,
-                                   kind == AGNODE ? quote(agnameof(object)) : "the graph"));
-    }
-  }
-  return attributes;
-}
-
-/// Two groups of nodes make an edge for each pair, so a short file may ask for more than any memory holds.
-constexpr std::int64_t most_edges = 1 << 21;
-
-Drawing parse(std::string_view text) {
-  // Graphviz's parser and its error handler are global.
-  static std::mutex mutex;
-  static std::string complaint;
-  const std::scoped_lock lock(mutex);
-  complaint.clear();
-  const agusererrf earlier = agseterrf([](char* message) {  // NOLINT(readability-non-const-parameter)
-    complaint += message;
-    return 0;
-  });
-  static std::int64_t edges_made;
-  edges_made = 0;
-  Agiddisc_t ids = AgIdDisc;
-  ids.map = [](void* state, int kind, char* name, IDTYPE* id, int creates) {
-    return kind == AGEDGE && creates != 0 && ++edges_made > most_edges
-               ? 0
-               : AgIdDisc.map(state, kind, name, id, creates);
-  };
-  Agdisc_t discipline = AgDefaultDisc;
-  discipline.id = &ids;
-  agreadline(1);
-  std::string source(text);
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fmemopen(source.data(), source.size(), "r"),
-                                                             std::fclose);
-  const auto read_next = [&] {
-    return std::unique_ptr<Agraph_t, int (*)(Agraph_t*)>(file ? agread(file.get(), &discipline) : nullptr,
-                                                         agclose);
-  };
-  const auto graph = read_next();
-  while (graph && read_next()) {  // to the end, or the rest would stay in the parser for the next file
-    complaint = "Error: the file holds more than one graph";
-  }
-  agseterrf(earlier);
-  if (edges_made > most_edges) {
-    throw InputError(fmt::format("the graph has more than the limit of {} edges", most_edges));
-  }
-  if (!graph || !complaint.empty()) {
-    const std::string_view reason = std::string_view(complaint).substr(0, complaint.find('\n'));
-    throw InputError(fmt::format("Graphviz cannot read it: {}",
-                                 reason.substr(std::min(reason.find(' ') + 1, reason.size()))));
-  }
-
-  attributes_of(graph.get(), graph.get(), AGRAPH);
-  Drawing drawing{agisdirected(graph.get()) != 0};
-  std::map<Agnode_t*, int> indices;
-  std::map<std::uint64_t, Agedge_t*> edges;  // in the order written
-  for (Agnode_t* node = agfstnode(graph.get()); node != nullptr; node = agnxtnode(graph.get(), node)) {
-    indices.emplace(node, static_cast<int>(indices.size()));
-    drawing.vertices.push_back({agnameof(node), attributes_of(graph.get(), node, AGNODE)});
-    for (Agedge_t* edge = agfstout(graph.get(), node); edge != nullptr; edge = agnxtout(graph.get(), edge)) {
-      edges.emplace(std::uint64_t{AGSEQ(edge)}, edge);
-    }
-  }
-  for (const auto& [order, edge] : edges) {
-    drawing.edges.push_back(
-        {indices[agtail(edge)], indices[aghead(edge)], attributes_of(graph.get(), edge, AGEDGE)});
-  }
-  return drawing;
-}
+using Attributes = DotGraph::Attributes;
+using Vertex = DotGraph::Vertex;
+using Edge = DotGraph::Edge;
 
 std::optional<std::string> take(Attributes& attributes, std::initializer_list<const char*> names) {
   for (const char* name : names) {
@@ -142,7 +44,7 @@ std::optional<bool> marked_as_host(Vertex& vertex) {
 }
 
 /// If only one kind is marked, the rest are of the other. Failing that, a host has one neighbour.
-std::vector<bool> find_hosts(Drawing& drawing, std::vector<std::string>& notes) {
+std::vector<bool> find_hosts(DotGraph& drawing, std::vector<std::string>& notes) {
   std::vector<std::optional<bool>> marks;
   std::ranges::transform(drawing.vertices, std::back_inserter(marks), marked_as_host);
   const bool marks_hosts = std::ranges::count(marks, true) > 0;
@@ -168,7 +70,7 @@ std::vector<bool> find_hosts(Drawing& drawing, std::vector<std::string>& notes) 
 }
 
 /// In a directed graph, an edge that answers an earlier one is the same cable's other direction.
-void drop_reverse_edges(Drawing& drawing) {
+void drop_reverse_edges(DotGraph& drawing) {
   std::multimap<std::pair<int, int>, Attributes> unpaired;
   std::erase_if(drawing.edges, [&](const Edge& edge) {
     const auto earlier = unpaired.find({edge.head, edge.tail});
@@ -176,7 +78,7 @@ void drop_reverse_edges(Drawing& drawing) {
       unpaired.emplace(std::pair(edge.tail, edge.head), edge.attributes);
       return false;
     }
-    for (const char* name : edge_keys) {
+    for (const char* name : DotGraph::edge_keys) {
       if (Attributes own = edge.attributes; own[name] != earlier->second[name]) {
         throw InputError(fmt::format("the two directions between {} and {} differ in {}",
                                      quote(drawing.vertices[edge.tail].name),
@@ -215,9 +117,9 @@ void add_cables(std::string_view text, Edge& edge, Cable cable, Inventory& inven
   inventory.cables.insert(inventory.cables.end(), count, cable);
 }
 
-void note_unread(const Drawing& drawing, std::vector<std::string>& notes) {
+void note_unread(const std::vector<Edge>& edges, std::string_view read, std::vector<std::string>& notes) {
   std::set<std::string> unread;
-  for (const Edge& edge : drawing.edges) {
+  for (const Edge& edge : edges) {
     for (const auto& [name, value] : edge.attributes) {
       unread.insert(name);
     }
@@ -227,15 +129,12 @@ void note_unread(const Drawing& drawing, std::vector<std::string>& notes) {
     unread.erase(drawn);
   }
   if (!unread.empty()) {
-    notes.push_back(fmt::format("an edge's rate, latency, cables and down are read, but not its {}",
-                                quote(fmt::to_string(fmt::join(unread, ", ")))));
+    notes.push_back(
+        fmt::format("{} are read, but not its {}", read, quote(fmt::to_string(fmt::join(unread, ", ")))));
   }
 }
 
-}  // namespace
-
-Inventory read_dot(std::string_view text) {
-  Drawing drawing = parse(text);
+Inventory read_cluster(std::string_view text, DotGraph& drawing) {
   if (drawing.directed) {
     drop_reverse_edges(drawing);
   }
@@ -261,7 +160,144 @@ Inventory read_dot(std::string_view text) {
           add_cables(text, edge, {indices[from], indices[to], hosts[from]}, inventory);
         });
   }
-  note_unread(drawing, inventory.notes);
+  note_unread(drawing.edges, "an edge's rate, latency, cables and down", inventory.notes);
+  return inventory;
+}
+
+bool is_site(const Vertex& vertex) {
+  const auto type = vertex.attributes.find("type");
+  return type != vertex.attributes.end() && lower_case(type->second) == "site";
+}
+
+/// Divides a graph into sites. A vertex with type=site stands for the place where a site meets the wide area,
+/// and each other vertex is named SITE/NAME.
+class SitesReader {
+ public:
+  SitesReader(std::string_view text, DotGraph& whole) : text_(text), whole_(whole) {}
+
+  Inventory read() {
+    divide_vertices();
+    std::vector<Edge> outer;
+    for (Edge& edge : whole_.edges) {
+      const Place tail = places_[edge.tail];
+      const Place head = places_[edge.head];
+      if (tail.site == head.site && tail.vertex && head.vertex) {
+        parts_[tail.site].edges.push_back({*tail.vertex, *head.vertex, std::move(edge.attributes)});
+        continue;
+      }
+      in_context(fmt::format("the edge from {} to {}", quote(whole_.vertices[edge.tail].name),
+                             quote(whole_.vertices[edge.head].name)),
+                 [&] { add_outer_edge(tail, head, edge.attributes); });
+      outer.push_back(std::move(edge));
+    }
+    for (const auto& [ends, connection] : WideConnections(all_.wide_area)) {
+      all_.wide_area.emplace(std::pair(ends.second, ends.first), connection);
+    }
+    note_unread(outer, "an uplink's rate and a wide-area link's rate, latency and window", all_.notes);
+    for (std::size_t index = 0; index < parts_.size(); ++index) {
+      ListedSite& site = all_.sites[index];
+      in_context("the site " + quote(site.name),
+                 [&] { add_fabric(site, read_cluster(text_, parts_[index])); });
+    }
+    return std::move(all_);
+  }
+
+ private:
+  struct Place {
+    int site;
+    /// The index within the site; none for the site's own vertex.
+    std::optional<int> vertex;
+  };
+
+  void divide_vertices() {
+    std::map<std::string, int> indices;
+    for (const Vertex& vertex : whole_.vertices) {
+      if (is_site(vertex)) {
+        indices.emplace(vertex.name, static_cast<int>(parts_.size()));
+        parts_.push_back({whole_.directed});
+        all_.sites.push_back({vertex.name});
+      }
+    }
+    for (const Vertex& vertex : whole_.vertices) {
+      const std::size_t slash = vertex.name.find('/');
+      const auto site = indices.find(vertex.name.substr(0, slash));
+      if (site == indices.end()) {
+        throw InputError(fmt::format(
+            "{} is at no site; a site's name has no slash, and its hosts and switches are named SITE/NAME",
+            quote(vertex.name)));
+      }
+      places_.push_back({site->second});
+      if (slash != std::string::npos) {
+        std::vector<Vertex>& own = parts_[site->second].vertices;
+        places_.back().vertex = static_cast<int>(own.size());
+        own.push_back({vertex.name.substr(slash + 1), vertex.attributes});
+      }
+    }
+  }
+
+  template <class T>
+  std::optional<T> take_value(Attributes& attributes, std::initializer_list<const char*> names,
+                              T (*parse)(std::string_view)) const {
+    const std::optional<std::string> value = take(attributes, names);
+    return value ? std::optional(parse_attribute(text_, *value, parse)) : std::nullopt;
+  }
+
+  void add_outer_edge(Place tail, Place head, Attributes& attributes) {
+    const std::optional<Rate> rate = take_value(attributes, {"rate", "bandwidth"}, parse_rate);
+    const std::optional<int> inner = tail.vertex ? tail.vertex : head.vertex;
+    if (attributes.contains("down") || attributes.contains("cables")) {
+      throw InputError("only the edges within a site have down and cables");
+    }
+    if (ListedSite& site = all_.sites[tail.site]; inner && tail.site == head.site) {
+      const std::string& gateway = parts_[tail.site].vertices[*inner].name;
+      if (!site.gateway.empty()) {
+        throw InputError(fmt::format("the site has the gateway {} already", quote(site.gateway)));
+      }
+      site.gateway = gateway;
+      site.uplink = rate;
+    } else if (inner || tail.site == head.site) {
+      throw InputError("a wide-area link joins two vertices with type=site");
+    } else if (!all_.wide_area
+                    .emplace(std::pair(tail.site, head.site),
+                             WideConnection{take_value(attributes, {"latency"}, parse_time), rate,
+                                            take_value(attributes, {"window"}, parse_size)})
+                    .second) {
+      throw InputError("an earlier edge is for the same sites and direction");
+    }
+  }
+
+  void add_fabric(ListedSite& site, Inventory own) {
+    if (own.nodes.empty()) {
+      throw InputError("it has no host");
+    }
+    site.gateway = site.gateway.empty() ? own.nodes.front() : site.gateway;
+    for (Cable cable : own.cables) {
+      cable.from += static_cast<int>((cable.at_node ? all_.nodes : all_.switches).size());
+      cable.to += static_cast<int>(all_.switches.size());
+      all_.cables.push_back(cable);
+    }
+    checked_cables(static_cast<double>(all_.cables.size()));
+    const auto qualified = [&site](const std::string& name) { return site.name + "/" + name; };
+    std::ranges::transform(own.nodes, std::back_inserter(all_.nodes), qualified);
+    std::ranges::transform(own.switches, std::back_inserter(all_.switches), qualified);
+    site.fabric = std::make_shared<const Inventory>(std::move(own));
+  }
+
+  std::string_view text_;
+  DotGraph& whole_;
+  std::vector<Place> places_;
+  std::vector<DotGraph> parts_;
+  Inventory all_;
+};
+
+}  // namespace
+
+Inventory read_dot(std::string_view text) {
+  std::vector<std::string> notes;
+  DotGraph graph = parse_dot(text, notes);
+  Inventory inventory = std::ranges::any_of(graph.vertices, is_site) ? SitesReader(text, graph).read()
+                                                                     : read_cluster(text, graph);
+  inventory.notes.insert(inventory.notes.begin(), notes.begin(), notes.end());
   return inventory;
 }
 

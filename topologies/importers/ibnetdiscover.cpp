@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <set>
 #include <utility>
 
 #include "sim/units/error.hpp"
@@ -11,6 +13,7 @@
 #include "sim/units/units.hpp"
 #include "topologies/importers/importers.hpp"
 #include "topologies/importers/subnet.hpp"
+#include "topologies/importers/transcript.hpp"
 
 namespace hopcast {
 namespace {
@@ -28,8 +31,12 @@ constexpr auto lane_rates = std::to_array<std::pair<std::string_view, double>>({
                                                                                 {"ndr", 100},
                                                                                 {"xdr", 200}});
 
-/// The rate that a word such as "4xQDR" stands for.
-Rate link_rate(std::string_view word) {
+/// The rate that a word such as "4xQDR" stands for. The tool prints question marks for one that it cannot
+/// name.
+std::optional<Rate> link_rate(std::string_view word) {
+  if (word.find("??") != nowhere) {
+    return std::nullopt;
+  }
   const std::string lower = lower_case(word);
   const std::size_t x = lower.find('x');
   const auto* lane = std::ranges::find(lane_rates, std::string_view(lower).substr(x + 1),
@@ -57,6 +64,15 @@ class Cursor {
           fmt::format("expected {}, found {}", what, rest_.empty() ? "the end of the line" : quote(rest_)));
     }
     return take(end + 1).substr(1, end - 1);
+  }
+
+  /// A description in single quotes, which may itself hold an apostrophe.
+  std::string_view description() {
+    const std::size_t end = std::min(rest_.find("' - '", 1), rest_.rfind('\''));
+    if (!at('\'') || end == 0) {
+      throw InputError(fmt::format("expected a description in quotes, found {}", quote(rest_)));
+    }
+    return trim(take(end + 1).substr(1, end - 1));
   }
 
   /// "[1]", and the GUID and external number that may follow it.
@@ -106,10 +122,17 @@ class DumpReader {
     for (const std::string_view line : pieces_of(text, '\n')) {
       in_context(fmt::format("line {}", ++line_), [&] { read_line(Cursor(line)); });
     }
-    for (const auto& [id, description] : aggregation_nodes_) {
-      subnet_.add_device(id, {false, description});
+    for (const auto& [id, device] : peers_alone_) {
+      subnet_.add_device(id, device);
     }
+    add_ports_as_devices();
     Inventory inventory = subnet_.inventory();
+    foreign_.add_note(inventory.notes);
+    if (unknown_rates_ > 0) {
+      inventory.notes.push_back(fmt::format(
+          "the dump shows no width or speed for {}; a cable with none at either end has the machine's rate",
+          counted(unknown_rates_, "port")));
+    }
     if (warnings_ > 0) {
       inventory.notes.push_back(fmt::format("the dump holds {} from ibnetdiscover, so it may lack devices",
                                             counted(warnings_, "warning")));
@@ -118,38 +141,57 @@ class DumpReader {
   }
 
  private:
+  /// A device of the one-line form, where an adapter's GUID is that of its port.
+  struct End {
+    Subnet::Port port;
+    Subnet::Device device;
+  };
+
+  /// A prompt, a kernel's message and a shell's job number start with a bracket too.
+  static bool starts_port(std::string_view line) {
+    const std::size_t close = line.find(']');
+    if (!line.starts_with('[') || close == nowhere) {
+      return line.starts_with('[');
+    }
+    const std::string_view inside = line.substr(1, close - 1);
+    const std::string_view after = trim(line.substr(close + 1));
+    return (inside.size() <= 4 && (after.empty() || after.find_first_of("\"([") == 0)) ||
+           (is_digits(inside, 3) && after.find('"') != nowhere && after.find('[') < after.find('"'));
+  }
+
   void read_line(Cursor cursor) {
-    if (cursor.rest().empty() || cursor.at('#')) {
+    const std::string_view whole = cursor.rest();
+    if (whole.empty() || cursor.at('#')) {
       return;
     }
-    if (cursor.at('[')) {
+    if (starts_port(whole)) {
       read_port(cursor);
       return;
     }
-    const std::string_view whole = cursor.rest();
     const std::string word = lower_case(cursor.word());
     const auto is = [&word](std::initializer_list<std::string_view> words) {
       return std::ranges::count(words, word) > 0;
     };
-    if (is({"sw", "ca"}) && whole.find('\'') < whole.find('"')) {
+    const bool has_number = is_digits(Cursor(cursor).word());
+    if (is({"sw", "ca", "rt"}) && has_number && whole.find('\'') < whole.find('"')) {
       read_port_line(Cursor(whole));
-    } else if (is({"switch", "ca", "hca"})) {
-      read_device(word == "switch", cursor);
+    } else if (is({"switch", "ca", "hca", "rt"}) && has_number) {
+      read_device(word, cursor);
     } else if (word == "sysimgguid") {
       system_ = cursor.rest().substr(0, cursor.rest().find_first_of(" \t#"));
-    } else if (word == "ibwarn:" || word.find(".c:") != nowhere) {
+    } else if (is({"ibwarn:", "iberror:", "ibpanic:"}) || word.find(".c:") != nowhere) {
       ++warnings_;
-    } else if (word == "rt" || word == "rtguid") {
-      throw InputError("a router joins this subnet to others, which Hopcast does not model");
-    } else if (!is({"vendid", "devid", "switchguid", "caguid", "chassis", "non-chassis", "hostname:"})) {
-      throw InputError(fmt::format("{} is no line of ibnetdiscover's output", quote(whole)));
+    } else if (!is({"vendid", "devid", "switchguid", "caguid", "rtguid", "chassis", "non-chassis",
+                    "hostname:"})) {
+      foreign_.add(line_, whole);
     }
   }
 
-  void read_device(bool is_switch, Cursor& cursor) {
+  void read_device(std::string_view kind, Cursor& cursor) {
     ports_ = Cursor::port_number(cursor.word());
     device_ = cursor.enclosed('"', '"', "the device's id in quotes");
-    if (!subnet_.add_device(device_, {is_switch, cursor.comment().first, std::exchange(system_, {})})) {
+    if (!subnet_.add_device(
+            device_, {kind == "switch", cursor.comment().first, std::exchange(system_, {}), kind == "rt"})) {
       throw InputError(fmt::format("{} has a record already", quote(device_)));
     }
   }
@@ -164,56 +206,88 @@ class DumpReader {
     const std::string peer(cursor.enclosed('"', '"', "the peer's id in quotes"));
     const int peer_port = cursor.port();
     const auto [description, details] = cursor.comment();
-    if (Subnet::is_aggregation_node(description)) {  // some dumps have no record for it
-      aggregation_nodes_.emplace(peer, description);
+    if (const bool is_router = peer.starts_with("R-");
+        is_router || Subnet::is_aggregation_node(description)) {
+      peers_alone_.emplace(peer, Subnet::Device{false, description, "", is_router});
     }
     std::optional<Rate> rate;
     for (Cursor words(details); !words.rest().empty() && !rate && !words.at('=');) {
       const std::string_view word = words.word();
       if (const std::size_t x = word.find_first_of("xX");
-          x > 0 && x < 3 && !word.starts_with("0x") && x == word.find_first_not_of("0123456789?")) {
-        rate = link_rate(word);
+          word.starts_with("??") ||
+          (x > 0 && x < 3 && !word.starts_with("0x") && x == word.find_first_not_of("0123456789"))) {
+        rate = read_rate(word);
       }
     }
     subnet_.add_cable({device_, port}, {peer, peer_port}, rate, line_);
   }
 
+  std::optional<Rate> read_rate(std::string_view word) {
+    const std::optional<Rate> rate = link_rate(word);
+    unknown_rates_ += rate ? 0 : 1;
+    return rate;
+  }
+
   /// SW 1719 10 0x7cfe 4x EDR - CA 134 1 0x4bde ( 'leaf' - 'host HCA-1' )
   void read_port_line(Cursor cursor) {
-    struct End {
-      bool is_switch;
-      Subnet::Port port;
-    };
     const auto read_end = [&cursor] {
       const std::string kind = lower_case(cursor.word());
-      if (kind != "sw" && kind != "ca") {
-        throw InputError(fmt::format("expected SW or CA, found {}", quote(kind)));
+      if (kind != "sw" && kind != "ca" && kind != "rt") {
+        throw InputError(fmt::format("expected SW, CA or RT, found {}", quote(kind)));
       }
       cursor.word();  // the LID
       const int number = Cursor::port_number(cursor.word());
-      return End{kind == "sw", {std::string(cursor.word()), number}};
+      return End{{std::string(cursor.word()), number}, {kind == "sw", "", "", kind == "rt"}};
     };
-    const End near = read_end();
+    End near = read_end();
     std::string speed(cursor.word());
     speed += cursor.word();
     if (cursor.at('\'')) {
       return;  // nothing is plugged in
     }
     cursor.word();
-    const End far = read_end();
-    for (const End& end : {near, far}) {
-      cursor.word();  // the bracket, then the dash
-      const std::string description(cursor.enclosed('\'', '\'', "a description in quotes"));
-      // This form shows the GUIDs of ports, so the description has to stand for the card.
-      const bool named =
-          lower_case(description).find("mellanox") == nowhere && !description.starts_with("localhost");
-      subnet_.add_device(end.port.device, {end.is_switch, description, named ? description : ""});
+    End far = read_end();
+    cursor.word();  // the bracket
+    near.device.description = cursor.description();
+    cursor.word();  // the dash
+    far.device.description = cursor.description();
+    subnet_.add_cable(near.port, far.port, read_rate(speed), line_);
+    ends_.emplace(near.port.device, near);
+    ends_.emplace(far.port.device, far);
+  }
+
+  /// The one-line form does not say which ports are of one card. A description stands for one card, unless
+  /// two ports with the same number have it. Then the GUIDs decide, which a card numbers as it does its
+  /// ports.
+  void add_ports_as_devices() {
+    std::map<std::pair<std::string_view, int>, int> uses;
+    std::set<std::string_view> repeated;
+    for (const auto& [guid, end] : ends_) {
+      if (++uses[{end.device.description, end.port.number}] > 1) {
+        repeated.insert(end.device.description);
+      }
     }
-    subnet_.add_cable(near.port, far.port, link_rate(speed), line_);
+    for (const auto& [guid, end] : ends_) {
+      Subnet::Device device = end.device;
+      std::uint64_t number = 0;
+      const std::string_view hex = std::string_view(guid).substr(guid.starts_with("0x") ? 2 : 0);
+      const bool is_number =
+          std::from_chars(hex.data(), hex.data() + hex.size(), number, 16).ec == std::errc();
+      if (!repeated.contains(device.description) && !Subnet::host_name(device.description).empty()) {
+        device.system = device.description;
+      } else if (is_number) {
+        device.system = std::to_string(number - end.port.number);
+      }
+      subnet_.add_device(guid, std::move(device));
+    }
   }
 
   Subnet subnet_;
-  std::map<std::string, std::string> aggregation_nodes_;
+  /// Routers and aggregation nodes as their switches see them, since some dumps have no record for them.
+  std::map<std::string, Subnet::Device> peers_alone_;
+  std::map<std::string, End> ends_;
+  ForeignLines foreign_;
+  int unknown_rates_ = 0;
   int line_ = 0;
   int warnings_ = 0;
   std::string system_;

@@ -1,10 +1,32 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "topologies/shapes/wiring.hpp"
 
 namespace hopcast {
+
+struct Inventory;
+
+/// One of the sites of a drawing. Its names have no site before them.
+struct ListedSite {
+  std::string name;
+  std::shared_ptr<const Inventory> fabric;
+  /// The name of the node on whose switch the uplink is.
+  std::string gateway;
+  std::optional<Rate> uplink;
+};
+
+/// One direction of a wide-area link.
+struct WideConnection {
+  std::optional<Time> latency;
+  std::optional<Rate> bandwidth;
+  std::optional<Bytes> window;
+  friend bool operator==(const WideConnection&, const WideConnection&) = default;
+};
+/// The key is the indices of two sites: from and to.
+using WideConnections = std::map<std::pair<int, int>, WideConnection>;
 
 /// A fabric as a file lists it.
 struct Inventory {
@@ -18,6 +40,9 @@ struct Inventory {
   bool counts_cables = true;
   /// Notes for the user on what the file left open.
   std::vector<std::string> notes;
+  /// Empty unless the file has sites. The lists above then hold the parts of all, and no wide-area link.
+  std::vector<ListedSite> sites;
+  WideConnections wide_area;
 
   /// The commonest number of cables at a node.
   int usual_adapters() const;

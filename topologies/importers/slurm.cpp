@@ -1,19 +1,27 @@
-// The format is that of topology.conf(5).
+// The format is that of topology.conf(5). `scontrol show topology` adds Level=, and lists under Nodes= all
+// the descendants of a switch.
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
+#include "sim/units/units.hpp"
 #include "topologies/importers/host_list.hpp"
 #include "topologies/importers/importers.hpp"
+#include "topologies/importers/transcript.hpp"
 
 namespace hopcast {
 namespace {
 
 using Settings = std::map<std::string, std::string>;
+
+constexpr std::array<std::string_view, 5> switch_keys{"switchname", "nodes", "switches", "linkspeed",
+                                                      "level"};
 
 /// KEY=VALUE pairs, with their keys in lower case.
 Settings read_settings(std::string_view rest) {
@@ -25,8 +33,10 @@ Settings read_settings(std::string_view rest) {
       throw InputError(
           "this is the block plugin's form, which lists no switches or cables; use the tree plugin's");
     }
-    if (equals == std::string_view::npos ||
-        (key != "switchname" && key != "nodes" && key != "switches" && key != "linkspeed")) {
+    if (key.starts_with("include ")) {
+      throw InputError("Include is not followed; put the included file's lines in its place");
+    }
+    if (equals == std::string_view::npos || std::ranges::count(switch_keys, key) == 0) {
       throw InputError(
           fmt::format("expected SwitchName=, Nodes=, Switches= or LinkSpeed=, found {}", quote(rest)));
     }
@@ -34,30 +44,63 @@ Settings read_settings(std::string_view rest) {
     const bool quoted = rest.starts_with('"');
     rest.remove_prefix(quoted ? 1 : 0);
     const std::string_view value = rest.substr(0, rest.find_first_of(quoted ? "\"" : " \t"));
-    if (value.empty() || value.find('=') != std::string_view::npos || !settings.emplace(key, value).second) {
+    const bool is_blank = value.empty() || value.find('=') != std::string_view::npos;
+    if (is_blank && key == "nodes" && settings.contains("level")) {
+      continue;  // scontrol's form for a switch without nodes
+    }
+    if (is_blank || !settings.emplace(key, value).second) {
       throw InputError(fmt::format("{} is empty, or given twice", quote(key)));
     }
     rest.remove_prefix(std::min(value.size() + 1, rest.size()));
   }
+  std::erase_if(settings, [](const auto& setting) { return setting.second == "(null)"; });
   return settings;
 }
 
-void for_each_statement(std::string_view text, const auto& visit) {
+/// A line that is even in part Slurm's must be read or refused, or a slip of the keyboard would lose nodes.
+/// So must the tail of a host list that a terminal has wrapped.
+bool is_foreign(std::string_view line, bool follows_statement) {
+  const std::string lower = lower_case(trim(line.substr(0, line.find('#'))));
+  const std::string_view word = std::string_view(lower).substr(0, lower.find_first_of(" \t"));
+  if (format_of_record(line) == TopologyFormat::slurm || word.find('=') != std::string_view::npos) {
+    return false;
+  }
+  const bool has_key = std::ranges::any_of(switch_keys, [&](std::string_view key) {
+    return word == key || lower.find(std::string(key) + "=") != std::string::npos;
+  });
+  const bool is_tail =
+      follows_statement && lower.find_first_of("0123456789,]") != std::string::npos &&
+      lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-,[]") == std::string::npos;
+  const bool has_comment = line.find(" #") != std::string_view::npos;
+  return (is_shell_prompt(line) && !has_comment) || (!has_key && !is_tail && word != "include");
+}
+
+ForeignLines for_each_statement(std::string_view text, const auto& visit) {
+  ForeignLines foreign;
   std::string statement;
   int number = 0;
+  int last_statement = -1;
   for (const std::string_view line : pieces_of(text, '\n')) {
-    ++number;
-    statement += trim(line.substr(0, line.find('#')));
-    if (statement.ends_with('\\')) {
-      statement.pop_back();
-    } else if (!statement.empty()) {
-      in_context(fmt::format("line {}", number), [&] { visit(read_settings(statement), number); });
-      statement.clear();
-    }
+    in_context(fmt::format("line {}", ++number), [&] {
+      const std::string_view content = trim(line.substr(0, line.find('#')));
+      if (statement.empty() && !content.empty() && is_foreign(line, last_statement + 1 == number)) {
+        foreign.add(number, line);
+        return;
+      }
+      statement += content;
+      if (statement.ends_with('\\')) {
+        statement.pop_back();
+      } else if (!statement.empty()) {
+        visit(read_settings(statement), number);
+        statement.clear();
+        last_statement = number;
+      }
+    });
   }
   if (!statement.empty()) {
     throw InputError(fmt::format("line {}: the line is continued, but the file ends", number));
   }
+  return foreign;
 }
 
 void check_listed_cables(std::string_view text) {
@@ -76,8 +119,16 @@ class ConfReader {
  public:
   Inventory read(std::string_view text) {
     check_listed_cables(text);
-    for_each_statement(text, [this](const Settings& settings, int line) { add_switch(settings, line); });
+    for_each_statement(text, [this](const Settings& settings, int line) {
+      add_switch(settings, line);
+    }).add_note(inventory_.notes);
     join_switches();
+    check_descendants();
+    if (!childless_.empty()) {
+      inventory_.notes.push_back(fmt::format("the switch {}{} lists neither nodes nor switches",
+                                             quote(childless_.front()),
+                                             childless_.size() > 1 ? ", among others," : ""));
+    }
     if (has_link_speed_) {
       inventory_.notes.emplace_back("LinkSpeed has no unit in Slurm, so it is not used");
     }
@@ -92,8 +143,8 @@ class ConfReader {
   };
 
   void add_switch(const Settings& settings, int line) {
-    if (!settings.contains("switchname") || (!settings.contains("nodes") && !settings.contains("switches"))) {
-      throw InputError("a line needs SwitchName=, and Nodes= or Switches=");
+    if (!settings.contains("switchname")) {
+      throw InputError("a line needs SwitchName=");
     }
     const std::string& name = settings.at("switchname");
     const auto index = static_cast<int>(inventory_.switches.size());
@@ -102,18 +153,41 @@ class ConfReader {
     }
     inventory_.switches.push_back(name);
     has_link_speed_ = has_link_speed_ || settings.contains("linkspeed");
-    std::set<std::string> seen;
-    for (const std::string& node : names(settings, "nodes")) {
+    if (!settings.contains("nodes") && !settings.contains("switches")) {
+      childless_.push_back(name);
+    }
+    if (settings.contains("level") && settings.contains("nodes") &&
+        in_context("Level", [&] { return parse_count(settings.at("level")); }) > 0) {
+      descendants_.push_back({index, settings.at("nodes"), line});
+    } else {
+      attach_nodes(names(settings, "nodes"), index);
+    }
+    for (std::string& child : names(settings, "switches")) {
+      children_.push_back({index, std::move(child), line});
+    }
+  }
+
+  void attach_nodes(const std::vector<std::string>& nodes, int index) {
+    std::set<int> seen;
+    for (const std::string& node : nodes) {
       const auto [entry, is_new] = nodes_.emplace(node, static_cast<int>(nodes_.size()));
       if (is_new) {
         inventory_.nodes.push_back(node);
       }
-      if (seen.insert(node).second) {
+      if (seen.insert(entry->second).second) {
         inventory_.cables.push_back({entry->second, index, true});
       }
     }
-    for (std::string& child : names(settings, "switches")) {
-      children_.push_back({index, std::move(child), line});
+  }
+
+  void check_descendants() const {
+    for (const Child& list : descendants_) {
+      for (const std::string& node : expand_host_list(list.name)) {
+        if (!nodes_.contains(node)) {
+          throw InputError(fmt::format("line {}: {} is on no switch of level 0; is the output cut off?",
+                                       list.line, quote(node)));
+        }
+      }
     }
   }
 
@@ -137,9 +211,11 @@ class ConfReader {
   }
 
   Inventory inventory_;
-  std::map<std::string, int> nodes_;
+  std::unordered_map<std::string, int> nodes_;
   std::map<std::string, int> switches_;
   std::vector<Child> children_;
+  std::vector<Child> descendants_;  // each name is a host list
+  std::vector<std::string> childless_;
   bool has_link_speed_ = false;
 };
 

@@ -19,15 +19,24 @@ std::string short_name(const std::string& description) {
                                     : description.substr(start + 1, description.find(':', start) - start - 1);
 }
 
-/// rdma-ndd describes an adapter as "HOST DEVICE". One that it has not named shows its maker, or localhost.
-std::string host_name(const std::string& description) {
-  const std::string lower = lower_case(description);
-  const bool unnamed = lower.find("mellanox") != std::string::npos || lower.starts_with("localhost") ||
-                       lower.starts_with("qlogic ") || lower.starts_with("(none)");
-  return unnamed ? "" : description.substr(0, description.find(' '));
+bool is_host_adapter(const Subnet::Device& device) {
+  return !device.is_switch && !device.is_router && !Subnet::is_aggregation_node(device.description);
 }
 
 }  // namespace
+
+/// rdma-ndd describes an adapter as "HOST DEVICE". One that it has not named shows its maker, localhost, or
+/// the device alone.
+std::string Subnet::host_name(const std::string& description) {
+  const std::string lower = lower_case(description);
+  const auto starts = [&lower](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&lower](std::string_view word) { return lower.starts_with(word); });
+  };
+  const bool unnamed = lower.find("mellanox") != std::string::npos ||
+                       starts({"localhost", "qlogic ", "(none)"}) ||
+                       (lower.find(' ') == std::string::npos && starts({"hca-", "mlx4_", "mlx5_"}));
+  return unnamed ? "" : description.substr(0, description.find(' '));
+}
 
 bool Subnet::is_aggregation_node(std::string_view description) {
   return lower_case(description).find("aggregation node") != std::string::npos;
@@ -81,22 +90,48 @@ std::map<std::string, int> Subnet::list_switches(Inventory& inventory) const {
   return indices;
 }
 
-std::map<std::string, std::string> Subnet::hosts_of_adapters(Inventory& inventory) const {
-  // Two cards with the same host and device name show that several hosts share that name.
-  std::map<std::string, std::string> card_described;
-  std::set<std::string> shared_names;
+/// Two cards with the same host and device name show that several hosts share that name. A host's name alone
+/// may be on each of its cards, but hardly on all cards of the fabric, or on more than a host holds.
+std::set<std::string> Subnet::shared_host_names(Inventory& inventory) const {
+  constexpr std::size_t most_cards_in_a_host = 16;
+  std::map<std::string, std::set<std::string>> cards_described;
   for (const auto& [id, device] : devices_) {
-    const std::string card = device.system.empty() ? id : device.system;
-    if (device.description.find(' ') != std::string::npos &&
-        card_described.emplace(device.description, card).first->second != card) {
-      shared_names.insert(host_name(device.description));
+    if (is_host_adapter(device)) {
+      cards_described[device.description].insert(device.system.empty() ? id : device.system);
     }
   }
+  std::set<std::string> shared;
+  std::vector<std::string> merged;
+  for (const auto& [description, cards] : cards_described) {
+    if (cards.size() == 1 || host_name(description).empty()) {
+      continue;
+    }
+    if (host_name(description) != description || cards_described.size() == 1 ||
+        cards.size() > most_cards_in_a_host) {
+      shared.insert(host_name(description));
+    } else {
+      merged.push_back(description);
+    }
+  }
+  if (!shared.empty()) {
+    inventory.notes.push_back(fmt::format("several hosts seem to share the name {}{}", quote(*shared.begin()),
+                                          shared.size() > 1 ? ", among others" : ""));
+  }
+  if (!merged.empty()) {
+    inventory.notes.push_back(
+        fmt::format("cards with the same one-word description, such as {}, are taken to be in one host",
+                    quote(merged.front())));
+  }
+  return shared;
+}
+
+std::map<std::string, std::string> Subnet::hosts_of_adapters(Inventory& inventory) const {
+  const std::set<std::string> shared_names = shared_host_names(inventory);
   std::map<std::string, std::string> hosts;
   std::map<std::string, std::string> first_of_card;
   int unnamed = 0;
   for (const auto& [id, device] : devices_) {
-    if (device.is_switch || is_aggregation_node(device.description)) {
+    if (!is_host_adapter(device)) {
       continue;
     }
     std::string name = device.description.empty() ? id : host_name(device.description);
@@ -119,6 +154,13 @@ Inventory Subnet::inventory() const {
   const std::map<std::string, int> switches = list_switches(inventory);
   const std::map<std::string, std::string> hosts = hosts_of_adapters(inventory);
 
+  if (const auto routers =
+          std::ranges::count_if(devices_, [](const auto& entry) { return entry.second.is_router; });
+      routers > 0) {
+    inventory.notes.push_back(
+        fmt::format("left out {}, since Hopcast models one subnet", counted(routers, "router")));
+  }
+
   struct Adapter {
     std::string host;
     std::string order;
@@ -128,6 +170,9 @@ Inventory Subnet::inventory() const {
   for (const auto& [port, peer] : peers_) {
     const Device& far = device_at(peer);
     const Device& near = device_at(peers_.at(peer.port));
+    if (near.is_router || far.is_router) {
+      continue;
+    }
     if (!near.is_switch && !far.is_switch) {
       throw InputError(fmt::format(
           "line {}: two adapters are cabled to each other, and Hopcast needs a switch", peer.line));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "topologies/importers/inventory.hpp"
@@ -15,6 +16,7 @@ class Subnet {
     std::string description;
     /// The system image GUID, which the devices of one card share; may be empty.
     std::string system;
+    bool is_router = false;
   };
   struct Port {
     std::string device;
@@ -23,6 +25,8 @@ class Subnet {
   };
 
   static bool is_aggregation_node(std::string_view description);
+  /// The host that an adapter's description names; empty if it names none.
+  static std::string host_name(const std::string& description);
 
   /// Returns false if the id is taken.
   bool add_device(const std::string& id, Device device);
@@ -40,6 +44,7 @@ class Subnet {
   };
 
   std::map<std::string, int> list_switches(Inventory& inventory) const;
+  std::set<std::string> shared_host_names(Inventory& inventory) const;
   std::map<std::string, std::string> hosts_of_adapters(Inventory& inventory) const;
   const Device& device_at(const Peer& peer) const;
 

@@ -1,0 +1,229 @@
+#include "topologies/importers/transcript.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "sim/units/error.hpp"
+#include "sim/units/text.hpp"
+
+namespace hopcast {
+namespace {
+
+/// A record is sought only this far into a line.
+constexpr std::size_t longest_prefix = 200;
+
+/// The length of the terminal's control sequence (ECMA-48) with which `text` starts.
+std::size_t escape_length(std::string_view text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\n\033", 1));
+  if (line.starts_with("\033]")) {  // a window's title
+    return std::min(line.find('\a'), line.size() - 1) + 1;
+  }
+  const bool has_parameters = line.starts_with("\033[");
+  std::size_t last = has_parameters ? 2 : 1;
+  while (last < line.size() && line[last] >= ' ' && line[last] < (has_parameters ? '@' : '0')) {
+    ++last;
+  }
+  return std::min(last + 1, line.size());
+}
+
+/// The text as it shows: no control sequences, plain spaces, and one kind of line end.
+std::string as_displayed(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  while (!text.empty()) {
+    std::size_t length = 1;
+    if (text.front() == '\033') {
+      length = escape_length(text);
+    } else if (text.starts_with("\xC2\xA0")) {
+      shown += ' ';
+      length = 2;
+    } else if (text.front() != '\r') {
+      shown += text.front();
+    } else if (!text.starts_with("\r\n") && !text.starts_with("\r\r") && !shown.ends_with('\n')) {
+      shown += '\n';
+    }
+    text.remove_prefix(length);
+  }
+  return shown;
+}
+
+/// A mail program or a web page may have curled the quotation marks.
+std::string with_straight_quotes(std::string_view text) {
+  std::string straight;
+  while (!text.empty()) {
+    const bool is_single = text.starts_with("‘") || text.starts_with("’");
+    const bool is_curled = is_single || text.starts_with("“") || text.starts_with("”");
+    const char mark = is_single ? '\'' : '"';
+    straight += is_curled ? mark : text.front();
+    text.remove_prefix(is_curled ? std::string_view("’").size() : 1);
+  }
+  return straight;
+}
+
+bool is_in_word(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_' || c == '.';
+}
+
+/// Removes a word or else one mark, with the spaces before it.
+std::string_view take_token(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  const std::string_view token =
+      text.substr(0, std::max<std::size_t>(std::ranges::find_if_not(text, is_in_word) - text.begin(), 1));
+  text.remove_prefix(token.size());
+  return token;
+}
+
+/// What stands before the first record in a line, if there is a record outside a comment or a quotation.
+std::optional<std::string_view> text_before_record(std::string_view line) {
+  for (std::string_view rest = line; !rest.empty() && line.size() - rest.size() < longest_prefix;) {
+    const std::string_view before = line.substr(0, line.size() - rest.size());
+    if (const TopologyFormat format = format_of_record(rest);
+        format != TopologyFormat::unknown &&
+        (format != TopologyFormat::dot || rest.find('{') != std::string_view::npos)) {
+      return before;
+    }
+    const std::string_view token = take_token(rest);
+    if (token == "#" || token == "\"" || token == "*" || (token == "/" && rest.starts_with('/'))) {
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The start of `line` that has the marks of `model`, and any words in place of its words; or nothing.
+std::string_view prefix_like(std::string_view model, std::string_view line) {
+  std::string_view rest = line;
+  for (std::string_view wanted = take_token(model); !wanted.empty(); wanted = take_token(model)) {
+    const std::string_view token = take_token(rest);
+    if (token.empty() || (is_in_word(wanted.front()) ? !is_in_word(token.front()) : token != wanted)) {
+      return {};
+    }
+  }
+  return line.substr(0, line.size() - rest.size());
+}
+
+struct Layout {
+  TopologyFormat format = TopologyFormat::unknown;
+  /// What stands before the first record.
+  std::string_view prefix;
+};
+
+/// The lines have a prefix only if no record starts a line.
+Layout find_layout(std::string_view text) {
+  Layout layout;
+  for (const std::string_view line : pieces_of(text, '\n')) {
+    if (trim(line).starts_with('{')) {
+      break;  // JSON
+    }
+    if (const TopologyFormat format = format_of_record(line); format != TopologyFormat::unknown) {
+      return {format};
+    }
+    if (layout.prefix.empty() && !is_shell_prompt(line)) {
+      if (const std::optional<std::string_view> before = text_before_record(line)) {
+        layout = {format_of_record(line.substr(before->size())), *before};
+      }
+    }
+  }
+  return layout;
+}
+
+/// Whether the prefixes are the labels of several hosts or ranks that each printed the same records.
+bool labels_copies(std::string_view text, std::string_view model) {
+  std::map<std::string_view, std::size_t> digests;  // sums, since the order depends on the host
+  for (const std::string_view line : pieces_of(text, '\n')) {
+    const std::string_view prefix = prefix_like(model, line);
+    if (const std::string_view rest = trim(line.substr(prefix.size()));
+        format_of_record(rest) != TopologyFormat::unknown) {
+      digests[trim(prefix)] += std::hash<std::string_view>()(rest);
+    }
+  }
+  return digests.size() > 1 && std::ranges::all_of(digests, [&digests](const auto& entry) {
+           return entry.second == digests.begin()->second;
+         });
+}
+
+std::string without_prefixes(std::string_view text, std::string_view model, std::vector<std::string>& notes) {
+  const bool has_copies = labels_copies(text, model);
+  notes.push_back(fmt::format(
+      fmt::runtime(has_copies ? "several hosts or ranks print the same fabric; only the lines of {} are read"
+                              : "a prefix such as {} is taken off each line"),
+      quote(trim(model))));
+  std::string bare;
+  for (const std::string_view line : pieces_of(text, '\n')) {
+    if (const std::string_view prefix = prefix_like(model, line);
+        !has_copies || prefix.empty() || trim(prefix) == trim(model)) {
+      bare += line.substr(prefix.size());
+    }
+    bare += '\n';
+  }
+  return bare;
+}
+
+}  // namespace
+
+TopologyFormat format_of_record(std::string_view text) {
+  const std::string start = lower_case(trim(text).substr(0, longest_prefix));
+  std::string_view rest = start;
+  const std::string_view word = take_token(rest);
+  const auto is = [word](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) > 0;
+  };
+  if (is({"graph", "digraph", "strict"})) {
+    const bool is_prose = words_of(rest).size() > 2 && rest.find_first_of("{\"/") == std::string_view::npos;
+    return is_prose || rest.starts_with(':') ? TopologyFormat::unknown : TopologyFormat::dot;
+  }
+  const std::string_view second = take_token(rest);
+  if (second == "=" && is({"switchname", "blockname", "blocksizes"})) {
+    return TopologyFormat::slurm;
+  }
+  const std::string_view third = take_token(rest);
+  const bool is_id = second == "=" && is({"vendid", "sysimgguid", "switchguid", "caguid", "rtguid"});
+  const bool is_device = is({"switch", "ca", "hca", "rt"}) && is_digits(second) && third == "\"";
+  const bool is_port = is({"sw", "ca", "rt"}) && is_digits(second) && is_digits(third);
+  return is_id || is_device || is_port ? TopologyFormat::ibnetdiscover : TopologyFormat::unknown;
+}
+
+bool is_shell_prompt(std::string_view line) {
+  const std::string_view start = trim(line.substr(0, line.find_first_of("=\"'")));
+  const std::size_t sign = start.find_first_of("$%#");
+  return sign != std::string_view::npos && (sign + 1 == start.size() || start[sign + 1] == ' ');
+}
+
+Transcript read_transcript(std::string_view text) {
+  Transcript transcript{.text = as_displayed(text)};
+  const Layout layout = find_layout(transcript.text);
+  transcript.format = layout.format;
+  if (!layout.prefix.empty()) {
+    transcript.text = without_prefixes(transcript.text, layout.prefix, transcript.notes);
+  }
+  if (layout.format == TopologyFormat::ibnetdiscover) {
+    transcript.text = with_straight_quotes(transcript.text);
+  }
+  return transcript;
+}
+
+void ForeignLines::add(std::int64_t number, std::string_view line) {
+  constexpr std::size_t most_named = 3;
+  if (const std::optional<std::string_view> before = text_before_record(line);
+      before && !is_shell_prompt(line)) {
+    throw InputError(
+        fmt::format("{} stands before a record, unlike on the other lines; remove it", quote(trim(*before))));
+  }
+  ++count_;
+  if (first_few_.size() < most_named) {
+    first_few_.push_back(fmt::format("line {}, {}", number, quote(trim(line))));
+  }
+}
+
+void ForeignLines::add_note(std::vector<std::string>& notes) const {
+  if (count_ > 0) {
+    notes.push_back(fmt::format("skipped {} of other text: {}{}", counted(count_, "line"),
+                                fmt::join(first_few_, "; "),
+                                count_ > std::ssize(first_few_) ? "; and more" : ""));
+  }
+}
+
+}  // namespace hopcast
