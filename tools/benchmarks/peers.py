@@ -32,6 +32,7 @@ class Run(NamedTuple):
     seconds: float
     peak_bytes: int
     output: str
+    cpu_seconds: float
 
     def row(self) -> Json:
         row: Json = json.loads(self.output)["results"][0]
@@ -46,7 +47,7 @@ def timed(*command: object) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"{command[0]} failed:\n{output}")
-    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024, output)
+    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024, output, usage.ru_utime + usage.ru_stime)
 
 
 def write_goal(ranks: int, size: int, exchanges: Exchanges, in_turn: bool) -> None:

@@ -4,9 +4,9 @@
 import argparse
 import json
 import os
-import statistics
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 
 from peers import HERE, NOISE, PLAIN, Json, Run, absolute, at_distances, timed, write_goal
@@ -34,26 +34,79 @@ def sweep(scale: int) -> Json:
     return {"machine": PLAIN, "workload": {"type": "ping-pong"}, "sweep": {"workload.size": f"1:{5000 * scale}:1"}}
 
 
-CASES: dict[str, Callable[[int], Json]] = {
-    "ranks": ranks, "ranks, with noise": lambda scale: ranks(scale) | NOISE, "GOAL steps": goal,
-    "SimGrid actions": actions, "sweep points": sweep}
+def on_file(name: str, lines: Iterable[str], **machine: object) -> Json:
+    with open(name, "w") as file:
+        file.writelines(f"{line}\n" for line in lines)
+    return {"machine": PLAIN | {"topology": {"type": "file", "file": name}} | machine,
+            "workload": {"type": "ring-shift", "steps": 1}}
 
 
-def median_run(hopcast: Path, scenario: Json, repeats: int) -> Run:
+def slurm(scale: int, spines: int = 1) -> Json:
+    """A pod has 18 leaves of 18 nodes. Each of its `spines` is joined to all its leaves, and to one core."""
+    pods = 21 * scale
+    return on_file("a.conf", chain(
+        (f"SwitchName=leaf{leaf} Nodes=n[{18 * leaf}-{18 * leaf + 17}]" for leaf in range(18 * pods)),
+        (f"SwitchName=s{spine}-{pod} Switches=leaf[{18 * pod}-{18 * pod + 17}]"
+         for pod in range(pods) for spine in range(spines)),
+        (f"SwitchName=core{spine} Switches=s{spine}-[0-{pods - 1}]" for spine in range(spines))))
+
+
+def dot(scale: int, routing: str = "balanced") -> Json:
+    """The same fabric as `slurm` with four spines."""
+    pods = 21 * scale
+    return on_file("a.dot", chain(
+        ["graph {"],
+        (f"n{node} [type=host]; n{node} -- leaf{node // 18}" for node in range(18 * 18 * pods)),
+        (f"leaf{leaf} -- s{spine}_{leaf // 18}" for leaf in range(18 * pods) for spine in range(4)),
+        (f"s{spine}_{pod} -- core{spine}" for pod in range(pods) for spine in range(4)),
+        ["}"]), routing=routing)
+
+
+def program(scale: int) -> Json:
+    count = 5000 * scale
+    steps = [{"type": "sendrecv", "ranks": rank, "to": (rank + 1) % count, "from": (rank - 1) % count}
+             for rank in range(count)]
+    return {"machine": PLAIN | {"nodes": count}, "workload": {"type": "program", "steps": steps}}
+
+
+# Each case has a command, and a scenario for each scale.
+CASES: dict[str, tuple[str, Callable[[int], Json]]] = {
+    "ranks": ("run", ranks),
+    "noise": ("run", lambda scale: ranks(scale) | NOISE),
+    "goal": ("run", goal),
+    "actions": ("run", actions),
+    "sweep": ("run", sweep),
+    "slurm-tree": ("run", slurm),
+    "slurm-spines": ("run", lambda scale: slurm(scale, spines=4)),
+    "slurm-topology": ("topology", slurm),
+    "dot": ("run", dot),
+    "dot-ecmp": ("run", lambda scale: dot(scale, "ecmp")),
+    "dot-topology": ("topology", dot),
+    "program": ("run", program)}
+
+
+def median_run(hopcast: Path, command: str, scenario: Json, repeats: int) -> Run:
     Path("a.json").write_text(json.dumps(scenario))
-    return statistics.median_low(timed(hopcast, "run", "a.json", "-j", 1, "-o", "a.csv") for _ in range(repeats))
+    flags = ["-j", "1"] if command == "run" else []
+    runs = [timed(hopcast, command, "a.json", *flags, "-o", "a.csv") for _ in range(repeats)]
+    return sorted(runs, key=lambda run: run.cpu_seconds)[(repeats - 1) // 2]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hopcast", type=absolute, default=HERE.parents[1] / "build/bin/hopcast")
     parser.add_argument("--repeats", type=int, default=3, choices=range(1, 100), metavar="N")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; by default all")
     arguments = parser.parse_args()
+    if unknown := set(arguments.cases) - set(CASES):
+        parser.error(f"there is no case {min(unknown)}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name, case in CASES.items():
-            small, large = (median_run(arguments.hopcast, case(scale), arguments.repeats) for scale in (1, 10))
-            print(f"{name}: {small.seconds:.2f} to {large.seconds:.2f} s, ratio {large.seconds / small.seconds:.1f}; "
+        for name in arguments.cases or CASES:
+            command, case = CASES[name]
+            small, large = (median_run(arguments.hopcast, command, case(scale), arguments.repeats) for scale in (1, 10))
+            print(f"{name}: {small.cpu_seconds:.3f} to {large.cpu_seconds:.3f} s of CPU, "
+                  f"ratio {large.cpu_seconds / small.cpu_seconds:.1f}; "
                   f"{small.peak_bytes >> 20} to {large.peak_bytes >> 20} MiB, "
                   f"ratio {large.peak_bytes / small.peak_bytes:.1f}", flush=True)
 
