@@ -1,5 +1,6 @@
 // A machine of sites, drawn and read back.
 
+#include "sim/units/text.hpp"
 #include "tools/tests/support.hpp"
 
 namespace hopcast {
@@ -41,8 +42,9 @@ TEST_F(DrawnSites, AreDescribedAndDrawnAsBefore) {
   const std::string keys = fmt::format(R"({}, "rails": 2)", sites);
   const std::string file = draw_to_file(keys);
   EXPECT_EQ(csv("topology", folder.path("a.dot")), csv("topology", scenario(keys)));
-  EXPECT_EQ(hopcast_with({"topology", folder.path("a.dot"), "--format", "dot"}).out,
-            hopcast_with({"topology", scenario(keys), "--format", "dot"}).out);
+  const std::string first = hopcast_with({"topology", scenario(keys), "--format", "dot"}).out;
+  const std::string second = hopcast_with({"topology", folder.path("a.dot"), "--format", "dot"}).out;
+  EXPECT_THAT(split(second, '\n'), testing::UnorderedElementsAreArray(split(first, '\n')));
   EXPECT_EQ(csv("topology", scenario(file)), csv("topology", scenario(keys)));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 
@@ -50,17 +51,18 @@ std::string as_displayed(std::string_view text) {
   return shown;
 }
 
-/// A mail program or a web page may have curled the quotation marks.
-std::string with_straight_quotes(std::string_view text) {
-  std::string straight;
+/// A mail program or a web page may have curled the quotation marks, and lengthened the dashes.
+std::string with_plain_marks(std::string_view text) {
+  constexpr auto marks = std::to_array<std::pair<std::string_view, char>>(
+      {{"‘", '\''}, {"’", '\''}, {"“", '"'}, {"”", '"'}, {"–", '-'}, {"—", '-'}});
+  std::string plain;
   while (!text.empty()) {
-    const bool is_single = text.starts_with("‘") || text.starts_with("’");
-    const bool is_curled = is_single || text.starts_with("“") || text.starts_with("”");
-    const char mark = is_single ? '\'' : '"';
-    straight += is_curled ? mark : text.front();
-    text.remove_prefix(is_curled ? std::string_view("’").size() : 1);
+    const auto* mark =
+        std::ranges::find_if(marks, [text](const auto& each) { return text.starts_with(each.first); });
+    plain += mark == marks.end() ? text.front() : mark->second;
+    text.remove_prefix(mark == marks.end() ? 1 : mark->first.size());
   }
-  return straight;
+  return plain;
 }
 
 bool is_in_word(char c) {
@@ -200,7 +202,7 @@ Transcript read_transcript(std::string_view text) {
     transcript.text = without_prefixes(transcript.text, layout.prefix, transcript.notes);
   }
   if (layout.format == TopologyFormat::ibnetdiscover) {
-    transcript.text = with_straight_quotes(transcript.text);
+    transcript.text = with_plain_marks(transcript.text);
   }
   return transcript;
 }

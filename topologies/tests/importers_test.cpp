@@ -150,7 +150,7 @@ TEST(Ibnetdiscover, ThePortsOfOneCardStayInOneHost) {
 }
 
 TEST(Ibnetdiscover, QuotationMarksMayBeCurled) {
-  EXPECT_THAT(read_topology("CA 3 1 0xa 4x EDR - SW 1 10 0x1 ( ‘n1 HCA-1’ - ‘top’ )", "f").nodes,
+  EXPECT_THAT(read_topology("CA 3 1 0xa 4x EDR - SW 1 10 0x1 ( ‘n1 HCA-1’ – ‘top’ )", "f").nodes,
               ElementsAre("n1"));
 }
 
