@@ -15,6 +15,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ CLANG = TIDY.replace("clang-tidy", "clang++")
 CONFIG = Path(__file__).resolve().parents[1] / ".clang-tidy"
 # Clang knows neither all of GCC's warnings, nor that libstdc++ 12 may use its own deprecated functions.
 FLAGS = ["-Werror", "-fno-caret-diagnostics", "-Wno-unknown-warning-option", "-Wno-deprecated-declarations"]
+CACHE_SECONDS = 30 * 24 * 3600
 # A macro makes readability-duplicate-include forget the source before.
 SEPARATOR = "#define HOPCAST_NEXT_SOURCE\n#undef HOPCAST_NEXT_SOURCE\n"
 
@@ -54,7 +56,7 @@ def is_test(source: Path) -> bool:
 def jobs_of(build: Path) -> Iterator[Job]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        flags = tuple(words[1:words.index("-o")])
+        flags = tuple(word for word in words[1:words.index("-o")] if word != "-Werror")
         if "-Wall" not in flags:  # generated, or frozen at a release
             continue
         sources = [Path(entry["file"])]
@@ -77,8 +79,12 @@ class Cache:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.start = time.time()
         self.folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hopcast/tidy"
         self.folder.mkdir(parents=True, exist_ok=True)
+        for old in self.folder.iterdir():
+            if old.stat().st_mtime < self.start - CACHE_SECONDS:
+                old.unlink(missing_ok=True)
         self.tools = [subprocess.check_output([TIDY, "--version"], text=True), digest(CONFIG), digest(Path(__file__))]
 
     def entry(self, job: Job) -> Path:
@@ -91,8 +97,11 @@ class Cache:
                                       for name, old in json.loads(entry.read_text()).items())
 
     def add(self, job: Job, headers: list[str]) -> None:
+        files = [*job.sources, *map(Path, headers)]
+        if any(file.stat().st_mtime > self.start for file in files):
+            return  # it was edited meanwhile, so the check may have seen another text
         with tempfile.NamedTemporaryFile("w", dir=self.folder, delete=False) as draft:
-            json.dump({name.removeprefix(f"{self.root}/"): digest(Path(name)) for name in headers}, draft)
+            json.dump({str(file).removeprefix(f"{self.root}/"): digest(file) for file in files}, draft)
         os.replace(draft.name, self.entry(job))
 
 
@@ -118,6 +127,8 @@ def main() -> None:
     build = parser.parse_args().build.resolve()
     passed = Cache(build.parent)
     jobs = list(jobs_of(build))
+    if not jobs:
+        sys.exit(f"{build} compiles none of Hopcast's sources")
     due = sorted((job for job in jobs if not passed.has(job)), key=lambda job: (job.only_parses, -len(job.sources)))
     print(f"tidy: {len(due)} of {len(jobs)} checks to run", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

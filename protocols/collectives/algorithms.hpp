@@ -82,6 +82,9 @@ struct TuningDefaults {
 struct AlgorithmTraits {
   bool allows_radix_one = false;
   bool has_nearest_first = false;  ///< See Library::nearest_first
+  bool spans_sites = false;
+  bool is_for_two_ranks = false;
+  bool has_trees_in_nodes = false;  ///< Its radix is that of the trees in shared memory
 };
 
 struct Algorithm {

@@ -104,7 +104,7 @@ void register_algorithm(Algorithm algorithm) {
       !is_built_in(algorithm.operation, algorithm.needs.fallback)) {
     throw InputError(fmt::format("the fallback of {} must be \"default\" or a built-in algorithm", name));
   }
-  algorithm.traits = {.allows_radix_one = name == "chain"};  // any chain may have a radix of 1
+  algorithm.traits.allows_radix_one |= name == "chain";  // programs of 0.1 say so by the name
   registry().add(std::move(algorithm));
 }
 

@@ -116,6 +116,12 @@ Row try_point(const ScenarioSet& scenarios, std::size_t point, const SweepOption
 
 Sweep::Sweep(const ScenarioSet& scenarios, SweepOptions options)
     : scenarios_(scenarios), options_(std::move(options)), baseline_(scenarios, options_.baseline) {
+  if (options_.shard.index >= options_.shard.count) {
+    throw InputError(fmt::format("there is no shard {} of {}", options_.shard.index, options_.shard.count));
+  }
+  if (options_.resumes && options_.journal.empty()) {
+    throw InputError("`resume` needs the `journal` of the earlier sweep");
+  }
   if (!options_.is_strict) {
     refuse_common_fault(scenarios);
   }
@@ -128,14 +134,15 @@ Sweep::Sweep(const ScenarioSet& scenarios, SweepOptions options)
         },
         notes_);
   }
-  headway_.resumed = static_cast<std::size_t>(
+  progress_.resumed = static_cast<std::size_t>(
       std::ranges::count_if(rows_, [](const Row& row) { return row.time_us().has_value(); }));
-  headway_.done = headway_.resumed;
-  headway_.total = headway_.resumed + pending().size();
-  if (headway_.resumed > 0) {
-    notes_.push_back(fmt::format("{} of {} points came from the journal", headway_.resumed, headway_.total));
+  progress_.done = progress_.resumed;
+  progress_.total = progress_.resumed + pending().size();
+  if (progress_.resumed > 0) {
+    notes_.push_back(
+        fmt::format("{} of {} points came from the journal", progress_.resumed, progress_.total));
   }
-  if (headway_.total == 0) {
+  if (progress_.total == 0) {
     notes_.emplace_back("there are more shards than points, and this one has none");
   }
 }
@@ -162,18 +169,18 @@ void Sweep::add(Row row) {
   if (journal_) {
     journal_->add(row);
   }
-  ++headway_.done;
-  headway_.failed += row.failure == Failure::none ? 0 : 1;
+  ++progress_.done;
+  progress_.failed += row.failure == Failure::none ? 0 : 1;
   keep(std::move(row), rows_);
   if (options_.on_progress) {
-    options_.on_progress(headway_);
+    options_.on_progress(progress_);
   }
 }
 
 void Sweep::run(int threads) {
   const std::vector<std::size_t> points = pending();
   if (options_.on_progress) {
-    options_.on_progress(headway_);
+    options_.on_progress(progress_);
   }
   if (options_.is_strict) {
     for_each_point(scenarios_, threads, [&](std::size_t point) {

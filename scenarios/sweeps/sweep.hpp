@@ -58,7 +58,7 @@ class Sweep {
   std::vector<std::string> notes_;
   std::optional<Journal> journal_;
   std::mutex mutex_;
-  ProgressCount headway_;
+  ProgressCount progress_;
 };
 
 /// A sweep put together from its journals, such as those of its shards.

@@ -5,6 +5,7 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/runtime/deadlock.hpp"
 #include "protocols/runtime/world.hpp"
+#include "scenarios/format/scenario.hpp"
 #include "scenarios/results/explanation.hpp"
 #include "scenarios/sweeps/run.hpp"
 #include "scenarios/tuning/tuner.hpp"

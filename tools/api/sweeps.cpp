@@ -35,14 +35,17 @@ std::filesystem::path journal_beside(const std::filesystem::path& output) {
   return output.string() + ".journal";
 }
 
-MergedSweep merge_sweeps(const std::vector<std::string>& files, std::span<const KeyValue> baseline) {
+MergeResult merge_sweeps(const std::vector<std::string>& files, std::span<const KeyValue> baseline) {
   std::vector<std::filesystem::path> journals;
   for (const std::filesystem::path file : files) {
     note_input(file);
-    note_input(
-        journals.emplace_back(std::filesystem::exists(journal_beside(file)) ? journal_beside(file) : file));
+    std::error_code absent;
+    const std::filesystem::path beside = journal_beside(file);
+    note_input(journals.emplace_back(std::filesystem::exists(beside, absent) ? beside : file));
   }
-  return merge_journals(journals, baseline);
+  MergedSweep merged = merge_journals(journals, baseline);
+  SweepResult sweep(merged.scenarios, std::move(merged.rows), merged.extras, std::move(merged.notes));
+  return {std::move(merged.scenarios), std::move(sweep)};
 }
 
 }  // namespace hopcast

@@ -21,9 +21,15 @@ struct SweepResult {
 
 SweepResult run_sweep(const ScenarioSet& scenarios, SweepOptions options = {}, int threads = 1);
 
+/// A sweep that was put together from its journals, with the scenario that they hold.
+struct MergeResult {
+  ScenarioSet scenarios;
+  SweepResult sweep;
+};
+
 /// Where the journal of a sweep that is written to `output` lies, unless the user names one.
 std::filesystem::path journal_beside(const std::filesystem::path& output);
 /// Puts a sweep together from its journals. A file stands for the journal beside it, if it has one.
-MergedSweep merge_sweeps(const std::vector<std::string>& files, std::span<const KeyValue> baseline = {});
+MergeResult merge_sweeps(const std::vector<std::string>& files, std::span<const KeyValue> baseline = {});
 
 }  // namespace hopcast

@@ -33,7 +33,26 @@ std::vector<Source> sources_of(const LogOptions& options) {
     sources[index].file = options.files[index];
   }
   sources.insert(sources.end(), options.sources.begin(), options.sources.end());
+  for (const Source& source : sources) {
+    if (source.nodes.value_or(1) < 1 || source.ranks_per_node.value_or(1) < 1) {
+      throw InputError("`nodes` and `ranks_per_node` must be at least 1");
+    }
+  }
   return sources;
+}
+
+/// Whether a study or a scenario is all that the options name.
+bool stands_alone(const LogOptions& options) {
+  return options.files.size() + (options.study ? 1 : 0) + (options.text ? 1 : 0) <= 1 &&
+         !options.describes_logs();
+}
+
+void check_fractions(const ValidateOptions& options) {
+  // Written so that NaN fails.
+  const bool are_valid = options.tolerance >= 0 && options.max_error.value_or(0) >= 0;
+  if (!are_valid) {
+    throw InputError("`tolerance` and `max_error` must be fractions of at least 0");
+  }
 }
 
 std::optional<Study> study_of(const LogOptions& options) {
@@ -41,7 +60,7 @@ std::optional<Study> study_of(const LogOptions& options) {
       std::ranges::none_of(sources_of(options), Study::is_at, &Source::file)) {
     return std::nullopt;
   }
-  if (options.files.size() > 1 || options.describes_logs()) {
+  if (!stands_alone(options)) {
     throw InputError(
         "a study names and describes its own files, so give it alone, without the options for logs");
   }
@@ -89,7 +108,11 @@ CalibrationResult fit_machine(const Setup& known, const std::vector<Source>& sou
   return fit;
 }
 
-Validation validate_benchmarks(const LogOptions& options, const ValidateOptions& own) {
+Validation validate_benchmarks(const LogOptions& options, ValidateOptions own) {
+  check_fractions(own);
+  if (own.machine && own.against.empty()) {
+    own.against = "machine";
+  }
   if (!own.measured.empty()) {
     throw InputError("`measured` is for a scenario with a trace workload");
   }
@@ -139,7 +162,8 @@ CalibrationResult calibrate(const LogOptions& options) {
 }
 
 Validation validate(const ScenarioSet& replay, const ValidateOptions& own) {
-  if (!own.against.empty() || !own.gate.empty()) {
+  check_fractions(own);
+  if (own.machine || !own.against.empty() || !own.gate.empty()) {
     throw InputError(
         "a scenario names its own machine and has two errors, so it takes no `against` or `gate`");
   }
@@ -152,7 +176,7 @@ Validation validate(const LogOptions& options, const ValidateOptions& own) {
                    : options.files.empty() || !is_scenario(options.files.front())) {
     return validate_benchmarks(options, own);
   }
-  if (options.files.size() > 1 || options.describes_logs() || !options.preset.empty()) {
+  if (!stands_alone(options) || !options.preset.empty()) {
     throw InputError("give a scenario alone, without the options for logs; `settings` changes its keys");
   }
   ScenarioSet replay =

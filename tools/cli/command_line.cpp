@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <iostream>
+#include <map>
 
 #include "protocols/runtime/data_observer.hpp"
 #include "protocols/runtime/deadlock.hpp"
@@ -111,11 +112,10 @@ class CommandLine {
 
   CommandOutput work() const {
     const TerminationMessage on_stop("hopcast: stopped, with no result written\n");
-    const HeartbeatScope heartbeats(pulse_line());
+    const HeartbeatScope heartbeats(heartbeat_line());
     return chosen_();
   }
 
-  /// The `formats` are in the order of their enumerators.
   CLI::App& add_command(const char* name, const char* help, const std::string& usual_format,
                         const std::function<CommandOutput(Format)>& command,
                         const std::vector<std::string>& formats = {"table", "csv", "json"}) {
@@ -269,8 +269,9 @@ class CommandLine {
     const auto by_ending = std::ranges::find_if(
         formats, [this](const std::string& name) { return lower_case(output_).ends_with("." + name); });
     const std::string& otherwise = by_ending == formats.end() ? usual : *by_ending;
-    return static_cast<Format>(std::ranges::find(formats, format_.empty() ? otherwise : format_) -
-                               formats.begin());
+    const std::map<std::string, Format> by_name{
+        {"table", Format::table}, {"csv", Format::csv}, {"json", Format::json}, {"dot", Format::dot}};
+    return by_name.at(format_.empty() ? otherwise : format_);
   }
 
   ScenarioSet scenarios() const { return with_flags(ScenarioSet::load(file_)); }

@@ -25,10 +25,16 @@ std::string with_flag_names(std::string message) {
        {"`ranks_per_node`", "--ranks-per-node"},
        {"`resume`", "--resume"},
        {"`settings`", "--set"},
-       {"`shard`", "--shard"}});
+       {"`shard`", "--shard"},
+       {"`tolerance`", "--tolerance"}});
   for (const auto& [argument, flag] : flags) {
-    for (auto at = message.find(argument); at != std::string::npos; at = message.find(argument, at)) {
-      message.replace(at, argument.size(), flag);
+    for (auto at = message.find(argument); at != std::string::npos; at = message.find(argument, at + 1)) {
+      // An argument is a word of its own, and not part of the user's key or file name.
+      const std::size_t end = at + argument.size();
+      if ((at == 0 || message[at - 1] == ' ') &&
+          (end == message.size() || std::string_view(" ,;:").find(message[end]) != std::string_view::npos)) {
+        message.replace(at, argument.size(), flag);
+      }
     }
   }
   return message;

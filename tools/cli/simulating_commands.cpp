@@ -20,7 +20,7 @@ void check_format(ExtraColumns extras, bool has_baseline, Format format) {
 
 CommandOutput run_command(const ScenarioSet& scenarios, const RunOptions& options, Format format) {
   check_format(options.sweep.extras, !options.sweep.baseline.empty(), format);
-  SweepOptions own = settled(options.sweep, scenarios, options.makes_report);
+  SweepOptions own = with_report_and_progress(options.sweep, scenarios, options.makes_report);
   own.timeline = options.timeline.scope(scenarios);
   own.is_strict = own.is_strict || own.timeline || scenarios.swept_keys().empty();
   if (own.timeline && (own.resumes || own.shard.count > 1)) {
@@ -40,10 +40,9 @@ CommandOutput run_command(const ScenarioSet& scenarios, const RunOptions& option
 }
 
 CommandOutput merge_command(const std::vector<std::string>& files, const RunOptions& options, Format format) {
-  MergedSweep merged = merge_sweeps(files, options.sweep.baseline);
-  check_format(merged.extras, !options.sweep.baseline.empty(), format);
-  return present(merged.scenarios, {merged.scenarios, std::move(merged.rows), merged.extras, merged.notes},
-                 options.makes_report, format);
+  const auto [scenarios, sweep] = merge_sweeps(files, options.sweep.baseline);
+  check_format(sweep.extras, !options.sweep.baseline.empty(), format);
+  return present(scenarios, sweep, options.makes_report, format);
 }
 
 CommandOutput explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,

@@ -178,6 +178,8 @@ hopcast_alias(validation/calibration/state.hpp Workbench CalibrationState)
 hopcast_alias(validation/readers/measurement.hpp Seating RankMapping)
 hopcast_alias(tools/cli/termination_message.hpp LastWords TerminationMessage)
 hopcast_alias(tools/report/output.hpp Reply CommandOutput)
+hopcast_declare(tools/report/output.hpp "inline constexpr auto& settled = with_report_and_progress;")
+hopcast_declare(tools/report/progress_line.hpp "inline constexpr auto& pulse_line = heartbeat_line;")
 
 # Headers that only declare such a type.
 hopcast_alias(models/network/network.hpp Watchers Observers)

@@ -96,7 +96,7 @@ struct SweepRequest {
         sweep{.extras = {extras[0], extras[1], extras[2]}, .baseline = std::move(baseline)} {}
 
   SweepOptions options_for(const ScenarioSet& scenarios) const {
-    return settled(sweep, scenarios, makes_report);
+    return with_report_and_progress(sweep, scenarios, makes_report);
   }
   CommandOutput output_of(const ScenarioSet& scenarios, const SweepResult& result) const {
     return present(scenarios, result, makes_report, Format::json);
@@ -122,9 +122,8 @@ void bind_sweeps(py::module_& module) {
   });
   module.def("merge", [](const Texts& files, const SweepRequest& options) {
     return released([&] {
-      MergedSweep merged = merge_sweeps(files, options.sweep.baseline);
-      return options.output_of(merged.scenarios,
-                               {merged.scenarios, std::move(merged.rows), merged.extras, merged.notes});
+      const auto [scenarios, sweep] = merge_sweeps(files, options.sweep.baseline);
+      return options.output_of(scenarios, sweep);
     });
   });
   module.def("run_points", [](const ScenarioSet& scenarios, const std::vector<std::size_t>& points,

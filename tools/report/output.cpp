@@ -18,7 +18,7 @@ std::vector<std::string> CommandOutput::distinct_notes() const {
   return distinct;
 }
 
-SweepOptions settled(SweepOptions options, const ScenarioSet& scenarios, bool makes_report) {
+SweepOptions with_report_and_progress(SweepOptions options, const ScenarioSet& scenarios, bool makes_report) {
   options.busiest_links = makes_report ? links_for_report(scenarios) : 0;
   options.on_progress = progress_line("points");
   return options;

@@ -32,7 +32,7 @@ struct CommandOutput {
 
 /// Adds to the options what a report needs, and progress on a terminal. Throws InputError for a sweep that is
 /// too long for a report.
-SweepOptions settled(SweepOptions options, const ScenarioSet& scenarios, bool makes_report);
+SweepOptions with_report_and_progress(SweepOptions options, const ScenarioSet& scenarios, bool makes_report);
 /// The line that says what `verify` has proved at one point.
 std::string proof_line(const Result& verified);
 

@@ -113,7 +113,7 @@ OnProgress progress_line(std::string things) {
   };
 }
 
-HeartbeatListener pulse_line() {
+HeartbeatListener heartbeat_line() {
   return [line = StatusLine::shared(true)](std::string_view status) { line->beat(status); };
 }
 

@@ -1,5 +1,7 @@
 // The application library, through its public header alone.
 
+#include <cmath>
+
 #include "sim/tests/support.hpp"
 #include "tools/api/hopcast.hpp"
 
@@ -44,6 +46,17 @@ TEST_F(ApiValidation, ErrorsNameArgumentsAndNoFlags) {
                                            HasSubstr("`against`"), testing::Not(HasSubstr("--")))));
 }
 
+TEST_F(ApiValidation, TakesAMachineWithoutAName) {
+  EXPECT_NE(validate(logs, {.machine = hopcast::Setup::load(against), .max_error = 0.4}).failure, "");
+}
+
+TEST_F(ApiValidation, RefusesOptionsThatMeanNothing) {
+  EXPECT_THROW(validate(logs, {.against = against, .max_error = std::nan("")}), InputError);
+  EXPECT_THROW(validate(logs, {.against = against, .tolerance = -1}), InputError);
+  EXPECT_THROW(import_measurements({.files = logs.files, .source = {.nodes = 0}}), InputError);
+  EXPECT_THROW(import_measurements({.files = logs.files, .text = "{}"}), InputError);
+}
+
 TEST_F(ApiValidation, TellsAScenarioFromAStudy) {
   const std::string study = fmt::format(R"({{{}, "predict": [{{"file": "times.csv"}}]}})", plain_machine);
   EXPECT_TRUE(std::holds_alternative<BenchmarkValidation>(
@@ -61,6 +74,13 @@ TEST(ApiSweep, KeepsAFailedPointAsARow) {
   EXPECT_EQ(sweep.rows[0].time_us(), 1.4);
   EXPECT_EQ(sweep.rows[1].failure, Failure::input);
   EXPECT_THAT(sweep.error, HasSubstr("1 of 2 points failed"));
+}
+
+TEST(ApiSweep, RefusesAShardOrAResumptionThatCannotBe) {
+  const ScenarioSet scenarios = scenario_with(R"({"type": "ping-pong"})");
+  EXPECT_THROW(run_sweep(scenarios, {.shard = {0, 0}}), InputError);
+  EXPECT_THROW(run_sweep(scenarios, {.shard = {5, 2}}), InputError);
+  EXPECT_THROW(run_sweep(scenarios, {.resumes = true}), InputError);
 }
 
 TEST(ApiFabrics, DescribesEachDifferentMachineOnce) {

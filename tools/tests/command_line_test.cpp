@@ -109,6 +109,11 @@ TEST(CommandLine, DescribesItself) {
   EXPECT_THAT(hopcast_with({"list", "infiniband-edr"}).out, HasSubstr("fitted"));
 }
 
+TEST(CommandLine, NamesItsFlagsAndLeavesTheUsersTextAlone) {
+  EXPECT_THAT(hopcast_with({"validate", "absent.log"}).err, HasSubstr("logs and --against with"));
+  EXPECT_THAT(hopcast_with({"run", "`nodes`.json"}).err, HasSubstr("`nodes`.json"));
+}
+
 TEST(Docs, TheReferenceIsCurrent) {
   EXPECT_TRUE(read_text_file(source_path("docs/reference.md"), mebibytes(1)) ==
               hopcast_with({"schema", "--format", "table"}).out)

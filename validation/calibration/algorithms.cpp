@@ -35,11 +35,11 @@ class Inference {
     for (const Algorithm& algorithm : algorithms(operation)) {
       const bool is_multi_port = algorithm.takes.ports == TuningDefaults::all_rails;
       // Two nodes of one cluster cannot show sites, or what switches gain.
-      const bool needs_more = algorithm.name.ends_with("wide-area") || algorithm.needs.consult != nullptr;
-      if (!is_multi_port && !needs_more && algorithm.name != "two-ranks") {
+      const bool needs_more = algorithm.traits.spans_sites || algorithm.needs.consult != nullptr;
+      if (!is_multi_port && !needs_more && !algorithm.traits.is_for_two_ranks) {
         candidates.push_back({&algorithm});
       }
-      if (algorithm.name == "node-trees") {  // vendors' trees in shared memory are often flat
+      if (algorithm.traits.has_trees_in_nodes) {  // vendors' trees in shared memory are often flat
         candidates.insert(candidates.end(), {{&algorithm, 4}, {&algorithm, 16}});
       }
     }

@@ -98,10 +98,10 @@ std::int64_t CostModel::fragment_count(Bytes size) const {
 }
 
 /// Each core's time for all the fragments of a rendezvous that copies.
-CostModel::CoreTimes CostModel::fragments(Bytes size) const {
-  const std::int64_t count = fragment_count(size);
-  const Bytes each = size.part(0, count);
-  const LogGP& costs = cluster_.loggp.at(each, size);
+CostModel::CoreTimes CostModel::fragments(Bytes message) const {
+  const std::int64_t count = fragment_count(message);
+  const Bytes each = message.part(0, count);
+  const LogGP& costs = cluster_.loggp.at(each, message);
   return {costs.send_cost(each) * count, costs.receive_cost(each) * count};
 }
 

@@ -82,7 +82,7 @@ class CostModel {
   bool copies() const;
   int stripes(Bytes size) const;
   std::int64_t fragment_count(Bytes size) const;
-  CoreTimes fragments(Bytes size) const;
+  CoreTimes fragments(Bytes message) const;
   CoreTimes core_times(Bytes size) const;
   Time on_core(Time duration, int crowd, Bytes touched, Bytes passing = {}) const;
   const LogGPTable& loggp(Reach reach) const;

@@ -12,11 +12,12 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import hopcast
 import pytest
-from support import LOGGP, command, write
+from support import BIN, LOGGP, SOURCE, command, write
 
 RELEASE = Path(__file__).parent / "release-0.1"
 INTERFACE = json.loads((RELEASE / "interface.json").read_text())
@@ -85,6 +86,21 @@ def test_python_keeps_its_names_and_arguments(name):
         thing = getattr(thing, part)
     if released := INTERFACE["python"][name].split():
         assert [argument for argument in inspect.signature(thing).parameters if argument in released] == released
+
+
+@cache
+def public_code(header):
+    extended = BIN.parent / "include" / header
+    return re.sub("//.*", "", (extended if extended.exists() else SOURCE / header).read_text())
+
+
+def test_each_header_still_leads_to_its_own_names():
+    """names.cpp includes all the headers at once, so it cannot tell which one brings a name."""
+    for header, names in INTERFACE["headers"].items():
+        reached = [header]
+        for each in reached:
+            reached += set(re.findall(r'#include "(.*)"', public_code(each))) - set(reached)
+        assert set(names.split()) <= set(re.findall(r"\w+", " ".join(map(public_code, reached)))), header
 
 
 def test_the_example_programs_run(tmp_path):

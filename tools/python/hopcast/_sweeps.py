@@ -129,8 +129,6 @@ def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings
     `over` adds to the scenario's "sweep". A tuple of keys varies together, over tuples of values.
     With an `executor`, such as Dask's `client.get_executor()`, the points run there.
     """
-    if resume and journal is None:
-        raise InputError("resume needs the journal of the earlier sweep")
     if executor is not None and jobs is not None:
         raise InputError("the executor decides how many points run at once, so leave out jobs")
     if executor is not None and hasattr(executor, "get_executor"):  # Dask's client has futures of its own
