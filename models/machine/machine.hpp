@@ -131,14 +131,14 @@ struct Machine : Site {
   int site_count() const { return static_cast<int>(all_sites().size()); }
   int site_of_node(int index) const;
   int site_of(RankId rank) const { return sites.empty() ? 0 : site_of_node(node_of(rank)); }
-  bool crosses_sites(RankId a, RankId b) const { return site_of(a) != site_of(b); }
+  bool crosses_sites(RankId a, RankId b) const { return !sites.empty() && site_of(a) != site_of(b); }
   int first_node(int site) const { return all_sites()[site].first_node; }
   const Site& cluster(int site) const { return all_sites()[site]; }
   const Site& cluster_of(RankId rank) const { return sites.empty() ? *this : sites[site_of(rank)]; }
   const WideLink& wide_link(int from, int to) const { return wide_links[from * sites.size() + to]; }
   /// Whether NICs with RDMA join two ranks. The wide area has TCP alone.
   bool has_rdma(RankId a, RankId b) const {
-    return cluster_of(a).transport == Transport::rdma && !crosses_sites(a, b);
+    return !crosses_sites(a, b) && cluster_of(a).transport == Transport::rdma;
   }
   /// The window of a TCP connection from one rank to another.
   Bytes window(RankId a, RankId b) const {

@@ -8,7 +8,7 @@
 namespace hopcast {
 namespace {
 
-[[noreturn]] void refuse_truncation(const Message& message, const Operation& receive) {
+[[noreturn, gnu::noinline]] void refuse_truncation(const Message& message, const Operation& receive) {
   throw InputError(fmt::format(
       "rank {} receives at most {} B, but the message from rank {} with tag {} has {} B", message.destination,
       receive.data.size.count(), message.source, message.envelope.tag, message.size.count()));
@@ -27,7 +27,8 @@ PointToPoint::PointToPoint(Services& services)
   services.point_to_point = this;
 }
 
-void PointToPoint::start_send(Operation& send, const SendOptions& options) {
+// Flattened, like `matched`: the calls through a transport's layers would cost a tenth of a message's time.
+[[gnu::flatten]] void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   if (polls_on_post_) [[unlikely]] {
     services_.progress.look(send.owner);
   }
@@ -39,13 +40,14 @@ void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   message.size = send.data.size;
   message.send = &send;
 
-  MessageTransport& transport = transports_.between(send.owner, send.peer);
-  transport.prepare(message, options);
-  sequencer_.sent(message);
-  if (services_.is_watched) [[unlikely]] {
-    observer_.sent(send, message, options);
-  }
-  transport.send(message);
+  transports_.with(send.owner, send.peer, [&](auto& transport) {
+    transport.prepare(message, options);
+    sequencer_.sent(message);
+    if (services_.is_watched) [[unlikely]] {
+      observer_.sent(send, message, options);
+    }
+    transport.send(message);
+  });
 }
 
 void PointToPoint::arrived(Message& message) {
@@ -105,7 +107,7 @@ void PointToPoint::start_receive(Operation& receive) {
   }
 }
 
-void PointToPoint::matched(Message& message, Operation& receive) {
+[[gnu::flatten]] void PointToPoint::matched(Message& message, Operation& receive) {
   if (message.size > receive.data.size) {
     refuse_truncation(message, receive);
   }
@@ -115,7 +117,7 @@ void PointToPoint::matched(Message& message, Operation& receive) {
   receive.envelope = message.envelope;
   receive.data.size = message.size;
   message.receive = &receive;
-  transports_.between(message.source, message.destination).receive(message);
+  transports_.with(message.source, message.destination, [&](auto& transport) { transport.receive(message); });
 }
 
 }  // namespace hopcast

@@ -18,6 +18,12 @@ struct Transports {
   MessageTransport& between(RankId a, RankId b) {
     return hardware.share_memory(a, b) ? shared_memory : through_nics(a, b);
   }
+  /// Calls `use` with the transport between two ranks. RDMA, the usual one, is passed as its own class, so
+  /// that the compiler can inline along a message's path.
+  void with(RankId a, RankId b, const auto& use) {
+    MessageTransport& transport = between(a, b);
+    &transport == &rdma ? use(rdma) : use(transport);
+  }
   MessageTransport& through_nics(RankId a, RankId b) {
     if (hardware.machine.has_rdma(a, b)) {
       return rdma;
