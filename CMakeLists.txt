@@ -8,6 +8,7 @@ option(HOPCAST_PYTHON "Build the Python module" OFF)
 option(HOPCAST_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(HOPCAST_UNITY "Compile sources in batches, which is faster unless you change one file" ON)
 option(HOPCAST_FUZZ "Build the fuzzer, with Clang" OFF)
+option(HOPCAST_FUZZ_COVERAGE "Let the layers guide the fuzzer; without this it is good only for running seeds" ON)
 option(HOPCAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -41,6 +41,7 @@ endif()
 
 if(HOPCAST_FUZZ)
   hopcast_program(hopcast-fuzz "fuzz/main.cpp;fuzz/parsers.cpp" hopcast::tools -fsanitize=fuzzer)
+  target_compile_options(hopcast-fuzz PRIVATE -fsanitize=fuzzer-no-link)
 elseif(HOPCAST_TESTS) # so that the lint sees it
   add_library(hopcast-fuzz OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
   target_link_libraries(hopcast-fuzz PRIVATE hopcast::tools)

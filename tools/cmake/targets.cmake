@@ -53,7 +53,7 @@ function(hopcast_layer name)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                              EXPORT_NAME ${name} UNITY_BUILD ${HOPCAST_UNITY} UNITY_BUILD_MODE GROUP)
   # The two layers that read no file would only slow the fuzzer down.
-  if(HOPCAST_FUZZ AND NOT name MATCHES "models|protocols")
+  if(HOPCAST_FUZZ AND HOPCAST_FUZZ_COVERAGE AND NOT name MATCHES "models|protocols")
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
   list(TRANSFORM arg_HEADERS REPLACE .+ "$<BUILD_INTERFACE:\\0>")

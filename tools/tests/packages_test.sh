@@ -79,8 +79,9 @@ found source/tools/compatibility/tests
 predicts "a program of 0.1" found-tests/bin/released-own-collective run scenario.json --set workload.algorithm=two-hops
 
 mkdir manual
-sed -n '/^...cmake$/,/^...$/{//!p}' source/docs/library.md >manual/CMakeLists.txt
-sed -n '/^...cpp$/,/^...$/{//!p}' source/docs/library.md >manual/main.cpp
+fence='```'
+sed -n "/^${fence}cmake/,/^$fence/{/^$fence/!p}" source/docs/library.md >manual/CMakeLists.txt
+sed -n "/^${fence}cpp/,/^$fence/{/^$fence/!p}" source/docs/library.md >manual/main.cpp
 found manual
 found-manual/mine >lines
 grep -qx '2 nodes: 1.4 us' lines

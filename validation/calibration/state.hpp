@@ -55,6 +55,6 @@ void fit_path(CalibrationState& state, Path path);
 /// Fits the node's costs, and those of any path that no pair measured, to all other benchmarks.
 void fit_node(CalibrationState& state, bool is_first_round);
 /// Infers rules for collectives whose times the library's choices do not explain. True if any rule changed.
-bool infer_algorithms(CalibrationState& state);
+bool infer_algorithms(CalibrationState& calibration);
 
 }  // namespace hopcast
