@@ -125,6 +125,24 @@ TEST(Tune, CutsABroadcastOnlyIfDatatypesArePlain) {
   EXPECT_LT(tuned_on_8_nodes("bcast", "1000000", bandwidth, Datatypes::plain).calls.at(0).best.time_us, 2000);
 }
 
+// With only a bandwidth, a pipelined reduce takes about one vector's time, and the safe algorithms at least
+// 7/4.
+TEST(Tune, AssumesNothingOfOperatorsAndDatatypesUnlessItIsTold) {
+  for (const char* operation : {"allreduce", "reduce", "reduce-scatter"}) {
+    const TuningResult result =
+        tuned_on_8_nodes(operation, "64K,1M", R"({"L": 0, "o": 0, "g": 0, "G": "1ns/B"})", Datatypes::plain);
+    EXPECT_FALSE(std::ranges::any_of(result.calls, needs_commutative, &Tuned::rule)) << operation;
+    EXPECT_THAT(result.notes, Contains(HasSubstr("workload.operator=sum")));
+  }
+  ScenarioSet sums = scenario_of(
+      collective_json("reduce", "default", "1MiB"),
+      {{"machine.loggp", R"({"L": 0, "o": 0, "g": 0, "G": "1ns/B"})"}, {"workload.operator", "sum"}});
+  sums.sweep("machine.nodes", "8");
+  sums.sweep("workload.size", "1M");
+  EXPECT_EQ(tune(sums).calls.at(0).best.algorithm, "pipeline");
+  EXPECT_TRUE(needs_plain_datatypes({Collective::allreduce, 8, mebibytes(1), {4, "ring"}}));
+}
+
 TEST(Tune, RefusesWhatARuleCannotTellApart) {
   const auto tuning = [](const Settings& settings) {
     return refusal([&] { tune(scenario_of(collective_json("bcast", "default"), settings)); });

@@ -36,6 +36,8 @@ enum Trait : std::uint8_t {
   checks_commutes = 16 | commutes,
   /// Cuts the message by each rank's own count of elements, which a broadcast's ranks need not share.
   splits = 32,
+  /// Overruns its own buffer if the data of a datatype does not start at offset 0.
+  ignores_lower_bound = 64,
 };
 
 struct Offer {
@@ -56,8 +58,8 @@ constexpr auto offers = std::to_array<Offer>({
     {allreduce, 1, "linear"},
     {allreduce, 2, "reduce-bcast"},
     {allreduce, 3, "recursive-doubling"},
-    {allreduce, 4, "ring", element_a_rank | commutes},
-    {allreduce, 5, "segmented-ring", only_segments | element_a_rank | commutes},
+    {allreduce, 4, "ring", element_a_rank | commutes | ignores_lower_bound},
+    {allreduce, 5, "segmented-ring", only_segments | element_a_rank | commutes | ignores_lower_bound},
     {allreduce, 6, "rabenseifner", element_a_rank | checks_commutes},
     {alltoall, 1, "linear"},
     {alltoall, 2, "pairwise"},
@@ -218,7 +220,8 @@ bool needs_plain_datatypes(const OpenMpiRule& rule) {
   if (rule.operation == bcast) {  // segments too are whole elements of each rank's own datatype
     return (traits_of(rule) & splits) != 0 || rule.choice.tuning.segment.value_or(Bytes()) > Bytes();
   }
-  return rule.choice.id != 0 && is_sized_by_ignored_arguments(rule.operation);
+  return (traits_of(rule) & ignores_lower_bound) != 0 ||
+         (rule.choice.id != 0 && is_sized_by_ignored_arguments(rule.operation));
 }
 
 bool needs_one_choice(Collective operation) {
@@ -251,7 +254,8 @@ std::string open_mpi_rules_file(std::vector<OpenMpiRule> rules) {
           ? "# Some rules give wrong results for a user's operator that does not commute.\n"
           : "",
       std::ranges::any_of(rules, needs_plain_datatypes)
-          ? "# Some rules need plain datatypes: the same at all ranks, and never a null pointer.\n"
+          ? "# Some rules need plain datatypes: the same at all ranks, from offset 0, and never a null "
+            "pointer.\n"
           : "",
       sections.size());
   for (const auto& [operation, by_ranks] : sections) {

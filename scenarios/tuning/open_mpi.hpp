@@ -38,8 +38,8 @@ std::vector<OpenMpiChoice> open_mpi_choices(Collective operation, int ranks, Byt
 bool needs_commutative(const OpenMpiRule& rule);
 
 /// Whether a rule could crash or corrupt a correct program whose datatypes are not plain. Datatypes are plain
-/// if all ranks send and receive with the same one, and one that MPI ignores is a real datatype or
-/// MPI_DATATYPE_NULL, and no null pointer.
+/// if all ranks send and receive with the same one, its data starts at offset 0, and one that MPI ignores is
+/// a real datatype or MPI_DATATYPE_NULL, and no null pointer.
 bool needs_plain_datatypes(const OpenMpiRule& rule);
 
 /// Whether one choice must hold for all sizes of an operation, because the ranks of one call can look their

@@ -20,6 +20,11 @@ namespace {
 /// A smaller gain is not worth a rule.
 constexpr double least_gain = 1.01;
 
+constexpr const char* any_operator =
+    "no rule names a ring or a tree for a reduction, since Open MPI would obey it for a user's operator that "
+    "does not "
+    "commute; for a program without one, tune with `settings` workload.operator=sum";
+
 struct Attempt {
   const ScenarioSet* set;
   std::size_t point;
@@ -36,7 +41,8 @@ std::vector<Attempt> plan_attempts(const std::vector<ScenarioSet>& sets) {
     const Json workload = Json::parse(set.given("workload"));
     const std::string name = workload["operation"];
     const Collective operation = collective_named(name).value();
-    const bool commutative = !same_name(plain_text(workload.value("operator", Json())), "non-commutative");
+    const Json stated = workload.value("operator", Json());
+    const bool commutative = !same_name(plain_text(stated), "non-commutative");
     for (std::size_t point = 0; point < set.size(); ++point) {
       const int ranks = in_context("at " + set.describe(point), [&] { return set.scenario(point).ranks; });
       const NamedCells keys = set.parameters(point);
@@ -53,7 +59,12 @@ std::vector<Attempt> plan_attempts(const std::vector<ScenarioSet>& sets) {
       }
       attempts.push_back({&set, point, {operation, ranks, size}});
       for (const OpenMpiChoice& choice : open_mpi_choices(operation, ranks, size, commutative)) {
-        attempts.push_back({&set, point, {operation, ranks, size, choice}});
+        if (const OpenMpiRule rule{operation, ranks, size, choice};
+            !stated.is_null() || !needs_commutative(rule)) {
+          attempts.push_back({&set, point, rule});
+        } else {
+          attempts.front().notes = {any_operator};
+        }
       }
     }
   }
@@ -77,7 +88,9 @@ void carry_out(Attempt& attempt) {
     if (!result.fallback) {
       attempt.timing = {result.algorithm.value_or(""), result.tuning.value_or(""), result.time_us};
     }
-    attempt.notes = rule.choice.id == 0 ? std::move(result.notes) : std::vector<std::string>();
+    if (rule.choice.id == 0) {
+      std::ranges::move(result.notes, std::back_inserter(attempt.notes));
+    }
   } catch (const InputError& error) {
     const std::string place = fmt::format("{} at {} ranks", name_of(rule.operation), rule.ranks);
     if (rule.choice.id == 0) {
@@ -100,6 +113,12 @@ void leave_out_unsafe(std::vector<Attempt>& attempts, std::vector<std::string>& 
     notes.emplace_back(
         "no rule segments or splits a bcast, since ranks with different datatypes would cut it differently; "
         "for a program whose ranks always pass the same one, tune with `plain_datatypes`");
+  }
+  if (operations.erase(name_of(Collective::allreduce)) > 0) {
+    notes.emplace_back(
+        "no rule names a ring for an allreduce, since Open MPI's overruns its buffer if a datatype's data "
+        "does not "
+        "start at offset 0; for a program without such datatypes, tune with `plain_datatypes`");
   }
   if (!operations.empty()) {
     notes.push_back(fmt::format(
@@ -167,7 +186,7 @@ void note_limits(TuningResult& result, Datatypes datatypes) {
   if (std::ranges::any_of(result.calls, needs_commutative, &Tuned::rule)) {
     result.notes.emplace_back(
         "Open MPI obeys these rules even for a user's operator that does not commute, with wrong results; if "
-        "a program has one, tune with `settings` workload.operator=non-commutative");
+        "a program has one, leave workload.operator unset");
   }
 }
 

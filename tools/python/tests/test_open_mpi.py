@@ -54,7 +54,7 @@ def test_open_mpi_loads_and_obeys_the_rules(tmp_path):
     """Open MPI counts the bytes that each rank sends, and they must be those of the algorithm that a rule names."""
     rules = tmp_path / "rules"
     results = hopcast.tune(MACHINE | {"sweep": {"machine.nodes": [4, RANKS]}}, output=rules,
-                           plain_datatypes=True)["results"]
+                           settings={"workload.operator": "sum"}, plain_datatypes=True)["results"]
     rows = [row for row in results if row["ranks"] == RANKS]
     differs_from_default = set()
     for before, row in zip(rows, rows[1:]):
@@ -101,8 +101,8 @@ def calls_around(sizes):
                                                  ("any", "non-commutative")])
 def test_every_operation_gives_the_right_data_under_the_rules(tmp_path, datatypes, operator):
     settings = {"sweep.workload.size": "8B:128KiB:x4"}
-    if operator == "non-commutative":
-        settings["workload.operator"] = operator
+    if operator == "commutative":  # by default the rules hold for any operator
+        settings["workload.operator"] = "sum"
     tuned = hopcast.tune(MACHINE, settings=settings, output=tmp_path / "rules", plain_datatypes=datatypes == "plain")
     assert {row["operation"] for row in tuned["results"]} == set(OPERATIONS.values())
     sizes = first_sizes(tuned["rules"])
