@@ -10,6 +10,7 @@
 #include <span>
 
 #include "sim/units/error.hpp"
+#include "sim/units/terminal.hpp"
 #include "sim/units/text.hpp"
 
 namespace hopcast {
@@ -102,12 +103,7 @@ struct Reading {
 };
 
 Reading read(std::string_view text) {
-  std::string rest(trim(text));
-  for (const std::string_view space : {"\u00a0", "\u202f", "\u2009"}) {  // as pasted from documents
-    for (auto at = rest.find(space); at != std::string::npos; at = rest.find(space, at)) {
-      rest.replace(at, space.size(), " ");
-    }
-  }
+  std::string rest(trim(as_displayed(std::string(text))));
   if (rest.starts_with('-') || rest.starts_with("\u2212")) {
     refuse(text, "is negative");
   }

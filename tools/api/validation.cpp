@@ -139,6 +139,7 @@ Validation validate_benchmarks(const LogOptions& options, ValidateOptions own) {
     append(imported.notes, result.fit->notes);
   }
   result.comparison = compare(setup, imported.measurements, options.effort);
+  append(imported.notes, unlike_repeats(imported.measurements));
   append(imported.notes, result.comparison.notes);
   std::string failure = apply_gate(result.comparison.points, own);
   return {std::move(result), std::move(imported.notes), std::move(failure)};

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <map>
 
 #include "sim/units/error.hpp"
+#include "sim/units/terminal.hpp"
 #include "sim/units/text.hpp"
 
 namespace hopcast {
@@ -16,39 +16,18 @@ namespace {
 /// A record is sought only this far into a line.
 constexpr std::size_t longest_prefix = 200;
 
-/// The length of the terminal's control sequence (ECMA-48) with which `text` starts.
-std::size_t escape_length(std::string_view text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\n\033", 1));
-  if (line.starts_with("\033]")) {  // a window's title
-    return std::min(line.find('\a'), line.size() - 1) + 1;
-  }
-  const bool has_parameters = line.starts_with("\033[");
-  std::size_t last = has_parameters ? 2 : 1;
-  while (last < line.size() && line[last] >= ' ' && line[last] < (has_parameters ? '@' : '0')) {
-    ++last;
-  }
-  return std::min(last + 1, line.size());
-}
-
-/// The text as it shows: no control sequences, plain spaces, and one kind of line end.
-std::string as_displayed(std::string_view text) {
-  std::string shown;
-  shown.reserve(text.size());
-  while (!text.empty()) {
-    std::size_t length = 1;
-    if (text.front() == '\033') {
-      length = escape_length(text);
-    } else if (text.starts_with("\xC2\xA0")) {
-      shown += ' ';
-      length = 2;
-    } else if (text.front() != '\r') {
-      shown += text.front();
-    } else if (!text.starts_with("\r\n") && !text.starts_with("\r\r") && !shown.ends_with('\n')) {
-      shown += '\n';
+/// Ends each line with a line feed alone. A progress bar's carriage return ends one too.
+std::string with_line_feeds(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (text.front() != '\r') {
+      plain += text.front();
+    } else if (!text.starts_with("\r\n") && !text.starts_with("\r\r") && !plain.ends_with('\n')) {
+      plain += '\n';
     }
-    text.remove_prefix(length);
   }
-  return shown;
+  return plain;
 }
 
 /// A mail program or a web page may have curled the quotation marks, and lengthened the dashes.
@@ -63,19 +42,6 @@ std::string with_plain_marks(std::string_view text) {
     text.remove_prefix(mark == marks.end() ? 1 : mark->first.size());
   }
   return plain;
-}
-
-bool is_in_word(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_' || c == '.';
-}
-
-/// Removes a word or else one mark, with the spaces before it.
-std::string_view take_token(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  const std::string_view token =
-      text.substr(0, std::max<std::size_t>(std::ranges::find_if_not(text, is_in_word) - text.begin(), 1));
-  text.remove_prefix(token.size());
-  return token;
 }
 
 /// What stands before the first record in a line, if there is a record outside a comment or a quotation.
@@ -95,18 +61,6 @@ std::optional<std::string_view> text_before_record(std::string_view line) {
   return std::nullopt;
 }
 
-/// The start of `line` that has the marks of `model`, and any words in place of its words; or nothing.
-std::string_view prefix_like(std::string_view model, std::string_view line) {
-  std::string_view rest = line;
-  for (std::string_view wanted = take_token(model); !wanted.empty(); wanted = take_token(model)) {
-    const std::string_view token = take_token(rest);
-    if (token.empty() || (is_in_word(wanted.front()) ? !is_in_word(token.front()) : token != wanted)) {
-      return {};
-    }
-  }
-  return line.substr(0, line.size() - rest.size());
-}
-
 struct Layout {
   TopologyFormat format = TopologyFormat::unknown;
   /// What stands before the first record.
@@ -120,10 +74,12 @@ Layout find_layout(std::string_view text) {
     if (trim(line).starts_with('{')) {
       break;  // JSON
     }
-    if (const TopologyFormat format = format_of_record(line); format != TopologyFormat::unknown) {
+    const TopologyFormat format = format_of_record(line);
+    if (format == TopologyFormat::dot && line.find('{') == std::string_view::npos) {
+      layout = {format};  // it is a title such as "Graph output" if other records follow
+    } else if (format != TopologyFormat::unknown) {
       return {format};
-    }
-    if (layout.prefix.empty() && !is_shell_prompt(line)) {
+    } else if (layout.format == TopologyFormat::unknown && !is_shell_prompt(line)) {
       if (const std::optional<std::string_view> before = text_before_record(line)) {
         layout = {format_of_record(line.substr(before->size())), *before};
       }
@@ -132,13 +88,15 @@ Layout find_layout(std::string_view text) {
   return layout;
 }
 
-/// Whether the prefixes are the labels of several hosts or ranks that each printed the same records.
+/// Whether the prefixes are the labels of several hosts or ranks that each printed the same fabric. Comments
+/// and messages such as "ibwarn: ..." may differ.
 bool labels_copies(std::string_view text, std::string_view model) {
   std::map<std::string_view, std::size_t> digests;  // sums, since the order depends on the host
   for (const std::string_view line : pieces_of(text, '\n')) {
     const std::string_view prefix = prefix_like(model, line);
     if (const std::string_view rest = trim(line.substr(prefix.size()));
-        format_of_record(rest) != TopologyFormat::unknown) {
+        !prefix.empty() && !rest.empty() && !rest.starts_with('#') &&
+        rest.find(": ") == std::string_view::npos) {
       digests[trim(prefix)] += std::hash<std::string_view>()(rest);
     }
   }
@@ -195,7 +153,7 @@ bool is_shell_prompt(std::string_view line) {
 }
 
 Transcript read_transcript(std::string_view text) {
-  Transcript transcript{.text = as_displayed(text)};
+  Transcript transcript{.text = with_line_feeds(as_displayed(std::string(text)))};
   const Layout layout = find_layout(transcript.text);
   transcript.format = layout.format;
   if (!layout.prefix.empty()) {

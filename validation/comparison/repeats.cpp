@@ -52,7 +52,10 @@ std::vector<std::string> unlike_repeats(std::span<const Measurement> measurement
   for (const Measurement& m : measurements) {
     Experiment curve = m;
     curve.size = Bytes();
-    std::vector<SizeSweep>& sweeps = curves[{std::move(curve), m.statistic}];
+    // The two ranks of a ping-pong see the same time, however a tool repeats it and combines them.
+    const bool is_pair = m.benchmark == "ping-pong" && m.ranks == 2 && m.statistic != Statistic::min;
+    curve.method = is_pair ? Method::loop : m.method;
+    std::vector<SizeSweep>& sweeps = curves[{std::move(curve), is_pair ? Statistic::max : m.statistic}];
     if (sweeps.empty() || sweeps.back().contains(m.size) || sweeps.back().begin()->second->file != m.file) {
       sweeps.emplace_back();
     }

@@ -36,14 +36,14 @@ class ImbReader {
       run_.read(line);
       if (line.text.starts_with("# Benchmarking ")) {
         tables_.push_back({std::string(line.after("Benchmarking")), line.number});
-        table_ = {};
+        current_ = {};
       } else if (line.has("#repetitions")) {
         read_header(line);
       } else if (tables_.empty()) {
         continue;
       } else if (line.text.starts_with('#')) {
         read_comment(tables_.back(), line);
-      } else if (!table_.columns.empty()) {
+      } else if (!current_.columns.empty()) {
         read_row(tables_.back(), line);
       }
     }
@@ -52,32 +52,33 @@ class ImbReader {
 
  private:
   void read_header(const Line& line) {
-    if (tables_.empty()) {
-      tables_.push_back({.title = "IMB",
-                         .line = line.number,
-                         .skipped = "its line \"# Benchmarking\" is missing, so the benchmark is not known; "
-                                    "give the tool's whole output"});
-      table_.is_classified = true;
+    if (tables_.empty() || current_.has_rows) {
+      tables_.push_back(table_without_title("IMB", line, "line \"# Benchmarking\""));
+      current_ = {.is_classified = true};
     }
-    table_.columns = line.fields();
-    if (!std::exchange(table_.is_classified, true)) {
+    current_.columns = line.fields();
+    if (!std::exchange(current_.is_classified, true)) {
       classify(tables_.back());
     }
   }
 
   void read_comment(LogTable& table, const Line& line) {
-    if (!table_.columns.empty()) {
-      table_.columns.clear();
-    } else if (line.has("MODE:")) {
-      table_.is_aggregate = line.after("MODE:") == "AGGREGATE";
-    } else if (table_.is_classified) {
-      return;
+    if (line.has("MODE:")) {
+      current_.is_aggregate = line.after("MODE:") == "AGGREGATE";
+      current_.has_rows = false;
+    } else if (current_.is_classified) {
+      // A rule or another tool's heading ends the rows, and a remark among them does not.
+      if (std::ranges::any_of(
+              std::array{"#--", "#==", "# --", "All processes", "OSU", "nThread", "algbw", "#bytes"},
+              [&line](const char* mark) { return line.has(mark); })) {
+        current_.columns.clear();
+      }
     } else if (line.has("#processes =")) {
       table.ranks = table.job_ranks = line.count_after("=");
     } else if (line.has("groups of") && line.count_after("(") && line.count_after("groups of")) {
-      table_.groups = *line.count_after("(");
+      current_.groups = *line.count_after("(");
       table.ranks = table.job_ranks = static_cast<int>(
-          std::min<std::int64_t>(std::int64_t{table_.groups} * *line.count_after("groups of"), 1 << 30));
+          std::min<std::int64_t>(std::int64_t{current_.groups} * *line.count_after("groups of"), 1 << 30));
     } else if (line.has("additional process") && table.ranks) {
       table.job_ranks = *table.ranks + line.count_after("(").value_or(0);
     } else {  // "# Group 1: 2 3", or such a list's next line
@@ -94,7 +95,7 @@ class ImbReader {
     const auto* const found = std::ranges::find_if(collective_names, [&](std::string_view each) {
       return same_name(each, name) || same_name("i" + std::string(each), name);
     });
-    if (found == collective_names.end() || *found == "reduce-scatter-block") {
+    if (found == collective_names.end()) {
       return false;
     }
     Experiment& experiment = table.experiment;
@@ -103,8 +104,8 @@ class ImbReader {
     if (!same_name(*found, name)) {
       experiment.keys["nonblocking"] = "true";
     }
-    if (table_.groups > 1) {
-      experiment.keys["groups"] = std::to_string(table_.groups);
+    if (current_.groups > 1) {
+      experiment.keys["groups"] = std::to_string(current_.groups);
     }
     if (name != "barrier" && is_switched_on(run_.setting(table, "-sync", "off", {2017, 0}, "on"))) {
       experiment.method = Method::barrier;
@@ -130,7 +131,7 @@ class ImbReader {
     if (!table.ranks) {
       table.skipped = "its number of processes is missing";
     }
-    table_.blocks = std::max(table.ranks.value_or(1) / table_.groups, 1);
+    current_.blocks = std::max(table.ranks.value_or(1) / current_.groups, 1);
   }
 
   bool classify_one_sided(LogTable& table, const std::string& name) const {
@@ -164,7 +165,7 @@ class ImbReader {
   /// Accumulate, for which IMB-RMA prints its only origin's time, and IMB-EXT the range over all ranks.
   bool is_of_rma(const LogTable& table) const {
     if (table.title.ends_with("Accumulate")) {
-      return run_.names_part() ? run_.is_part("RMA") : std::ranges::count(table_.columns, "t[usec]") > 0;
+      return run_.names_part() ? run_.is_part("RMA") : std::ranges::count(current_.columns, "t[usec]") > 0;
     }
     return table.title.find("_put") != std::string::npos || table.title.find("_get") != std::string::npos;
   }
@@ -183,6 +184,7 @@ class ImbReader {
   void classify(LogTable& table) {
     std::string name = lower_case(table.title);
     name.erase(0, name.starts_with("multi-") ? 6 : 0);
+    name.erase(name.size() - (name.ends_with("_pure") ? 5 : 0));  // IMB-NBC, without the overlap
     Experiment& experiment = table.experiment;
     experiment.method = Method::loop;
     if (run_.is_part("MT") || run_.is_part("MPI-IO")) {
@@ -204,9 +206,9 @@ class ImbReader {
       table.skipped = "the benchmark is unknown";
     }
     settle_rank_order(table);
-    if (table_.groups > 1 && name.starts_with("ping")) {
+    if (current_.groups > 1 && name.starts_with("ping")) {
       pair_up(table);
-    } else if (table_.groups > 1 && !experiment.collective()) {
+    } else if (current_.groups > 1 && !experiment.collective()) {
       table.skipped = "this benchmark is not modelled in several groups";
     }
     if (run_.is_on_gpus()) {
@@ -249,14 +251,14 @@ class ImbReader {
     }
   }
 
-  void read_row(LogTable& table, const Line& line) const {
+  void read_row(LogTable& table, const Line& line) {
     const std::vector<std::string_view> fields = line.fields();
     if (!size_in(fields.front())) {
       return;
     }
-    const auto field = [&](std::string_view name) { return field_named(table_.columns, fields, name); };
+    const auto field = [&](std::string_view name) { return field_named(current_.columns, fields, name); };
     const std::optional<Bytes> bytes = field("#bytes").empty() ? Bytes() : size_in(field("#bytes"));
-    if (!bytes || *bytes > largest_message / table_.blocks || fields.size() != table_.columns.size()) {
+    if (!bytes || *bytes > largest_message / current_.blocks || fields.size() != current_.columns.size()) {
       table.unread.push_back(line);
       return;
     }
@@ -264,12 +266,13 @@ class ImbReader {
       table.failed.push_back(line);
       return;
     }
-    const Bytes size = *bytes * table_.blocks;
+    current_.has_rows = true;
+    const Bytes size = *bytes * current_.blocks;
     Experiment& experiment = table.experiment;
-    if (table_.is_aggregate) {
+    if (current_.is_aggregate) {
       experiment.keys["window"] = field("#repetitions");
     }
-    if (experiment.flag("acknowledged") && !table_.is_aggregate) {
+    if (experiment.flag("acknowledged") && !current_.is_aggregate) {
       const double messages = static_cast<double>(experiment.window()) * table.ranks.value_or(2) /
                               (experiment.flag("bidirectional") ? 1 : 2);
       table.add(line, size, Statistic::max, time_at(number_in(field("Msg/sec")), messages * 1e6));
@@ -294,11 +297,13 @@ class ImbReader {
     int blocks = 1;
     bool is_aggregate = false;
     bool is_classified = false;
+    /// Since its title or its last "MODE:".
+    bool has_rows = false;
   };
 
   LogTables tables_;
   ImbRun run_;
-  OpenTable table_;
+  OpenTable current_;
 };
 
 }  // namespace

@@ -2,48 +2,52 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "sim/units/text.hpp"
+
 namespace hopcast {
 
 void ImbRun::read(const Line& line) {
   if (!line.text.starts_with('#')) {
-    return;
-  }
-  if (line.has("MPI Benchmark") && line.has(" part")) {
+    prompts_.read(line);
+  } else if (line.has("All processes entering")) {
+    *this = {};
+  } else if (line.has("MPI Benchmark") && line.has(" part")) {
     *this = {};
     const std::string_view banner = line.after("MPI Benchmark");
     version_ = version_in(banner.substr(0, banner.find(',')));
     part_ = line.after(",");
   } else if (line.has("Calling sequence was")) {
-    arguments_.clear();
+    command_.arguments.clear();
     is_in_calling_sequence_ = true;
   } else if (line.has("MPI_Datatype")) {
     (line.has("for reductions") ? reduced_datatype_ : datatype_) = line.after(":");
     is_in_calling_sequence_ = false;
   } else if (line.has("Minimum message") || line.has("List of Benchmarks") || line.has("# Benchmarking")) {
     is_in_calling_sequence_ = false;
+    if (std::optional<BenchmarkCommand> typed = prompts_.take(); typed && command_.arguments.empty()) {
+      command_ = std::move(*typed);
+      part_ = version_ ? part_ : command_.program;
+    }
   } else if (is_in_calling_sequence_ || line.has("IMB-")) {
-    if (!is_in_calling_sequence_) {  // an excerpt that begins with the command
-      arguments_.clear();
-      is_in_calling_sequence_ = true;
-    }
-    for (const std::string_view word : Line{line.number, line.after("#")}.fields()) {
-      constexpr std::size_t most_arguments = 1024;
-      if (arguments_.size() < most_arguments) {
-        arguments_.push_back(word);
-      }
-      if (const std::size_t program = word.rfind("IMB-"); !version_ && program != std::string_view::npos) {
-        part_ = word.substr(program);
-      }
-    }
+    read_calling_sequence(line);
   }
 }
 
-std::optional<std::string_view> ImbRun::flag(std::string_view name) const {
-  std::optional<std::string_view> value;
-  for (std::size_t index = 0; index + 1 < arguments_.size(); ++index) {
-    value = arguments_[index] == name ? arguments_[index + 1] : value;
+void ImbRun::read_calling_sequence(const Line& line) {
+  if (!std::exchange(is_in_calling_sequence_, true)) {  // an excerpt that begins with the command
+    command_.arguments.clear();
   }
-  return value;
+  for (const std::string_view word : words_of(line.after("#"))) {
+    constexpr std::size_t most_arguments = 1024;
+    if (command_.arguments.size() < most_arguments) {
+      command_.arguments.push_back(word);
+    }
+    if (const std::size_t program = word.rfind("IMB-"); !version_ && program != std::string_view::npos) {
+      part_ = word.substr(program);
+    }
+  }
 }
 
 std::string_view ImbRun::setting(LogTable& table, std::string_view name, std::string_view before,
@@ -52,7 +56,7 @@ std::string_view ImbRun::setting(LogTable& table, std::string_view name, std::st
     return *given;
   }
   const std::string_view value = version_.value_or(change) < change ? before : since;
-  if (!version_ || arguments_.empty()) {
+  if (!version_ || command_.arguments.empty()) {
     table.note(fmt::format("its {} is missing, so {} {} is assumed",
                            version_ ? "calling sequence" : "version", name, value));
   }

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "validation/readers/benchmark_command.hpp"
 #include "validation/readers/log.hpp"
 
 namespace hopcast {
@@ -20,7 +21,7 @@ class ImbRun {
   bool is_on_gpus() const { return is_part("GPU") && flag("-mem_alloc_type") != "cpu"; }
 
   /// The value of a flag in the calling sequence.
-  std::optional<std::string_view> flag(std::string_view name) const;
+  std::optional<std::string_view> flag(std::string_view name) const { return command_.value({name}); }
   /// The value of a flag, or else its default, which changed from `before` to `since` in the version
   /// `change`. If the log leaves the value open, the table gets a note.
   std::string_view setting(LogTable& table, std::string_view name, std::string_view before,
@@ -29,9 +30,12 @@ class ImbRun {
   std::string_view datatype(bool of_reductions) const;
 
  private:
+  void read_calling_sequence(const Line& line);
+
   std::optional<ToolVersion> version_;
   std::string_view part_;
-  std::vector<std::string_view> arguments_;
+  BenchmarkCommand command_;
+  CommandAbove prompts_{"IMB-"};
   bool is_in_calling_sequence_ = false;
   std::string_view datatype_ = "MPI_BYTE";
   std::string_view reduced_datatype_ = "MPI_FLOAT";

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "sim/units/error.hpp"
+#include "sim/units/terminal.hpp"
 #include "sim/units/text.hpp"
 #include "validation/readers/row_placement.hpp"
 
@@ -14,6 +15,46 @@ namespace hopcast {
 namespace {
 
 constexpr const char* without_rows = "it has no row with a time";
+
+/// How many numbers end a line. Text may be glued to the first of them.
+std::size_t numbers_at_end(std::span<const std::string_view> fields) {
+  std::size_t words = fields.size();
+  while (words > 0 && number_in(fields[words - 1])) {
+    --words;
+  }
+  const bool is_glued = words > 0 && is_digits(fields[words - 1].substr(fields[words - 1].size() - 1));
+  return fields.size() - words + (is_glued ? 1 : 0);
+}
+
+/// Whether a line with decimals is all numbers, or ends in as many as `row` does.
+bool looks_like_a_row(const Line& line, std::string_view row) {
+  const std::vector<std::string_view> fields = line.fields();
+  const std::size_t numbers = numbers_at_end(fields);
+  return numbers >= 2 && line.has(".") && !line.text.starts_with('#') &&
+         ((numbers == fields.size() && size_in(fields.front())) || numbers == numbers_at_end(words_of(row)));
+}
+
+/// Gives each line that looks like a row, and that no reader has taken, to the table above it.
+void find_stray_rows(std::span<const Line> lines, LogTables& tables) {
+  std::vector<bool> is_taken(std::ranges::max(lines, {}, &Line::number).number + 1);
+  for (const LogTable& table : tables) {
+    for (const Measurement& row : table.rows) {
+      is_taken[row.line] = true;
+    }
+    for (const auto* others : {&table.unread, &table.failed, &table.stray}) {
+      std::ranges::for_each(*others, [&is_taken](const Line& line) { is_taken[line.number] = true; });
+    }
+  }
+  std::string_view last_taken;  // perftest's server repeats its client's row
+  for (const Line& line : lines) {
+    if (is_taken[line.number]) {
+      last_taken = line.text;
+    } else if (line.text != last_taken && looks_like_a_row(line, last_taken)) {
+      const auto next = std::ranges::upper_bound(tables, line.number, {}, &LogTable::line);
+      (next == tables.begin() ? *next : next[-1]).stray.push_back(line);
+    }
+  }
+}
 
 LogTables tables_in(std::string_view text, const Source& source) {
   const std::vector<Line> lines = lines_of(text);
@@ -28,7 +69,11 @@ LogTables tables_in(std::string_view text, const Source& source) {
   if (!std::ranges::is_sorted(tables, {}, &LogTable::line)) {
     std::ranges::stable_sort(tables, {}, &LogTable::line);
   }
-  tables = tables.empty() ? read_measurement_csv(text) : std::move(tables);
+  if (!tables.empty()) {
+    find_stray_rows(lines, tables);
+    return tables;
+  }
+  tables = read_measurement_csv(text);
   tables = tables.empty() ? read_netpipe(lines) : std::move(tables);
   if (tables.empty()) {
     throw InputError(
@@ -44,18 +89,21 @@ bool selects(const std::vector<T>& wanted, const T& value) {
 }
 
 void select_and_place(LogTable& table, const Source& source) {
-  const bool had_rows = !table.rows.empty();
+  const std::string benchmark = table.rows.empty() ? "" : table.rows.front().benchmark;
   std::erase_if(table.rows, [&](const Measurement& row) {
     return !source.benchmarks.empty() &&
            std::ranges::none_of(source.benchmarks,
                                 [&](const std::string& name) { return same_name(name, row.benchmark); });
   });
-  if (!table.rows.empty()) {
-    place_rows(table, source);
+  if (table.rows.empty()) {
+    table.skipped =
+        benchmark.empty() ? without_rows : fmt::format("it is of {}, which is not selected", benchmark);
+    return;
   }
+  place_rows(table, source);
   std::erase_if(table.rows, [&](const Measurement& row) { return !selects(source.ranks, row.ranks); });
   if (table.rows.empty()) {
-    table.skipped = had_rows ? "it is not selected" : without_rows;
+    table.skipped = "it is not selected";
   }
 }
 
@@ -71,6 +119,8 @@ std::vector<std::string> notes_on_rows(LogTable& table) {
   const auto cut = std::ranges::stable_partition(table.unread, std::not_fn(&Line::is_cut));
   tell({table.unread.begin(), cut.begin()}, "without a time");
   tell(cut, "cut within a number");
+  std::ranges::sort(table.stray, {}, &Line::number);
+  tell(table.stray, "that no header or order of sizes fits");
   tell(table.failed, "whose data failed the benchmark's check");
   return notes;
 }
@@ -195,7 +245,8 @@ Imported import_logs(std::span<const Source> sources) {
     for (const std::string& name : source.benchmarks) {
       in_context("benchmark", [&] { return benchmark_named(name); });
     }
-    const std::string text = plain_text(read_text_file(source.file, longest_log_file));
+    const std::string text =
+        without_repeated_tags(as_displayed(read_text_file(source.file, longest_log_file)));
     in_context(source.file.string(), [&] { import_file(source, text, imported); });
   }
   return imported;

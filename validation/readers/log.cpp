@@ -63,6 +63,13 @@ std::optional<ToolVersion> version_in(std::string_view text) {
   return ToolVersion(*major, 0);
 }
 
+LogTable table_without_title(const char* tool, const Line& header, std::string_view title) {
+  return {.title = tool,
+          .line = header.number,
+          .skipped = fmt::format(
+              "its {} is missing, so the benchmark is not known; give the tool's whole output", title)};
+}
+
 std::optional<std::string_view> datatype_like(std::string_view name) {
   const std::string lower = lower_case(name);
   name = std::string_view(lower).substr(lower.starts_with("mpi_") ? 4 : 0);
@@ -106,7 +113,7 @@ std::optional<std::vector<std::string_view>> LogTable::row(const Line& source, s
     return fields;
   }
   if (size) {
-    unread.push_back(source);
+    (fields.size() == columns && !source.is_cut ? stray : unread).push_back(source);
   }
   return std::nullopt;
 }

@@ -9,31 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "validation/readers/log_lines.hpp"
 #include "validation/readers/measurement.hpp"
 
 namespace hopcast {
-
-/// A line of a log, trimmed, and without the prefix that a launcher or a logger put before it.
-struct Line {
-  int number;
-  std::string_view text;
-  /// The line is a row whose last number has lost digits.
-  bool is_cut = false;
-
-  /// The line's words, split at blanks.
-  std::vector<std::string_view> fields() const;
-  bool has(std::string_view part) const { return text.find(part) != std::string_view::npos; }
-  /// What follows `part`, trimmed; empty without it.
-  std::string_view after(std::string_view part) const;
-  /// The whole number that follows `part`.
-  std::optional<int> count_after(std::string_view part) const;
-};
-
-/// Removes a terminal's control sequences, and makes plain spaces of a web page's.
-std::string plain_text(std::string text);
-
-/// The lines of `text` that are not empty.
-std::vector<Line> lines_of(std::string_view text);
 
 /// A finite number as C prints it.
 std::optional<double> number_in(std::string_view field);
@@ -79,6 +58,8 @@ struct LogTable {
   std::vector<int> rank_order;
   /// A row's size is the sum of all ranks' blocks, until `divide_sizes` is told their number.
   bool has_total_sizes = false;
+  /// Lines of numbers in or after the table that are no rows of it, nor of another.
+  std::vector<Line> stray;
 
   /// Adds a row. If the line is cut, or the time is missing or not positive, the line goes to `unread`
   /// instead.
@@ -94,6 +75,9 @@ struct LogTable {
   void note(std::string text);
   void note_gpu_buffers() { note("its buffers are on a GPU, which is not modelled"); }
 };
+
+/// A table that is skipped because nothing above its header names its benchmark.
+LogTable table_without_title(const char* tool, const Line& header, std::string_view title = "title");
 
 /// The workloads' name for a datatype of MPI or NCCL, or for one of the same size.
 std::optional<std::string_view> datatype_like(std::string_view name);

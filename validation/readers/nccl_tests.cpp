@@ -1,4 +1,4 @@
-// NVIDIA's nccl-tests. The time is that of the out-of-place call, as the mean over ranks.
+// NVIDIA's nccl-tests. The time is that of the out-of-place call, by default as the mean over ranks.
 
 #include <fmt/format.h>
 
@@ -8,6 +8,7 @@
 #include <set>
 
 #include "sim/units/text.hpp"
+#include "validation/readers/benchmark_command.hpp"
 #include "validation/readers/row_placement.hpp"
 
 namespace hopcast {
@@ -48,6 +49,8 @@ struct NcclRun {
   std::vector<ListedRank> ranks;
   std::vector<std::string_view> columns;
   std::vector<Line> rows;
+  Statistic statistic = Statistic::mean;
+  std::ptrdiff_t headers = 0;
   bool has_ended = false;
   bool has_wrong_values = false;
 
@@ -74,7 +77,10 @@ void add_programs_in(std::string_view text, std::set<const NcclProgram*>& progra
     const std::string_view head = text.substr(0, at + suffix.size());
     const auto* const program = std::ranges::find_if(
         nccl_programs, [head](const NcclProgram& each) { return head.ends_with(each.name); });
-    if (program != nccl_programs.end()) {
+    constexpr std::size_t longest_name = 255;
+    const std::string_view rest = text.substr(at, longest_name);
+    const bool is_folder = rest.find('/') < rest.find_first_of(" \t");
+    if (program != nccl_programs.end() && !is_folder) {
       programs.insert(program);
     }
   }
@@ -150,9 +156,24 @@ void name_benchmark(NcclRun& run, std::string_view given, int ranks) {
     table.question = fmt::format("does not name its collective{}{}; give `benchmarks`",
                                  fitting.empty() ? "" : ", and could be ", fmt::join(fitting, " or "));
   }
-  if (!name.empty() && ranks > 0 && std::ranges::count(fitting, name) == 0) {
-    table.note(fmt::format("its bandwidths are not those of {} on {}; is its list of ranks whole?", name,
-                           counted(ranks, "rank")));
+}
+
+/// The ratio of the two bandwidths shows how many ranks ran.
+void check_rank_count(NcclRun& run, int ranks) {
+  LogTable& table = run.table;
+  const auto fits = [&](int count) {
+    return std::ranges::count(fitting_benchmarks(run, count), table.experiment.benchmark) > 0;
+  };
+  if (fits(ranks)) {
+    return;
+  }
+  const std::string misfit = fmt::format("its bandwidths are not those of {} on {}",
+                                         table.experiment.benchmark, counted(ranks, "rank"));
+  if (std::ranges::any_of(std::array{ranks + 1, 2 * ranks, 3 * ranks, 4 * ranks, 8 * ranks}, fits)) {
+    table.skipped =
+        misfit + ", but of more; delete its partial list of ranks, and give `nodes` and `ranks_per_node`";
+  } else {
+    table.note(misfit + "; is its list of ranks whole?");
   }
 }
 
@@ -266,7 +287,7 @@ void read_nccl_row(NcclRun& run, const Line& line) {
   if (is_reduction(operation) && run.has_column("redop") && field("redop") != "sum") {
     table.note("its reductions other than sums are taken as sums");
   }
-  table.add(line, size_in(fields.front()).value_or(Bytes()), Statistic::mean, number_in(field("time")));
+  table.add(line, size_in(fields.front()).value_or(Bytes()), run.statistic, number_in(field("time")));
 }
 
 void finish(NcclRun& run, std::string_view benchmark) {
@@ -284,6 +305,9 @@ void finish(NcclRun& run, std::string_view benchmark) {
   const std::optional<Collective> operation = table.experiment.collective();
   if (table.experiment.benchmark.empty()) {
     return;
+  }
+  if (ranks > 0) {
+    check_rank_count(run, ranks);
   }
   if (!operation) {
     table.experiment.keys["steps"] = "1";
@@ -304,20 +328,30 @@ void finish(NcclRun& run, std::string_view benchmark) {
   }
 }
 
+void set_statistic(NcclRun& run, std::optional<std::string_view> average) {
+  if (average == "0") {
+    run.table.note("its times are rank 0's, and are taken as the mean over ranks");
+  } else if (average == "2" || average == "3") {
+    run.statistic = average == "2" ? Statistic::min : Statistic::max;
+  }
+}
+
 class NcclReader {
  public:
   explicit NcclReader(std::string_view benchmark) : benchmark_(benchmark) {}
 
   LogTables read(std::span<const Line> lines) {
     for (const Line& line : lines) {
+      commands_.read(line);
       if (line.has("nThread") && line.has("nGpus")) {
-        begin_run(line);
+        read_settings(line);
       } else if (line.has("Collective test starting:")) {
         own_name_ = line.after("starting:");
-      } else if (line.has("_perf") && !line.has("concluded")) {
-        add_programs_in(line.text, mentioned_);
+        own_name_line_ = line.number;
       } else if (line.has("Rank ") && line.has(" Pid ") && line.has(" on ") && line.has(" device ")) {
         read_rank(line);
+      } else if (line.has("_perf") && !line.has("concluded")) {
+        add_programs_in(line.text, mentioned_);
       } else if (line.has("algbw") && line.has("busbw") && line.has("count")) {
         read_header(line);
       } else if (run_) {
@@ -341,6 +375,18 @@ class NcclReader {
     return run_.emplace(NcclRun{{"nccl-tests", line.number, {.method = Method::loop}}});
   }
 
+  void read_settings(const Line& line) {
+    // A run that crashed before its table must not name the next. Copies that start together print their
+    // settings on adjacent lines.
+    if (run_ && run_->columns.empty() && own_name_line_ < run_->table.line &&
+        line.number > run_->table.line + 1) {
+      own_name_ = {};
+    }
+    if (NcclRun& run = begin_run(line); line.count_after("agg iters:") > 1) {
+      run.table.note("it launches its calls in groups, and is taken as a loop of single calls");
+    }
+  }
+
   void read_rank(const Line& line) {
     NcclRun& run = !run_ || run_->has_ended ? begin_run(line) : *run_;
     const std::string_view host = line.after(" on ");
@@ -349,9 +395,13 @@ class NcclReader {
   }
 
   void read_header(const Line& line) {
-    const bool goes_on = run_ && !run_->has_ended && (run_->rows.empty() || !run_->ranks.empty());
+    // Each copy of a program without MPI has a rank 0 and a header.
+    const bool goes_on =
+        run_ && !run_->has_ended &&
+        (run_->rows.empty() || run_->headers < std::ranges::count(run_->ranks, 0, &ListedRank::rank));
     NcclRun& run = goes_on ? *run_ : begin_run(line);
-    if (run.columns.empty()) {
+    if (++run.headers == 1) {
+      set_statistic(run, commands_.take().value_or(BenchmarkCommand()).value({"-a", "--average"}));
       run.own_name = std::exchange(own_name_, {});
       run.mentioned = std::exchange(mentioned_, {});
       run.columns = words_of(line.text.substr(line.text.starts_with('#') ? 1 : 0));
@@ -376,6 +426,8 @@ class NcclReader {
   std::optional<NcclRun> run_;
   /// What the lines since the last table say of the next.
   std::string_view own_name_;
+  int own_name_line_ = 0;
+  CommandAbove commands_{"_perf"};
   std::set<const NcclProgram*> mentioned_;
 };
 

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/units/text.hpp"
+#include "validation/readers/benchmark_command.hpp"
 #include "validation/readers/log.hpp"
 
 namespace hopcast {
@@ -50,9 +52,28 @@ void read_console(LogTable& table, const Line& line) {
   const std::vector<std::string_view> fields = line.fields();
   if (const std::optional<Bytes> size = size_in(fields[1].substr(2)); size && table.rows.empty()) {
     table.add(line, *size, Statistic::max, number_in(fields[0].substr(2)));
-    table.notes.emplace_back(
+    table.note(
         "the console shows running fits, and of the times only the first size's; import the file that -o "
         "names for all of them");
+  }
+}
+
+/// The patterns 1toN and Nto1 print rows like those of one_one, so only the banner's command tells them
+/// apart.
+void check_command(LogTable& table, const std::optional<BenchmarkCommand>& command) {
+  const bool is_one_one = table.title.ends_with("one_one");
+  if (!command) {
+    if (is_one_one) {
+      table.note("its banner is missing, so the pattern one_one over MPI is assumed");
+    }
+    return;
+  }
+  if (const std::string_view pattern = command->value({"-x", "--com_pattern"}).value_or("one_one");
+      is_one_one && pattern != "one_one") {
+    table.skipped = fmt::format("its pattern {} is not modelled", quote(pattern));
+  }
+  if (const std::string_view mode = command->value({"-m", "--mode"}).value_or("mpi"); mode != "mpi") {
+    table.note(fmt::format("it measures the mode {}, and is taken as MPI", quote(mode)));
   }
 }
 
@@ -61,17 +82,20 @@ void read_console(LogTable& table, const Line& line) {
 LogTables read_netgauge(std::span<const Line> lines) {
   LogTables tables;
   std::optional<int> ranks;
+  std::optional<BenchmarkCommand> command;
   void (*read_row)(LogTable&, const Line&) = nullptr;
   for (const Line& line : lines) {
     if (line.has("Netgauge v")) {
       ranks = line.count_after("(P=");
+      command = BenchmarkCommand{{}, words_of(line.text.substr(0, line.text.rfind(')')))};
       read_row = nullptr;
     } else if (line.text.starts_with("# size n PRTT")) {
-      begin_table(tables, "Netgauge loggp", line, 2);
+      check_command(begin_table(tables, "Netgauge loggp", line, 2), command);
       read_row = read_round_trips;
     } else if (line.has(" bytes ") && line.has("->") && line.text.ends_with("Mbit/s")) {
-      if (read_row != read_ping_pong) {
-        begin_table(tables, "Netgauge one_one", line, ranks);
+      if (read_row != read_ping_pong || (!tables.back().rows.empty() &&
+                                         size_in(line.fields().front()) == tables.back().rows.front().size)) {
+        check_command(begin_table(tables, "Netgauge one_one", line, ranks), command);
         read_row = read_ping_pong;
       }
       read_row(tables.back(), line);

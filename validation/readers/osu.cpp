@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "sim/units/text.hpp"
+#include "validation/readers/benchmark_command.hpp"
 #include "validation/readers/log.hpp"
 
 namespace hopcast {
@@ -149,14 +150,13 @@ class OsuReader {
  public:
   LogTables read(std::span<const Line> lines) {
     for (const Line& line : lines) {
+      commands_.read(line);
       if (line.text.starts_with("# OSU ") && line.has("Test")) {
-        classify(tables_.emplace_back(LogTable{std::string(line.after("#")), line.number}));
-        columns_.clear();
-        is_open_ = true;
-        names_buffers_ = names_datatype_ = false;
+        read_title(line);
       } else if (std::vector<std::string> columns = header_in(line); !columns.empty()) {
         read_header(line, std::move(columns));
-      } else if (line.has("# Benchmarking") || line.has("#bytes") || line.has("algbw")) {
+      } else if (line.has("# Benchmarking") || line.has("#bytes") || line.has("algbw") ||
+                 (line.text.starts_with("# Size") && !columns_.empty())) {
         is_open_ = false;  // another tool's output
       } else if (is_open_ && (line.text.starts_with('#') || line.has("[ pairs:"))) {
         read_setting(line);
@@ -184,17 +184,52 @@ class OsuReader {
     return is_header ? columns : std::vector<std::string>();
   }
 
+  void read_title(const Line& line) {
+    follows_bare_title_ = is_open_ && tables_.back().rows.empty() && tables_.back().title != line.after("#");
+    LogTable& table = tables_.emplace_back(LogTable{std::string(line.after("#")), line.number});
+    classify(table);
+    columns_.clear();
+    is_open_ = true;
+    names_buffers_ = names_datatype_ = names_window_ = false;
+    if (const std::optional<BenchmarkCommand> command = commands_.take()) {
+      read_command(table, *command);
+    }
+  }
+
+  void read_command(LogTable& table, const BenchmarkCommand& command) {
+    Experiment& experiment = table.experiment;
+    const std::string program = letters_of(command.program.substr(0, command.program.find('.')));
+    if (experiment.keys.contains("window")) {
+      const std::string_view window = command.value({"-W", "--window-size"}).value_or("64");
+      names_window_ = program.find("bw") != std::string::npos && is_digits(window, 7);
+      experiment.keys["window"] = names_window_ ? window : "64";
+    }
+    const std::string kind = experiment.flag("nonblocking") ? "osui" : "osu";
+    if (!experiment.collective() || program != kind + letters_of(experiment.benchmark)) {
+      return;
+    }
+    table.ranks = table.job_ranks = command.ranks;
+    const std::string_view root = command.value({"-k", "--root-rank"}).value_or("fixed:0");
+    experiment.shifts_root = has_root(*experiment.collective()) && root == "rotate";
+    if (const std::optional<int> rank = Line{table.line, root}.count_after("fixed:");
+        rank && has_root(*experiment.collective())) {
+      experiment.keys["root"] = std::to_string(*rank);
+    }
+  }
+
+  /// Only another datatype's header may follow a table's rows without a title of its own.
   void read_header(const Line& line, std::vector<std::string> columns) {
+    is_open_ = is_open_ && tables_.back().rows.empty();
     if (!is_open_) {
-      if (line.text.starts_with("# Size")) {
-        tables_.push_back({.title = "OSU",
-                           .line = line.number,
-                           .skipped = "its title is missing, so the benchmark is not known; give the tool's "
-                                      "whole output"});
+      if (line.text.starts_with("# Size") || line.text.starts_with("# Avg")) {
+        tables_.push_back(table_without_title("OSU", line));
       }
       return;
     }
-    LogTable& table = empty_table(line);
+    LogTable& table = tables_.back();
+    if (follows_bare_title_ && !columns_.empty() && !names_datatype_) {
+      table.skipped = "it interleaves the output of several jobs";
+    }
     columns_ = std::move(columns);
     if (std::ranges::count(columns_, "transmitsize") > 0) {
       table.skipped = "derived datatypes are not modelled";
@@ -227,12 +262,12 @@ class OsuReader {
     }
     if (const std::optional<int> window = line.count_after("window size:")) {
       table.experiment.keys["window"] = std::to_string(*window);
+      names_window_ = true;
     } else if (line.has("window size: varied")) {
       table.skipped = "a table with a column for each window is not read; run it without -V";
     }
     if (line.has("Synchronization:")) {
-      table.experiment.keys["sync"] = named(std::string(line.text), {{"lock_all", "lock"},
-                                                                     {"lock", "lock"},
+      table.experiment.keys["sync"] = named(std::string(line.text), {{"lock", "lock"},
                                                                      {"flush_local", "flush-local"},
                                                                      {"flush", "flush"},
                                                                      {"fence", "fence"},
@@ -249,6 +284,9 @@ class OsuReader {
     Experiment& experiment = table.experiment;
     if (!names_buffers_ && !accelerator_in(letters_of(table.title)).empty()) {
       table.note_gpu_buffers();
+    }
+    if (experiment.keys.contains("window") && !names_window_) {
+      table.note("it shows no window or command, so OSU's default of 64 messages is assumed");
     }
     if (experiment.traits().is_one_sided && experiment.keys.emplace("sync", "pscw").second) {
       table.note("it names no synchronization, so post, start, complete and wait are assumed");
@@ -304,10 +342,14 @@ class OsuReader {
   }
 
   LogTables tables_;
+  CommandAbove commands_{"osu_"};
   std::vector<std::string> columns_;
   /// The last title's tables may go on.
   bool is_open_ = false;
+  /// The title before the last is another benchmark's, and has no rows.
+  bool follows_bare_title_ = false;
   bool names_buffers_ = false;
+  bool names_window_ = false;
   bool names_datatype_ = false;
 };
 

@@ -1,8 +1,12 @@
 // The verbs benchmarks of linux-rdma/perftest. A send's or a write's latency is half a round trip, and a
 // read's or an atomic's a whole one. Bandwidths are read from the message rate, which has one unit.
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "validation/readers/benchmark_command.hpp"
 #include "validation/readers/log.hpp"
 
 namespace hopcast {
@@ -21,7 +25,7 @@ LogTable table_of(const Line& title) {
   if (title.has("Atomic")) {
     experiment.keys["verb"] = "atomic";
   } else if (title.has("Send")) {
-    table.notes.emplace_back("a send on bare verbs is taken as a write");
+    table.note("a send on bare verbs is taken as a write");
   }
   experiment.method = Method::loop;
   if (title.has("Multicast")) {
@@ -63,13 +67,16 @@ void read_perftest_row(LogTable& table, const std::vector<std::string>& columns,
     return;
   }
   // The message rate serves where it has more digits than the bandwidth.
-  const double messages = table.experiment.flag("bidirectional") ? 128 : 64;
-  const std::optional<double> rate = value("MsgRate[Mpps]");
-  std::optional<double> time = time_at(rate, messages);
+  const auto messages =
+      static_cast<double>(table.experiment.window() * (table.experiment.flag("bidirectional") ? 2 : 1));
+  const std::string_view rate = field_named(columns, fields, "MsgRate[Mpps]");
+  constexpr std::size_t all_digits = std::string_view("0.123456").size();
+  const bool is_precise = number_in(rate) > 0.1 && rate.size() >= all_digits;
+  std::optional<double> time = time_at(number_in(rate), messages);
   for (const auto& [name, bytes_per_us] : {std::pair("BWaverage[MB/sec]", 1.048576),
                                            {"BWaverage[MiB/sec]", 1.048576},
                                            {"BWaverage[Gb/sec]", 1e3 / 8}}) {
-    if (!(rate > 0.1) && value(name)) {
+    if (!is_precise && value(name)) {
       time = time_at(value(name), messages * static_cast<double>(size->count()) / bytes_per_us);
     }
   }
@@ -82,45 +89,85 @@ bool is_bare_row(const Line& line) {
          std::ranges::all_of(fields, [](auto f) { return number_in(f).has_value(); });
 }
 
+class PerftestReader {
+ public:
+  LogTables read(std::span<const Line> lines) {
+    for (const Line& line : lines) {
+      commands_.read(line);
+      shows_gpu_ = shows_gpu_ || line.has("GPU buffer") || line.has("--use_cuda") || line.has("--use_rocm") ||
+                   line.has("Using ROCm");
+      if (is_title(line)) {
+        read_title(line);
+      } else if (line.text.starts_with("#bytes") && line.has("#iterations") && !tables_.empty()) {
+        read_header(line);
+      } else if (!tables_.empty()) {
+        read_other(tables_.back(), line);
+      }
+    }
+    return std::move(tables_);
+  }
+
+ private:
+  void read_title(const Line& line) {
+    has_both_sides_ = !tables_.empty() && tables_.back().rows.empty() && tables_.back().title == line.text;
+    if (!has_both_sides_) {
+      tables_.push_back(table_of(line));
+    }
+    const std::optional<BenchmarkCommand> command = commands_.take();
+    if (command && command->has({"-C", "--report-cycles"}) && line.has("Latency")) {
+      tables_.back().skipped = "its times are in processor cycles; run it without -C";
+    }
+    columns_.clear();
+    last_row_ = {};
+    headers_ = 0;
+  }
+
+  void read_header(const Line& line) {
+    if (++headers_ > (has_both_sides_ ? 2 : 1) && !tables_.back().rows.empty()) {
+      tables_.push_back(table_without_title("perftest", line));
+    }
+    columns_ = perftest_columns(line);
+    if (std::exchange(shows_gpu_, false)) {
+      tables_.back().note_gpu_buffers();
+    }
+  }
+
+  void read_other(LogTable& table, const Line& line) {
+    if (line.after("Dual-port").starts_with(": ON")) {
+      table.note("its rate is the sum of two ports, and is taken as one port's");
+    } else if (const std::optional<int> depth = line.has("TX depth") ? line.count_after(":") : std::nullopt) {
+      if (table.experiment.traits().times_bandwidth && table.rows.empty() &&
+          depth < table.experiment.window()) {
+        table.note(fmt::format("its TX depth of {} may limit its rate, and is not modelled", *depth));
+      }
+    } else if (line.text.starts_with("-----") && !table.rows.empty()) {
+      columns_.clear();
+    } else if (!columns_.empty() && !(has_both_sides_ && line.text == last_row_)) {
+      read_perftest_row(table, columns_, line);
+      last_row_ = line.text;
+    }
+  }
+
+  LogTables tables_;
+  CommandAbove commands_{"ib_"};
+  std::vector<std::string> columns_;
+  int headers_ = 0;
+  /// Where the server's and the client's output are interleaved, the server repeats the client's last row.
+  bool has_both_sides_ = false;
+  std::string_view last_row_;
+  bool shows_gpu_ = false;
+};
+
 }  // namespace
 
 LogTables read_perftest(std::span<const Line> lines) {
-  LogTables tables;
-  std::vector<std::string> columns;
-  // Where the server's and the client's output are interleaved, the server repeats the client's last row.
-  bool has_both_sides = false;
-  std::string_view last_row;
-  for (const Line& line : lines) {
-    if (is_title(line)) {
-      has_both_sides = !tables.empty() && tables.back().rows.empty() && tables.back().title == line.text;
-      if (has_both_sides) {
-        tables.pop_back();
-      }
-      tables.push_back(table_of(line));
-      columns.clear();
-      last_row = {};
-    } else if (tables.empty()) {
-      continue;
-    } else if (line.text.starts_with("#bytes") && line.has("#iterations")) {
-      columns = perftest_columns(line);
-    } else if (line.after("Dual-port").starts_with(": ON")) {
-      tables.back().note("its rate is the sum of two ports, and is taken as one port's");
-    } else if (line.text.starts_with("-----") && !tables.back().rows.empty()) {
-      columns.clear();
-    } else if (!columns.empty() && !(has_both_sides && line.text == last_row)) {
-      read_perftest_row(tables.back(), columns, line);
-      last_row = line.text;
-    }
-  }
+  LogTables tables = PerftestReader().read(lines);
   const auto bare = std::ranges::find_if(lines, is_bare_row);
   if (tables.empty() && bare != lines.end() && std::ranges::any_of(lines, [](const Line& line) {
         return line.has("perftest") || line.has("#iterations") || line.has("ib_write_") ||
                line.has("ib_read_");
       })) {
-    tables.push_back({.title = "perftest",
-                      .line = bare->number,
-                      .skipped = "its title or header is missing, so neither the verb nor the unit is known; "
-                                 "give the tool's whole output"});
+    tables.push_back(table_without_title("perftest", *bare, "title or header"));
   }
   return tables;
 }

@@ -9,6 +9,7 @@
 #include <regex>
 
 #include "sim/units/error.hpp"
+#include "sim/units/terminal.hpp"
 #include "sim/units/text.hpp"
 #include "validation/readers/log.hpp"
 
@@ -17,7 +18,7 @@ namespace {
 
 using Row = Spreadsheet::Row;
 
-std::string cleaned(std::string field) { return std::string(trim(plain_text(std::move(field)))); }
+std::string cleaned(std::string field) { return std::string(trim(as_displayed(std::move(field)))); }
 
 /// Rows until the text ends, and whether it ends outside quotes.
 std::pair<std::vector<Row>, bool> parse(std::string_view text, char separator) {

@@ -1,6 +1,5 @@
-// Logs as tools, launchers and people leave them. The files in logs/ have invented hosts and numbers.
+// What each benchmark's versions and flags mean. The files in logs/ have invented hosts and numbers.
 
-#include "sim/units/text.hpp"
 #include "validation/comparison/repeats.hpp"
 #include "validation/tests/support.hpp"
 
@@ -13,96 +12,12 @@ using testing::IsEmpty;
 using testing::SizeIs;
 using testing::StartsWith;
 
-std::string sample(const std::string& name) {
-  return read_text_file(source_path("validation/tests/logs") / (name + ".log"), longest_log_file);
-}
-
-std::string with_each_replaced(std::string text, const std::string& old, const std::string& fresh) {
-  for (auto at = text.find(old); at != std::string::npos; at = text.find(old, at + fresh.size())) {
-    text.replace(at, old.size(), fresh);
-  }
-  return text;
-}
-
-/// Each row's benchmark with its keys, and its method.
-std::vector<std::string> kinds_of(const std::string& text, const Source& source = {}) {
-  std::vector<std::string> kinds;
-  for (const Measurement& m : import_text(text, source).measurements) {
-    kinds.push_back(fmt::format("{} {}", m.title(), method_names.at(static_cast<std::size_t>(m.method))));
-  }
-  return kinds;
-}
-
-std::string notes_on(const std::string& text, const Source& source = {}) {
-  return fmt::format("{}", fmt::join(import_text(text, source).notes, "\n"));
-}
-
-std::string refusal_of(const std::string& text, const Source& source = {}) {
-  return refusal([&] { import_text(text, source); });
-}
-
 std::string imb_table(const std::string& version, const std::string& flags, const std::string& benchmark) {
   return fmt::format(
       "# Intel(R) MPI Benchmarks {}, MPI-1 part\n# Calling sequence was:\n# ./IMB-MPI1 {}\n"
       "# Minimum message length in bytes: 0\n# Benchmarking {}\n# #processes = 4\n"
       "#bytes #repetitions t_max[usec]\n64 1000 5.00\n",
       version, flags, benchmark);
-}
-
-TEST(LogLines, LoseRanksAndDates) {
-  EXPECT_THAT(
-      rows_of(sample("osu-prepend-rank")),
-      ElementsAre("ping-pong 2x1 1 mean 1.5", "ping-pong 2x1 1024 mean 2.25", "ping-pong 2x1 65536 mean 11"));
-  EXPECT_THAT(
-      rows_of(sample("imb-ci-timestamps")),
-      ElementsAre("ping-pong 2x1 0 max 1.5", "ping-pong 2x1 1024 max 2.25", "ping-pong 2x1 65536 max 11"));
-}
-
-TEST(LogLines, LoseAnyPrefixThatKeepsItsForm) {
-  for (const char* name :
-       {"osu-tail-columns", "imb-uniband", "nccl-split-groups", "perftest-run-infinitely"}) {
-    const std::string log = sample(name);
-    for (const char* form :
-         {"2026-01-31T23:59:{}.123Z ", "[{:7}.5] ", "node{}: ", "Jan 31 9:00:{} n1 job[7]: ", "> ",
-          "#12 0.{} ", "{:6}\t", "[pod/launcher-x7k] [{}] ", "\033[1;3{}m"}) {
-      std::string prefixed;
-      for (int number = 5; const std::string_view line : split(log, '\n')) {
-        prefixed += fmt::format(fmt::runtime(form), number++) + std::string(line) + "\n";
-      }
-      EXPECT_EQ(rows_of(prefixed), rows_of(log)) << name << " after " << form;
-    }
-    EXPECT_EQ(rows_of(with_each_replaced(log, " ", "\u00A0")), rows_of(log)) << name;
-    EXPECT_EQ(rows_of(with_each_replaced(log, "\n", "\033(B\033[0m\033[K\r\n\033]0;title\a")), rows_of(log))
-        << name;
-  }
-}
-
-TEST(LogLines, KeepAPrefixToItsOwnRun) {
-  EXPECT_THAT(rows_of(sample("imb-ci-timestamps") + sample("osu-tail-columns")), SizeIs(4));
-}
-
-TEST(LogLines, ARowCutWithinANumberIsSkippedWithANote) {
-  const std::string cut = sample("osu-cut");
-  for (const std::string& log : {cut, cut + "\n", cut + "0.6"}) {
-    EXPECT_EQ(rows_of(log).back(), "ping-pong 2x1 2097152 mean 175.86");
-    EXPECT_THAT(notes_on(log), HasSubstr("cut within a number, from line 25"));
-  }
-  EXPECT_EQ(rows_of(cut + "0.62").back(), "ping-pong 2x1 4194304 mean 350.62");
-  const std::string two_runs = cut + sample("osu-tail-columns");
-  EXPECT_THAT(rows_of(two_runs), AllOf(SizeIs(23), Contains(StartsWith("stream"))));
-  EXPECT_THAT(notes_on(two_runs), HasSubstr("cut within a number"));
-  // A rate has no decimals, but its column is aligned.
-  EXPECT_THAT(rows_of(sample("imb-uniband") + "           16         1000        76.8      4800000\n"
-                                              "           32         1000       153.6      480"),
-              SizeIs(2));
-}
-
-TEST(LogLines, ATableWithoutItsTitleIsNotGuessedAt) {
-  EXPECT_THAT(refusal_of("# Size Latency (us)\n8 1.50\n"), HasSubstr("its title is missing"));
-  EXPECT_THAT(refusal_of("#bytes #repetitions t[usec]\n8 1000 1.50\n"),
-              HasSubstr("\"# Benchmarking\" is missing"));
-  EXPECT_THAT(refusal_of("# OSU MPI Partitioned Latency Test v7.5\n# Size Latency (us)\n8 1.50\n"),
-              HasSubstr("the benchmark is unknown"));
 }
 
 TEST(Osu, OldTitlesAndNewColumnsKeepTheirMeaning) {
@@ -157,6 +72,54 @@ TEST(Osu, EachDatatypeIsAnExperimentOfItsOwn) {
   EXPECT_THAT(notes_on(title + "8 2.00\n", job), HasSubstr("MPI_CHAR is assumed"));
   EXPECT_THAT(notes_on(with_each_replaced(title, "7.4", "7.5") + "8 2.00\n", job),
               HasSubstr("MPI_INT is assumed"));
+}
+
+TEST(Osu, TheCommandAboveGivesTheWindowTheRanksAndTheRoot) {
+  const std::string bandwidth = "# OSU MPI Bandwidth Test v7.4\n# Size Bandwidth (MB/s)\n1024 2048.00\n";
+  for (const char* flag : {"-W 8", "-W8", "--window-size=8"}) {  // 8 x 1024 B at 2048 B/us
+    EXPECT_THAT(rows_of(fmt::format("+ srun -W 5 -n 2 ./pt2pt/osu_bw {}\n{}", flag, bandwidth)),
+                ElementsAre("stream 2x1 1024 mean 4"));
+  }
+  for (const char* unclear :
+       {"", "mpirun osu_bw -W $window\n", "mpirun osu_bw -W 8\nmpirun osu_bw -W 16\n"}) {
+    EXPECT_THAT(notes_on(unclear + bandwidth), HasSubstr("default of 64 messages is assumed"));
+  }
+  const std::string reduce = "# OSU MPI Reduce Latency Test v7.0\n# Size Avg Latency(us)\n8 2.00\n";
+  const std::string two_jobs =
+      "$ mpirun -np 4 osu_reduce -k rotate\n" + reduce + "$ mpirun -np 16 osu_reduce -k fixed:3\n" + reduce;
+  EXPECT_THAT(rows_of(two_jobs, {.nodes = 2}), ElementsAre("reduce 2x2 8 mean 2", "reduce 2x8 8 mean 2"));
+  EXPECT_THAT(kinds_of(two_jobs, {.nodes = 2}),
+              ElementsAre("reduce (root_shift) barrier", "reduce (root=3) barrier"));
+  EXPECT_THAT(refusal_of("$ mpirun -np 4 osu_bcast\n" + reduce, {.nodes = 2}), HasSubstr("how many ranks"));
+}
+
+TEST(Netgauge, TheBannerNamesThePatternAndTheMode) {
+  const auto run = [](const char* flags) {
+    return fmt::format(
+        "# Info: (0): Netgauge v2.4.6 MPI enabled (P=2) (./netgauge {})\n8 bytes -> 1.50 us == 40.00 "
+        "Mbit/s\n",
+        flags);
+  };
+  EXPECT_THAT(refusal_of(run("-m mpi -x 1toN")), HasSubstr("pattern \"1toN\" is not modelled"));
+  EXPECT_THAT(notes_on(run("-m tcp")), HasSubstr("mode \"tcp\""));
+  EXPECT_EQ(notes_on(run("-x one_one "), {.nodes = 2}), "");
+}
+
+TEST(Imb, AnExcerptTakesThePromptsFlagsAndNotAnEarlierRuns) {
+  const std::string excerpt =
+      "# Benchmarking Bcast\n# #processes = 4\n#bytes #repetitions t_max[usec]\n64 1000 5.00\n";
+  EXPECT_THAT(kinds_of("$ mpirun -n 4 IMB-MPI1 -sync off\n" + excerpt +
+                           "# All processes entering MPI_Finalize\n" + excerpt,
+                       {.nodes = 4}),
+              ElementsAre("bcast loop", "bcast barrier"));
+}
+
+TEST(Imb, ReadsPureNonblockingCallsAndBlockReduceScatters) {
+  EXPECT_THAT(kinds_of(imb_table("2021.7", "", "Iallreduce_pure"), {.nodes = 4}),
+              ElementsAre("allreduce (nonblocking) barrier"));
+  // #bytes is the block that each rank receives, as the workload's size is.
+  EXPECT_THAT(rows_of(imb_table("2021.7", "", "Reduce_scatter_block"), {.nodes = 4}),
+              ElementsAre("reduce-scatter-block 4x1 64 max 5"));
 }
 
 TEST(Imb, ReduceScatterCountsABlockSince2019Update1) {
@@ -236,6 +199,24 @@ TEST(NcclTests, AsksWhereTheNumbersFitTwoPrograms) {
               Each("ring-shift (steps=1) loop"));
 }
 
+TEST(NcclTests, IsNamedByItsOwnRunAlone) {
+  const std::string shifts = sample("nccl-sendrecv-four");
+  const auto are_shifts = Each("ring-shift (steps=1) loop");
+  EXPECT_THAT(kinds_of("# Collective test starting: alltoall_perf\n# nThread 1 nGpus 1\n# Using "
+                       "devices\nTest CUDA failure\n" +
+                       shifts),
+              are_shifts);
+  EXPECT_THAT(kinds_of("$ cd /data/hypercube_perf_results/\n" + shifts), are_shifts);
+  // On 4 ranks the bus bandwidth of an allreduce is 1.5 times the algorithm's, and on 2 the two are equal.
+  EXPECT_THAT(notes_on("# Collective test starting: all_reduce_perf\n" + shifts),
+              HasSubstr("not those of allreduce on 4 ranks"));
+  const std::string half_listed =
+      with_each_replaced(with_each_replaced(sample("nccl-all-datatypes"), "Rank  2", ""), "Rank  3", "");
+  EXPECT_THAT(refusal_of("# Collective test starting: all_reduce_perf\n" + half_listed),
+              HasSubstr("but of more"));
+  EXPECT_THAT(rows_of("$ mpirun sendrecv_perf -a 3\n" + shifts), Each(HasSubstr(" max ")));
+}
+
 TEST(NcclTests, KeepsDatatypesApart) {
   const std::string log = sample("nccl-all-datatypes");
   EXPECT_THAT(rows_of(log), ElementsAre("allreduce 2x2 1048576 mean 125", "allreduce 2x2 2097152 mean 237.5",
@@ -300,6 +281,16 @@ TEST(Perftest, ReadsEveryRowByItsColumnsNames) {
       ElementsAre("stream 2x1 1000000 max 6400", "ping-pong 2x1 2 max 1.25"));
 }
 
+TEST(Perftest, SaysWhatItsSettingsChange) {
+  EXPECT_THAT(
+      refusal_of(
+          "$ ib_write_lat -C n2\nRDMA_Write Latency Test\n#bytes #iterations t_avg[usec]\n2 900 3000.00\n"),
+      HasSubstr("processor cycles"));
+  EXPECT_THAT(notes_on("allocated GPU buffer address at 0x7f\nRDMA_Write BW Test\nTX depth : 1\n#bytes "
+                       "#iterations BW average[Gb/sec]\n2 900 1.00\n"),
+              AllOf(HasSubstr("on a GPU"), HasSubstr("TX depth of 1")));
+}
+
 TEST(MeasurementCsv, ADatatypeOfNoUseGetsANote) {
   const std::string log =
       "benchmark,nodes,ranks_per_node,size_bytes,time_us,datatype,root_shift\n"
@@ -316,6 +307,8 @@ TEST(Repeats, ThatDifferTwofoldAreNamedButNoiseIsNot) {
         both.push_back(
             measured("ping-pong", Bytes(1 << index), both.size() == index ? 1 : second_times[index]));
         both.back().file = file;
+        both.back().statistic =
+            both.size() > second_times.size() ? Statistic::mean : Statistic::max;  // as two tools print it
       }
     }
     return unlike_repeats(both);

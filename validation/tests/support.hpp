@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scenarios/tests/support.hpp"
+#include "sim/units/text.hpp"
 #include "validation/comparison/comparison.hpp"
 #include "validation/readers/import.hpp"
 
@@ -20,6 +21,34 @@ inline std::vector<std::string> rows_of(const std::string& text, const Source& s
                                m.time_us));
   }
   return rows;
+}
+
+inline std::string sample(const std::string& name) {
+  return read_text_file(source_path("validation/tests/logs") / (name + ".log"), longest_log_file);
+}
+
+inline std::string with_each_replaced(std::string text, const std::string& old, const std::string& fresh) {
+  for (auto at = text.find(old); at != std::string::npos; at = text.find(old, at + fresh.size())) {
+    text.replace(at, old.size(), fresh);
+  }
+  return text;
+}
+
+/// Each row's benchmark with its keys, and its method.
+inline std::vector<std::string> kinds_of(const std::string& text, const Source& source = {}) {
+  std::vector<std::string> kinds;
+  for (const Measurement& m : import_text(text, source).measurements) {
+    kinds.push_back(fmt::format("{} {}", m.title(), method_names.at(static_cast<std::size_t>(m.method))));
+  }
+  return kinds;
+}
+
+inline std::string notes_on(const std::string& text, const Source& source = {}) {
+  return fmt::format("{}", fmt::join(import_text(text, source).notes, "\n"));
+}
+
+inline std::string refusal_of(const std::string& text, const Source& source = {}) {
+  return refusal([&] { import_text(text, source); });
 }
 
 inline Setup loggp_setup() {
