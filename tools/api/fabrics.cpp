@@ -78,7 +78,8 @@ ScenarioSet load_fabric(const std::filesystem::path& file) {
     return ScenarioSet::load(file);
   }
   const std::string text = read_text_file(file, longest_topology_file);
-  if (recognise_topology(text) == TopologyFormat::unknown && text.find('{') != std::string::npos) {
+  if (recognise_topology(text) == TopologyFormat::unknown &&
+      (trim(text).find_first_of("{[/") == 0 || file.extension() == ".json")) {
     return ScenarioSet::load(file);
   }
   const Json topology = {{"type", "file"}, {"file", file.string()}};
@@ -102,7 +103,14 @@ FabricDrawing draw_fabric(const ScenarioSet& scenarios) {
     throw InputError("the sweep has several machines, and a drawing shows one; choose it with `settings`");
   }
   const Scenario scenario = scenarios.machine(0);
-  return {draw_machine(scenario.machine.model), scenario.notes};
+  FabricDrawing drawing{draw_machine(scenario.machine.model), scenario.notes};
+  if (scenario.machine.model.site_count() > 1) {
+    drawing.notes.emplace_back(
+        "the drawing holds cables only; a site's own costs, routing, ranks per node and share of a file's "
+        "nodes are "
+        "not in it");
+  }
+  return drawing;
 }
 
 }  // namespace hopcast

@@ -39,30 +39,58 @@ bool is_dot_comment(std::string_view line) {
   return line.empty() || line.starts_with("//") || line.starts_with('#');
 }
 
-/// Blanks the lines before the graph and after its last brace, unless they may be DOT.
+/// The place of the brace that closes the first graph of `text`; its size if there is none.
+std::size_t closing_brace(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    if (rest.front() == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) {
+        at += text[at] == '\\' ? 1 : 0;
+      }
+    } else if (rest.starts_with("//") || rest.starts_with('#') || rest.starts_with("/*")) {
+      at = std::min(text.find(rest.starts_with("/*") ? "*/" : "\n", at + 1), text.size());
+      at += rest.starts_with("/*") ? 1 : 0;
+    } else if (rest.front() == '{') {
+      ++depth;
+    } else if (rest.front() == '}' && --depth == 0) {
+      return at;
+    }
+  }
+  return text.size();
+}
+
+/// Whether a line outside the graph is DOT all the same, as after a brace too many. Graphviz then refuses it.
+bool is_stray_dot(std::string_view line) {
+  const auto has = [line](std::string_view mark) { return line.find(mark) != std::string_view::npos; };
+  return !is_shell_prompt(line) && (has(" -- ") || has(" -> ") || (line.ends_with('}') && !has("${")) ||
+                                    (has("{") && format_of_record(line) == TopologyFormat::dot));
+}
+
+/// Blanks the lines of other text before and after the graph.
 std::string graph_alone(std::string_view text, std::vector<std::string>& notes) {
-  const std::size_t last_brace = text.rfind('}');
   ForeignLines foreign;
   std::string source;
-  bool has_begun = false;
-  bool may_be_comment = false;
+  std::optional<std::size_t> end;
+  bool is_in_comment = false;
   for (std::int64_t number = 0; const std::string_view line : pieces_of(text, '\n')) {
     ++number;
-    const bool is_after = std::cmp_greater(line.data() - text.data(), last_brace);
-    has_begun = has_begun || format_of_record(line) == TopologyFormat::dot;
-    const bool is_outside = !has_begun || is_after;
-    const auto has = [line](std::string_view mark) { return line.find(mark) != std::string_view::npos; };
-    may_be_comment = may_be_comment || has("/*");
-    if (is_outside && !may_be_comment && !is_dot_comment(trim(line)) &&
-        (is_shell_prompt(line) || !(has("{") || (is_after && (has("--") || has("->")))))) {
-      foreign.add(number, line);
-    } else {
-      source += line;
+    const auto start = static_cast<std::size_t>(line.data() - text.data());
+    const std::string_view content = trim(line);
+    const bool is_comment = is_in_comment || content.starts_with("/*") || is_dot_comment(content);
+    if (!end && !is_in_comment && format_of_record(line) == TopologyFormat::dot) {
+      end = start + closing_brace(text.substr(start));
     }
-    may_be_comment = may_be_comment && !has("*/");
+    if (is_comment || start <= end || (end && is_stray_dot(content))) {
+      source += line;
+    } else {
+      foreign.add(number, line);
+    }
+    is_in_comment =
+        (is_in_comment || content.starts_with("/*")) && content.find("*/") == std::string_view::npos;
     source += '\n';
   }
-  if (!has_begun) {
+  if (!end) {
     return std::string(text);
   }
   foreign.add_note(notes);

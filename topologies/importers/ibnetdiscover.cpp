@@ -48,6 +48,14 @@ std::optional<Rate> link_rate(std::string_view word) {
   return Rate::from_bytes_per_second(std::stoi(lower) * lane->second * 1e9 / 8);
 }
 
+/// Whether some word ends in a speed, as "4xQDR" does.
+bool names_speed(std::string_view line) {
+  return std::ranges::any_of(words_of(line), [](std::string_view word) {
+    return std::ranges::any_of(
+        lane_rates, [lower = lower_case(word)](const auto& lane) { return lower.ends_with(lane.first); });
+  });
+}
+
 /// Takes a line apart from the left.
 class Cursor {
  public:
@@ -164,6 +172,11 @@ class DumpReader {
     if (whole.empty() || cursor.at('#')) {
       return;
     }
+    if (std::exchange(lacks_rate_, false) && !starts_port(whole) &&
+        format_of_record(whole) == TopologyFormat::unknown && names_speed(whole)) {
+      throw InputError(
+          "this is the end of the port's line above, which a terminal or a mail program has wrapped");
+    }
     if (starts_port(whole)) {
       read_port(cursor);
       return;
@@ -219,6 +232,7 @@ class DumpReader {
         rate = read_rate(word);
       }
     }
+    lacks_rate_ = !rate;
     subnet_.add_cable({device_, port}, {peer, peer_port}, rate, line_);
   }
 
@@ -293,6 +307,8 @@ class DumpReader {
   std::string system_;
   std::string device_;
   int ports_ = 0;
+  /// The last line was a port's, and gave no rate.
+  bool lacks_rate_ = false;
 };
 
 }  // namespace

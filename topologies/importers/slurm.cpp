@@ -48,6 +48,10 @@ Settings read_settings(std::string_view rest) {
     if (is_blank && key == "nodes" && settings.contains("level")) {
       continue;  // scontrol's form for a switch without nodes
     }
+    if (value.find_first_of("@$%~") != std::string_view::npos) {
+      throw InputError(
+          fmt::format("{} is no name or host list; has a prompt run into the line?", quote(value)));
+    }
     if (is_blank || !settings.emplace(key, value).second) {
       throw InputError(fmt::format("{} is empty, or given twice", quote(key)));
     }
@@ -57,22 +61,35 @@ Settings read_settings(std::string_view rest) {
   return settings;
 }
 
+/// Whether a text has only what host lists have, with blanks at most after its commas.
+bool could_be_host_list(std::string_view text) {
+  const std::vector<std::string_view> words = words_of(text);
+  return lower_case(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-,[] ") ==
+             std::string::npos &&
+         std::all_of(words.begin(), words.end() - 1,
+                     [](std::string_view word) { return word.ends_with(','); });
+}
+
 /// A line that is even in part Slurm's must be read or refused, or a slip of the keyboard would lose nodes.
-/// So must the tail of a host list that a terminal has wrapped.
-bool is_foreign(std::string_view line, bool follows_statement) {
+bool is_foreign(std::string_view line, bool is_before_statements) {
   const std::string lower = lower_case(trim(line.substr(0, line.find('#'))));
   const std::string_view word = std::string_view(lower).substr(0, lower.find_first_of(" \t"));
-  if (format_of_record(line) == TopologyFormat::slurm || word.find('=') != std::string_view::npos) {
+  if (format_of_record(line) == TopologyFormat::slurm ||
+      (word.find('=') != std::string_view::npos && !is_before_statements)) {
     return false;
   }
   const bool has_key = std::ranges::any_of(switch_keys, [&](std::string_view key) {
     return word == key || lower.find(std::string(key) + "=") != std::string::npos;
   });
-  const bool is_tail =
-      follows_statement && lower.find_first_of("0123456789,]") != std::string::npos &&
-      lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-,[]") == std::string::npos;
   const bool has_comment = line.find(" #") != std::string_view::npos;
-  return (is_shell_prompt(line) && !has_comment) || (!has_key && !is_tail && word != "include");
+  return (is_shell_prompt(line) && !has_comment) || (!has_key && word != "include");
+}
+
+[[noreturn]] void refuse_tail(std::string_view line) {
+  throw InputError(
+      fmt::format("{} may be the end of a host list that the terminal has wrapped; join it to the line "
+                  "above, or remove it",
+                  quote(line)));
 }
 
 ForeignLines for_each_statement(std::string_view text, const auto& visit) {
@@ -80,10 +97,19 @@ ForeignLines for_each_statement(std::string_view text, const auto& visit) {
   std::string statement;
   int number = 0;
   int last_statement = -1;
+  bool ends_in_comma = false;
+  // A plain word under a statement, which passes for other text only if no statement follows.
+  std::string_view doubtful;
   for (const std::string_view line : pieces_of(text, '\n')) {
     in_context(fmt::format("line {}", ++number), [&] {
       const std::string_view content = trim(line.substr(0, line.find('#')));
-      if (statement.empty() && !content.empty() && is_foreign(line, last_statement + 1 == number)) {
+      if (statement.empty() && !content.empty() && is_foreign(line, last_statement < 0)) {
+        if (last_statement + 1 == number && could_be_host_list(content)) {
+          doubtful = content;
+          if (ends_in_comma || content.find_first_of("0123456789,]") != std::string_view::npos) {
+            refuse_tail(content);
+          }
+        }
         foreign.add(number, line);
         return;
       }
@@ -91,7 +117,11 @@ ForeignLines for_each_statement(std::string_view text, const auto& visit) {
       if (statement.ends_with('\\')) {
         statement.pop_back();
       } else if (!statement.empty()) {
+        if (!doubtful.empty()) {
+          refuse_tail(doubtful);
+        }
         visit(read_settings(statement), number);
+        ends_in_comma = statement.ends_with(',');
         statement.clear();
         last_statement = number;
       }
@@ -138,6 +168,7 @@ class ConfReader {
  private:
   struct Child {
     int parent;
+    /// A switch; in `descendants_`, a host list.
     std::string name;
     int line;
   };
@@ -214,7 +245,7 @@ class ConfReader {
   std::unordered_map<std::string, int> nodes_;
   std::map<std::string, int> switches_;
   std::vector<Child> children_;
-  std::vector<Child> descendants_;  // each name is a host list
+  std::vector<Child> descendants_;
   std::vector<std::string> childless_;
   bool has_link_speed_ = false;
 };

@@ -223,6 +223,35 @@ TEST(Slurm, ALineThatMayHoldNodesIsNeverSkipped) {
   }
 }
 
+TEST(Slurm, AWrappedListOrAGluedPromptIsRefused) {
+  for (const char* text : {"SwitchName=a Nodes=n[1-2],\nbigmem\n", "SwitchName=a Nodes=n1\ngpu[1-4], gpu7\n",
+                           "SwitchName=a Nodes=n1,lo\ngin\nSwitchName=b Switches=a\n"}) {
+    EXPECT_THAT(why_refused(text), HasSubstr("the terminal has wrapped")) << text;
+  }
+  EXPECT_THAT(why_refused("SwitchName=a Nodes=n[1-2]ann@head:~$"),
+              HasSubstr("has a prompt run into the line?"));
+  EXPECT_EQ(read_topology("SLURM_JOB_ID=7\nSwitchName=a Nodes=n[1-2]\ndone\n", "f").nodes.size(), 2);
+}
+
+TEST(Ibnetdiscover, AWrappedLineDoesNotLoseItsRate) {
+  EXPECT_THAT(why_refused(std::string(dump).replace(dump.find(" lid 3 4xEDR"), 1, "\n")),
+              HasSubstr("line 5: this is the end of the port's line"));
+}
+
+TEST(Dot, TextAfterTheGraphIsSkippedUnlessItIsDot) {
+  const std::string graph = "graph {\n a -- s /* } */\n \"b}\" -- s\n}\n";
+  for (const char* other : {"$ ls /tmp/*.dot", "--- done ---", "echo ${X}", "dot --help"}) {
+    EXPECT_EQ(read_topology(fmt::format("{0}\n{1}{0}\n", other, graph), "f").nodes.size(), 2) << other;
+  }
+  EXPECT_THAT(why_refused(graph + "c -- s\n}\n"), HasSubstr("Graphviz cannot read it"));
+}
+
+TEST(Dot, DifferentGraphsUnderHostsLabelsAreNoCopies) {
+  EXPECT_THAT(
+      why_refused("h1: graph {\nh1: a -- s\nh1: b -- s\nh1: }\nh2: graph {\nh2: c -- s\nh2: d -- s\nh2: }\n"),
+      HasSubstr("more than one graph"));
+}
+
 /// The parameter is a clean file of one format.
 class Transcripts : public testing::TestWithParam<std::string> {
  protected:
