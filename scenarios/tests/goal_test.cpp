@@ -85,6 +85,12 @@ TEST(Goal, ReadsTextAsPeopleSaveIt) {
   EXPECT_EQ(time_of(result), nanoseconds(1500) + eager_time(kibibytes(1)));
 }
 
+TEST(Goal, LinesMayEndInACarriageReturnAlone) {
+  std::string goal = send_then_receive_ring(1024);
+  std::ranges::replace(goal, '\n', '\r');
+  EXPECT_EQ(time_of(replay_text(goal)), eager_time(kilobyte));
+}
+
 TEST(Goal, BrokenTextIsRefusedWithItsLine) {
   for (const auto& [statements, message] : std::vector<std::pair<std::string, std::string>>{
            {"a: put 8b to 1 }", "line 3: the operation \"put\""},

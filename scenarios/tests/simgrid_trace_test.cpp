@@ -186,6 +186,28 @@ TEST(SimGridTrace, AWaitallLeavesARequestThatALaterWaitNames) {
             3 * eager_time(kilobyte));
 }
 
+TEST(SimGridTrace, WaitallsThatWouldDeadlockOnAllTakeTheFirstToComplete) {
+  // Rank 1 sends the message with tag 1 only in answer to what rank 0 sends between its waits.
+  EXPECT_EQ(
+      time_of(replay_actions(
+          "0 irecv 1 1 1024\n0 irecv 1 2 1024\n0 waitall 1\n0 send 1 0 1024\n0 waitall 1\n0 compute 1e3\n"
+          "1 send 0 2 1024\n1 recv 0 0 1024\n1 send 0 1 1024")),
+      3 * eager_time(kilobyte) + microseconds(1));
+}
+
+TEST(SimGridTrace, AWaitForAnInactivePersistentRequestTakesNoTime) {
+  EXPECT_EQ(time_of(replay_actions(
+                "0 wait 0 1 3\n0 Start 1 3 1024 0\n0 wait 0 1 3\n1 Start 1 3 1024 0\n1 wait 0 1 3")),
+            eager_time(kilobyte));
+  EXPECT_THAT(replay_actions("0 Start 0 1 8 0\n0 Start 0 1 8 0\n0 waitall 2").notes,
+              Contains(HasSubstr("to the rank itself")));
+}
+
+TEST(SimGridTrace, AGathervOnReorderedRanksIsRefused) {
+  EXPECT_THAT(refusal([] { replay_actions("0 gatherv 100 0 0 0 0 0\n1 gatherv 1 1 100 0 0 0"); }),
+              HasSubstr("ranks in another order"));
+}
+
 TEST(SimGridTrace, OneSidedCallsMoveTheirData) {
   const Result result = replay_actions(
       "0 Win_fence\n0 Put 1 0 100 0\n0 Win_fence\n0 Win_lock\n0 Rget 1 0 50 1\n0 wait 1 0 -6664\n0 "

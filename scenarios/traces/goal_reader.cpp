@@ -235,7 +235,11 @@ class GoalReader {
 Schedule read_goal(std::string_view text, std::string_view name) { return GoalReader(text, name).read(); }
 
 Schedule read_goal_file(const std::filesystem::path& path) {
-  return read_goal(read_text_file(path, longest_trace_file), path.string());
+  std::string text = read_text_file(path, longest_trace_file);
+  if (text.find('\n') == std::string::npos) {
+    std::ranges::replace(text, '\r', '\n');
+  }
+  return read_goal(text, path.string());
 }
 
 }  // namespace hopcast

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "scenarios/traces/trace_files.hpp"
 #include "sim/process/file_guard.hpp"
 
 namespace hopcast {
@@ -22,11 +23,7 @@ OTF2_Reader* open_quietly(const std::filesystem::path& anchor) {
                          ? "the trace is cut off: this file, which is written in MPI_Finalize, is missing"
                          : "there is no such file");
   }
-  note_input(anchor);
-  note_input(std::filesystem::path(anchor).replace_extension(".def"));
-  std::error_code absent;
-  std::ranges::for_each(std::filesystem::directory_iterator(anchor.parent_path() / anchor.stem(), absent),
-                        note_input);
+  std::ranges::for_each(parts_of_trace(anchor), note_input);
   OTF2_Reader* reader = OTF2_Reader_Open(anchor.c_str());
   if (reader == nullptr) {
     throw InputError("it is no anchor file of OTF2, or it is cut off");

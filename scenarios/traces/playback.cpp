@@ -59,7 +59,8 @@ std::shared_ptr<const Layout> Playback::layout_of(const TraceStep& step, std::ve
 
 class Playback::Player {
  public:
-  Player(const Playback& playback, const Communicator& comm) : playback_(playback), comm_(comm) {}
+  Player(const Playback& playback, const Communicator& comm, bool is_lenient)
+      : playback_(playback), comm_(comm), is_lenient_(is_lenient) {}
 
   Task play(std::span<const TraceStep> steps) {
     for (const TraceStep& step : steps) {
@@ -141,6 +142,18 @@ class Playback::Player {
     }
   }
 
+  void leave_unnamed(std::uint64_t number) {
+    while (auto entry = pending_.extract(number)) {
+      keep(TraceStep::unnamed_request, std::move(entry.mapped()));
+    }
+  }
+
+  Task wait_some(std::int64_t count) {
+    for (; count > 0 && !unnamed_.empty(); --count) {
+      co_await wait_any();
+    }
+  }
+
   void send(const TraceStep& step) {
     Request request = in(step).isend(input(Bytes(step.size)), step.peer, step.tag,
                                      {.synchronous = step.has(TraceStep::synchronous)});
@@ -194,10 +207,14 @@ class Playback::Player {
       co_await comm.probe(step.peer, step.tag);
     } else if (step.kind == Kind::wait && step.has(TraceStep::buffered)) {
       co_await comm_.wait_all(buffered_);
-    } else if (step.kind == Kind::wait) {
+    } else if (step.kind == Kind::wait || (step.kind == Kind::doubtful_wait && !is_lenient_)) {
       co_await wait(step.request);
+    } else if (step.kind == Kind::doubtful_wait) {
+      leave_unnamed(step.request);
     } else if (step.kind == Kind::wait_any) {
       co_await wait_any();
+    } else if (step.kind == Kind::wait_some) {
+      co_await wait_some(is_lenient_ ? step.size : 0);
     } else if (step.kind == Kind::counts) {
       counts_.push_back({step.size, static_cast<std::int64_t>(step.request)});
     } else if (step.kind == Kind::collective) {
@@ -210,6 +227,7 @@ class Playback::Player {
 
   const Playback& playback_;
   const Communicator& comm_;
+  bool is_lenient_;
   std::unordered_map<int, Communicator> handles_;
   std::multimap<std::uint64_t, Pending> pending_;
   // The requests numbered TraceStep::unnamed_request, and the layout of each that is a collective.
@@ -224,9 +242,9 @@ class Playback::Player {
   Time owed_;
 };
 
-Task Playback::run(Communicator comm) const {
+Task Playback::run(Communicator comm, bool is_lenient) const {
   const Recording::Rank& own = recording_->ranks[comm.rank()];
-  Player player(*this, comm);
+  Player player(*this, comm, is_lenient);
   std::vector<TraceStep> block(own.blocks.empty() ? 0 : Recording::block_steps);
   for (const std::int64_t offset : own.blocks) {
     recording_->spool->read(offset, std::as_writable_bytes(std::span(block)));

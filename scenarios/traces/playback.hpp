@@ -15,8 +15,9 @@ class Playback {
   Playback(std::shared_ptr<const Recording> recording, double pace)
       : recording_(std::move(recording)), pace_(pace) {}
 
-  /// Runs one rank, and reports the time of each call to the world under the call's number.
-  Task run(Communicator comm) const;
+  /// Runs one rank, and reports the time of each call to the world under the call's number. A lenient replay
+  /// takes the earliest end for each waitall that is in doubt, and a strict one the latest.
+  Task run(Communicator comm, bool is_lenient = false) const;
 
  private:
   class Player;

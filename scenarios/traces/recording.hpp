@@ -35,6 +35,9 @@ struct TraceStep {
     unlock,
     flush,
     wait_any,  ///< For the first to complete of the requests numbered `unnamed_request`
+    /// A wait of a waitall that may not have been for this request. A lenient replay leaves it to `wait_some`
+    doubtful_wait,
+    wait_some,  ///< In a lenient replay, for the first `size` to complete of the requests left to it
   };
   // Flags. The first three are as the tracer writes assertions.
   static constexpr std::uint8_t no_check = 1;
@@ -77,7 +80,8 @@ struct TraceStep {
   /// Whether its time counts towards an MPI call in the profile.
   bool is_in_call() const { return !is_any_of({Kind::nothing, Kind::sleep}); }
   bool has_communicator() const {
-    return is_in_call() && !is_any_of({Kind::poll, Kind::wait, Kind::wait_any});
+    return is_in_call() &&
+           !is_any_of({Kind::poll, Kind::wait, Kind::wait_any, Kind::doubtful_wait, Kind::wait_some});
   }
   /// Whether `peer` may be a wildcard: any source, or every rank of a window.
   bool allows_any_peer() const {
@@ -122,6 +126,7 @@ struct Recording {
   /// The time in those calls, and in failed polls, in microseconds summed over all ranks.
   double passed_over_us = 0;
   double polled_us = 0;
+  bool has_doubtful_waits = false;
 };
 
 }  // namespace hopcast

@@ -1,6 +1,7 @@
 #include "scenarios/traces/simgrid_collectives.hpp"
 
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "scenarios/traces/simgrid_requests.hpp"
@@ -34,7 +35,9 @@ class SimgridCollective {
       return false;
     }
     if (ranks_ > 1) {
-      recorder_.note("the trace names no communicator, so every collective is taken to be over all ranks");
+      recorder_.note(
+          "the trace names no communicator, so every collective is taken to be over all ranks, in their "
+          "order");
     }
     if (operation == barrier) {
       add_collective(barrier, {});
@@ -163,6 +166,10 @@ class SimgridCollective {
       require(words, 1, 1);
     }
     const bool has_received = has_list || !lacks_received(operation, words);
+    const std::size_t list = operation == gatherv && !lacks_sent(words) ? 1 : 0;
+    const bool lists_nothing =
+        has_list && std::ranges::all_of(std::views::iota(list, list + ranks_),
+                                        [&words](std::size_t at) { return words.peek(at) == "0"; });
     Side out;
     Side in;
     if (operation != gatherv || !lacks_sent(words)) {
@@ -172,6 +179,11 @@ class SimgridCollective {
       in.count = own_count(words, has_list && operation != scatterv);
     }
     const int root = has_root(operation) ? words.index_or(0) : 0;
+    if (lists_nothing && has_root(operation) && root == rank_ && out.count != in.count) {
+      throw InputError(
+          "the root has no counts, so its communicator has the ranks in another order, which SimGrid does "
+          "not record");
+    }
     // An allgatherv may end in a displacement for each rank, after two datatypes, one or none.
     const auto ranks = static_cast<std::size_t>(ranks_);
     const std::size_t displacements =

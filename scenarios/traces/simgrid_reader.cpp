@@ -36,6 +36,7 @@ class SimgridReader {
     SimgridLine words(line);
     const int rank = words.index();
     const std::string action = lower_case(words.word());
+    states_.at(rank).has_starts = states_.at(rank).has_starts || action == "start";
     for (const SimgridTransfer& transfer : read_simgrid_transfers(action, words, rank)) {
       envelopes_.count(rank, transfer);
     }
@@ -95,6 +96,7 @@ class SimgridReader {
     SimgridWindows windows;
     int usual_type = SimgridLine::byte_code;
     bool has_lines = false;
+    bool has_starts = false;
     bool has_ended = false;
   };
 
@@ -168,6 +170,12 @@ class SimgridReader {
       }
     }
     const SimgridTransfer& last = transfers.back();
+    if (action == "start" && last.receives && steps.empty()) {
+      recorder_.note(
+          "a Start that no message fits is left out, as a receive from MPI_PROC_NULL; a persistent send to "
+          "the rank "
+          "itself looks the same, and is then missing");
+    }
     const bool blocks = (last.flags & TraceStep::blocking) != 0;
     const int peer = std::max(last.peer, -1);
     may_lack_messages_ = may_lack_messages_ || transfers.size() > 1 || (last.receives && !blocks);
@@ -189,7 +197,8 @@ class SimgridReader {
       if (const std::int64_t tag = words.whole(); SimgridWindows::is_request_tag(tag)) {
         own().windows.complete_requests(call());
       } else {
-        action == "wait" ? requests.wait(source, destination, tag) : requests.test(source, destination, tag);
+        action == "wait" ? requests.wait(source, destination, tag, own().has_starts)
+                         : requests.test(source, destination, tag);
       }
     } else if (action == "waitall" || action == "waitany") {
       const int count = words.index_or(-1);

@@ -98,7 +98,7 @@ SimgridRequests::Table::iterator SimgridRequests::find(Table& table, int source,
   return table.end();
 }
 
-void SimgridRequests::wait(int source, int destination, std::int64_t tag) {
+void SimgridRequests::wait(int source, int destination, std::int64_t tag, bool may_be_inactive) {
   if (const auto found = find(pending_, source, destination, tag); found != pending_.end()) {
     add({.kind = Kind::wait, .request = pending_.extract(found).mapped().request});
     if (ended_by_any_ > 0 && ended_by_any_ >= pending_.size()) {
@@ -108,9 +108,10 @@ void SimgridRequests::wait(int source, int destination, std::int64_t tag) {
     if (Begun& begun = assumed->second; !begun.steps.empty()) {
       renumber(begun, requests_);
       begun.steps.clear();
+      left_open_ -= left_open_ > 0 ? 1 : 0;
     }
     add({.kind = Kind::wait, .request = requests_++});
-  } else {
+  } else if (!may_be_inactive) {
     throw InputError(
         fmt::format("rank {} waits for a message from {} to {} with tag {}, which it has not begun", rank_,
                     source, destination, tag));
@@ -138,29 +139,34 @@ void SimgridRequests::wait_any() {
 }
 
 void SimgridRequests::wait_all(int count) {
-  const auto is_partial = [this, count] { return count >= 0 && count < std::ssize(pending_); };
   const bool follows_any = ended_by_any_ > 0;
-  if (follows_any || is_partial()) {
+  if (follows_any || (count >= 0 && count < std::ssize(pending_))) {
     infer_ends(follows_any);
   }
   if (follows_any) {
     add({.kind = Kind::wait, .request = TraceStep::unnamed_request});
   }
-  const bool is_doubtful = is_partial();
+  const std::int64_t open = std::ssize(pending_) + left_open_;
+  const bool is_doubtful = count >= 0 && count < open;
   if (is_doubtful) {
+    recorder_.recording().has_doubtful_waits = true;
     recorder_.note(
         "the trace does not say which requests a waitall is for, so it waits for all that no later wait "
-        "names");
+        "names or, if that deadlocks, for the first to complete");
   }
   while (!pending_.empty()) {
     const std::uint64_t request = pending_.begin()->second.request;
-    add({.kind = Kind::wait, .request = request});
+    add({.kind = is_doubtful ? Kind::doubtful_wait : Kind::wait, .request = request});
     if (is_doubtful) {
       assume_ended(pending_.begin(), request);
     } else {
       pending_.erase(pending_.begin());
     }
   }
+  if (is_doubtful || left_open_ > 0) {
+    add({.kind = Kind::wait_some, .size = is_doubtful ? count : open});
+  }
+  left_open_ = is_doubtful ? open - count : 0;
 }
 
 void SimgridRequests::finish() {

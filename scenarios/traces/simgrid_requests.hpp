@@ -24,8 +24,8 @@ class SimgridRequests {
   /// Adds the steps of one request. A request with MPI_PROC_NULL has none.
   void begin(const Key& key, const std::vector<TraceStep>& steps);
 
-  /// Throws InputError if there is no such request.
-  void wait(int source, int destination, std::int64_t tag);
+  /// Throws InputError if there is no such request, unless it may be a persistent one that is inactive.
+  void wait(int source, int destination, std::int64_t tag, bool may_be_inactive);
   void test(int source, int destination, std::int64_t tag);
   /// A testany, testsome or testall.
   void test_unnamed();
@@ -69,6 +69,8 @@ class SimgridRequests {
   Ending last_wait_any_;
   /// How many of the pending requests a waitAny has ended.
   std::size_t ended_by_any_ = 0;
+  /// How many of the assumed requests cannot have ended, by the counts of the waitalls.
+  std::int64_t left_open_ = 0;
 };
 
 }  // namespace hopcast

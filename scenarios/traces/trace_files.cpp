@@ -62,8 +62,8 @@ std::optional<fs::path> find_listed(const fs::path& list, const fs::path& name) 
   return std::nullopt;
 }
 
-Recording read_list(const fs::path& list) {
-  std::vector<fs::path> files;
+/// Adds the files that a list names. Throws InputError at a line that names none.
+void add_listed(const fs::path& list, std::vector<fs::path>& files) {
   for_each_line(list, [&](std::string_view name) {
     const std::optional<fs::path> file = find_listed(list, name);
     if (!file) {
@@ -72,16 +72,27 @@ Recording read_list(const fs::path& list) {
     files.push_back(*file);
     return true;
   });
+}
+
+Recording read_list(const fs::path& list) {
+  std::vector<fs::path> files;
+  add_listed(list, files);
   return read_simgrid(files);
 }
 
-Recording read_folder(const fs::path& folder) {
+/// In the order of their names, without hidden ones.
+std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::ranges::copy_if(fs::directory_iterator(folder), std::back_inserter(files),
                        [](const fs::directory_entry& entry) {
                          return entry.is_regular_file() && !entry.path().filename().string().starts_with('.');
                        });
   std::ranges::sort(files);
+  return files;
+}
+
+Recording read_folder(const fs::path& folder) {
+  const std::vector<fs::path> files = files_in(folder);
   if (const auto anchor = std::ranges::find_if(files, is_anchor); anchor != files.end()) {
     if (std::ranges::count_if(files, is_anchor) > 1) {
       throw InputError(fmt::format("{} has several OTF2 traces; name one", folder.string()));
@@ -143,6 +154,26 @@ bool is_goal(const fs::path& path) {
   const bool is_path = first.find_first_of(" \t{") == std::string::npos &&
                        first.find('.') != std::string::npos && !first.starts_with("//");
   return !is_action(first) && !is_path && !find_listed(path, first);
+}
+
+std::vector<fs::path> parts_of_trace(const fs::path& path) {
+  std::vector<fs::path> parts{path};
+  if (fs::is_directory(path)) {
+    parts = files_in(path);
+    const auto anchor = std::ranges::find_if(parts, is_anchor);
+    return anchor == parts.end() ? parts : parts_of_trace(*anchor);
+  }
+  if (const fs::path events = fs::path(path).replace_extension(); is_anchor(path)) {
+    parts = fs::is_directory(events) ? files_in(events) : std::vector<fs::path>();
+    parts.insert(parts.end(), {path, fs::path(path).replace_extension(".def")});
+  } else if (fs::is_regular_file(path)) {
+    try {
+      add_listed(path, parts);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the file is no list, or its reader will
+                                   // say why not
+    }
+  }
+  return parts;
 }
 
 Recording read_recording(const fs::path& path) {

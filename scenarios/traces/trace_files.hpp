@@ -12,6 +12,8 @@ namespace hopcast {
 /// Whether the trace is in GOAL, and not OTF2 or a time-independent trace of SimGrid.
 bool is_goal(const std::filesystem::path& path);
 Recording read_recording(const std::filesystem::path& path);
+/// The files of which a trace consists, without reading its events. Any other file is its own only part.
+std::vector<std::filesystem::path> parts_of_trace(const std::filesystem::path& path);
 
 /// Reads an OTF2 archive, given its anchor file.
 Recording read_otf2(const std::filesystem::path& anchor);

@@ -1,3 +1,4 @@
+#include "protocols/runtime/deadlock.hpp"
 #include "scenarios/traces/goal_reader.hpp"
 #include "scenarios/traces/playback.hpp"
 #include "scenarios/traces/replay.hpp"
@@ -33,6 +34,17 @@ class Trace final : public Workload {
 
   Task run(Communicator& comm) const override {
     return playback_ ? playback_->run(comm) : replay(*schedule_, comm, compute_scale_);
+  }
+
+  WorkloadOutcome measure(const Trial& trial) const override {
+    try {
+      return Workload::measure(trial);
+    } catch (const Deadlock&) {
+      if (!recording_ || !recording_->has_doubtful_waits) {
+        throw;
+      }
+    }
+    return {trial([this](Communicator& comm) { return playback_->run(comm, true); })};
   }
 
   void report(const Outcome& outcome, Result& result) const override {

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <set>
 
+#include "scenarios/traces/trace_files.hpp"
 #include "sim/process/file_guard.hpp"
 #include "sim/units/error.hpp"
 
@@ -46,7 +47,7 @@ class SignalsHeld {
 };
 
 void check_writable(const fs::path& path) {
-  if (fs::is_directory(path)) {
+  if (fs::is_directory(path) || !path.has_filename()) {
     refuse(path, EISDIR);
   }
   if (access((fs::exists(path) ? path : fs::absolute(path).parent_path()).c_str(), W_OK) != 0) {
@@ -56,9 +57,15 @@ void check_writable(const fs::path& path) {
 
 }  // namespace
 
+void note_inputs(const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::ranges::for_each(parts_of_trace(input), note_input);
+  }
+}
+
 void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
   const FileGuard guard;
-  std::ranges::for_each(inputs, note_input);
+  note_inputs(inputs);
   std::set<fs::path> seen;
   for (const std::string& output : outputs) {
     if (output.empty()) {

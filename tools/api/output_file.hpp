@@ -7,6 +7,9 @@
 
 namespace hopcast {
 
+/// Guards files that a command names and may not read, with the parts of those that are traces.
+void note_inputs(const std::vector<std::string>& inputs);
+
 /// Throws InputError if an output could not be written, so that a long run does not end in vain, or if it
 /// would overwrite an input or another output. Empty names are passed over. Under a FileGuard, the
 /// inputs are also all that has been read, or will be.

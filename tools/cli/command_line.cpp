@@ -107,7 +107,10 @@ class CommandLine {
 
  private:
   void check_files() const {
-    check_outputs({output_, run_.timeline.file, report_, run_.sweep.journal}, logs_.files);
+    const std::string journal = run_.sweep.journal;
+    const std::string set_aside =
+        std::filesystem::is_regular_file(journal) && !run_.sweep.resumes ? journal + ".old" : "";
+    check_outputs({output_, run_.timeline.file, report_, journal, set_aside}, logs_.files);
   }
 
   CommandOutput work() const {
@@ -278,7 +281,7 @@ class CommandLine {
 
   ScenarioSet with_flags(ScenarioSet set) const {
     set = overridden(std::move(set), settings_, sweeps_);
-    std::ranges::for_each(set.files(), note_input);  // also those that only some points read
+    note_inputs(set.files());
     return set;
   }
 

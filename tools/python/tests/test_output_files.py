@@ -60,6 +60,8 @@ def inputs(tmp_path, monkeypatch):
     ("run trace.json --journal a.list", "a.list"),
     ("explain trace.json --report a1.txt", "a1.txt"),
     ("check trace.json -o a1.txt", "a1.txt"),
+    ("topology trace.json -o a1.txt", "a1.txt"),
+    (f"{TWO_TRACES} --shard 1/2 -o b1.txt", "b1.txt"),
     (f"{TWO_TRACES} -o b1.txt", "b1.txt"),
     (f"{TWO_TRACES} --set engine=simgrid --report b1.txt", "b1.txt"),
 ])
@@ -85,6 +87,8 @@ def test_a_journal_replaces_no_input_and_no_other_output():
     command("run", "sweep.old", "--journal", "sweep")
     assert "would overwrite sweep.old" in command("run", "sweep.old", "--journal", "sweep", status=2).stderr
     assert "are one file" in command(*TWO_TRACES.split(), "-o", "rows", "--report", "rows.journal", status=2).stderr
+    assert "are one file" in command("run", "ping-pong.json", "--journal", "sweep", "--report", "sweep.old",
+                                     status=2).stderr
 
 
 @pytest.mark.parametrize("call", [
