@@ -9,11 +9,7 @@
 namespace hopcast {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr int most_ranks = 10;  // 33 would take a quarter of an hour
-#else
-constexpr int most_ranks = 33;
-#endif
+constexpr int most_ranks = is_sanitized ? 10 : 33;
 
 /// Ranks of a machine with nodes of three: the first few in order, or any few in any order.
 Group pick_group(int ranks, bool shuffled, RandomStream& random) {

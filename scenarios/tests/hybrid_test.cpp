@@ -18,10 +18,10 @@ std::string verified_plans(const char* operation) {
   set.sweep("machine.in_network.groups", "3,100");
   set.sweep("machine.in_network.coverage", "0,0.25,0.75,1");
   set.sweep("workload.groups", "1,4");
-  set.sweep("workload.root", "0,7");
+  set.sweep("workload.root", is_sanitized ? "7" : "0,7");
   set.sweep("workload.size", "12B,16000004B");
   set.sweep("machine.ranks_per_node", "1,2");
-  set.sweep("machine.placement", "block,random");
+  set.sweep("machine.placement", is_sanitized ? "random" : "block,random");
   std::string plans;
   for (const Result& result : verify(set)) {
     EXPECT_EQ(result.algorithm, "hybrid");

@@ -84,7 +84,7 @@ TEST(WideArea, ABcastCrossesOnceToEachOtherSiteOfItsGroup) {
 TEST(WideArea, SegmentedFormsAreCorrect) {
   for (const std::string& operation : operations_with("segmented-wide-area")) {
     ScenarioSet set = everywhere(operation, "segmented-wide-area");
-    set.set("workload.segment", "12B");
+    set.set("workload.segment", is_sanitized ? "140B" : "12B");
     set.sweep("machine.wan.bandwidth", "1GB/s,1KB/s");  // only slow links have segments relayed
     for (const Result& result : verify(set)) {
       EXPECT_EQ(result.algorithm, "segmented-wide-area") << operation;

@@ -21,6 +21,13 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
+/// The sanitizers make a simulation 10 to 20 times as slow, so the largest grids of cases are thinned there.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
 inline void PrintTo(Time time, std::ostream* out) { *out << to_string(time); }
 inline void PrintTo(Bytes size, std::ostream* out) { *out << to_string(size); }
 inline void PrintTo(Rate rate, std::ostream* out) { *out << to_string(rate); }

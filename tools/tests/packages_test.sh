@@ -1,35 +1,14 @@
 #!/usr/bin/env bash
 # Builds the .deb and the wheel into BUILD/packages. Then it runs a scenario outside the checkout from each, from
-# a pip install of a git URL, and from a CMake project that links the library both ways. The programs of the manual
+# a pip install of a git URL, and from a CMake project that finds the installed library. The programs of the manual
 # and of earlier releases are built against the installed headers.
 set -euo pipefail
-root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$1
 packages=$build/packages
 python=${HOPCAST_PYTHON3:-/usr/bin/python3}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
 unset PYTHONPATH
-
-# Shows what a command printed only if it fails.
-quietly() {
-  "$@" >"$scratch/log" 2>&1 || {
-    cat "$scratch/log" >&2
-    exit 1
-  }
-}
-
-# predicts NAME COMMAND...: 2o + L + (s - 1)G is 1.4 us.
-predicts() {
-  local name=$1
-  shift
-  echo '{"machine": {"loggp": {"L": "900ns", "o": "200ns", "g": 0, "G": "1ns/B"}},
-         "workload": {"type": "collective", "operation": "bcast", "size": 101}}' >scenario.json
-  "$@" --format csv >rows.csv
-  grep -q ',1\.4,' rows.csv
-  echo "packages: $name runs a scenario"
-}
+# shellcheck source=tools/tests/packaging.sh
+source "$(dirname "$0")/packaging.sh"
 
 # carries DATA NOTICES COMMAND
 carries() {
@@ -39,21 +18,11 @@ carries() {
   grep -q 'Chart.js v' report.html
 }
 
-# With the checkout's flags, and with a build folder in the same place beside the source, ccache has the objects.
+# The checkout's flags, for ccache.
 flags=(-DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
   "-D$(grep '^HOPCAST_WARNINGS_AS_ERRORS' "$build/CMakeCache.txt")")
-export CMAKE_ARGS=${flags[*]} CMAKE_GENERATOR=Ninja CCACHE_BASEDIR=$scratch SKBUILD_BUILD_DIR=build
-CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
 CXX=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=//p' "$build/CMakeCache.txt")
-export CMAKE_BUILD_PARALLEL_LEVEL CXX
-
-# A repository of the files as they are now, committed or not.
-mkdir source
-git -C "$root" ls-files -z --cached --others --exclude-standard |
-  tar -C "$root" --null -T - --ignore-failed-read -c | tar -C source -x
-git -C source init -q -b main
-git -C source add -A
-git -C source -c user.name=test -c user.email=test@localhost commit -qm source
+export CMAKE_ARGS=${flags[*]} SKBUILD_BUILD_DIR=build CXX
 
 mkdir -p "$packages"
 rm -f "$packages"/*.deb "$packages"/*.whl
@@ -85,12 +54,6 @@ sed -n "/^${fence}cpp/,/^$fence/{/^$fence/!p}" source/docs/library.md >manual/ma
 found manual
 found-manual/mine >lines
 grep -qx '2 nodes: 1.4 us' lines
-
-# The checkout's objects are for another layout, and a build that does not optimise is the fastest.
-quietly cmake -S $example -B fetched/build -DHOPCAST_REPOSITORY="file://$scratch/source" -DCMAKE_BUILD_TYPE=None \
-  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-quietly cmake --build fetched/build --target my-hopcast
-predicts FetchContent fetched/build/my-hopcast run scenario.json --set workload.algorithm=two-hops
 
 # pip fetches what builds the wheel, unless micromamba is here to take that from conda-forge.
 export TMPDIR=$scratch

@@ -13,7 +13,8 @@ int twice(int value);
 int thrice(int value);" >sim/a.hpp
 echo '#include "sim/a.hpp"
 int twice(int value) { return 2 * value; }' >sim/a.cpp
-printf '#include "%s"\n' "$scratch"/sim/{a,b}.cpp >build/Unity/batch.cxx
+echo '#include "sim/a.hpp"' | tee sim/c.cpp >sim/d.cpp # so that there is a precompiled header
+printf '#include "%s"\n' "$scratch"/sim/{a,b,c,d}.cpp >build/Unity/batch.cxx
 echo "[{\"file\": \"$scratch/build/Unity/batch.cxx\", \"command\": \"c++ -std=c++20 -Wall -I$scratch -o batch.o\"}]" \
   >build/compile_commands.json
 
@@ -36,6 +37,6 @@ finds 'b.cpp:2:.*Wshadow' "$header" 'int thrice(int value) { { const int value =
 clean=("$header" 'int thrice(int value) { return 3 * value; }')
 printf '%s\n' "${clean[@]}" >sim/b.cpp
 "$tidy" build >log
-"$tidy" build | grep -q '0 of 3'
+"$tidy" build | grep -q '0 of 5'
 echo 'int BadName();' >>sim/a.hpp
 finds 'a.hpp:4:.*identifier-naming' "${clean[@]}"

@@ -62,6 +62,9 @@ TEST(Calibration, RecoversAKnownMachineThroughNoise) {
     for (const char* key : {"machine.loggp.L", "machine.loggp.o", "machine.loggp.g", "machine.loggp.G"}) {
       EXPECT_EQ(estimate(calibration, key).basis, Basis::fitted) << key;
     }
+    if (is_sanitized) {
+      break;
+    }
   }
 }
 
