@@ -100,6 +100,8 @@ void resolve_commas(std::string& digits, std::string_view text) {
 struct Reading {
   long double value;  // 64 significant bits, so that every count of picoseconds is exact
   std::string unit;
+  /// The digits after the point, as a number of their own. It is 0 if there is an exponent.
+  long double fraction = 0;
 };
 
 Reading read(std::string_view text) {
@@ -120,7 +122,13 @@ Reading read(std::string_view text) {
   }
   std::string unit(end);
   std::erase(unit, ' ');
-  return {value, unit};
+  const std::string_view number(rest.data(), end);
+  long double fraction = 0;
+  if (const std::size_t point = number.find('.');
+      point < number.size() && number.find_first_of("eE") == std::string::npos) {
+    std::from_chars(number.data() + point, end, fraction);
+  }
+  return {value, unit, fraction};
 }
 
 std::int64_t rounded(long double value, std::string_view text, std::string_view limit) {
@@ -156,7 +164,7 @@ std::string four_figures(double value, std::span<const Unit> units) {
 }  // namespace
 
 Time parse_time(std::string_view text) {
-  const auto [value, unit] = read(text);
+  const auto [value, unit, fraction] = read(text);
   if (unit.empty() && value != 0) {
     refuse(text, "has no unit; a time needs one of ps, ns, us, ms, s, min or h");
   }
@@ -164,7 +172,9 @@ Time parse_time(std::string_view text) {
   if (!scale) {
     refuse(text, "is not a time; its unit must be one of ps, ns, us, ms, s, min or h");
   }
-  const Time time(rounded(value * *scale, text, "106 days"));
+  // Scaled as one number, a time above 53 days could be a picosecond off.
+  const long double whole = fraction > 0 ? std::round(value - fraction) : value;
+  const Time time(rounded(whole * *scale + fraction * *scale, text, "106 days"));
   if (time == Time() && value != 0) {
     refuse(text, "is shorter than the clock's step of 1ps");
   }
@@ -172,7 +182,7 @@ Time parse_time(std::string_view text) {
 }
 
 Bytes parse_size(std::string_view text) {
-  const auto [value, unit] = read(text);
+  const auto [value, unit, fraction] = read(text);
   std::string_view prefix = unit;
   const bool names_bytes = remove_suffix(prefix, {"bytes", "byte", "b"});
   const auto scale = prefix_scale(!names_bytes && prefix.size() == 1 ? std::string(prefix) + "i" : prefix);
@@ -187,7 +197,7 @@ Bytes parse_size(std::string_view text) {
 }
 
 Rate parse_rate(std::string_view text) {
-  const auto [value, whole_unit] = read(text);
+  const auto [value, whole_unit, fraction] = read(text);
   std::string_view unit = whole_unit;
   if (unit.empty() && value == 0) {
     return {};
@@ -217,7 +227,7 @@ Rate parse_rate(std::string_view text) {
 }
 
 std::int64_t parse_count(std::string_view text) {
-  const auto [value, unit] = read(text);
+  const auto [value, unit, fraction] = read(text);
   if (!unit.empty() || !is_whole(value)) {
     refuse(text, "is not a whole number");
   }
@@ -225,7 +235,7 @@ std::int64_t parse_count(std::string_view text) {
 }
 
 double parse_number(std::string_view text) {
-  const auto [value, unit] = read(text);
+  const auto [value, unit, fraction] = read(text);
   if (!unit.empty() && unit != "%") {
     refuse(text, "is not a plain number");
   }
