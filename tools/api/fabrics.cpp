@@ -103,12 +103,13 @@ FabricDrawing draw_fabric(const ScenarioSet& scenarios) {
     throw InputError("the sweep has several machines, and a drawing shows one; choose it with `settings`");
   }
   const Scenario scenario = scenarios.machine(0);
-  FabricDrawing drawing{draw_machine(scenario.machine.model), scenario.notes};
-  if (scenario.machine.model.site_count() > 1) {
+  const Machine& machine = scenario.machine.model;
+  FabricDrawing drawing{draw_machine(machine), scenario.notes};
+  if (machine.names_sites() && (scenario.machine.nodes != machine.nodes ||
+                                std::ranges::count(machine.sites, machine.ranks_per_node,
+                                                   &Site::ranks_per_node) < machine.site_count())) {
     drawing.notes.emplace_back(
-        "the drawing holds cables only; a site's own costs, routing, ranks per node and share of a file's "
-        "nodes are "
-        "not in it");
+        "the drawing holds cables only, and not which nodes of a site have how many ranks");
   }
   return drawing;
 }

@@ -55,6 +55,12 @@ TEST_F(DrawnSites, RunAsTheMachineDoes) {
   EXPECT_EQ(csv("run", scenario(file, bcast)), csv("run", scenario(sites, bcast)));
 }
 
+TEST_F(DrawnSites, SayThatTheyLoseASitesOwnRanks) {
+  const std::string file = scenario(
+      R"("sites": [{"nodes": 2}, {"nodes": 2, "ranks_per_node": 4}], "wan": {"latency": "5ms", "bandwidth": "1MB/s"})");
+  EXPECT_THAT(hopcast_with({"topology", file, "--format", "dot"}).err, HasSubstr("how many ranks"));
+}
+
 TEST_F(DrawnSites, TakeTheScenariosKeysOverTheirOwn) {
   const std::string file = draw_to_file(sites);
   const auto time = [&](std::string_view keys) {
