@@ -66,12 +66,17 @@ void FlowEngine::begin_when_ready(Stream& stream) {
 void FlowEngine::begin(Stream& stream) {
   Time alone;
   double narrowest = 1e12;
+  Route shared;
   for (const LinkId link : stream.route) {
-    alone = std::max(alone, stream.costs.time_on(links_[link]));
-    narrowest = std::min(narrowest, capacities_[link]);
+    if (const Time time = stream.costs.time_on(links_[link]);
+        time > Time()) {  // an unlimited link is no bottleneck
+      alone = std::max(alone, time);
+      narrowest = std::min(narrowest, capacities_[link]);
+      shared.push_back(link);
+    }
   }
   const std::int64_t units = std::llround(alone.seconds() * narrowest);
-  units == 0 ? end(stream) : solver_.start(stream.route, units, Action::of<&FlowEngine::end>(this, stream));
+  units == 0 ? end(stream) : solver_.start(shared, units, Action::of<&FlowEngine::end>(this, stream));
 }
 
 void FlowEngine::end(Stream& stream) {

@@ -40,8 +40,11 @@ std::optional<Connections::Window> Connections::window_for(const Transfer& trans
 }
 
 void Connections::send(const Transfer& transfer, Action delivered) {
+  const int rails = machine_.crosses_sites(transfer.source, transfer.destination) ? machine_.rails : 1;
   Connection& connection =
-      connections_.try_emplace(transfer.connection(), Connection{transfer.connection(), window_for(transfer)})
+      connections_
+          .try_emplace(transfer.connection(),
+                       Connection{transfer.connection(), window_for(transfer), transfer.rail, rails})
           .first->second;
   Queued& queued = simulator_.pool().make(Queued{transfer, delivered, transfer.size, transfer.size});
   if (transfer.size > machine_.chunk && routes_.spreads(transfer)) {
@@ -56,12 +59,26 @@ void Connections::send(const Transfer& transfer, Action delivered) {
   advance(connection);
 }
 
+void Connections::for_each_sibling(const Connection& connection, const auto& visit) {
+  for (int step = 1; step < connection.rails; ++step) {
+    const std::uint64_t key = connection.key - connection.rail + (connection.rail + step) % connection.rails;
+    if (const auto sibling = connections_.find(key); sibling != connections_.end()) {
+      visit(sibling->second);
+    }
+  }
+}
+
+bool Connections::has_room(const Connection& connection, Bytes size) {
+  size += connection.unacknowledged;
+  for_each_sibling(connection, [&size](const Connection& sibling) { size += sibling.unacknowledged; });
+  return size <= connection.window->size;
+}
+
 void Connections::advance(Connection& connection) {
   while (!connection.queue.empty()) {
     Queued& queued = *connection.queue.first();
     const Bytes size = std::min(queued.unsent, queued.part_size);
-    if (connection.departing >= queued.lanes ||
-        (connection.window && connection.unacknowledged + size > connection.window->size)) {
+    if (connection.departing >= queued.lanes || (connection.window && !has_room(connection, size))) {
       return;
     }
     start_part(connection, queued, size);
@@ -109,8 +126,9 @@ void Connections::acknowledged(Part& part) {
   connection.unacknowledged -= part.size;
   --connection.parts;
   simulator_.pool().recycle(part);
+  for_each_sibling(connection, [this](Connection& sibling) { advance(sibling); });
   advance(connection);
-  if (connection.parts == 0) {
+  if (connection.parts == 0 && connection.queue.empty()) {
     connections_.erase(connection.key);
   }
 }

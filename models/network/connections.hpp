@@ -9,7 +9,8 @@ namespace hopcast {
 
 /// Reliable connections, on each of which transfers leave one after another.
 ///
-/// Under TCP a connection has at most a window unacknowledged. Acknowledgements take the route's latency and
+/// Under TCP a connection has at most a window unacknowledged. Between sites, two ranks have one window for
+/// their connections on all rails. Acknowledgements take the route's latency and
 /// no bandwidth; slow start and loss are left out. Under adaptive routing, a long transfer goes in parts that
 /// are routed one by one.
 class Connections {
@@ -38,6 +39,8 @@ class Connections {
   struct Connection {
     std::uint64_t key;
     std::optional<Window> window;  // under TCP
+    int rail = 0;
+    int rails = 1;  // whose connections share the window
     Fifo<Queued> queue;
     Bytes unacknowledged;
     int departing = 0;
@@ -51,6 +54,9 @@ class Connections {
   };
 
   std::optional<Window> window_for(const Transfer& transfer) const;
+  /// Visits the others that share its window, from the next rail on.
+  void for_each_sibling(const Connection& connection, const auto& visit);
+  bool has_room(const Connection& connection, Bytes size);
   void advance(Connection& connection);
   void start_part(Connection& connection, Queued& queued, Bytes size);
   void departed(Connection& connection);

@@ -31,7 +31,8 @@ constexpr Precondition regular{
     [](const CallProperties& s, const Tuning&) { return is_power(s.ranks, 2) && s.equal_blocks; },
     "a power of two of ranks, and equal blocks", "recursive-doubling"};
 constexpr Precondition multicast{[](const CallProperties& s, const Tuning&) { return s.multicast; },
-                                 "several nodes at one site, and machine.multicast", "default", true};
+                                 "several nodes at one site, and machine.multicast with RDMA", "default",
+                                 true};
 constexpr Precondition two_levels{[](const CallProperties& s, const Tuning&) { return s.two_levels; },
                                   "several nodes, some with several ranks", "default", true};
 constexpr Precondition levels_in_order{

@@ -73,6 +73,7 @@ CallProperties properties_of(const Communicator& comm, const Call& call) {
   const Bytes total = call.operation == Collective::alltoallv ? Bytes() : call.total();
   const Hierarchy& levels = comm.hierarchy();
   const Machine& machine = comm.world().machine();
+  const Cluster& cluster = machine.cluster_of(comm.member(0));
   const bool several_sites = machine.site_count() > 1 && !comm.hierarchy(Division::sites).is_undivided;
   return {call.operation,
           comm.size(),
@@ -85,7 +86,7 @@ CallProperties properties_of(const Communicator& comm, const Call& call) {
           call.nonblocking,
           levels.has_two_levels(),
           levels.consecutive,
-          machine.cluster_of(comm.member(0)).multicast && !levels.is_undivided && !several_sites,
+          cluster.multicast && cluster.transport == Transport::rdma && !levels.is_undivided && !several_sites,
           levels.has_two_levels() || (levels.is_undivided && comm.size() > 1),
           !levels.is_undivided,
           several_sites};

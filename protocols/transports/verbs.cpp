@@ -7,6 +7,10 @@
 
 namespace hopcast {
 
+Time time_to_pin(const Communicator& comm, const Slice& buffer) {
+  return comm.world().services().registrations.pin(comm.member(comm.rank()), buffer);
+}
+
 Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
   World& world = comm.world();
   const RankId origin = comm.member(comm.rank());
@@ -17,8 +21,8 @@ Task run_verb(Communicator comm, Verb verb, int target, Bytes size) {
   const Bytes rendezvous = world.services().above_eager_limit(origin, peer, size);
   const LogGP& costs = world.services().loggp(origin).at(size, rendezvous);
   comm.count_message(size);
-  co_await comm.occupy(costs.send_overhead + world.services().registrations.pin(
-                                                 origin, verb == Verb::read ? output(size) : input(size)));
+  co_await comm.occupy(costs.send_overhead +
+                       time_to_pin(comm, verb == Verb::read ? output(size) : input(size)));
   Rdma& rdma = world.services().hardware.rdma;
   co_await Until{[&](Action done) {
     if (verb == Verb::read) {

@@ -11,4 +11,7 @@ enum class Verb : std::uint8_t { read, write, atomic };
 /// round trip through the NICs, and an overhead to reap its completion. An atomic is on eight bytes.
 Task run_verb(Communicator comm, Verb verb, int target, Bytes size);
 
+/// Registers one of the rank's buffers for bare RDMA, and returns the time that its core owes for that.
+Time time_to_pin(const Communicator& comm, const Slice& buffer);
+
 }  // namespace hopcast

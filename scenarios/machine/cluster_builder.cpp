@@ -33,6 +33,17 @@ std::optional<double> shape_capacity(const TopologySettings& topology) {
   return nodes;
 }
 
+/// A switch is a crossbar, on which no two flows with different ends meet. Real ones of this size are rare.
+void note_crossbar(std::int64_t nodes, std::string_view remedy, Notes& notes) {
+  constexpr int most_ports = 64;
+  if (nodes > most_ports) {
+    notes.push_back(
+        fmt::format("{} nodes share one switch, but common switches have at most {} ports, so a real fabric "
+                    "has more hops and may be congested; {}",
+                    nodes, most_ports, remedy));
+  }
+}
+
 std::shared_ptr<const Wiring> fat_tree(const FatTreeShape& shape, int nodes, Notes& notes) {
   std::shared_ptr<const Wiring> tree = make_fat_tree(shape, nodes);
   const double ratio = 1.0 * shape.ports_down() / shape.ports_up();
@@ -56,6 +67,7 @@ std::shared_ptr<const Wiring> regular(const TopologySettings& topology, int node
     case TopologyType::torus:
       return make_torus(topology.torus, nodes);
     default:
+      note_crossbar(nodes, "set machine.topology", notes);
       return make_single_switch(nodes);
   }
 }
@@ -78,6 +90,13 @@ std::shared_ptr<const Wiring> listed(const Inventory& inventory, const ClusterSe
   }
   const auto adapter =
       std::ranges::find_if(inventory.cables, [](const Cable& cable) { return cable.at_node && cable.rate; });
+  if (adapter == inventory.cables.end()) {  // a file with the adapters' rates is a record of real ports
+    std::vector<int> nodes_at(inventory.switches.size() + 1);
+    for (const Cable& cable : inventory.cables) {
+      nodes_at[cable.to] += cable.at_node ? 1 : 0;
+    }
+    note_crossbar(std::ranges::max(nodes_at), "list its inner switches in the file", notes);
+  }
   const std::optional<Rate>& pace = model.loggp.ranges.back().gap_per_byte;
   if (adapter != inventory.cables.end() && pace && *pace == slower(*pace, *adapter->rate) &&
       differ(*pace, *adapter->rate)) {
@@ -173,6 +192,9 @@ void ClusterBuilder::build(int nodes, int rails, Notes& notes) const {
     model_.in_network->able = aggregating_switches(*wiring, notes);
   }
 
+  if (model_.multicast && model_.transport == Transport::tcp) {
+    notes.emplace_back("TCP joins two ranks, so machine.multicast has no effect");
+  }
   if (const std::optional<Rate>& pace = model_.loggp.ranges.back().gap_per_byte;
       pace && model_.link.rate && differ(*pace, *model_.link.rate)) {
     notes.push_back(

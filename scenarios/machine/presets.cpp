@@ -69,6 +69,12 @@ Json with_preset(const Json& document) {
   } else if (machine.contains("loggp") && gives_gap_per_byte(machine["loggp"])) {
     merged["machine"].erase("link");
   }
+  // The preset's costs across sockets must not hide the user's own for shared memory.
+  const Json::json_pointer own("/machine/node/shared_memory/loggp");
+  const Json::json_pointer across("/machine/node/shared_memory/cross_socket_loggp");
+  if (document.contains(own) && !document.contains(across) && merged.contains(across)) {
+    overlay_at(merged, "machine.node.shared_memory.cross_socket_loggp", document[own]);
+  }
   overlay(merged, document);
   return merged;
 }

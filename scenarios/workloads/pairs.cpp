@@ -130,6 +130,9 @@ class PingPong final : public Workload {
  private:
   /// Nobody waits for a bare write's acknowledgement.
   Task send(const Communicator& comm, int peer) const {
+    if (const Time pinning = verb_.empty() ? Time() : time_to_pin(comm, input(size_)); pinning > Time()) {
+      co_await comm.occupy(pinning);
+    }
     const Request request = comm.isend(
         input(size_), peer, 0, verb_.empty() ? SendOptions() : SendOptions{.direct = true, .rail = 0});
     if (verb_.empty()) {
