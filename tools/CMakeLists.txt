@@ -29,6 +29,8 @@ if(HOPCAST_MPI)
   target_include_directories(hopcast-measure PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(hopcast-measure PROPERTIES CXX_STANDARD 17) # as on a login node
 
+  hopcast_program(hopcast-testbed-plan "testbed/main.cpp;testbed/plan.cpp" hopcast::tools Boost::headers)
+
   set(tracer archive collectives communicators messages requests tracer unrecorded windows)
   list(TRANSFORM tracer REPLACE .+ "tracer/\\0.cpp")
   add_library(hopcast-trace SHARED ${tracer})
@@ -71,7 +73,8 @@ if(HOPCAST_TESTS)
     hopcast_program(hopcast-traced-program tests/traced_program.cpp MPI::MPI_CXX)
     add_test(NAME tools.tracer COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/tests/tracer_test.py
                                        ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/replay.py)
-    set_tests_properties(tools.measure tools.tracer PROPERTIES PROCESSORS 2 TIMEOUT 600)
+    add_test(NAME tools.testbed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/testbed_test.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(tools.measure tools.tracer tools.testbed PROPERTIES PROCESSORS 2 TIMEOUT 600 SKIP_RETURN_CODE 77)
   endif()
 
   find_program(HOPCAST_JSONSCHEMA jsonschema)
