@@ -6,7 +6,6 @@
 namespace hopcast {
 namespace {
 
-using testing::Contains;
 using testing::Each;
 using testing::IsEmpty;
 using testing::SizeIs;

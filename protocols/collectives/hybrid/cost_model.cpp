@@ -114,7 +114,8 @@ CostModel::CoreTimes CostModel::core_times(Bytes size) const {
   const LogGP& control = cluster_.loggp.control();
   const Time handshake = control.send_overhead + control.receive_overhead;
   if (copies()) {
-    return {handshake + fragments(size).sender, handshake + fragments(size).receiver};
+    const auto [sender, receiver] = fragments(size);
+    return {handshake + sender, handshake + receiver};
   }
   if (services_.settings.rendezvous == RendezvousKind::write) {
     return {handshake + (costs.send_overhead + handshake) * stripes(size),
