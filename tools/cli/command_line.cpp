@@ -157,8 +157,8 @@ class CommandLine {
     add_threads(tune, run_.threads);
     tune.add_flag_callback(
         "--plain-datatypes", [this] { datatypes_ = Datatypes::plain; },
-        "Tune more, for programs whose ranks all send and receive with the same datatype in a call, and "
-        "never pass 0 or NULL for a datatype that MPI ignores");
+        "Tune more, for programs whose ranks all send and receive with the same datatype in a call, whose "
+        "data starts at offset 0, and never pass 0 or NULL for a datatype that MPI ignores");
     makes_file(tune, "Of the table of gains; by default table",
                "The rules file; without it, standard output");
   }

@@ -26,8 +26,8 @@ def tune(scenario: Scenario, *, settings: Keys | None = None, jobs: int | None =
          output: File | None = None, plain_datatypes: bool = False) -> dict[str, Any]:
     """The fastest of Open MPI's algorithms for each call: `results`, `notes`, and the `rules` that `output` gets.
 
-    `plain_datatypes` tunes more, for programs whose ranks all send and receive with the same datatype in a call, and
-    never pass 0 or NULL for a datatype that MPI ignores.
+    `plain_datatypes` tunes more, for programs whose ranks all send and receive with the same datatype in a call,
+    whose data starts at offset 0, and never pass 0 or NULL for a datatype that MPI ignores.
     """
     result = _core.tune(scenarios_of(scenario, settings, output), threads_of(jobs), plain_datatypes)
     return deliver(result, output=output) | {"rules": result.product, "notes": result.notes}
