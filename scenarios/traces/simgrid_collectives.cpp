@@ -166,13 +166,14 @@ class SimgridCollective {
       require(words, 1, 1);
     }
     const bool has_received = has_list || !lacks_received(operation, words);
-    const std::size_t list = operation == gatherv && !lacks_sent(words) ? 1 : 0;
+    const bool has_sent = operation != gatherv || !lacks_sent(words);
+    const std::size_t list = operation == gatherv && has_sent ? 1 : 0;
     const bool lists_nothing =
         has_list && std::ranges::all_of(std::views::iota(list, list + ranks_),
                                         [&words](std::size_t at) { return words.peek(at) == "0"; });
     Side out;
     Side in;
-    if (operation != gatherv || !lacks_sent(words)) {
+    if (has_sent) {
       out.count = own_count(words, operation == scatterv);
     }
     if (has_received) {

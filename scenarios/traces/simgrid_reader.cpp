@@ -173,8 +173,7 @@ class SimgridReader {
     if (action == "start" && last.receives && steps.empty()) {
       recorder_.note(
           "a Start that no message fits is left out, as a receive from MPI_PROC_NULL; a persistent send to "
-          "the rank "
-          "itself looks the same, and is then missing");
+          "the rank itself looks the same, and is then missing");
     }
     const bool blocks = (last.flags & TraceStep::blocking) != 0;
     const int peer = std::max(last.peer, -1);

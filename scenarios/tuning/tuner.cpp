@@ -22,8 +22,7 @@ constexpr double least_gain = 1.01;
 
 constexpr const char* any_operator =
     "no rule names a ring or a tree for a reduction, since Open MPI would obey it for a user's operator that "
-    "does not "
-    "commute; for a program without one, tune with `settings` workload.operator=sum";
+    "does not commute; for a program without one, tune with `settings` workload.operator=sum";
 
 struct Attempt {
   const ScenarioSet* set;
@@ -117,8 +116,7 @@ void leave_out_unsafe(std::vector<Attempt>& attempts, std::vector<std::string>& 
   if (operations.erase(name_of(Collective::allreduce)) > 0) {
     notes.emplace_back(
         "no rule names a ring for an allreduce, since Open MPI's overruns its buffer if a datatype's data "
-        "does not "
-        "start at offset 0; for a program without such datatypes, tune with `plain_datatypes`");
+        "does not start at offset 0; for a program without such datatypes, tune with `plain_datatypes`");
   }
   if (!operations.empty()) {
     notes.push_back(fmt::format(

@@ -17,29 +17,7 @@ bool is_launcher(std::string_view word) {
                              [word](const char* name) { return file_name(word).starts_with(name); });
 }
 
-}  // namespace
-
-std::optional<std::string_view> BenchmarkCommand::value(std::initializer_list<std::string_view> names) const {
-  std::optional<std::string_view> found;
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
-    for (const std::string_view name : names) {
-      const std::string_view rest = arguments[index].substr(std::min(name.size(), arguments[index].size()));
-      if (arguments[index] == name && index + 1 < arguments.size()) {
-        found = arguments[index + 1];
-      } else if (arguments[index].starts_with(name) && rest.starts_with('=')) {
-        found = rest.substr(1);
-      } else if (arguments[index].starts_with(name) && name.size() == 2 && is_digits(rest)) {
-        found = rest;
-      }
-    }
-  }
-  return found;
-}
-
-bool BenchmarkCommand::has(std::initializer_list<std::string_view> names) const {
-  return std::ranges::find_first_of(arguments, names) != arguments.end();
-}
-
+/// The command in a text, if a word there names a file with `mark` in its name, and has flags or a launcher.
 std::optional<BenchmarkCommand> command_in(std::string_view text, std::string_view mark) {
   if (text.find(mark) == std::string_view::npos) {
     return std::nullopt;
@@ -62,6 +40,29 @@ std::optional<BenchmarkCommand> command_in(std::string_view text, std::string_vi
     return word.starts_with('-') && word.find_first_not_of('-') != std::string_view::npos;
   });
   return has_flags || !launcher.arguments.empty() ? std::optional(std::move(command)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string_view> BenchmarkCommand::value(std::initializer_list<std::string_view> names) const {
+  std::optional<std::string_view> found;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    for (const std::string_view name : names) {
+      const std::string_view rest = arguments[index].substr(std::min(name.size(), arguments[index].size()));
+      if (arguments[index] == name && index + 1 < arguments.size()) {
+        found = arguments[index + 1];
+      } else if (arguments[index].starts_with(name) && rest.starts_with('=')) {
+        found = rest.substr(1);
+      } else if (arguments[index].starts_with(name) && name.size() == 2 && is_digits(rest)) {
+        found = rest;
+      }
+    }
+  }
+  return found;
+}
+
+bool BenchmarkCommand::has(std::initializer_list<std::string_view> names) const {
+  return std::ranges::find_first_of(arguments, names) != arguments.end();
 }
 
 void CommandAbove::read(const Line& line) {

@@ -22,9 +22,6 @@ struct BenchmarkCommand {
   bool has(std::initializer_list<std::string_view> names) const;
 };
 
-/// The command in a text, if a word there names a file with `mark` in its name, and has flags or a launcher.
-std::optional<BenchmarkCommand> command_in(std::string_view text, std::string_view mark);
-
 /// Finds the command above each of a tool's runs.
 class CommandAbove {
  public:

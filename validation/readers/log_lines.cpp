@@ -76,11 +76,11 @@ class Writers {
       std::fill(of_line_.begin() + static_cast<std::ptrdiff_t>(labelled_), of_line_.end(), current_);
     } else if (const auto known = numbers_.find(name); known != numbers_.end()) {
       current_ = known->second;
-    } else if (!label.empty() || !prefix.empty()) {
-      labelled_ = of_line_.size() + 1;
     }
     of_line_.push_back(current_);
-    labelled_ = name.empty() ? labelled_ : of_line_.size();
+    if (!label.empty() || !prefix.empty()) {
+      labelled_ = of_line_.size();
+    }
   }
 
   std::vector<Line> put_together(std::vector<Line> lines) const {
