@@ -24,8 +24,8 @@ hopcast_program(hopcast main.cpp hopcast::tools)
 if(HOPCAST_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI COMPONENTS CXX REQUIRED)
-  hopcast_program(hopcast-measure "measure/benchmarks.cpp;measure/main.cpp;measure/stopwatch.cpp;measure/team.cpp"
-                  MPI::MPI_CXX)
+  file(GLOB measure CONFIGURE_DEPENDS measure/*.cpp)
+  hopcast_program(hopcast-measure "${measure}" MPI::MPI_CXX)
   target_include_directories(hopcast-measure PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(hopcast-measure PROPERTIES CXX_STANDARD 17) # as on a login node
 

@@ -85,9 +85,9 @@ void AggregationPipeline::give(Channel& channel, int count) {
     return;
   }
   // A stream with no data for this branch has one packet, which says that it has ended.
-  const int turn = terms_.streams && channel.size == Bytes() ? terms_.fragments : channel.turn;
+  const int turn = terms_.streams && channel.size == Bytes() ? terms_.fragments : 1;
   const int batch = std::min(channel.given - channel.sent, turn);
-  if (channel.due || batch == 0 || (batch < turn && channel.size == Bytes())) {
+  if (channel.is_sending || batch == 0 || (batch < turn && channel.size == Bytes())) {
     return;
   }
   const Bytes size = size_of(channel, channel.sent, channel.sent + batch);
@@ -99,27 +99,14 @@ void AggregationPipeline::give(Channel& channel, int count) {
   const Flow flow{.route = channel.route,
                   .size = size,
                   .costs = costs_of(channel, size, channel.sent == terms_.fragments),
-                  .transfer = member >= 0 ? &transfer : nullptr,
-                  .whole = channel.size};
-  channel.due =
-      hardware_.simulator.now() + flow.costs.time_on(hardware_.network.links()[channel.route.front()]);
+                  .transfer = member >= 0 ? &transfer : nullptr};
+  channel.is_sending = true;
   hardware_.network.carry(flow, Action::of<&AggregationPipeline::departed>(this, channel),
                           later(&AggregationPipeline::deliver, channel, batch));
 }
 
-/// Fragments are shorter than other messages' chunks. So that a stream gets its share of a link all the same,
-/// its next turn is as long as it was kept waiting, up to a chunk.
 void AggregationPipeline::departed(Channel& channel) {
-  const Time waited = hardware_.simulator.now() - *std::exchange(channel.due, std::nullopt);
-  if (terms_.streams && channel.size > Bytes()) {
-    const Bytes fragment = size_of(channel, 0, 1);
-    const Time each =
-        costs_of(channel, fragment, false).time_on(hardware_.network.links()[channel.route.front()]);
-    const std::int64_t most =
-        std::clamp<std::int64_t>(hardware_.machine.chunk.in_whole(fragment), 1, terms_.fragments);
-    channel.turn =
-        static_cast<int>(std::clamp<std::int64_t>(waited.in_whole(std::max(each, Time(1))), 1, most));
-  }
+  channel.is_sending = false;
   give(channel, 0);
 }
 

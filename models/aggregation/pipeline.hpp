@@ -53,10 +53,7 @@ class AggregationPipeline {
     int given = 0;
     int sent = 0;
     int delivered = 0;
-    /// The fragments that it may send in its next turn on the links.
-    int turn = 1;
-    /// When the flow being sent would have left on an idle link.
-    std::optional<Time> due;
+    bool is_sending = false;
   };
   struct Stage {
     std::vector<int> inputs;

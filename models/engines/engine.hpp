@@ -8,6 +8,11 @@
 
 namespace hopcast {
 
+/// A longer transfer waits for the earlier ones of its connection, and never crosses a link in one piece.
+inline constexpr Bytes longest_short_flow = kibibytes(64);
+/// The longest message that counts as one turn of its connection at a link: a few packets.
+inline constexpr Bytes longest_turn = kibibytes(8);
+
 /// What one message costs on its way, apart from the links' own rates and latencies.
 struct FlowCosts {
   /// A `streaming_time` for routes with no single G: each link carries the payload at its goodput.
@@ -42,7 +47,7 @@ struct Flow {
   bool is_tree = false;
   /// The number of parts of the message that travel at once. Together they take one turn on a link.
   int lanes = 1;
-  /// The size of the longer stream that this flow is part of; otherwise 0.
+  /// If the flow is part of a longer stream, the bytes of it that are ready, with its own; otherwise 0.
   Bytes whole;
 };
 
@@ -54,7 +59,7 @@ struct LinkUse {
   Time queueing;
 };
 
-/// Decides how flows share links. Overheads, protocols and routes are decided outside it.
+/// Decides how flows share links. A RoutedEngine gives it their routes, and keeps their windows.
 class Engine {
  public:
   Engine() = default;
@@ -62,13 +67,15 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// Starts a flow of at most `Machine::chunk` between two NICs. `delivered` runs when its last byte arrives.
+  /// Starts a flow of at most `longest_short_flow` between two NICs. `delivered` runs when its last byte arrives.
   virtual void start_short(const Flow& flow, Action delivered) = 0;
   /// Starts a flow of any size, over any links. `departed` runs when its last byte has left the sender.
   virtual void start_long(const Flow& flow, Action departed, Action delivered) = 0;
 
   /// Records each link's traffic in its entry of `uses` from now on.
   void measure(std::span<LinkUse> uses) { uses_ = uses; }
+  /// Adds what unfinished flows have moved so far.
+  virtual void record_progress() {}
 
  protected:
   bool measures() const { return !uses_.empty(); }

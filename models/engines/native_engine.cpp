@@ -1,162 +1,116 @@
 #include "models/engines/native_engine.hpp"
 
 #include <algorithm>
-#include <memory>
+
+#include "models/engines/arbiter.hpp"
 
 namespace hopcast {
+namespace {
 
-/// Where a message or a chunk is on its route.
-struct NativeEngine::Position {
-  Time tail;  // when its last byte reaches the next link
-  int hop = 0;
-};
+/// The longest queue that a message joins whole.
+Time room_on(const Link& link) { return std::min(link.buffer, link.goodput.time_for(longest_short_flow)); }
 
-/// A message in the network. Its route follows it in memory.
-struct NativeEngine::Flight {
-  Action delivered;
-  FlowCosts costs;
-  Bytes size;
-  Position position;
-  int hops;
-  bool is_tree;
+}  // namespace
 
-  LinkId link(int hop) const { return reinterpret_cast<const LinkId*>(this + 1)[hop]; }
-};
+NativeEngine::NativeEngine(Simulator& simulator, const Links& links, Bytes /*chunk*/)
+    : simulator_(simulator), links_(links), free_at_(links.size(), Time() - seconds(1000)) {}
 
-/// The chunks of a long message. The next is launched when the last has left the sender and the window has
-/// room.
-struct NativeEngine::Train {
-  Flight* flight;
-  Action departed;
-  int chunks;
-  int window;
-  int launched = 0;
-  int arrived = 0;
-  bool departing = false;
-};
+NativeEngine::~NativeEngine() = default;
 
-struct NativeEngine::Chunk {
-  Train* train;
-  Position position;
-  int index;
-};
-
-NativeEngine::NativeEngine(Simulator& simulator, const Links& links, Bytes chunk)
-    : simulator_(simulator), links_(links), chunk_(chunk), free_at_(links.size()) {}
-
-[[gnu::always_inline]] inline NativeEngine::Flight& NativeEngine::make_flight(const Flow& flow,
-                                                                              Action delivered) {
-  auto* flight = new (simulator_.pool().allocate(sizeof(Flight) + flow.route.size_bytes()))
-      Flight{delivered, flow.costs.copy(), flow.size, {}, static_cast<int>(flow.route.size()), flow.is_tree};
-  auto* route = reinterpret_cast<LinkId*>(flight + 1);
-  for (const LinkId link : flow.route) {
-    std::construct_at(route++, link);
+Arbiter& NativeEngine::arbiter() {
+  if (!arbiter_) {
+    const Arbiter::Recorder recorder = [this](LinkId link, const LinkUse& use) { record(link, use); };
+    arbiter_ = std::make_unique<Arbiter>(simulator_, links_, free_at_, measures() ? recorder : nullptr);
   }
-  return *flight;
+  return *arbiter_;
 }
 
-inline void NativeEngine::recycle(Flight& flight) {
-  simulator_.pool().deallocate(&flight, sizeof(Flight) + flight.hops * sizeof(LinkId));
+/// One short message from each connection is a fair round, however long the queue. A stream of them is not.
+bool NativeEngine::is_first_turn(const Flight& flight, const Link& link) {
+  if (flight.size > longest_turn) {
+    return false;
+  }
+  const auto source = static_cast<std::size_t>(Transfer::source_of(flight.connection));
+  streaks_.resize(std::max(streaks_.size(), source + 1));
+  Streak& streak = streaks_[source];
+  if (streak.connection != flight.connection) {
+    streak = {flight.connection};
+  }
+  streak.busy += flight.costs.time_on(link) + flight.gap_on(link);
+  return streak.busy <= link.goodput.time_for(longest_short_flow);
+}
+
+[[gnu::always_inline]] inline bool NativeEngine::stays_whole(const Flight& flight) {
+  const LinkId id = flight.ahead().front();
+  if (arbiter_ && arbiter_->holds(id)) [[unlikely]] {
+    return arbiter_->lets_pass(flight, id);
+  }
+  const Time queue = free_at_[id] - simulator_.now();
+  return queue <= Time() || queue <= room_on(links_[id]) || is_first_turn(flight, links_[id]);
 }
 
 /// Queues at the next link, and returns when the head reaches the one after it.
-[[gnu::always_inline]] inline Time NativeEngine::cross(const Flight& flight, Position& position, int chunk,
-                                                       int chunks) {
-  const LinkId id = flight.link(position.hop++);
+[[gnu::always_inline]] inline Time NativeEngine::cross(Flight& flight) {
+  const LinkId id = flight.ahead().front();
   const Link& link = links_[id];
-  const Time whole = flight.costs.time_on(link);
-  const Time busy = chunks == 1 ? whole : whole.part(chunk, chunks);
-  const Time start = std::max(simulator_.now(), free_at_[id]);
-  free_at_[id] = start + busy + (link.at_nic && chunk == chunks - 1 ? flight.costs.gap : Time());
+  const Time now = simulator_.now();
+  const Time busy = flight.costs.time_on(link);
+  const Time wait = arbiter_ && arbiter_->holds(id) ? arbiter_->wait_at(id) : Time();
+  const Time start = std::max(now, free_at_[id]) + wait;
+  // A shaper saves up idle time, and spends it on a burst.
+  const Time end = std::max(now - link.burst, free_at_[id]) + busy;
+  free_at_[id] = end + flight.gap_on(link);
 
   if (measures()) [[unlikely]] {
-    record(id, {flight.size.part(chunk, chunks), busy, start - simulator_.now()});
+    record(id, {flight.size, busy, start - now});
   }
 
-  // A tree's links are taken one after another at the same instant, so it moves at its slowest branch's pace.
-  const Time latency =
-      (flight.is_tree ? Time() : link.latency) + (position.hop == 1 ? flight.costs.latency : Time());
-  position.tail = std::max(position.tail, start + busy) + latency;
-  return start + latency;
+  ++flight.hop;
+  flight.tail = std::max({flight.tail, end + wait, start}) + flight.latency_of(link);
+  return start + flight.latency_of(link);
+}
+
+[[gnu::always_inline]] inline void NativeEngine::pass_on(Flight& flight, Time head) {
+  if (flight.hop < flight.hops) {
+    simulator_.at(head, Action::of<&NativeEngine::advance>(this, flight));
+  } else {
+    simulator_.at(flight.tail + flight.costs.latency, flight.delivered);
+    flight.recycle(simulator_.pool());
+  }
+}
+
+void NativeEngine::advance(Flight& flight) {
+  Time head;
+  do {
+    if (!stays_whole(flight)) [[unlikely]] {
+      arbiter().take(flight, {});
+      return;
+    }
+    head = cross(flight);
+  } while (head == simulator_.now() && flight.hop < flight.hops);
+  pass_on(flight, head);
 }
 
 void NativeEngine::start_short(const Flow& flow, Action delivered) {
-  advance_whole(make_flight(flow, delivered));
-}
-
-void NativeEngine::advance_whole(Flight& flight) {
-  const Time head = cross(flight, flight.position, 0, 1);
-  if (flight.position.hop < flight.hops) {
-    simulator_.at(head, Action::of<&NativeEngine::advance_whole>(this, flight));
-  } else {
-    simulator_.at(flight.position.tail, flight.delivered);
-    recycle(flight);
-  }
+  advance(Flight::make(simulator_.pool(), flow, delivered));
 }
 
 void NativeEngine::start_long(const Flow& flow, Action departed, Action delivered) {
-  const std::int64_t chunks = std::clamp<std::int64_t>(
-      (flow.size * flow.lanes).in_whole(std::max(chunk_, flow.whole / most_chunks)), 1, most_chunks);
-  Time latency = flow.costs.latency;
-  Time slowest;
-  for (const LinkId id : flow.route) {
-    latency += links_[id].latency;
-    slowest = std::max(slowest, flow.costs.time_on(links_[id]));
-  }
-  // Enough chunks to keep the slowest link busy until the first of them has arrived.
-  const Time shortest_chunk = slowest / chunks;
-  const std::int64_t window =
-      shortest_chunk == Time() ? chunks : (latency + Time(1)).in_whole(shortest_chunk) + 1;
-  launch_chunk(simulator_.pool().make(Train{&make_flight(flow, delivered), departed, static_cast<int>(chunks),
-                                            static_cast<int>(std::min(window, chunks))}));
-}
-
-void NativeEngine::launch_chunk(Train& train) {
-  if (train.departing || train.launched == train.chunks || train.launched - train.arrived == train.window) {
+  Flight& flight = Flight::make(simulator_.pool(), flow, delivered);
+  const Bytes backlog = std::max(flow.whole - flow.size, Bytes());
+  if (flow.size > longest_short_flow || flow.lanes > 1 || backlog > Bytes() || !stays_whole(flight)) {
+    arbiter().take(flight, {departed, false, flow.lanes, backlog});
     return;
   }
-  train.departing = true;
-  const Flight& flight = *train.flight;
-  Chunk& chunk = simulator_.pool().make(Chunk{&train, {}, train.launched++});
-  const Time head = cross(flight, chunk.position, chunk.index, train.chunks);
-  const Time departure =
-      chunk.position.tail - flight.costs.latency - (flight.is_tree ? Time() : links_[flight.link(0)].latency);
-  simulator_.at(departure, Action::of<&NativeEngine::chunk_departed>(this, train));
-  pass_on(chunk, head);
+  const Time head = cross(flight);
+  simulator_.at(flight.tail - flight.latency_of(links_[flow.route.front()]), departed);
+  pass_on(flight, head);
 }
 
-void NativeEngine::chunk_departed(Train& train) {
-  train.departing = false;
-  if (train.launched == train.chunks) {
-    train.departed();
-  } else {
-    launch_chunk(train);
+void NativeEngine::record_progress() {
+  if (arbiter_) {
+    arbiter_->record_progress();
   }
-}
-
-void NativeEngine::advance_chunk(Chunk& chunk) {
-  pass_on(chunk, cross(*chunk.train->flight, chunk.position, chunk.index, chunk.train->chunks));
-}
-
-inline void NativeEngine::pass_on(Chunk& chunk, Time head) {
-  Train& train = *chunk.train;
-  if (chunk.position.hop < train.flight->hops) {
-    simulator_.at(head, Action::of<&NativeEngine::advance_chunk>(this, chunk));
-  } else {
-    simulator_.at(chunk.position.tail, Action::of<&NativeEngine::chunk_arrived>(this, train));
-    simulator_.pool().recycle(chunk);
-  }
-}
-
-void NativeEngine::chunk_arrived(Train& train) {
-  if (++train.arrived < train.chunks) {
-    launch_chunk(train);
-    return;
-  }
-  const Action delivered = train.flight->delivered;
-  recycle(*train.flight);
-  simulator_.pool().recycle(train);
-  delivered();
 }
 
 }  // namespace hopcast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "models/engines/engine.hpp"
@@ -7,41 +8,46 @@
 
 namespace hopcast {
 
-/// Queues messages at each link of their route, first come first served, and cut-through: a message moves on
-/// when its head has crossed. Long messages take turns in chunks.
+class Arbiter;
+struct Flight;
+
+/// Shares each link fairly among connections.
 ///
-/// It leaves out packets and credits. Queues are unbounded, so a full link never blocks the links before it.
+/// A short message crosses a link whole, first come first served and cut-through, as long as the link's queue
+/// is short too. A long message, and any that meets one or a long queue, goes to the Arbiter.
+///
+/// It leaves out credits and loss, so a full link never blocks the traffic that is bound elsewhere.
 class NativeEngine final : public Engine {
  public:
-  /// The most chunks in a message. Longer messages get longer chunks, which bounds the work for each.
+  /// Unused, like the constructor's `chunk`; programs written against release 0.1 may name them.
   static constexpr std::int64_t most_chunks = 4096;
 
-  NativeEngine(Simulator& simulator, const Links& links, Bytes chunk);
+  NativeEngine(Simulator& simulator, const Links& links, Bytes chunk = {});
+  ~NativeEngine() override;
 
   void start_short(const Flow& flow, Action delivered) override;
   void start_long(const Flow& flow, Action departed, Action delivered) override;
+  void record_progress() override;
 
  private:
-  struct Flight;
-  struct Position;
-  struct Train;
-  struct Chunk;
+  /// What a rank has lately put into long queues, all on one connection.
+  struct Streak {
+    std::uint64_t connection = 0;
+    Time busy;
+  };
 
-  Flight& make_flight(const Flow& flow, Action delivered);
-  void recycle(Flight& flight);
-  Time cross(const Flight& flight, Position& position, int chunk, int chunks);
-
-  void advance_whole(Flight& flight);
-  void launch_chunk(Train& train);
-  void chunk_departed(Train& train);
-  void advance_chunk(Chunk& chunk);
-  void pass_on(Chunk& chunk, Time head);
-  void chunk_arrived(Train& train);
+  Arbiter& arbiter();
+  bool stays_whole(const Flight& flight);
+  bool is_first_turn(const Flight& flight, const Link& link);
+  Time cross(Flight& flight);
+  void pass_on(Flight& flight, Time head);
+  void advance(Flight& flight);
 
   Simulator& simulator_;
   const Links& links_;
-  Bytes chunk_;
   std::vector<Time> free_at_;
+  std::vector<Streak> streaks_;
+  std::unique_ptr<Arbiter> arbiter_;  // made when it is first needed
 };
 
 }  // namespace hopcast

@@ -25,6 +25,10 @@ struct Wire {
   // For sensitivity analysis; no scenario key sets them. They change the rate of every cable.
   double speed = 1;
   double extra_picoseconds_per_byte = 0;
+  /// The most bytes that wait at a switch's port.
+  Bytes buffer = kibibytes(64);
+  /// The bytes that an idle cable passes at once, as where a token bucket sets its rate.
+  Bytes burst;
 
   Rate adjusted(Rate own) const {
     return Rate::from_picoseconds_per_byte(own.picoseconds_per_byte() / speed + extra_picoseconds_per_byte);
@@ -102,7 +106,7 @@ struct Machine : Site {
   std::vector<RankSlot> seats;
   /// Factors on every bandwidth of each rail; none if the rails are alike.
   std::vector<double> rail_speeds;
-  /// The longest message that crosses a link in one piece.
+  /// Has no effect. Scenarios and programs of release 0.1 may set it.
   Bytes chunk = kibibytes(64);
   Noise noise;
 

@@ -3,8 +3,9 @@
 namespace hopcast {
 namespace {
 
-constexpr std::int64_t most_adaptive_parts = 32;
 constexpr int adaptive_lanes = 4;
+constexpr std::int64_t most_parts_in_lane = 8;
+/// Acknowledgements free a window in so many steps.
 constexpr std::int64_t steps_in_window = 16;
 
 }  // namespace
@@ -12,51 +13,43 @@ constexpr std::int64_t steps_in_window = 16;
 Connections::Connections(Simulator& simulator, const Machine& machine, Routes& routes, Engine& engine)
     : simulator_(simulator), machine_(machine), routes_(routes), engine_(engine) {}
 
-std::optional<Connections::Window> Connections::window_for(const Transfer& transfer) const {
-  if (machine_.has_rdma(transfer.source, transfer.destination)) {
-    return std::nullopt;
-  }
-  const int from = machine_.site_of(transfer.source);
-  const int to = machine_.site_of(transfer.destination);
-  const Bytes size = machine_.window(transfer.source, transfer.destination);
-  const Window full{size, size.part(0, steps_in_window)};
-  if (from == to) {
-    return full;
-  }
-  // Congestion control is assumed to leave about a round trip's data queued at the slowest wide-area link.
-  const WideLink& link = machine_.wide_link(from, to);
-  const Rate rate = slower(link.bandwidth, slower(machine_.sites[from].uplink.value_or(Rate()),
-                                                  machine_.sites[to].uplink.value_or(Rate())));
-  const Time round_trip =
-      link.latency + machine_.wide_link(to, from).latency + 2 * routes_.costs(transfer.answer()).latency;
-  if (rate.time_for(size) <= 2 * round_trip) {
-    return full;
-  }
-  const Bytes enough =
-      2 *
-      (Bytes(round_trip.in_whole(std::max(rate.time_for(kibibytes(1)), Time(1))) * 1024) + machine_.chunk);
-  return Window{std::min(size, enough),
-                std::min(full.step, std::max(machine_.chunk, enough / steps_in_window))};
-}
-
 void Connections::send(const Transfer& transfer, Action delivered) {
-  const int rails = machine_.crosses_sites(transfer.source, transfer.destination) ? machine_.rails : 1;
-  Connection& connection =
-      connections_
-          .try_emplace(transfer.connection(),
-                       Connection{transfer.connection(), window_for(transfer), transfer.rail, rails})
-          .first->second;
+  const auto [place, is_new] = connections_.try_emplace(transfer.connection());
+  Connection& connection = place->second;
+  if (is_new) {
+    connection = {transfer.connection(), std::nullopt, transfer.rail,
+                  machine_.crosses_sites(transfer.source, transfer.destination) ? machine_.rails : 1};
+    if (!machine_.has_rdma(transfer.source, transfer.destination)) {
+      connection.window = machine_.window(transfer.source, transfer.destination);
+    }
+  }
   Queued& queued = simulator_.pool().make(Queued{transfer, delivered, transfer.size, transfer.size});
-  if (transfer.size > machine_.chunk && routes_.spreads(transfer)) {
-    queued.part_size =
-        transfer.size.part(0, std::min(transfer.size.in_whole(machine_.chunk), most_adaptive_parts));
+  if (transfer.size > longest_short_flow && routes_.spreads(transfer)) {
     queued.lanes = adaptive_lanes;
+    queued.part_size = transfer.size.part(
+        0, adaptive_lanes *
+               std::min(transfer.size.in_whole(longest_short_flow * adaptive_lanes), most_parts_in_lane));
   }
   if (connection.window) {
-    queued.part_size = std::min(queued.part_size, connection.window->step);
+    queued.part_size = std::min(queued.part_size, connection.window->part(0, steps_in_window));
   }
+  connection.given += transfer.size;
   connection.queue.push(queued);
   advance(connection);
+}
+
+bool Connections::blocks(RankId source, RankId destination, Action room) {
+  for (int rail = 0; rail < machine_.rails; ++rail) {
+    const auto found = connections_.find(Transfer{source, destination, Bytes(), rail}.connection());
+    if (found == connections_.end()) {
+      continue;
+    }
+    if (Connection& own = found->second; own.window && own.given - own.acknowledged > *own.window) {
+      own.writers.push(simulator_.pool().make(Writer{own.given - *own.window, room}));
+      return true;
+    }
+  }
+  return false;
 }
 
 void Connections::for_each_sibling(const Connection& connection, const auto& visit) {
@@ -69,9 +62,10 @@ void Connections::for_each_sibling(const Connection& connection, const auto& vis
 }
 
 bool Connections::has_room(const Connection& connection, Bytes size) {
-  size += connection.unacknowledged;
-  for_each_sibling(connection, [&size](const Connection& sibling) { size += sibling.unacknowledged; });
-  return size <= connection.window->size;
+  const auto add = [&size](const Connection& each) { size += each.sent - each.acknowledged; };
+  add(connection);
+  for_each_sibling(connection, add);
+  return size <= *connection.window;
 }
 
 void Connections::advance(Connection& connection) {
@@ -84,6 +78,9 @@ void Connections::advance(Connection& connection) {
     start_part(connection, queued, size);
     if (queued.all_sent()) {
       connection.queue.pop();
+      if (connection.window) {
+        connection.on_the_way.push(queued);
+      }
     }
   }
 }
@@ -92,13 +89,15 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
   queued.started = true;
   queued.unsent -= size;
   ++queued.parts_in_flight;
-  connection.unacknowledged += size;
+  const Bytes ready = connection.given - connection.sent;
+  connection.sent += size;
   ++connection.departing;
   ++connection.parts;
   Transfer transfer = queued.transfer;
   transfer.size = size;
   Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer, size, queued.all_sent()));
   flow.lanes = queued.lanes;
+  flow.whole = std::min(ready, connection.window.value_or(ready));
   const Time way_back = connection.window ? routes_.way_back(transfer, flow.route) : Time();
   Part& part = simulator_.pool().make(Part{&connection, &queued, size, way_back});
   engine_.start_long(flow, Action::of<&Connections::departed>(this, connection),
@@ -108,28 +107,50 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
 void Connections::departed(Connection& connection) {
   --connection.departing;
   advance(connection);
+  forget_if_idle(connection);
 }
 
 void Connections::arrived(Part& part) {
   Queued& whole = *part.whole;
-  part.connection->window ? simulator_.after(part.latency, Action::of<&Connections::acknowledged>(this, part))
-                          : acknowledged(part);
-  if (--whole.parts_in_flight == 0 && whole.all_sent()) {
-    const Action delivered = whole.delivered;
-    simulator_.pool().recycle(whole);
-    delivered();
+  Connection& connection = *part.connection;
+  --whole.parts_in_flight;
+  if (!connection.window) {
+    acknowledged(part);
+    if (whole.parts_in_flight == 0 && whole.all_sent()) {
+      deliver(whole);
+    }
+    return;
   }
+  simulator_.after(part.latency, Action::of<&Connections::acknowledged>(this, part));
+  while (!connection.on_the_way.empty() && connection.on_the_way.first()->parts_in_flight == 0) {
+    deliver(connection.on_the_way.pop());
+  }
+}
+
+void Connections::deliver(Queued& whole) {
+  const Action delivered = whole.delivered;
+  simulator_.pool().recycle(whole);
+  delivered();
 }
 
 void Connections::acknowledged(Part& part) {
   Connection& connection = *part.connection;
-  connection.unacknowledged -= part.size;
+  connection.acknowledged += part.size;
+  while (!connection.writers.empty() && connection.writers.first()->needs <= connection.acknowledged) {
+    Writer& writer = connection.writers.pop();
+    simulator_.after(Time(), writer.room);
+    simulator_.pool().recycle(writer);
+  }
   --connection.parts;
   simulator_.pool().recycle(part);
   for_each_sibling(connection, [this](Connection& sibling) { advance(sibling); });
   advance(connection);
-  if (connection.parts == 0 && connection.queue.empty()) {
-    connections_.erase(connection.key);
+  forget_if_idle(connection);
+}
+
+void Connections::forget_if_idle(const Connection& connection) {
+  if (connection.parts == 0 && connection.departing == 0 && connection.queue.empty()) {
+    connections_.erase(std::uint64_t{connection.key});
   }
 }
 

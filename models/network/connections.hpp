@@ -9,8 +9,8 @@ namespace hopcast {
 
 /// Reliable connections, on each of which transfers leave one after another.
 ///
-/// Under TCP a connection has at most a window unacknowledged. Between sites, two ranks have one window for
-/// their connections on all rails. Acknowledgements take the route's latency and
+/// Under TCP they also arrive in order, and a connection has at most a window unacknowledged. Between sites,
+/// two ranks have one window for their connections on all rails. Acknowledgements take the route's latency and
 /// no bandwidth; slow start and loss are left out. Under adaptive routing, a long transfer goes in parts that
 /// are routed one by one.
 class Connections {
@@ -18,11 +18,15 @@ class Connections {
   Connections(Simulator& simulator, const Machine& machine, Routes& routes, Engine& engine);
 
   void send(const Transfer& transfer, Action delivered);
+  /// See NetworkEngine::blocks. A socket holds a window.
+  bool blocks(RankId source, RankId destination, Action room);
 
  private:
-  struct Window {
-    Bytes size;
-    Bytes step;  // in which acknowledgements free it
+  struct Writer {
+    /// It goes on when this many bytes of its connection have been acknowledged.
+    Bytes needs;
+    Action room;
+    Writer* next = nullptr;
   };
   struct Queued {
     Transfer transfer;
@@ -38,11 +42,17 @@ class Connections {
   };
   struct Connection {
     std::uint64_t key;
-    std::optional<Window> window;  // under TCP
+    std::optional<Bytes> window;  // under TCP
     int rail = 0;
     int rails = 1;  // whose connections share the window
     Fifo<Queued> queue;
-    Bytes unacknowledged;
+    /// Under TCP, the transfers that have left and are not yet delivered.
+    Fifo<Queued> on_the_way;
+    Fifo<Writer> writers;
+    // Totals since it was last idle.
+    Bytes given;
+    Bytes sent;
+    Bytes acknowledged;
     int departing = 0;
     int parts = 0;  // that still refer to it
   };
@@ -53,7 +63,6 @@ class Connections {
     Time latency;
   };
 
-  std::optional<Window> window_for(const Transfer& transfer) const;
   /// Visits the others that share its window, from the next rail on.
   void for_each_sibling(const Connection& connection, const auto& visit);
   bool has_room(const Connection& connection, Bytes size);
@@ -61,7 +70,9 @@ class Connections {
   void start_part(Connection& connection, Queued& queued, Bytes size);
   void departed(Connection& connection);
   void arrived(Part& part);
+  void deliver(Queued& whole);
   void acknowledged(Part& part);
+  void forget_if_idle(const Connection& connection);
 
   Simulator& simulator_;
   const Machine& machine_;

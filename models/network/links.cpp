@@ -7,12 +7,27 @@
 namespace hopcast {
 namespace {
 
-Link with_goodput(Link link, const Cluster& cluster) {
+Link with_port(Link link, const Cluster& cluster) {
   const double on_wire = (cluster.link.mtu + cluster.link.header) / cluster.link.mtu;
   const double gap = cluster.loggp.ranges.back().gap_per_byte.value_or(Rate()).picoseconds_per_byte();
   link.goodput = Rate::from_picoseconds_per_byte(std::max(
       link.rate.picoseconds_per_byte() * on_wire, gap * link.pace * (cluster.link.rate ? 1 : on_wire)));
+  link.packet = link.goodput.time_for(cluster.link.mtu);
+  link.buffer = link.goodput.time_for(cluster.link.buffer);
+  // Linux lets a socket have two segments of 64 KiB below it (TCP Small Queues). RDMA has no such queue.
+  link.host_queue = cluster.transport == Transport::tcp ? link.goodput.time_for(kibibytes(128)) : Time();
+  link.burst = (link.rate.unlimited() ? link.goodput : link.rate).time_for(cluster.link.burst);
   return link;
+}
+
+/// A router is assumed to buffer a round trip's data, by the usual rule of thumb.
+Link wide_link_of(Rate rate, Time latency, Time round_trip) {
+  constexpr Bytes segment{1448};
+  return {.rate = rate,
+          .latency = latency,
+          .goodput = rate,
+          .packet = rate.time_for(segment),
+          .buffer = rate.unlimited() ? Time() : round_trip};
 }
 
 /// A fault slows the wire. A slow rail's NIC is slow too.
@@ -20,7 +35,7 @@ Link link_of(const Cluster& cluster, const Cable& cable, double fault, double ra
   const std::optional<Rate> rate = cable.rate ? cable.rate : cluster.link.rate;
   const double speed = (fault > 0 ? fault : 1) * rail_speed;
   const double nic_pace = cable.at_node ? 1 / rail_speed : 0;
-  return with_goodput({.rate = rate ? cluster.link.adjusted(rate->scaled(speed)) : Rate(),
+  return with_port({.rate = rate ? cluster.link.adjusted(rate->scaled(speed)) : Rate(),
                        .pace = rate ? nic_pace : 1 / speed,
                        .latency = cable.latency + (cable.at_node ? Time() : cluster.switch_latency),
                        .at_nic = cable.at_node},
@@ -74,7 +89,7 @@ std::vector<LinkName> ClusterLinks::names(std::span<const LinkId> links) const {
 }
 
 Links::Links(const Machine& machine) : machine_(machine) {
-  std::map<std::tuple<double, double, Time, bool, double>, std::uint32_t> known;
+  std::map<std::tuple<double, double, Time, bool, double, Time, Time, Time, Time>, std::uint32_t> known;
   const auto add = [&](const Link& link) {
     if (!kind_of_.empty() && link == kinds_[kind_of_.back()]) {
       kind_of_.push_back(kind_of_.back());
@@ -82,7 +97,7 @@ Links::Links(const Machine& machine) : machine_(machine) {
     }
     const auto [kind, is_new] =
         known.emplace(std::tuple(link.rate.picoseconds_per_byte(), link.pace, link.latency, link.at_nic,
-                                 link.goodput.picoseconds_per_byte()),
+                                 link.goodput.picoseconds_per_byte(), link.packet, link.buffer, link.burst, link.host_queue),
                       kinds_.size());
     if (is_new) {
       kinds_.push_back(link);
@@ -97,14 +112,18 @@ Links::Links(const Machine& machine) : machine_(machine) {
       add(link_of(cluster, cable, own.fabric().speed(id), rail ? machine.rail_speeds.at(*rail) : 1));
     });
     while (kind_of_.size() < own.end()) {
-      add(with_goodput({.rate = cluster.node.bus->rate}, cluster));
+      add(with_port({.rate = cluster.node.bus->rate}, cluster));
     }
   }
+  Time farthest;
+  for (const WideLink& link : machine.wide_links) {
+    farthest = std::max(farthest, link.latency);
+  }
   for (const Site& site : machine.sites) {
-    add({.rate = site.uplink.value_or(Rate()), .goodput = site.uplink.value_or(Rate())});
+    add(wide_link_of(site.uplink.value_or(Rate()), Time(), 2 * farthest));
   }
   for (const WideLink& link : machine.wide_links) {
-    add({.rate = link.bandwidth, .latency = link.latency, .goodput = link.bandwidth});
+    add(wide_link_of(link.bandwidth, link.latency, 2 * link.latency));
   }
 }
 

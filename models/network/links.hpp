@@ -18,6 +18,12 @@ struct Link {
   bool at_nic = false;
   /// The payload rate of a long message, given `rate`, `pace` and the headers.
   Rate goodput;
+  /// Its time for one full packet, for all that its port's buffer holds, and for a shaper's burst.
+  Time packet;
+  Time buffer;
+  Time burst;
+  /// Its time for what one connection may have in the queue of a NIC that sends on it.
+  Time host_queue;
 
   friend bool operator==(const Link&, const Link&) = default;
 };

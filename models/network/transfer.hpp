@@ -45,6 +45,7 @@ struct Transfer {
     return static_cast<std::uint64_t>(source) << 36 | static_cast<std::uint64_t>(destination) << 8 |
            static_cast<std::uint64_t>(rail);
   }
+  static RankId source_of(std::uint64_t connection) { return static_cast<RankId>(connection >> 36 & 0x7ffffff); }
   /// A control message in the opposite direction.
   Transfer answer() const { return {destination, source, Bytes(), rail}; }
 };

@@ -39,9 +39,8 @@ TEST(Network, LongTransfersShareALink) {
   }
 }
 
-TEST(Network, AControlMessageWaitsForOneChunkOfAGigabyte) {
-  const Time chunk_time = streaming(gibibytes(1) / 4096 + Bytes(2));
-  EXPECT_LE(deliveries(loggp_machine(2), {{0, 1, gibibytes(1)}, {0, 1, Bytes()}})[1], L + chunk_time);
+TEST(Network, AControlMessageOvertakesAGigabyte) {
+  EXPECT_LE(deliveries(loggp_machine(2), {{0, 1, gibibytes(1)}, {0, 1, Bytes()}})[1], L + streaming(kibibytes(8)));
 }
 
 TEST(Network, RanksShareTheirNodesNicAndRailsDoNot) {

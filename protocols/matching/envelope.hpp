@@ -22,6 +22,8 @@ struct Envelope {
   friend bool operator==(const Envelope&, const Envelope&) = default;
 };
 
+constexpr bool is_of_collective(const Envelope& envelope) { return envelope.context % ids_per_context != 0; }
+
 constexpr bool matches(const Envelope& receive, const Envelope& message) {
   return (receive.source == message.source || receive.source == any_source) &&
          (receive.tag == message.tag || receive.tag == any_tag) && receive.context == message.context;

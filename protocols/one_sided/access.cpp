@@ -8,6 +8,10 @@ void Access::issue(const RmaOperation& operation, bool acknowledged) {
 }
 
 void Access::issue_deferred(bool acknowledged, Effect effect) {
+  if (batches()) {
+    issue_last_batch(acknowledged, std::move(effect));
+    return;
+  }
   std::vector<RmaOperation> operations = std::exchange(deferred_, {});
   if (acknowledged) {  // a get's reply serves as the acknowledgement
     std::ranges::stable_partition(operations,

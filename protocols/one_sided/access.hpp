@@ -22,6 +22,11 @@ class Access : public std::enable_shared_from_this<Access> {
   void defer(const RmaOperation& operation) { deferred_.push_back(operation); }
   std::vector<RmaOperation>& deferred() { return deferred_; }
 
+  /// Whether short operations share messages, as in Open MPI's osc/pt2pt.
+  bool batches() const;
+  /// Sends each batch that has no room for more, and each long operation.
+  void issue_full_batches();
+
   /// Issues what was deferred. The last operation carries `effect` if it can, and otherwise a control message
   /// does. At most one operation is `acknowledged`, and stands for all.
   void issue_deferred(bool acknowledged, Effect effect = {});
@@ -34,6 +39,11 @@ class Access : public std::enable_shared_from_this<Access> {
 
   static Task run_operation(std::shared_ptr<Access> self, RmaOperation operation, Answer answer,
                             Effect effect);
+  /// Sends the rest, and with it the synchronisation.
+  void issue_last_batch(bool acknowledged, Effect effect);
+  static Task run_batch(std::shared_ptr<Access> self, std::vector<RmaOperation> batch, bool acknowledged,
+                        Effect effect);
+  static Task return_data(std::shared_ptr<Access> self, RmaOperation operation);
   static Task apply_effect(std::shared_ptr<Access> self, bool needs_notice, Effect effect);
   static Task send_effect(std::shared_ptr<Access> self, Effect effect);
 

@@ -39,7 +39,15 @@ Task Window::fence(FenceAssertions assertions) {
   begin_epoch(Epoch::fence, "fence");
   // All ranks agree on this, whatever other epochs each has had since.
   const bool closes = std::exchange(self_.follows_fence, !assertions.no_succeed) && !assertions.no_precede;
-  if (defers_ && closes) {
+  if (channel_.settings().one_sided == OneSidedKind::batched) {
+    enter("fence");
+    if (!assertions.no_precede) {
+      co_await close_by_counting();
+    }
+    const Communicator control = comm_.for_control();
+    co_await run_collective(control, state_.barrier);
+    co_await leave();
+  } else if (defers_ && closes) {
     enter("fence");
     co_await close_by_counting();
     co_await leave();
@@ -59,11 +67,17 @@ Task Window::close_by_counting() {
   for (const auto& [target, access] : self_.accesses) {
     state_.members[target].marks.at(turn).expect();
   }
+  const auto issue_where = [&](bool batches) {
+    for (const auto& [target, access] : self_.accesses) {
+      if (access->batches() == batches) {
+        access->issue_deferred(false, arrival_at(state_.members[target].marks.at(turn), channel_.simulator()));
+      }
+    }
+  };
+  issue_where(true);  // the barrier of the last fence has told it that every target is ready
   const Communicator control = comm_.for_control();
   co_await run_collective(control, state_.count_origins);
-  for (const auto& [target, access] : self_.accesses) {
-    access->issue_deferred(false, arrival_at(state_.members[target].marks.at(turn), channel_.simulator()));
-  }
+  issue_where(false);
   co_await finish_accesses();
   co_await self_.marks.at(turn).open();
 }

@@ -84,6 +84,8 @@ Task Window::flush(int target) {
   if (!access.deferred().empty()) {
     co_await acquire(target, lock);
     access.issue_deferred(true);
+  } else if (access.batches() && is_exposed_to_us(target)) {
+    access.issue_deferred(true);  // what has left already is not yet acknowledged
   }
   co_await access.finish();
   co_await leave();
@@ -110,7 +112,7 @@ Task Window::release(int target, WindowMember::Lock& lock) {
   const bool by_hardware = is_lock_in_hardware(target);
   if (defers_ && lock.is_held && !by_hardware) {
     // Nobody can look before an exclusive lock is released, so its origin need not hear of that.
-    access.issue_deferred(lock.kind == LockKind::shared, [&queue, &simulator] { queue.release(simulator); });
+    access.issue_deferred(lock.kind == LockKind::shared || access.batches(), [&queue, &simulator] { queue.release(simulator); });
     co_await access.finish();
     co_return;
   }
@@ -127,7 +129,7 @@ Task Window::unlock(int target) {
   WindowMember::Lock& lock = lock_on(target, "unlock");
   const std::vector<RmaOperation>& deferred = open_access(target).deferred();
   enter("unlock", target);
-  if (deferred.size() == 1 &&
+  if (deferred.size() == 1 && !open_access(target).batches() &&
       channel_.above_eager_limit(open_access(target).ends(), deferred.front().size) == Bytes() &&
       !lock.is_held && !lock.no_check && !is_lock_in_hardware(target)) {
     co_await unlock_in_one_trip(target, lock.kind, deferred.front());

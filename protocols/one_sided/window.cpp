@@ -12,7 +12,7 @@ Window::Window(const Communicator& comm, int number)
       channel_(comm.world().windows().carrier()),
       state_(comm.world().windows().at(comm.context(), number)),
       self_(state_.members[comm.rank()]),
-      defers_(channel_.settings().one_sided == OneSidedKind::deferred) {}
+      defers_(channel_.settings().one_sided != OneSidedKind::immediate) {}
 
 void Window::refuse(std::string_view what) const {
   throw InputError(fmt::format("rank {} {}", comm_.member(comm_.rank()), what));
@@ -55,12 +55,24 @@ void Window::check_operation(const RmaOperation& operation, int target) {
   }
 }
 
+bool Window::is_exposed_to_us(int target) {
+  if (self_.epoch == Epoch::lock) {
+    const WindowMember::Lock& lock = self_.locks.at(target);
+    return lock.is_held || lock.no_check;
+  }
+  return self_.epoch == Epoch::fence || self_.posts[target].is_open();
+}
+
 void Window::issue(const RmaOperation& operation, int target) {
   check_operation(operation, target);
   channel_.begin_operation();
   comm_.count_message(operation.size, target);
   if (defers_) {
-    open_access(target).defer(operation);
+    Access& access = open_access(target);
+    access.defer(operation);
+    if (access.batches() && is_exposed_to_us(target)) {
+      access.issue_full_batches();
+    }
   } else {
     // Complete need not wait for an operation's effect.
     open_access(target).issue(operation, self_.epoch != Epoch::start);

@@ -7,7 +7,7 @@
 namespace hopcast {
 
 /// One rank's handle on a window over a communicator: MPI's one-sided calls, in the immediate and the
-/// deferred designs that Gropp and Thakur (2005) compare. A call that misuses an epoch throws InputError.
+/// deferred designs that Gropp and Thakur (2005) compare, and in Open MPI's batched one. A call that misuses an epoch throws InputError.
 ///
 /// A handle must outlive its calls, but the epochs are the window's. `no_check` is MPI_MODE_NOCHECK.
 class Window {
@@ -43,6 +43,8 @@ class Window {
   void check_operation(const RmaOperation& operation, int target);
   RankPair pair_with(int target) const { return {comm_.member(comm_.rank()), comm_.member(target)}; }
   Access& open_access(int target);
+  /// Whether the origin knows that the target's side of the epoch has begun.
+  bool is_exposed_to_us(int target);
   /// Enters a synchronisation call, in which the rank polls and may wait.
   void enter(std::string_view call, std::optional<int> target = {});
   Task leave();

@@ -1,14 +1,52 @@
 #include "protocols/rendezvous/copy.hpp"
 
 #include "protocols/runtime/limits.hpp"
+#include "sim/kernel/random.hpp"
 
 namespace hopcast {
+
+/// Two ranks alone stay in step, and between sites the latency is far longer than any skew.
+bool CopyRendezvous::takes_turns(const Message& message) const {
+  return services_.settings.exchanges == ExchangeOrder::in_turn && message.by_tcp &&
+         services_.hardware.machine.ranks() > 2 &&
+         !services_.hardware.machine.crosses_sites(message.source, message.destination);
+}
+
+void CopyRendezvous::announce(const Message& message) {
+  if (takes_turns(message)) {
+    ranks_.resize(services_.hardware.machine.ranks());
+    ++ranks_[message.source].uncleared;
+  }
+}
 
 void CopyRendezvous::start(Message& message) {
   const LogGP& control = services_.loggp(message.destination).control();
   services_.progress.perform(endpoint_of(message, *message.receive),
                              {control.receive_overhead + control.send_overhead},
-                             Action::of<&CopyRendezvous::send_cts>(this, message));
+                             Action::of<&CopyRendezvous::answer>(this, message));
+}
+
+bool CopyRendezvous::comes_late(const Message& message) {
+  const auto lateness = [this](RankId rank) { return mix_bits(mix_bits(services_.hardware.machine.seed) + rank); };
+  Exchanges& receiver = ranks_[message.destination];
+  const bool is_new = std::exchange(receiver.last_source, message.source) != message.source;
+  return (is_new || is_of_collective(message.envelope)) && receiver.uncleared > 0 && lateness(message.source) > lateness(message.destination);
+}
+
+void CopyRendezvous::answer(Message& message) {
+  if (!takes_turns(message) || !comes_late(message)) {
+    send_cts(message);
+    return;
+  }
+  // Just long enough for the receiver's own RTS to be answered: a round trip, and a margin of one way.
+  const LogGP& control = services_.loggp(message.destination).control();
+  services_.hardware.simulator.after(3 * (control.send_overhead + control.latency + control.receive_overhead),
+                                     Action::of<&CopyRendezvous::answer_late>(this, message));
+}
+
+void CopyRendezvous::answer_late(Message& message) {
+  services_.progress.run(endpoint_of(message, *message.receive), {},
+                         Action::of<&CopyRendezvous::send_cts>(this, message));
 }
 
 void CopyRendezvous::send_cts(Message& message) {
@@ -16,6 +54,9 @@ void CopyRendezvous::send_cts(Message& message) {
 }
 
 void CopyRendezvous::cts_handled(Message& message) {
+  if (takes_turns(message)) {
+    --ranks_[message.source].uncleared;
+  }
   const Bytes window = services_.hardware.machine.window(message.source, message.destination);
   check_in_flight(std::min(message.size, window).in_whole(services_.settings.fragment));
   Copy& copy = services_.pool.make(Copy{&message, message.size, message.size});

@@ -162,7 +162,7 @@ Task Communicator::probe(int source, Tag tag) const {
 }
 
 Request Communicator::isend_on_port(const Slice& data, int destination, int port, int ports) const {
-  if (ports == 0) {
+  if (ports == 0 || world_->services_.striping.follows_open_mpi()) {
     return isend(data, destination);
   }
   const int rails = world_->machine_.rails;

@@ -13,6 +13,7 @@ Services::Services(Hardware& machine, const MpiSettings& mpi, int timed_ranks)
       signals(machine, progress, tally),
       striping(machine, mpi),
       registrations(machine),
+      send_buffers(machine, mpi),
       transports(std::make_unique<Transports>(*this)) {
   if (machine.machine.site_count() > 1) {
     crossings.emplace(machine.machine, timed_ranks);

@@ -6,6 +6,7 @@
 #include "protocols/runtime/wan_counters.hpp"
 #include "protocols/transports/control_messages.hpp"
 #include "protocols/transports/registrations.hpp"
+#include "protocols/transports/send_buffers.hpp"
 #include "protocols/transports/striping.hpp"
 
 namespace hopcast {
@@ -38,6 +39,7 @@ struct Services {
   ControlMessages signals;
   Striping striping;
   Registrations registrations;
+  SendBuffers send_buffers;
   std::unique_ptr<Transports> transports;
   /// Where the transports deliver envelopes. It sets this itself.
   PointToPoint* point_to_point = nullptr;

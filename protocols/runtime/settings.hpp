@@ -10,7 +10,7 @@ namespace hopcast {
 
 enum class RendezvousKind : std::uint8_t { read, write, speculative, adaptive, copy };
 enum class ProgressKind : std::uint8_t { polling, thread, offload };
-enum class OneSidedKind : std::uint8_t { immediate, deferred };
+enum class OneSidedKind : std::uint8_t { immediate, deferred, batched };
 enum class OneSidedTransport : std::uint8_t { rdma, messages };
 enum class StripingKind : std::uint8_t { none, bind, round_robin, even, weighted, adaptive };
 inline constexpr std::array<const char*, 6> striping_names{"none", "bind",     "round-robin",
@@ -21,6 +21,11 @@ constexpr bool weighs_rails(StripingKind kind) {
 }
 /// Whether a policy splits a long message over the rails.
 constexpr bool splits_messages(StripingKind kind) { return kind == StripingKind::even || weighs_rails(kind); }
+
+/// Whose rule chooses the rails under a policy that splits messages.
+enum class RailRule : std::uint8_t { mvapich, open_mpi };
+/// Whether a rank of a collective can send and receive long messages by TCP at once; see CopyRendezvous.
+enum class ExchangeOrder : std::uint8_t { together, in_turn };
 
 /// A progress thread, which sleeps until something arrives.
 struct ProgressThread {
@@ -77,6 +82,11 @@ struct MpiSettings {
   Bytes striping_threshold = kibibytes(32);
 
   CollectiveSettings collectives;
+
+  RailRule rail_rule = RailRule::mvapich;
+  ExchangeOrder exchanges = ExchangeOrder::together;
+  /// What a rank's eager messages by RDMA may hold until they have arrived. If absent, there is no limit.
+  std::optional<Bytes> send_buffer;
 
   EagerLimits limits_at(int site) const {
     return site_limits.empty() ? EagerLimits{eager_limit, shared_memory_eager_limit, eager_fragment}

@@ -42,7 +42,7 @@ void EagerFragments::inject(Fragment& fragment) {
   }
   services_.hardware.network.send(transfer, Action::of<&EagerFragments::arrived>(this, fragment));
   if (train.sent == message.size && message.protocol == Protocol::eager && message.send != nullptr) {
-    complete(*std::exchange(message.send, nullptr), services_.pool);
+    services_.send_buffers.complete(*std::exchange(message.send, nullptr));
   }
 }
 

@@ -22,7 +22,7 @@ void NicTransport::send_envelope(Message& message, Time preparation) {
   count_stripes(message);
   const LogGP& costs = services().loggp(message.source).at(payload(message));
   if (fragments_.applies_to(message)) [[unlikely]] {
-    fragments_.send(message, tail_of(costs), arrival(message));
+    fragments_.send(message, tail_of(costs), buffered(message, arrival(message)));
     run_tail(message, tail_of(costs));
     return;
   }
@@ -35,11 +35,12 @@ void NicTransport::inject(Message& message) {
   __builtin_prefetch(message.send);
   Network& network = services().hardware.network;
   if (message.stripes == 1) [[likely]] {
-    network.send(envelope_transfer(message), arrival(message));
+    network.send(envelope_transfer(message), buffered(message, arrival(message)));
   } else {
-    for (const Stripe& stripe : services().striping.split(message)) {
+    const Action arrived = Action::of<&NicTransport::stripe_arrived>(this, message);
+    for (Action next = buffered(message, arrived); const Stripe& stripe : services().striping.split(message)) {
       network.send(Transfer{message.source, message.destination, stripe.size, stripe.rail}.as(Phase::eager),
-                   Action::of<&NicTransport::stripe_arrived>(this, message));
+                   std::exchange(next, arrived));
     }
   }
   injected(message);

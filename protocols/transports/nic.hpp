@@ -25,6 +25,9 @@ class NicTransport : public MessageTransport {
   CopyRendezvous& copy_rendezvous() { return copy_rendezvous_; }
 
  private:
+  Action buffered(const Message& message, Action arrived) {
+    return message.protocol == Protocol::eager ? services().send_buffers.take(message, arrived) : arrived;
+  }
   void inject(Message& message);
   void fragments_received(Message& message) { deliver(message, {}); }
 

@@ -16,13 +16,18 @@ Striping::Striping(const Hardware& hardware, const MpiSettings& settings)
     : hardware_(hardware),
       rails_(hardware.machine.rails),
       policy_(settings.striping),
-      threshold_(std::max(settings.striping_threshold, Bytes(1))) {
+      threshold_(std::max(settings.striping_threshold, Bytes(1))),
+      follows_open_mpi_(settings.rail_rule == RailRule::open_mpi && splits_messages(policy_)) {
   for (RankId rank = 0; policy_ == StripingKind::round_robin && rank < hardware.machine.ranks(); ++rank) {
     turns_.push_back(static_cast<std::uint8_t>(hardware.machine.slot_of(rank) % rails_));
   }
 }
 
 void Striping::choose(Message& message, std::optional<int> rail) {
+  if (follows_open_mpi_ && !rail && !hardware_.machine.crosses_sites(message.source, message.destination)) {
+    choose_as_open_mpi(message);
+    return;
+  }
   const bool splits = !rail && (message.protocol == Protocol::direct || splits_messages(policy_));
   message.striped = splits && message.size >= threshold_ &&
                     !hardware_.machine.crosses_sites(message.source, message.destination);
@@ -35,17 +40,67 @@ void Striping::choose(Message& message, std::optional<int> rail) {
   message.rail = static_cast<std::uint8_t>(rail.value_or(0));
 }
 
+double Striping::weight_of(const Message& message, int rail) const {
+  const double bandwidth = hardware_.network.routes().bandwidth(message.source, message.destination, rail);
+  return weighs_rails(policy_) || bandwidth == 0 ? bandwidth : 1;
+}
+
+const std::vector<std::pair<double, int>>& Striping::by_weight(const Message& message, int first) {
+  ranking_.clear();
+  for (int step = 0; step < rails_; ++step) {
+    if (const double weight = weight_of(message, (first + step) % rails_); weight > 0) {
+      ranking_.emplace_back(weight, (first + step) % rails_);
+    }
+  }
+  std::ranges::stable_sort(ranking_, std::greater(), &std::pair<double, int>::first);
+  return ranking_;
+}
+
+/// ob1 takes the rails in turn, but a send first uses up a turn on trying to go inline, which TCP cannot
+/// (pml_ob1_isend.c). So on two rails every envelope takes the second.
+void Striping::choose_as_open_mpi(Message& message) {
+  const auto& rails = by_weight(message, 0);
+  int& turn = peers_[Transfer{message.source, message.destination}.connection()].envelope;
+  message.rail = static_cast<std::uint8_t>(rails[(turn + 1) % rails.size()].second);
+  turn = (turn + 2) % static_cast<int>(rails.size());
+  message.striped = message.protocol == Protocol::rendezvous || message.size >= threshold_;
+}
+
+/// mca_pml_ob1_calc_weighted_length: each rail takes its share, or all that is left if that is short.
+void Striping::split_as_open_mpi(const Message& message) {
+  // An eager message is split twice, and must get the same stripes.
+  int& turn = peers_[Transfer{message.source, message.destination}.connection()].data;
+  const auto& rails = by_weight(
+      message, message.protocol == Protocol::rendezvous ? std::exchange(turn, (turn + 1) % rails_) : 0);
+  double total = 0;
+  for (const auto& [weight, rail] : rails) {
+    total += weight;
+  }
+  Bytes left = message.size;
+  for (const auto& [weight, rail] : rails) {
+    const Bytes share(std::llround(std::ceil(static_cast<double>(message.size.count()) * (weight / total))));
+    stripes_.push_back({rail, left < threshold_ || rail == rails.back().second ? left : std::min(share, left)});
+    left -= stripes_.back().size;
+    if (left == Bytes()) {
+      return;
+    }
+  }
+}
+
 std::span<const Stripe> Striping::split(const Message& message) {
   stripes_.clear();
   if (!message.striped) {
     stripes_.push_back({message.rail, message.size});
     return stripes_;
   }
+  if (follows_open_mpi_) {
+    split_as_open_mpi(message);
+    return stripes_;
+  }
   weights_.clear();
   double total = 0;
   for (int rail = 0; rail < rails_; ++rail) {
-    const double bandwidth = hardware_.network.routes().bandwidth(message.source, message.destination, rail);
-    total += weighs_rails(policy_) || bandwidth == 0 ? bandwidth : 1;
+    total += weight_of(message, rail);
     weights_.push_back(total);
   }
   Bytes start;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "models/machine/hardware.hpp"
@@ -35,13 +36,30 @@ class Striping {
   /// takes another of the same size.
   std::span<const Stripe> first_stripes(const Message& message);
 
+  /// Whether the library's rule leaves a collective no choice of rail.
+  bool follows_open_mpi() const { return follows_open_mpi_; }
+
  private:
+  /// Where Open MPI is in its rounds over the rails to one peer.
+  struct Turns {
+    int envelope = 0;
+    int data = 0;
+  };
+
   void choose(Message& message, std::optional<int> rail);
+  double weight_of(const Message& message, int rail) const;
+  /// The rails that work, the heaviest first, and among equals from `first` on.
+  const std::vector<std::pair<double, int>>& by_weight(const Message& message, int first);
+  void choose_as_open_mpi(Message& message);
+  void split_as_open_mpi(const Message& message);
 
   const Hardware& hardware_;
   int rails_;
   StripingKind policy_;
   Bytes threshold_;
+  bool follows_open_mpi_;
+  std::unordered_map<std::uint64_t, Turns> peers_;
+  std::vector<std::pair<double, int>> ranking_;
   std::vector<std::uint8_t> turns_;  // each rank's next rail
   std::vector<Stripe> stripes_;
   std::vector<double> weights_;

@@ -15,7 +15,12 @@ class TcpTransport : public NicTransport {
     message.protocol = protocol_for(message, eager_limit(message.source), options);
     services().striping.assign(message, options.rail);
   }
-  void send(Message& message) override { send_envelope(message, Time()); }
+  void send(Message& message) override {
+    if (message.protocol == Protocol::rendezvous) {
+      copy_rendezvous().announce(message);
+    }
+    send_envelope(message, Time());
+  }
   void receive(Message& message) override {
     message.protocol == Protocol::rendezvous ? copy_rendezvous().start(message) : receive_eager(message);
   }

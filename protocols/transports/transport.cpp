@@ -23,15 +23,20 @@ void MessageTransport::run_tail(Message& message, Time tail) {
     const Endpoint sender = endpoint_of(message, *message.send);
     services_.progress.run(
         sender, {tail},
-        message.protocol == Protocol::eager
-            ? Action::of<&MessageTransport::finish>(this, *std::exchange(message.send, nullptr))
-            : Action::nothing());
+        message.protocol == Protocol::eager ? completion(message) : Action::nothing());
   }
+}
+
+Action MessageTransport::completion(Message& message) {
+  Operation& send = *std::exchange(message.send, nullptr);
+  return message.local ? Action::of<&MessageTransport::finish>(this, send)
+                       : Action::of<&SendBuffers::complete>(&services_.send_buffers, send);
 }
 
 void MessageTransport::injected(Message& message) {
   if (message.protocol == Protocol::eager && message.send != nullptr) {
-    finish(*std::exchange(message.send, nullptr));
+    Operation& send = *std::exchange(message.send, nullptr);
+    message.local ? finish(send) : services_.send_buffers.complete(send);
   }
 }
 

@@ -51,6 +51,8 @@ class MessageTransport {
   void deliver(Message& message, const Work& work);
 
  private:
+  /// Takes an eager send from its message, and returns what completes it.
+  Action completion(Message& message);
   void finish(Operation& operation) { complete(operation, services_.pool); }
 
   Services& services_;

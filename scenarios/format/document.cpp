@@ -122,6 +122,9 @@ void Document::add_layer(Json& layer, const fs::path& folder) {
   rebase_paths(layer, "", folder);
   std::erase_if(axes_, [&](const Axis& axis) { return decides(layer, "", axis.key); });
   overlay(values_, layer);
+  if (layer.contains("calibration")) {
+    calibrated_ = values_;
+  }
   if (has_sweep) {
     add_sweep(block, folder);
   }
@@ -231,6 +234,7 @@ Document Document::restore(const Json& saved) {
   Document document;
   try {
     document.values_.update(saved.at("values"));
+    document.calibrated_ = document.values_.contains("calibration") ? document.values_ : Json();
     for (const Json& axis : saved.at("axes")) {
       const fs::path folder = axis.at("folder").get<std::string>();
       if (axis.at("is_setting")) {
@@ -243,6 +247,22 @@ Document Document::restore(const Json& saved) {
     throw InputError("the saved scenario is damaged");
   }
   return document;
+}
+
+bool Document::chooses(std::string_view key) const {
+  const auto value_in = [steps = split_path(key)](const Json& layer) {
+    const Json* place = &layer;
+    for (const std::string& step : steps) {
+      if (!place->contains(step)) {
+        return Json();
+      }
+      place = &(*place)[step];
+    }
+    return *place;
+  };
+  const Json own = value_in(values_);
+  return (!own.is_null() && own != value_in(calibrated_)) ||
+         std::ranges::any_of(axes_, [key](const Axis& axis) { return decides({}, std::string(key), axis.key); });
 }
 
 std::size_t Document::points() const {

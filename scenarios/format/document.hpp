@@ -28,6 +28,9 @@ class Document {
   const std::vector<std::string>& files() const { return files_; }
   const std::vector<Axis>& axes() const { return axes_; }
 
+  /// Whether the user sets or sweeps the key, or one within it. What a calibration wrote does not count.
+  bool chooses(std::string_view key) const;
+
   std::size_t points() const;
   /// For each axis, the number of points between one of its values and the next.
   std::vector<std::size_t> strides() const;
@@ -43,6 +46,7 @@ class Document {
   void add_setting(const std::string& key, const Json& value, const std::filesystem::path& folder);
 
   Json values_ = Json::object();
+  Json calibrated_;  // the values up to the last layer that a calibration wrote
   std::vector<Axis> axes_;
   std::vector<std::string> files_;
   int groups_ = 0;

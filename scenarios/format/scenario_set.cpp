@@ -2,6 +2,7 @@
 
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/document.hpp"
+#include "scenarios/format/idle_keys.hpp"
 #include "scenarios/format/layers.hpp"
 #include "scenarios/format/scenario.hpp"
 #include "sim/units/text.hpp"
@@ -139,6 +140,7 @@ Scenario ScenarioSet::scenario(std::size_t point, int repetition) const {
   read_parameter(declare_scenario(scenario), state_->document.at(point));
   scenario.machine.model.seed += repetition;
   resolve(scenario, state_->files);
+  note_idle_keys(scenario, [this](std::string_view key) { return state_->document.chooses(key); });
   return scenario;
 }
 

@@ -13,6 +13,10 @@ Parameters link_parameters(Wire& link) {
       value("mtu", link.mtu, "The most payload in a packet", {{Bytes(1), mebibytes(1)}}),
       value("header", link.header, "All that a packet carries beside its payload",
             {{Bytes(), kibibytes(64)}}),
+      value("buffer", link.buffer, "The most that waits at a switch's port, and so before a short message",
+            {{kibibytes(1), gibibytes(1)}}),
+      value("burst", link.burst, "What an idle cable passes at once, where a token bucket sets its rate",
+            {{Bytes(), mebibytes(16)}}),
   };
 }
 
@@ -89,7 +93,7 @@ Parameter declare_machine(MachineSettings& machine) {
         declare_hosts(
             machine.hosts,
             "The job's nodes in order, such as node[0-3],node7; with repeats, one name for each rank"),
-        value("chunk", model.chunk, "The longest message that crosses a link whole; longer ones take turns",
+        value("chunk", model.chunk, "No effect; it is accepted so that older scenarios open",
               {{Bytes(1), largest_message}}),
         declare_sites(machine),
         declare_wan(machine.wan)};

@@ -52,14 +52,15 @@ void note_ideal_switches(const Scenario& scenario, const Outcome& outcome, Resul
 
 void name_striping(const Scenario& scenario, const Outcome& outcome, Result& result) {
   const int rails = scenario.machine.model.rails;
-  const bool by_ports = std::ranges::any_of(outcome.algorithms, &AlgorithmUse::uses_ports);
+  const bool library_chooses = scenario.mpi.rail_rule == RailRule::open_mpi && splits_messages(scenario.mpi.striping);
+  const bool has_ports = std::ranges::any_of(outcome.algorithms, &AlgorithmUse::uses_ports);
   const char* by_policy =
       scenario.named_rails > 1 ? "trace" : striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
-  if (by_ports && scenario.machine.model.has(Transport::tcp)) {
+  if (has_ports && scenario.machine.model.has(Transport::tcp)) {
     result.notes.emplace_back(
         "TCP has no RDMA, so a multi-port algorithm sends ordinary messages on its ports");
   }
-  result.striping = by_ports ? "ports" : by_policy;
+  result.striping = has_ports && !library_chooses ? "ports" : by_policy;
   result.is_striping_moot = rails == 1 && scenario.mpi.striping == StripingKind::none;
   if (rails == 1 && !result.is_striping_moot) {
     result.notes.emplace_back("the machine has one rail, so mpi.striping has no effect");
@@ -72,7 +73,9 @@ void name_striping(const Scenario& scenario, const Outcome& outcome, Result& res
 void note_one_sided(const Scenario& scenario, const Outcome& outcome, Result& result) {
   const MpiSettings& mpi = scenario.mpi;
   const bool by_rdma = mpi.one_sided_transport == OneSidedTransport::rdma;
-  if (!outcome.uses_windows && (mpi.one_sided != OneSidedKind::immediate || !by_rdma)) {
+  const bool is_usual = mpi.one_sided == OneSidedKind::immediate ||
+                        (mpi.one_sided == OneSidedKind::batched && scenario.machine.model.has(Transport::tcp));
+  if (!outcome.uses_windows && (!is_usual || !by_rdma)) {
     result.notes.emplace_back(
         "the workload uses no window, so mpi.one_sided and its transport have no effect");
   } else if (outcome.uses_windows && by_rdma && scenario.machine.model.has(Transport::tcp)) {

@@ -32,7 +32,7 @@ Settings draw_machine(int nodes, int rails) {
         {R"({"type": "fat-tree", "radix": 4})", R"({"type": "fat-tree", "radix": 6, "oversubscription": 2})",
          R"({"type": "dragonfly"})", R"({"type": "torus"})"});
   maybe(settings, "machine.routing", {"ecmp", "adaptive"});
-  maybe(settings, "machine.chunk", {"4KiB"});
+  maybe(settings, "machine.link.buffer", {"1KiB"});
   maybe(settings, "machine.transport", {"tcp"});
   maybe(settings, "machine.multicast", {"true"});
   maybe(settings, "machine.in_network",
@@ -56,7 +56,10 @@ Settings draw_software() {
   maybe(settings, "mpi.rendezvous", {"write", "speculative", "adaptive", "copy"});
   maybe(settings, "mpi.progress", {"thread", "offload"});
   maybe(settings, "mpi.striping", {"bind", "round-robin", "even", "weighted", "adaptive"});
-  maybe(settings, "mpi.one_sided", {"deferred"});
+  maybe(settings, "mpi.one_sided", {"deferred", "batched"});
+  maybe(settings, "mpi.exchanges", {"in-turn"});
+  maybe(settings, "mpi.rail_rule", {"open-mpi"});
+  maybe(settings, "mpi.send_buffer", {"1KiB"});
   maybe(settings, "mpi.one_sided_transport", {"messages"});
   maybe(settings, "noise",
         {R"({"jitter": {"interval": "5us", "duration": "1us"}})", R"({"stragglers": {"count": 1}})"});

@@ -76,7 +76,7 @@ TEST(InNetwork, AStreamSharesALinkEvenlyWithMessages) {
   for (const char* engine : {"native", "simgrid"}) {
     const Result result = allreduce(
         "16MiB",
-        switches() + Settings{{"engine", engine}, {"background", other_job}, {"machine.chunk", "256KiB"}});
+        switches() + Settings{{"engine", engine}, {"background", other_job}});
     EXPECT_NEAR(result.time_us / *result.time_alone_us, 2, 0.1) << engine;
   }
 }

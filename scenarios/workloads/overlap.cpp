@@ -29,6 +29,7 @@ class Overlap final : public Workload {
     return {size_parameter(size_), choice("side", side_, sides(), "Who computes"),
             choice("first", first_, sides(), "Who posts first"),
             value("lead", lead_, "How much earlier that is; two one-way latencies by default"),
+            value("compute", compute_, "The computation in the run that is timed; the overlap does not depend on it"),
             tests_parameter(tests_)};
   }
 
@@ -38,7 +39,8 @@ class Overlap final : public Workload {
     has_stragglers_ = job.machine.noise.stragglers.has_value();
   }
 
-  Task run(Communicator& comm) const override { return transfer(comm, lead_.value_or(Time()), Time(), 1); }
+  Task run(Communicator& comm) const override { return transfer(comm, head_start(), compute_, 1); }
+  Time head_start() const override { return lead_.value_or(Time()); }
   bool feels_skew() const override { return false; }
 
   WorkloadOutcome measure(const Trial& trial) const override {
@@ -66,6 +68,9 @@ class Overlap final : public Workload {
       fitting += added(fitting + step) < allowed ? step : 0;
     }
     measured.overlap = fitting;
+    if (compute_ > Time()) {
+      measured.outcome = with(compute_);
+    }
     return measured;
   }
 
@@ -103,6 +108,7 @@ class Overlap final : public Workload {
   Side side_ = Side::receiver;
   Side first_ = Side::receiver;
   std::optional<Time> lead_;
+  Time compute_;
   int tests_ = 0;
   int receiver_ = 1;
   bool has_stragglers_ = false;

@@ -60,6 +60,8 @@ class Workload {
   virtual bool is_local() const { return false; }
   /// Whether the time is half a round trip, which depends on L + 2o but not on how that sum is split.
   virtual bool times_latency() const { return false; }
+  /// How long `run` lasts before a benchmark would start its clock.
+  virtual Time head_start() const { return {}; }
   Program program() const {
     return [this](Communicator& comm) { return run(comm); };
   }

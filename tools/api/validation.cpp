@@ -138,6 +138,14 @@ Validation validate_benchmarks(const LogOptions& options, ValidateOptions own) {
     setup = result.fit->calibration.machine();
     append(imported.notes, result.fit->notes);
   }
+  if (study && !study->predict_on.empty()) {
+    for (const auto& layer : study->predict_on) {
+      in_context("predict_on", [&] { setup.set(layer.first, layer.second); });
+    }
+    for (const auto& [key, value] : options.settings) {
+      setup.set(key, value);
+    }
+  }
   result.comparison = compare(setup, imported.measurements, options.effort);
   append(imported.notes, unlike_repeats(imported.measurements));
   append(imported.notes, result.comparison.notes);

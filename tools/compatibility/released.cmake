@@ -185,3 +185,10 @@ hopcast_declare(tools/report/progress_line.hpp "inline constexpr auto& pulse_lin
 hopcast_alias(models/network/network.hpp Watchers Observers)
 hopcast_alias(protocols/one_sided/windows.hpp Carrier RmaChannel)
 hopcast_alias(protocols/runtime/world.hpp Sessions SwitchOffload)
+
+# Arguments that no longer have an effect.
+hopcast_declare(validation/comparison/harness.hpp
+                "inline Prediction predict(const Experiment& experiment, const Scenario& scenario, const Machine& machine,
+                          const MpiSettings& mpi, std::int64_t /*most_chunks*/) {
+  return predict(experiment, scenario, machine, mpi);
+}")

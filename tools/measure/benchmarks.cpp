@@ -12,12 +12,11 @@ constexpr std::size_t stream_window = 64;
 /// Of a rank's buffer in an all-to-all or an allgather, and of a stream's window.
 constexpr std::size_t most_sizes_in_buffer = 8;
 
-int as_count(std::size_t size) { return static_cast<int>(size); }
-
 }  // namespace
 
-Benchmarks::Benchmarks(const Stopwatch& stopwatch, std::size_t largest_size)
+Benchmarks::Benchmarks(const Stopwatch& stopwatch, std::size_t least_size, std::size_t largest_size)
     : stopwatch_(stopwatch),
+      least_(least_size),
       largest_(largest_size),
       input_(largest_size * most_sizes_in_buffer / sizeof(float)),
       output_(input_.size()) {}
@@ -25,43 +24,46 @@ Benchmarks::Benchmarks(const Stopwatch& stopwatch, std::size_t largest_size)
 std::vector<std::size_t> Benchmarks::sizes(std::size_t from, std::size_t factor) const {
   std::vector<std::size_t> all;
   for (std::size_t size = from; size <= largest_; size *= factor) {
-    all.push_back(size);
+    if (size >= least_) {
+      all.push_back(size);
+    }
   }
   return all;
 }
 
-/// Whether a send lasts until a late receive is posted. Noise only lengthens it, so the shortest try counts.
-bool Benchmarks::send_waits(const Team& team, std::size_t size, double pause_us) {
-  double shortest = pause_us;
-  for (int attempt = 0; attempt < 5; ++attempt) {
+/// Whether a send lasts until its receive is posted. The sender says when it has ended, and the receiver waits
+/// a while for that word. Noise can only make the word late, so one try in which it came decides.
+bool Benchmarks::send_waits(const Team& team, std::size_t size) {
+  const double start = MPI_Wtime();
+  round_trip(team, {"ping-pong", size});
+  const double patience = 2e-3 + 2 * (MPI_Wtime() - start);
+  int has_ended = 0;
+  for (int attempt = 0; attempt < 5 && has_ended == 0; ++attempt) {
     MPI_Barrier(team.comm);
     if (team.rank == 0) {
-      compute(pause_us / 10);  // until the receiver has left the barrier
-      const double start = MPI_Wtime();
       MPI_Send(input_.data(), as_count(size), MPI_BYTE, 1, 0, team.comm);
-      shortest = std::min(shortest, (MPI_Wtime() - start) * 1e6);
+      MPI_Send(nullptr, 0, MPI_BYTE, 1, 1, team.comm);
     } else {
-      // It polls meanwhile, since an eager send may need that much of its receiver.
-      for (const double end = MPI_Wtime() + pause_us / 1e6; MPI_Wtime() < end;) {
-        int found = 0;
-        MPI_Iprobe(0, 1, team.comm, &found, MPI_STATUS_IGNORE);
+      for (const double end = MPI_Wtime() + patience; has_ended == 0 && MPI_Wtime() < end;) {
+        MPI_Iprobe(0, 1, team.comm, &has_ended, MPI_STATUS_IGNORE);
       }
       MPI_Recv(output_.data(), as_count(size), MPI_BYTE, 0, 0, team.comm, MPI_STATUS_IGNORE);
+      MPI_Recv(nullptr, 0, MPI_BYTE, 0, 1, team.comm, MPI_STATUS_IGNORE);
     }
+    MPI_Bcast(&has_ended, 1, MPI_INT, 1, team.comm);
   }
-  return team.agreed(shortest) > pause_us / 2;
+  return has_ended == 0;
 }
 
 std::size_t Benchmarks::eager_limit(const Team& team) {
-  constexpr double pause_us = 2000;
   std::size_t eager = 1;
   std::size_t waiting = std::min<std::size_t>(largest_, 1 << 20);
-  if (send_waits(team, eager, pause_us) || !send_waits(team, waiting, pause_us)) {
+  if (send_waits(team, eager) || !send_waits(team, waiting)) {
     return 0;
   }
   while (waiting > eager + 1) {
     const std::size_t middle = (eager + waiting) / 2;
-    (send_waits(team, middle, pause_us) ? waiting : eager) = middle;
+    (send_waits(team, middle) ? waiting : eager) = middle;
   }
   return eager;
 }
@@ -98,7 +100,7 @@ void Benchmarks::pair(const Team& team) {
     all.insert(more.begin(), more.end());
   }
   const std::size_t limit = eager_limit(team);
-  if (limit > 0) {
+  if (limit >= least_) {
     all.insert({limit, limit + 1});
   }
   for (const std::size_t size : all) {
@@ -158,21 +160,21 @@ void Benchmarks::local(const Team& team) {
   }
 }
 
-void Benchmarks::collectives(const Team& team) {
-  const float* in = input_.data();
-  float* out = output_.data();
-  stopwatch_.time_loop(team, {"barrier"}, [&] { MPI_Barrier(team.comm); });
-  for (const std::size_t size : sizes(sizeof(float), 2)) {
-    const int count = as_count(size / sizeof(float));
-    const auto time = [&](const char* name, const Stopwatch::Work& work) {
-      stopwatch_.time_from_barrier(team, {name, size}, work);
-    };
-    time("bcast", [&] { MPI_Bcast(out, count, MPI_FLOAT, 0, team.comm); });
-    time("reduce", [&] { MPI_Reduce(in, out, count, MPI_FLOAT, MPI_SUM, 0, team.comm); });
-    time("allreduce", [&] { MPI_Allreduce(in, out, count, MPI_FLOAT, MPI_SUM, team.comm); });
-    if (size * team.size() <= largest_ * most_sizes_in_buffer) {
-      time("allgather", [&] { MPI_Allgather(in, count, MPI_FLOAT, out, count, MPI_FLOAT, team.comm); });
-      time("alltoall", [&] { MPI_Alltoall(in, count, MPI_FLOAT, out, count, MPI_FLOAT, team.comm); });
+void Benchmarks::collectives(const Team& team, const std::vector<Collective>& all, const Row& label) {
+  for (const Collective& collective : all) {
+    Row row = label;
+    row.benchmark = collective.name;
+    row.algorithm = collective.algorithm;
+    const bool is_barrier = collective.data == Collective::Data::none;
+    const std::size_t blocks = collective.data == Collective::Data::blocks ? team.size() : 1;
+    for (const std::size_t size : is_barrier ? std::vector<std::size_t>{0} : sizes(sizeof(float), 2)) {
+      row.size = size;
+      if (is_barrier && least_ <= 1) {
+        stopwatch_.time_loop(team, row, [&] { collective.run({}); });
+      } else if (!is_barrier && size * blocks <= largest_ * most_sizes_in_buffer) {
+        const Buffers buffers{input_.data(), output_.data(), as_count(size / sizeof(float))};
+        stopwatch_.time_from_barrier(team, row, [&] { collective.run(buffers); });
+      }
     }
   }
 }

@@ -2,15 +2,15 @@
 
 #include <getopt.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <sstream>
 #include <stdexcept>
 
-#include "tools/measure/benchmarks.hpp"
+#include "tools/measure/campaign.hpp"
 
 namespace hopcast::measure {
 namespace {
@@ -21,15 +21,21 @@ Measures what hopcast calibrate needs, and writes measurement CSV. Start it on t
 ranks on each as your jobs have, bound to cores. On one node it measures that node alone.
 
   -o, --output FILE       Write to this file, and not to standard output
+  --only SUITE,...        What to measure; by default pairs,local,collectives. There are also one-sided,
+                          overlap, multi-port, wide-area and two-jobs
+  --min-size BYTES        The shortest message; 1 by default
   --max-size BYTES        The longest message, from 1024 to 134217728; 4194304 by default
   --milliseconds N        The time to spend on each point; 100 by default
   --as-nodes N            Count the ranks as N nodes, where the library is made to use its network within one
+  --ports N               For multi-port: the messages that a rank sends at once, as a rule its rails; 2 by default
+  --sites N               For wide-area: the nodes are N equal blocks, each at one site; 2 by default
+  --background BYTES      For two-jobs: the size of the other job's messages; 1048576 by default
   -h, --help
 )";
 
 struct Options {
   std::string output;
-  std::size_t largest_size = 4 << 20;
+  Plan plan;
   double seconds_for_point = 0.1;
   int as_nodes = 0;
   bool help = false;
@@ -45,8 +51,22 @@ int count_in(const char* text, const std::string& flag, long least, long most) {
   return static_cast<int>(count);
 }
 
+std::vector<std::string> items_in(const char* list) {
+  std::vector<std::string> items;
+  std::istringstream text(list);
+  for (std::string item; std::getline(text >> std::ws, item, ',');) {
+    items.push_back(item);
+  }
+  return items;
+}
+
 Options options_in(int count, char** arguments) {
-  const std::array<option, 6> known{{{"output", required_argument, nullptr, 'o'},
+  const std::array<option, 11> known{{{"output", required_argument, nullptr, 'o'},
+                                     {"only", required_argument, nullptr, 'b'},
+                                     {"ports", required_argument, nullptr, 'p'},
+                                     {"sites", required_argument, nullptr, 'w'},
+                                     {"background", required_argument, nullptr, 'g'},
+{"min-size", required_argument, nullptr, 'l'},
                                      {"max-size", required_argument, nullptr, 's'},
                                      {"milliseconds", required_argument, nullptr, 'm'},
                                      {"as-nodes", required_argument, nullptr, 'n'},
@@ -59,7 +79,22 @@ Options options_in(int count, char** arguments) {
         options.output = optarg;
         break;
       case 's':
-        options.largest_size = count_in(optarg, "--max-size", 1024, 128 << 20);
+        options.plan.largest_size = count_in(optarg, "--max-size", 1024, 128 << 20);
+        break;
+      case 'l':
+        options.plan.least_size = count_in(optarg, "--min-size", 1, 128 << 20);
+        break;
+      case 'g':
+        options.plan.background = count_in(optarg, "--background", 1, 128 << 20);
+        break;
+      case 'b':
+        options.plan.suites = items_in(optarg);
+        break;
+      case 'p':
+        options.plan.ports = count_in(optarg, "--ports", 1, 64);
+        break;
+      case 'w':
+        options.plan.sites = count_in(optarg, "--sites", 2, 256);
         break;
       case 'm':
         options.seconds_for_point = count_in(optarg, "--milliseconds", 1, 60'000) / 1e3;
@@ -81,76 +116,13 @@ Options options_in(int count, char** arguments) {
   return options;
 }
 
-class Campaign {
- public:
-  Campaign(const Team& job, const Stopwatch& stopwatch, std::size_t largest_size)
-      : job_(job), benchmarks_(stopwatch, largest_size) {}
-
-  void run() {
-    const int full = job_.ranks_per_node;
-    if (job_.nodes > 1) {
-      stage("a pair on two nodes", job_.part(2, 1), &Benchmarks::pair);
-      for (int pairs = 1; pairs < full;) {
-        pairs = std::min(pairs == 1 ? 2 : 4 * pairs, full);
-        stage(std::to_string(pairs) + " pairs on two nodes", job_.part(2, pairs),
-              [](Benchmarks& benchmarks, const Team& team) { benchmarks.streams(team, false, 4); });
-      }
-    }
-    pairs_within_node();
-    stage("one core", job_.part(1, 1), &Benchmarks::local);
-    if (full > 1) {
-      stage("all ranks' cores on one node", job_.part(1, full), &Benchmarks::local);
-      stage("collectives on one node", job_.part(1, full), &Benchmarks::collectives);
-    }
-    if (job_.nodes > 1) {
-      stage("collectives on all nodes", job_.part(job_.nodes, full), &Benchmarks::collectives);
-    }
-  }
-
- private:
-  void say(const std::string& text) const {
-    if (job_.rank == 0) {
-      std::cerr << "hopcast-measure: " << text << '\n';
-    }
-  }
-
-  void stage(const std::string& name, const Team& team,
-             const std::function<void(Benchmarks&, const Team&)>& work) {
-    say(name);
-    if (team.is_member()) {
-      work(benchmarks_, team);
-    }
-    MPI_Barrier(job_.comm);
-  }
-
-  void pairs_within_node() {
-    const std::vector<int> sockets = job_.sockets();
-    if (sockets.size() > 1 && std::count(sockets.begin(), sockets.end(), -1) > 0) {
-      say("some ranks are bound to no socket, so times may vary; bind them with --bind-to or --cpu-bind");
-      stage("a pair within a node", job_.pair_with(1, ""), &Benchmarks::pair);
-      return;
-    }
-    for (const bool same : {true, false}) {
-      const std::string placement = same ? "same-socket" : "cross-socket";
-      const auto other = std::find_if(sockets.begin() + 1, sockets.end(),
-                                      [&](int socket) { return (socket == sockets.front()) == same; });
-      if (other != sockets.end()) {
-        stage("a " + placement + " pair",
-              job_.pair_with(static_cast<int>(other - sockets.begin()), placement), &Benchmarks::pair);
-      }
-    }
-  }
-
-  const Team& job_;
-  Benchmarks benchmarks_;
-};
-
 /// Every rank throws the same std::invalid_argument, or none does.
 void measure(const Options& options) {
   const Team job = Team::of_job(options.as_nodes);
   if (job.size() < 2) {
     throw std::invalid_argument("it needs at least two ranks; start it with mpirun or srun");
   }
+  options.plan.check(job);
   // A job that is cut short leaves its rows here, and an earlier file as it was.
   const std::string partial = options.output + ".part";
   const bool has_file = job.rank == 0 && !options.output.empty();
@@ -170,7 +142,7 @@ void measure(const Options& options) {
     stopwatch.write_header();
   }
   check_output();
-  Campaign(job, stopwatch, options.largest_size).run();
+  run_campaign(options.plan, job, stopwatch);
   if (has_file && (!file.flush() || std::rename(partial.c_str(), options.output.c_str()) != 0)) {
     file.setstate(std::ios::failbit);
   }

@@ -42,7 +42,11 @@ void compute(double microseconds) {
 
 void Stopwatch::write_header() const {
   out_ << "benchmark,algorithm,nodes,ranks_per_node,size_bytes,statistic,time_us,method,placement,operation,"
-          "pairs,window,bidirectional,acknowledged,delay,protocol\n";
+          "pairs,window,bidirectional,acknowledged,delay,protocol";
+  for (const char* column : further_columns) {
+    out_ << ',' << column;
+  }
+  out_ << '\n';
 }
 
 double Stopwatch::median_time(const Team& team, const Work& work, bool barriers) const {
@@ -77,12 +81,15 @@ void Stopwatch::time_from_barrier(const Team& team, const Row& row, const Work& 
 void Stopwatch::write(const Team& team, const Row& row, const char* method, const char* statistic,
                       double us) const {
   if (team.rank == 0) {
-    out_ << row.benchmark << ",," << team.nodes << ',' << team.ranks_per_node << ',' << row.size << ','
+    out_ << row.benchmark << ',' << row.algorithm << ',' << team.nodes << ',' << team.ranks_per_node << ',' << row.size << ','
          << statistic << ',' << us << ',' << method << ',' << team.placement << ',' << row.operation << ','
          << unless_zero(row.pairs) << ',' << unless_zero(row.window) << ','
          << (row.bidirectional ? "true," : ",") << (row.acknowledged ? "true," : ",")
-         << (row.delay_us > 0 ? std::to_string(row.delay_us) + "us," : ",") << row.protocol << '\n'
-         << std::flush;
+         << (row.delay_us > 0 ? std::to_string(row.delay_us) + "us," : ",") << row.protocol;
+    for (const char* column : further_columns) {
+      out_ << ',' << (row.further.count(column) > 0 ? row.further.at(column) : "");
+    }
+    out_ << '\n' << std::flush;
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <functional>
+#include <map>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -20,7 +22,13 @@ struct Row {
   bool acknowledged = false;
   double delay_us = 0;
   std::string protocol;
+  std::string algorithm;
+  /// The columns that few benchmarks have, by their names in `further_columns`.
+  std::map<std::string, std::string> further;
 };
+
+inline constexpr std::array<const char*, 7> further_columns{"sync", "ports",   "side",      "first",
+                                                            "lead", "compute", "background"};
 
 /// Repeats work on a team, and has the team's rank 0 write the median of several batches as CSV.
 class Stopwatch {
@@ -34,12 +42,11 @@ class Stopwatch {
   double time_loop(const Team& team, const Row& row, const Work& work, double share = 1) const;
   /// Each rank times itself from when it leaves a barrier.
   void time_from_barrier(const Team& team, const Row& row, const Work& work) const;
-
- private:
-  /// This rank's microseconds for one call.
+  /// This rank's microseconds for one call, back to back or each behind a barrier.
   double median_time(const Team& team, const Work& work, bool barriers) const;
   void write(const Team& team, const Row& row, const char* method, const char* statistic, double us) const;
 
+ private:
   std::ostream& out_;
   double seconds_;
 };

@@ -38,10 +38,10 @@ int bound_socket() {
 
 }  // namespace
 
-Team::Team(MPI_Comm parent, bool joins, int order, int node_count, int ranks_in_node, std::string seats)
+Team::Team(MPI_Comm parent, int colour, int order, int node_count, int ranks_in_node, std::string seats)
     : nodes(node_count), ranks_per_node(ranks_in_node), placement(std::move(seats)) {
-  MPI_Comm_split(parent, joins ? 0 : MPI_UNDEFINED, order, &comm);
-  if (joins) {
+  MPI_Comm_split(parent, colour, order, &comm);
+  if (is_member()) {
     MPI_Comm_rank(comm, &rank);
   }
 }
@@ -67,16 +67,22 @@ Team Team::of_job(int as_nodes) {
     throw std::invalid_argument("the " + std::to_string(count) + " nodes must have equal shares of the " +
                                 std::to_string(ranks) + " ranks");
   }
-  return {MPI_COMM_WORLD, true, node, count, ranks / count};
+  return {MPI_COMM_WORLD, 0, node, count, ranks / count};
 }
 
 Team Team::part(int part_nodes, int part_ranks_per_node) const {
   const bool joins = rank / ranks_per_node < part_nodes && rank % ranks_per_node < part_ranks_per_node;
-  return {comm, joins, rank, part_nodes, part_ranks_per_node};
+  return {comm, joins ? 0 : MPI_UNDEFINED, rank, part_nodes, part_ranks_per_node};
 }
 
+Team Team::block_of(int blocks) const {
+  return {comm, rank / (size() / blocks), rank, nodes / blocks, ranks_per_node};
+}
+
+Team Team::every_second_node() const { return {comm, rank / ranks_per_node % 2, rank, nodes / 2, ranks_per_node}; }
+
 Team Team::pair_with(int other, std::string pair_placement) const {
-  return {comm, rank == 0 || rank == other, rank, 1, 2, std::move(pair_placement)};
+  return {comm, rank == 0 || rank == other ? 0 : MPI_UNDEFINED, rank, 1, 2, std::move(pair_placement)};
 }
 
 std::vector<int> Team::sockets() const {

@@ -20,6 +20,10 @@ class Team {
 
   /// The first ranks of each of the first nodes.
   Team part(int part_nodes, int part_ranks_per_node) const;
+  /// The caller's part, if the nodes are divided into so many equal blocks.
+  Team block_of(int blocks) const;
+  /// The even nodes or the odd ones, whichever has the caller.
+  Team every_second_node() const;
   /// Rank 0 and another of its node.
   Team pair_with(int other, std::string pair_placement) const;
   /// The socket that each rank of the first node is bound to, or -1 for one that is free to move.
@@ -37,7 +41,8 @@ class Team {
   std::string placement;
 
  private:
-  Team(MPI_Comm parent, bool joins, int order, int node_count, int ranks_in_node, std::string seats = "");
+  /// The ranks that give the same `colour` form a team; one that gives MPI_UNDEFINED joins none.
+  Team(MPI_Comm parent, int colour, int order, int node_count, int ranks_in_node, std::string seats = "");
 };
 
 }  // namespace hopcast::measure

@@ -2,22 +2,27 @@
 # The functions that a plan calls. Host N is the network namespace hostN, with an interface railR for each rail and one
 # for the launcher. Switches are bridges in the testbed's first namespace, which has no address and no way out.
 
-buffer=${HOPCAST_TESTBED_BUFFER:-1048576}
+congestion_control=${HOPCAST_TESTBED_TCP:-cubic}
 hosts=() rail_rates=()
 
 mac_of() { printf '02:00:00:00:%02x:%02x' "$2" "$1"; }
 address_of() { echo "10.$(($2 + 1)).0.$(($1 + 1))"; }
 
+# set_ports BUFFER BURST, in bytes
+set_ports() { buffer=$1 burst=$2; }
+
 # shape INTERFACE BITS_PER_SECOND [TC OPTION...]. A frame on a real cable has 24 more bytes, of preamble, checksum and
-# gap. The bucket has to hold a frame, and a second one lets it keep its rate when its timer is late.
+# gap.
 shape() {
-  (($2 == 0)) || tc "${@:3}" qdisc add dev "$1" root tbf rate "$2" overhead 24 burst 3200 limit "$buffer"
+  (($2 == 0)) || tc "${@:3}" qdisc add dev "$1" root tbf rate "$2" overhead 24 burst "$burst" limit "$buffer"
 }
 
-# add_host HOST RANKS
+# add_host HOST RANKS WINDOW, where a window of 0 leaves Linux to tune it
 add_host() {
   hosts[$1]=host$1:$2
   ip netns add "host$1"
+  local space=$(($3 * 8 / 5)) # Linux offers about 5/8 of a receive buffer as the window
+  ((space == 0)) || ip netns exec "host$1" sh -c "echo 4096 $space $space >/proc/sys/net/ipv4/tcp_rmem"
   ip link add "launcher$1" master launcher up type veth peer name launcher netns "host$1"
   ip -n "host$1" address add "$(address_of "$1" -1)/24" dev launcher
   ip -n "host$1" link set launcher up
@@ -39,6 +44,7 @@ add_nic() {
     echo "link set rail$2 addrgenmode none"
     echo "link set rail$2 up"
     echo "address add $(address_of "$1" "$2")/24 dev rail$2"
+    echo "route change 10.$(($2 + 1)).0.0/24 dev rail$2 congctl $congestion_control"
     for peer in "${!hosts[@]}"; do
       echo "neighbour add $(address_of "$peer" "$2") lladdr $(mac_of "$peer" "$2") dev rail$2"
     done

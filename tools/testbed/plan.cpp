@@ -17,6 +17,10 @@ namespace {
 constexpr int most_hosts = 32;
 /// Above this, the cores that move the packets would set the pace, and not the cables.
 constexpr double most_bits_per_second = 1e9;
+/// An Ethernet frame of 1,538 B on the cable carries 1,448 B of TCP's payload.
+constexpr double frame_over_payload = 1538.0 / 1448;
+/// A bucket has to hold a frame, and a second one lets it keep its rate when its timer is late.
+constexpr Bytes least_burst{3200};
 /// A delay line is a process, and its timer has no finer steps.
 constexpr Time least_delay = microseconds(1000);
 
@@ -38,7 +42,8 @@ class Planner {
         }
       }
     }
-    return hosts() + switches() + cables() + forwarding();
+    const Wire& link = machine_.cluster(0).link;
+    return fmt::format("set_ports {} {}\n", link.buffer.count(), std::max(link.burst, least_burst).count()) + hosts() + switches() + cables() + forwarding();
   }
 
  private:
@@ -80,13 +85,15 @@ class Planner {
     if (std::round(bits) > most_bits_per_second || (bits == 0 && link.at_nic)) {
       throw InputError("a testbed's cables can have at most 1 Gb/s; set machine.link.rate, to 100Mb/s say");
     }
-    return std::llround(bits);
+    const bool is_of_payload = link.rate.unlimited() || port >= links_.out_of(0);
+    return std::llround(is_of_payload ? bits * frame_over_payload : bits);
   }
 
   std::string hosts() const {
     std::string text;
     for (int node = 0; node < machine_.nodes; ++node) {
-      text += fmt::format("add_host {} {}\n", node, machine_.cluster_of(node).ranks_per_node);
+      const Site& site = machine_.cluster_of(node);
+      text += fmt::format("add_host {} {} {}\n", node, site.ranks_per_node, site.tcp_window < Cluster().tcp_window ? site.tcp_window.count() : 0);
     }
     return text;
   }

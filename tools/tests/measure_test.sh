@@ -23,7 +23,7 @@ has() {
 
 launch vader -o shared.csv
 launch tcp --as-nodes 2 -o tcp.csv
-for benchmark in ping-pong round-trip stream bcast allreduce alltoall; do
+for benchmark in ping-pong round-trip stream bcast gather allreduce alltoall; do
   has shared.csv "^$benchmark,,1,2,131072,"
   has tcp.csv "^$benchmark,,2,1,131072,"
 done
@@ -39,3 +39,16 @@ if launch vader -o shared.csv --max-size 12x 2>refusal.txt; then
 fi
 has refusal.txt "max-size takes a whole number"
 cmp shared.csv before.csv
+
+# Every further suite writes rows that validate can simulate.
+mpirun -n 4 --oversubscribe --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo --mca osc pt2pt \
+  --mca mpi_yield_when_idle 1 "$measure" --as-nodes 4 --min-size 4096 --max-size 4096 --milliseconds 1 \
+  --only one-sided,overlap,multi-port,wide-area,two-jobs -o further.csv
+"$hopcast" validate further.csv --against machine.json --format csv >points.csv
+# 4 kinds of epoch times 3 operations, 2 sides times 2 orders, and 5, 6 and 7 collectives; then the header.
+(($(wc -l <points.csv) == 12 + 4 + 5 + 6 + 7 + 1))
+if launch vader --only two-jobs 2>refusal.txt; then
+  echo "two jobs ran on one node" >&2
+  exit 1
+fi
+has refusal.txt "two-jobs needs an even number of nodes"

@@ -46,15 +46,16 @@ Setup with_starting_values(Setup setup, std::span<const Measurement> measurement
 }
 
 /// The highest one-way rate measured between two nodes, in bytes a second, by one pair or by several.
-double peak_rate(std::span<const Measurement> measurements, bool lone) {
+/// A shaper's `burst` takes no time, and does not count.
+double peak_rate(std::span<const Measurement> measurements, Bytes burst, bool lone) {
   std::vector<double> rates{0, 0};
   for (const Measurement& m : measurements) {
     const std::int64_t pairs = m.count("pairs", 1);
     const bool streams = m.traits().times_bandwidth;
     if (m.nodes == 2 && (pairs == 1) == lone && (streams || (m.traits().times_latency && lone)) &&
         m.statistic != Statistic::min) {
-      rates.push_back(static_cast<double>(m.size.count()) *
-                      static_cast<double>(streams ? pairs * m.window() : 1) / m.time_us * 1e6);
+      rates.push_back((static_cast<double>(m.size.count()) * static_cast<double>(streams ? pairs * m.window() : 1) -
+                       static_cast<double>(burst.count())) / m.time_us * 1e6);
     }
   }
   std::ranges::sort(rates);
@@ -66,8 +67,8 @@ void admit_rates(Setup& setup, const Setup& known, std::span<const Measurement> 
                  std::vector<std::string>& notes) {
   const Scenario bare = setup.bare();
   const Machine& machine = bare.machine.model;
-  const double lone = peak_rate(measurements, true);
-  const double several = peak_rate(measurements, false);
+  const double lone = peak_rate(measurements, machine.link.burst, true);
+  const double several = peak_rate(measurements, machine.link.burst, false);
   const bool has_long = std::ranges::any_of(measurements, [](const Measurement& m) {
     return m.nodes == 2 && m.count("pairs", 1) == 1 && m.is_between_pairs() && m.size >= mebibytes(1);
   });
@@ -161,8 +162,8 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
   CalibrationState state{known, effort};
   std::vector<Measurement> used = usable(measurements, state.notes);
   prefer_mpi(used, state.notes);
-  if (std::erase_if(used, [](const Measurement& m) { return !m.traits().is_fitted; }) > 0) {
-    state.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted");
+  if (std::erase_if(used, [](const Measurement& m) { return !m.traits().is_fitted || m.keys.contains("background"); }) > 0) {
+    state.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted; likewise overlap, and those beside another job");
   }
   if (used.empty()) {
     throw InputError(fmt::format("there is no measurement to calibrate on{}{}",

@@ -14,7 +14,6 @@
 namespace hopcast {
 namespace {
 
-constexpr std::int64_t most_fitted_chunks = 1 << 10;
 constexpr std::size_t most_sizes_in_octave = 16;
 
 std::optional<Path> path_of(const Experiment& experiment, const Machine& machine) {
@@ -52,7 +51,7 @@ Prediction Case::simulate(const Model& model) const {
   machine.node = model.node;
   machine.node.sockets = scenario.machine.model.node.sockets;
   machine.node.binding = scenario.machine.model.node.binding;
-  return predict(experiment, scenario, std::move(machine), model.mpi, most_fitted_chunks);
+  return predict(experiment, scenario, machine, model.mpi);
 }
 
 std::vector<double> Case::residuals(const Prediction& prediction) const {

@@ -13,8 +13,6 @@
 namespace hopcast {
 namespace {
 
-constexpr std::int64_t most_chunks = 1 << 17;
-
 std::vector<Point> slowest_of_each_run(const std::vector<Measurement>& measurements) {
   std::map<std::pair<std::string, Experiment>, Statistic> slowest;
   for (const Measurement& m : measurements) {
@@ -112,7 +110,7 @@ Comparison compare(const Setup& setup, std::span<const Measurement> measurements
   effort.on_stage(fmt::format("simulating {}", counted(std::ssize(runs), "point")));
   in_parallel(runs.size(), effort.threads, [&](std::size_t index) {
     at_its_line(index, [&](const Measurement& m, const Scenario& scenario) {
-      const Prediction prediction = predict(m, scenario, scenario.machine.model, scenario.mpi, most_chunks);
+      const Prediction prediction = predict(m, scenario, scenario.machine.model, scenario.mpi);
       caveats[index] = prediction.caveat;
       for (Point* point : *runs[index]) {
         point->predicted_us = prediction.time(point->measured.statistic);

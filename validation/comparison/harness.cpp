@@ -10,43 +10,48 @@
 namespace hopcast {
 namespace {
 
-struct Volume {
-  double messages;
-  double bytes;
-};
-
-/// A rough count of one iteration's messages and bytes, whichever algorithm runs.
-Volume volume_of(const Experiment& experiment) {
+/// A rough count of one iteration's messages, whichever algorithm runs.
+double messages_in(const Experiment& experiment) {
   const double ranks = experiment.ranks;
-  const auto size = static_cast<double>(experiment.size.count());
   const std::optional<Collective> operation = experiment.collective();
   if (operation && !is_sized_by_block(*operation)) {
     constexpr double segment = 8192;
-    return {ranks * (std::bit_width(static_cast<unsigned>(experiment.ranks)) + size / segment),
-            2 * ranks * size};
+    return ranks * (std::bit_width(static_cast<unsigned>(experiment.ranks)) +
+                    static_cast<double>(experiment.size.count()) / segment);
   }
-  const double each = operation ? ranks : static_cast<double>(experiment.count("steps", experiment.window()));
-  return {ranks * each, ranks * each * size};
+  return ranks * (operation ? ranks : static_cast<double>(experiment.count("steps", experiment.window())));
 }
 
 /// The first iteration starts from rest, which a benchmark's do not. That matters only where they are short.
 bool needs_warm_up(const Experiment& experiment) {
   constexpr double few_messages = 2048;
-  return experiment.method != Method::once && volume_of(experiment).messages <= few_messages;
+  return experiment.method != Method::once && messages_in(experiment) <= few_messages;
+}
+
+/// A loop is in its steady state only once it has used up what a shaper had saved. That takes longer than the
+/// burst's own bytes, since the shaper goes on saving.
+int rounds_in_burst(const Experiment& experiment, const Wire& link) {
+  const Bytes round = (experiment.size + link.header + Bytes(1)) * experiment.window();
+  return experiment.method == Method::loop ? static_cast<int>(std::min(4 * link.burst / round, 128.0)) : 0;
 }
 
 class Harness {
  public:
-  Harness(const Experiment& experiment, const Workload& workload, Time one_way)
+  Harness(const Experiment& experiment, const Scenario& scenario, Time one_way)
       : experiment_(experiment),
-        workload_(workload),
+        workload_(*scenario.work.workload),
         one_way_(one_way),
         barrier_({}, experiment.ranks),
-        spent_(experiment.ranks) {}
+        spent_(experiment.ranks),
+        rounds_in_burst_(rounds_in_burst(experiment, scenario.machine.model.link)) {
+    for (const BackgroundJob& job : scenario.background) {
+      background_.push_back({job.work.workload->program(), job.ranks, job.lead, job.pause});
+    }
+  }
 
   Outcome run(const Machine& machine, const MpiSettings& mpi) {
     Outcome outcome =
-        World(machine, mpi, experiment_.ranks).run([this](Communicator& comm) { return iterate(comm); });
+        World(machine, mpi, experiment_.ranks).run([this](Communicator& comm) { return iterate(comm); }, background_, seconds(3600));
     outcome.finished = spent_;
     return outcome;
   }
@@ -57,15 +62,17 @@ class Harness {
       co_await comm.compute(one_way_);
     }
     const bool warms_up = needs_warm_up(experiment_);
-    const int timed = warms_up ? 2 : 1;
-    for (int iteration = warms_up ? -1 : 0; iteration < timed; ++iteration) {
+    // Beside another job, an iteration's time depends on where that job is in its own round.
+    const int repeats = background_.empty() ? 2 : 32;
+    const int timed = warms_up ? repeats : 1;
+    for (int iteration = warms_up ? -1 - rounds_in_burst_ : 0; iteration < timed; ++iteration) {
       if (experiment_.method == Method::barrier) {
         co_await run_collective(comm, barrier_);
         comm.set_working_set(Bytes());
       }
       const Time start = comm.now();
       co_await workload_.run(comm);
-      spent_[comm.rank()] += iteration < 0 ? Time() : (comm.now() - start) / timed;
+      spent_[comm.rank()] += iteration < 0 ? Time() : (comm.now() - start - workload_.head_start()) / timed;
     }
   }
 
@@ -74,17 +81,17 @@ class Harness {
   Time one_way_;
   Layout barrier_;
   std::vector<Time> spent_;
+  int rounds_in_burst_;
+  std::vector<Background> background_;
 };
 
 }  // namespace
 
-Prediction predict(const Experiment& experiment, const Scenario& scenario, Machine machine,
-                   const MpiSettings& mpi, std::int64_t most_chunks) {
-  const double chunk = volume_of(experiment).bytes / static_cast<double>(most_chunks);
-  machine.chunk = std::max(machine.chunk, Bytes(static_cast<std::int64_t>(std::min(chunk, 1e12))));
+Prediction predict(const Experiment& experiment, const Scenario& scenario, const Machine& machine,
+                   const MpiSettings& mpi) {
   const Workload& workload = *scenario.work.workload;
   const auto run = [&](const Experiment& variant, Time one_way) {
-    return run_on(machine.engine, [&] { return Harness(variant, workload, one_way).run(machine, mpi); });
+    return run_on(machine.engine, [&] { return Harness(variant, scenario, one_way).run(machine, mpi); });
   };
   // Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
   // have, so half of them start one message late.

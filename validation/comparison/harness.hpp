@@ -23,9 +23,7 @@ struct Prediction {
 };
 
 /// Runs the scenario's workload as the experiment's benchmark does, on `machine` under `mpi`.
-///
-/// Chunks grow until the run has about `most_chunks`, which changes no uncontended time.
-Prediction predict(const Experiment& experiment, const Scenario& scenario, Machine machine,
-                   const MpiSettings& mpi, std::int64_t most_chunks);
+Prediction predict(const Experiment& experiment, const Scenario& scenario, const Machine& machine,
+                   const MpiSettings& mpi);
 
 }  // namespace hopcast

@@ -1,5 +1,6 @@
 #include "validation/comparison/setup.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/binding.hpp"
@@ -21,6 +22,7 @@ Json workload_of(const Experiment& experiment) {
   for (const auto& [key, value] : experiment.keys) {
     workload[key] = value;
   }
+  workload.erase("background");
   return workload;
 }
 
@@ -43,6 +45,22 @@ void map_ranks(Json& machine, const Experiment& experiment) {
   for (Json& site : machine["sites"]) {
     fill_nodes(site, experiment);
   }
+}
+
+/// Doubles the machine, and gives every second node to a job that streams.
+void add_other_job(Json& document, const Experiment& experiment) {
+  std::array<Json, 2> hosts;
+  for (int node = 0; node < 2 * experiment.nodes; ++node) {
+    hosts.at(node % 2).push_back(fmt::format("node{}", node));
+  }
+  document["machine"]["nodes"] = 2 * experiment.nodes;
+  document["machine"]["hosts"] = hosts[0];
+  const Json stream{{"type", "stream"},
+                    {"size", experiment.keys.at("background")},
+                    {"window", 1},
+                    {"pairs", experiment.ranks / 2}};
+  document["background"] = Json::array(
+      {{{"workload", stream}, {"hosts", hosts[1]}, {"ranks_per_node", experiment.ranks_per_node}}});
 }
 
 }  // namespace
@@ -128,6 +146,9 @@ Scenario Setup::scenario(const Experiment& experiment) const {
   Json document = state_->values();
   document["workload"] = workload_of(experiment);
   map_ranks(document["machine"], experiment);
+  if (experiment.keys.contains("background")) {
+    add_other_job(document, experiment);
+  }
   Scenario scenario;
   read_parameter(declare_scenario(scenario), document);
   Node& node = scenario.machine.model.node;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "scenarios/format/binding.hpp"
+#include "scenarios/format/layers.hpp"
 #include "scenarios/format/limits.hpp"
 #include "sim/process/file_guard.hpp"
 #include "sim/units/error.hpp"
@@ -39,6 +40,21 @@ Parameter declare_sources(const char* name, std::vector<Source>& sources) {
   return list(name, sources, "", [](Source& source) {
     return section("", "", [&source] { return source_parameters(source); });
   });
+}
+
+/// Removes `predict_on` from a study, and returns its members.
+std::vector<std::pair<std::string, std::string>> take_predicted_machine(Json& study, const fs::path& folder) {
+  Json layer = study.value("predict_on", Json::object());
+  study.erase("predict_on");
+  rebase_paths(layer, "", folder);
+  std::vector<std::pair<std::string, std::string>> members;
+  for (const auto& [key, value] : layer.items()) {
+    if (!layer.is_object() || (key != "machine" && key != "mpi" && key != "noise")) {
+      throw InputError(R"(predict_on is an object with "machine", "mpi" or "noise")");
+    }
+    members.emplace_back(key, dump_json(value));
+  }
+  return members;
 }
 
 /// Two entries may name one file only if they select different tables of it.
@@ -111,6 +127,7 @@ Study Study::parse(std::string_view text, const std::string& origin, const fs::p
         json.erase(key);
       }
     }
+    study.predict_on = take_predicted_machine(json, folder);
     int version = study_version;
     std::string description;
     read_parameter(section("", "",

@@ -17,6 +17,8 @@ struct Study {
   Setup setup;
   std::vector<Source> calibrate;
   std::vector<Source> predict;
+  /// Keys and their JSON values, in which the predicted machine differs from the calibrated one.
+  std::vector<std::pair<std::string, std::string>> predict_on;
 
   /// Reads a study. Throws InputError, also if both lists hold the same measurements.
   static Study load(const std::filesystem::path& file);

@@ -36,6 +36,7 @@ inline constexpr auto benchmark_traits = std::to_array<BenchmarkTraits>({
     {.name = "permutation"},
     {.name = "rdma", .is_between_pairs = true},
     {.name = "local", .is_local = true},
+    {.name = "overlap", .is_fitted = false},
     {.name = "halo", .is_fitted = false},
     {.name = "one-sided", .is_one_sided = true, .is_fitted = false},
 });

@@ -83,6 +83,7 @@ NamedCells columns_of(const Measurement& measurement) {
   cells.emplace_back("protocol", m.is_eager ? text_cell(protocol_names.at(*m.is_eager ? 0 : 1)) : Cell());
   std::ranges::for_each(collective_columns, add_key);
   cells.emplace_back("root_shift", m.shifts_root ? Cell{true} : Cell());
+  std::ranges::for_each(further_columns, add_key);
   return cells;
 }
 

@@ -43,6 +43,11 @@ inline constexpr std::array<std::string_view, 16> workload_columns{
 /// More keys, which only a collective has. Their columns follow `protocol`.
 inline constexpr std::array<std::string_view, 2> collective_columns{"datatype", "grouping"};
 
+/// The last columns. All but `background` are keys of a workload. That one is the size of the messages that
+/// another job streams meanwhile: the measured job has the even nodes, and the other job the odd ones.
+inline constexpr std::array<std::string_view, 6> further_columns{"ports", "side",    "first",
+                                                                 "lead",  "compute", "background"};
+
 /// What was run.
 struct Experiment {
   /// A workload type or a collective operation.
@@ -54,7 +59,7 @@ struct Experiment {
   int ranks = 0;
   RankMapping seating = RankMapping::block;
   Method method = Method::once;
-  /// The workload's keys, named as in `workload_columns` and `collective_columns`.
+  /// The workload's keys, named as in `workload_columns`, `collective_columns` and `further_columns`.
   std::map<std::string, std::string> keys;
   Bytes size;
   /// The collective's root moves on by one rank in each iteration.

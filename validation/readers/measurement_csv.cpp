@@ -29,6 +29,7 @@ Columns columns_in(const Spreadsheet::Row& header, std::vector<std::string>& not
   std::vector<std::string_view> known(own_columns.begin(), own_columns.end());
   known.insert(known.end(), workload_columns.begin(), workload_columns.end());
   known.insert(known.end(), collective_columns.begin(), collective_columns.end());
+  known.insert(known.end(), further_columns.begin(), further_columns.end());
   Columns columns;
   std::vector<std::string> others;
   for (std::size_t index = 0; index < header.fields.size(); ++index) {
@@ -65,12 +66,16 @@ std::string key_value(std::string_view key, std::string_view text) {
   if (key == "bidirectional" || key == "acknowledged" || key == "nonblocking") {
     return parse_flag(text) ? "true" : "";
   }
-  if (key == "delay") {
+  if (key == "delay" || key == "lead" || key == "compute") {
     std::string time(text);
     std::ranges::replace(time, ',', '.');
-    return parse_time(time) > Time() ? time : "";
+    return parse_time(time) > Time() || key == "lead" ? time : "";
   }
-  const bool is_name = key == "operation" || key == "verb" || key == "sync" || key == "targets";
+  if (key == "background") {
+    const Bytes size = parse_size(text);
+    return size > Bytes() ? std::to_string(size.count()) : "";
+  }
+  const bool is_name = key == "operation" || key == "verb" || key == "sync" || key == "targets" || key == "side" || key == "first";
   return is_name ? lower_case(text) : std::to_string(parse_count(text));
 }
 
@@ -120,9 +125,11 @@ Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns, 
       throw InputError(fmt::format("{} is not a time above zero", quote(text)));
     }
   });
-  for (const std::string_view key : workload_columns) {
+  const auto read_key = [&](std::string_view key) {
     read(key, false, [&](const auto& text) { m.keys[std::string(key)] = key_value(key, text); });
-  }
+  };
+  std::ranges::for_each(workload_columns, read_key);
+  std::ranges::for_each(further_columns, read_key);
   for (const std::string_view key : collective_columns) {
     read(key, false, [&](const auto& text) {
       if (const auto value = collective_value(key, text); value && m.collective()) {
