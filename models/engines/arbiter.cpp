@@ -17,14 +17,26 @@ Arbiter::Arbiter(Simulator& simulator, const Links& links, std::span<Time> free_
       shares_(simulator, links.size()),
       claims_(links.size()) {}
 
+/// One that has come further than the first of the queue left before it, and crossed those links whole.
+bool Arbiter::leads(const Flight& flight) const {
+  const auto queue = queues_.find(flight.connection);
+  return queue == queues_.end() || flight.hop > queue->second.first()->flight->hop;
+}
+
 bool Arbiter::lets_pass(const Flight& flight, LinkId link) {
   const Link& own = links_[link];
   Time& until = claims_[link].passed_until;
-  if (flight.size > longest_turn ||
+  if (flight.size > longest_turn || !leads(flight) ||
       until > simulator_.now() + own.goodput.time_for(longest_turn) * passing_part) {
     return false;
   }
-  until = std::max(until, simulator_.now()) + (flight.costs.time_on(own) + flight.gap_on(own)) * passing_part;
+  const Time taken = flight.costs.time_on(own) + flight.gap_on(own);
+  until = std::max(until, simulator_.now()) + taken * passing_part;
+  // Control messages pass free. Their gaps would fall on some flows and not on their equals, and stir up
+  // ties.
+  if (flight.size > Bytes()) {
+    shares_.interrupt(link, taken);
+  }
   return true;
 }
 
@@ -33,8 +45,9 @@ Time Arbiter::queue_at(LinkId link) const {
   const Link& own = links_[link];
   const FairShares::Contention found = shares_.contention(link);
   const bool leaves_node = own.at_nic && link == forward(cable_of(link));
-  return std::min(own.buffer, leaves_node ? std::min(found.work, own.host_queue * static_cast<std::int64_t>(found.flows))
-                                          : found.queue);
+  return std::min(own.buffer,
+                  leaves_node ? std::min(found.work, own.host_queue * static_cast<std::int64_t>(found.flows))
+                              : found.queue);
 }
 
 /// Even without a queue, it waits on average for half a round of the others' packets.
@@ -63,9 +76,11 @@ void Arbiter::take(Flight& flight, const Terms& terms) {
   entry.gap_within = std::min(period - entry.alone, entry.latency);
   entry.gap_after = period - entry.alone - entry.gap_within;
   entry.earliest_delivery =
-      std::max(flight.tail, simulator_.now() + (queued > Time() ? queued + entry.alone : Time())) + entry.latency;
+      std::max(flight.tail, simulator_.now() + (queued > Time() ? queued + entry.alone : Time())) +
+      entry.latency;
   ++claims_[flight.ahead().front()].count;
-  if (terms.queues) {
+  entry.terms.queues = terms.queues && !(queues_.contains(flight.connection) && leads(flight));
+  if (entry.terms.queues) {
     Fifo<Entry>& queue = queues_[flight.connection];
     queue.push(entry);
     if (queue.first() != &entry) {
@@ -75,7 +90,9 @@ void Arbiter::take(Flight& flight, const Terms& terms) {
   await_first_link(entry);
 }
 
-void Arbiter::after(Time time, Action action) { time > simulator_.now() ? simulator_.at(time, action) : action(); }
+void Arbiter::after(Time time, Action action) {
+  time > simulator_.now() ? simulator_.at(time, action) : action();
+}
 
 /// The whole messages that are before it on its first link cross the later links before it too.
 void Arbiter::await_first_link(Entry& entry) {
@@ -129,20 +146,23 @@ void Arbiter::serve(Entry& entry, Time duration, Action served) {
     }
   }
   entry.amount = static_cast<double>(duration.count()) / unit_cost;
-  entry.share = &shares_.start(demands_, entry.amount, static_cast<double>(entry.terms.backlog.count()), served);
+  entry.share =
+      &shares_.start(demands_, entry.amount, static_cast<double>(entry.terms.backlog.count()), served);
 }
 
 void Arbiter::deliver(Entry& entry) {
   if (recorder_) {
     record(entry, 1);
     unrecorded_.erase(&entry);
-    const Time waited = simulator_.now() - entry.taken_at - entry.gap_within - entry.alone * entry.terms.lanes;
+    const Time waited =
+        simulator_.now() - entry.taken_at - entry.gap_within - entry.alone * entry.terms.lanes;
     recorder_(entry.share != nullptr ? FairShares::bottleneck(*entry.share) : entry.flight->ahead().front(),
               {.queueing = std::max(waited, Time())});
   }
   simulator_.at(std::max(simulator_.now() - entry.gap_within + entry.latency, entry.earliest_delivery),
                 entry.flight->delivered);
-  entry.gap_after > Time() ? serve(entry, entry.gap_after, Action::of<&Arbiter::end>(this, entry)) : end(entry);
+  entry.gap_after > Time() ? serve(entry, entry.gap_after, Action::of<&Arbiter::end>(this, entry))
+                           : end(entry);
 }
 
 void Arbiter::end(Entry& entry) {

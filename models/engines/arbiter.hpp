@@ -35,7 +35,8 @@ class Arbiter {
   /// Whether some message that it has taken needs the link.
   bool holds(LinkId link) const { return claims_[link].count > 0; }
   /// Lets a short message cross a link that it holds without a share of its own, which spares two changes of
-  /// all rates there. Such messages get at most 1/64 of the link's time; past that it returns false.
+  /// all rates there. Such messages get at most 1/64 of the link's time; past that, or behind
+  /// a message of its own connection, it returns false.
   bool lets_pass(const Flight& flight, LinkId link);
   /// How long a packet waits at the link for those of the messages that it has taken.
   Time wait_at(LinkId link) const;
@@ -66,6 +67,8 @@ class Arbiter {
     Entry* next = nullptr;
   };
 
+  /// Whether the flight is ahead of all that its connection has queued here.
+  bool leads(const Flight& flight) const;
   Time queue_at(LinkId link) const;
   void after(Time time, Action action);
   void await_first_link(Entry& entry);

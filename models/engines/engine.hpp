@@ -49,6 +49,8 @@ struct Flow {
   int lanes = 1;
   /// If the flow is part of a longer stream, the bytes of it that are ready, with its own; otherwise 0.
   Bytes whole;
+  /// The flow is part of a byte stream, so it may not overtake the earlier flows of its connection.
+  bool is_ordered = false;
 };
 
 /// What has crossed one link.
@@ -67,10 +69,14 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// Starts a flow of at most `longest_short_flow` between two NICs. `delivered` runs when its last byte arrives.
+  /// Starts a flow of at most `longest_short_flow` between two NICs. `delivered` runs when its last byte
+  /// arrives.
   virtual void start_short(const Flow& flow, Action delivered) = 0;
   /// Starts a flow of any size, over any links. `departed` runs when its last byte has left the sender.
   virtual void start_long(const Flow& flow, Action departed, Action delivered) = 0;
+
+  /// How long a packet that is not simulated, such as an acknowledgement, would now wait on a route.
+  virtual Time wait_on(std::span<const LinkId> /*route*/) const { return {}; }
 
   /// Records each link's traffic in its entry of `uses` from now on.
   void measure(std::span<LinkUse> uses) { uses_ = uses; }

@@ -28,7 +28,9 @@ struct FairShares::Share {
   int hops;
   int bottleneck;
 
-  std::span<Crossing> route() { return {reinterpret_cast<Crossing*>(this + 1), static_cast<std::size_t>(hops)}; }
+  std::span<Crossing> route() {
+    return {reinterpret_cast<Crossing*>(this + 1), static_cast<std::size_t>(hops)};
+  }
   const Crossing& narrowest() const { return reinterpret_cast<const Crossing*>(this + 1)[bottleneck]; }
 };
 
@@ -54,7 +56,19 @@ double FairShares::virtual_time_of(const LinkState& link) const {
   return link.virtual_time + link.rate * static_cast<double>((simulator_.now() - link.clock_read_at).count());
 }
 
+double FairShares::work_of(const LinkState& link) const {
+  return std::max(link.own_work - link.own_cost * virtual_time_of(link), 0.0);
+}
+
+/// Each sender but one adds to the pile as fast as the link drains it, until none has more to send.
+double FairShares::piled_at(const LinkState& link) const {
+  const auto elapsed = static_cast<double>((simulator_.now() - link.clock_read_at).count());
+  return std::min(work_of(link), link.piled + elapsed * std::max(static_cast<double>(link.own.size()) - 1, 1.0));
+}
+
 void FairShares::advance(LinkState& link) const {
+  // Within one instant, a stream's next part may take the place of the last.
+  link.piled = simulator_.now() > link.clock_read_at ? piled_at(link) : link.piled;
   link.virtual_time = link.own.empty() ? 0 : virtual_time_of(link);
   link.clock_read_at = simulator_.now();
 }
@@ -109,8 +123,8 @@ void FairShares::book(Share& share, double rate) {
 
 const FairShares::Share& FairShares::start(std::span<const Demand> route, double amount, double backlog,
                                            Action served) {
-  Share& share = *new (simulator_.pool().allocate(sizeof(Share) + route.size() * sizeof(Crossing)))
-                     Share{served, backlog, std::numeric_limits<double>::max(), static_cast<int>(route.size()), 0};
+  Share& share = *new (simulator_.pool().allocate(sizeof(Share) + route.size() * sizeof(Crossing))) Share{
+      served, backlog, std::numeric_limits<double>::max(), static_cast<int>(route.size()), 0};
   // A first guess at its bottleneck, which `settle` corrects. Among equals it is the nearest to the sender.
   for (int hop = 0; hop < share.hops; ++hop) {
     const auto [id, cost] = route[hop];
@@ -163,7 +177,6 @@ void FairShares::settle() {
   }
   for (LinkState* link : unsettled_) {
     if (std::exchange(link->visits, 0) > 0) {
-      link->full_since = link->own.empty() ? Time::max() : std::min(link->full_since, simulator_.now());
       set_alarm(*link);
       release_if_idle(*link);
     }
@@ -176,8 +189,9 @@ void FairShares::rebalance(LinkState& link) {
   advance(link);
   const double tolerance = tolerance_for(link.own.size() + link.others.size(), link.visits++);
   const auto is_outrun = [&] {
-    return link.own.empty() ? link.others_load > 1 + least_tolerance
-                            : -link.others.top().key * link.own_cost > (1 - link.others_load) * (1 + tolerance);
+    return link.own.empty()
+               ? link.others_load > 1 + least_tolerance
+               : -link.others.top().key * link.own_cost > (1 - link.others_load) * (1 + tolerance);
   };
   moved_.clear();
   while (!link.others.empty() && is_outrun()) {
@@ -245,6 +259,12 @@ void FairShares::ring(LinkState& link) {
   }
 }
 
+void FairShares::interrupt(LinkId link, Time duration) {
+  if (LinkState* state = states_[link]; state != nullptr && !state->own.empty()) {
+    state->virtual_time -= static_cast<double>(duration.count()) / state->own_cost;
+  }
+}
+
 double FairShares::left(const Share& share) const {
   const LinkState& link = *share.narrowest().link;
   return std::max(link.own.key_of(share.narrowest()) - virtual_time_of(link), 0.0);
@@ -261,18 +281,15 @@ FairShares::Contention FairShares::contention(LinkId link) const {
     return {};
   }
   Contention found{state->own.size() + state->others.size()};
-  found.work = Time::rounded(std::max(state->own_work - state->own_cost * virtual_time_of(*state), 0.0));
-  if (state->own.empty() || state->full_since >= simulator_.now()) {
+  found.work = Time::rounded(work_of(*state));
+  if (state->own.empty()) {
     return found;
   }
   // Data piles up only if the links before could bring more. One flow stands for all in that.
   Share& sample = *state->own.top().item->share;
   if (std::ranges::none_of(sample.route().first(sample.bottleneck),
                            [&](const Crossing& before) { return is_full(*before.link); })) {
-    // Each sender but one adds to it as fast as the link drains it, until none has more to send.
-    const double grown = static_cast<double>((simulator_.now() - state->full_since).count()) *
-                         static_cast<double>(std::max<std::size_t>(state->own.size() - 1, 1));
-    found.queue = Time::rounded(std::min(static_cast<double>(found.work.count()), grown));
+    found.queue = Time::rounded(piled_at(*state));
   }
   return found;
 }

@@ -15,8 +15,8 @@ namespace hopcast {
 /// Each flow has one bottleneck: a full link on which no flow is faster. A link divides what the other flows
 /// leave of it equally among those whose bottleneck it is. It counts what each of them has been served on one
 /// virtual clock, so a new rate costs it nothing for each flow. It books that rate on their other links only
-/// when it has drifted past a tolerance, which keeps a change local. The tolerance is 1/256, and grows to 1/16
-/// on a link with many flows.
+/// when it has drifted past a tolerance, which keeps a change local. The tolerance is 1/256, and grows to
+/// 1/16 on a link with many flows.
 class FairShares {
  public:
   /// A link that a flow crosses, and the picoseconds that a unit of the flow occupies it. That is above 0.
@@ -41,6 +41,9 @@ class FairShares {
   /// Starts a flow of `amount` units over distinct links, which are in the order of its route. Its sender has
   /// `backlog` more units ready. The share is valid until `served` returns.
   const Share& start(std::span<const Demand> route, double amount, double backlog, Action served);
+
+  /// Takes some of the link's time from the flows whose bottleneck it is.
+  void interrupt(LinkId link, Time duration);
 
   /// The units that the flow has yet to be served.
   double left(const Share& share) const;
@@ -71,8 +74,9 @@ class FairShares {
     double rate = 0;
     double booked = 0;
     double virtual_time = 0;
+    /// The work that would have piled up before it, if nothing limited that.
+    double piled = 0;
     Time clock_read_at;
-    Time full_since = Time::max();
     Time alarm = Time::max();
     int visits = 0;
     bool is_unsettled = false;
@@ -80,6 +84,8 @@ class FairShares {
 
   LinkState& state_of(LinkId link);
   double virtual_time_of(const LinkState& link) const;
+  double work_of(const LinkState& link) const;
+  double piled_at(const LinkState& link) const;
   void advance(LinkState& link) const;
 
   void join_own(Crossing& crossing, double left);

@@ -24,9 +24,9 @@ struct Flight {
   [[gnu::always_inline]] static Flight& make(Pool& pool, const Flow& flow, Action delivered) {
     const std::uint64_t connection =
         flow.transfer != nullptr ? flow.transfer->connection() : std::uint64_t{1} << 63 | flow.route.front();
-    auto* flight = new (pool.allocate(sizeof(Flight) + flow.route.size_bytes()))
-        Flight{delivered, flow.costs.copy(), flow.size, connection, {}, 0, static_cast<int>(flow.route.size()),
-               flow.is_tree};
+    auto* flight = new (pool.allocate(sizeof(Flight) + flow.route.size_bytes())) Flight{
+        delivered,   flow.costs.copy(), flow.size, connection, {}, 0, static_cast<int>(flow.route.size()),
+        flow.is_tree};
     auto* route = reinterpret_cast<LinkId*>(flight + 1);
     for (const LinkId link : flow.route) {
       std::construct_at(route++, link);

@@ -26,8 +26,9 @@ Arbiter& NativeEngine::arbiter() {
 }
 
 /// One short message from each connection is a fair round, however long the queue. A stream of them is not.
+/// An RDMA NIC takes whole messages from its queue pairs, so there a turn is longer than at a switch.
 bool NativeEngine::is_first_turn(const Flight& flight, const Link& link) {
-  if (flight.size > longest_turn) {
+  if (flight.size > longest_turn && (flight.hop > 0 || link.host_queue > Time())) {
     return false;
   }
   const auto source = static_cast<std::size_t>(Transfer::source_of(flight.connection));
@@ -36,8 +37,9 @@ bool NativeEngine::is_first_turn(const Flight& flight, const Link& link) {
   if (streak.connection != flight.connection) {
     streak = {flight.connection};
   }
+  const bool is_first = streak.busy == Time();
   streak.busy += flight.costs.time_on(link) + flight.gap_on(link);
-  return streak.busy <= link.goodput.time_for(longest_short_flow);
+  return is_first || streak.busy <= link.goodput.time_for(longest_short_flow);
 }
 
 [[gnu::always_inline]] inline bool NativeEngine::stays_whole(const Flight& flight) {
@@ -99,12 +101,20 @@ void NativeEngine::start_long(const Flow& flow, Action departed, Action delivere
   Flight& flight = Flight::make(simulator_.pool(), flow, delivered);
   const Bytes backlog = std::max(flow.whole - flow.size, Bytes());
   if (flow.size > longest_short_flow || flow.lanes > 1 || backlog > Bytes() || !stays_whole(flight)) {
-    arbiter().take(flight, {departed, false, flow.lanes, backlog});
+    arbiter().take(flight, {departed, flow.is_ordered, flow.lanes, backlog});
     return;
   }
   const Time head = cross(flight);
   simulator_.at(flight.tail - flight.latency_of(links_[flow.route.front()]), departed);
   pass_on(flight, head);
+}
+
+Time NativeEngine::wait_on(std::span<const LinkId> route) const {
+  Time wait;
+  for (const LinkId link : route) {
+    wait += arbiter_ && arbiter_->holds(link) ? arbiter_->wait_at(link) : Time();
+  }
+  return wait;
 }
 
 void NativeEngine::record_progress() {

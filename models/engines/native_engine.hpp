@@ -27,6 +27,7 @@ class NativeEngine final : public Engine {
 
   void start_short(const Flow& flow, Action delivered) override;
   void start_long(const Flow& flow, Action departed, Action delivered) override;
+  Time wait_on(std::span<const LinkId> route) const override;
   void record_progress() override;
 
  private:

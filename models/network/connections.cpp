@@ -97,6 +97,7 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
   transfer.size = size;
   Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer, size, queued.all_sent()));
   flow.lanes = queued.lanes;
+  flow.is_ordered = connection.window && queued.lanes == 1;
   flow.whole = std::min(ready, connection.window.value_or(ready));
   const Time way_back = connection.window ? routes_.way_back(transfer, flow.route) : Time();
   Part& part = simulator_.pool().make(Part{&connection, &queued, size, way_back});
@@ -121,7 +122,10 @@ void Connections::arrived(Part& part) {
     }
     return;
   }
-  simulator_.after(part.latency, Action::of<&Connections::acknowledged>(this, part));
+  const Transfer answer = whole.transfer.answer();
+  const Time wait =
+      engine_.wait_on(routes_.flow(answer, routes_.costs(answer)).route);
+  simulator_.after(part.latency + wait, Action::of<&Connections::acknowledged>(this, part));
   while (!connection.on_the_way.empty() && connection.on_the_way.first()->parts_in_flight == 0) {
     deliver(connection.on_the_way.pop());
   }

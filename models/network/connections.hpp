@@ -10,9 +10,9 @@ namespace hopcast {
 /// Reliable connections, on each of which transfers leave one after another.
 ///
 /// Under TCP they also arrive in order, and a connection has at most a window unacknowledged. Between sites,
-/// two ranks have one window for their connections on all rails. Acknowledgements take the route's latency and
-/// no bandwidth; slow start and loss are left out. Under adaptive routing, a long transfer goes in parts that
-/// are routed one by one.
+/// two ranks have one window for their connections on all rails. Acknowledgements take the latency and wait
+/// in the queues of the way back, but take no bandwidth; slow start and loss are left out. Under adaptive
+/// routing, a long transfer goes in parts that are routed one by one.
 class Connections {
  public:
   Connections(Simulator& simulator, const Machine& machine, Routes& routes, Engine& engine);

@@ -36,10 +36,10 @@ Link link_of(const Cluster& cluster, const Cable& cable, double fault, double ra
   const double speed = (fault > 0 ? fault : 1) * rail_speed;
   const double nic_pace = cable.at_node ? 1 / rail_speed : 0;
   return with_port({.rate = rate ? cluster.link.adjusted(rate->scaled(speed)) : Rate(),
-                       .pace = rate ? nic_pace : 1 / speed,
-                       .latency = cable.latency + (cable.at_node ? Time() : cluster.switch_latency),
-                       .at_nic = cable.at_node},
-                      cluster);
+                    .pace = rate ? nic_pace : 1 / speed,
+                    .latency = cable.latency + (cable.at_node ? Time() : cluster.switch_latency),
+                    .at_nic = cable.at_node},
+                   cluster);
 }
 
 }  // namespace
@@ -97,7 +97,8 @@ Links::Links(const Machine& machine) : machine_(machine) {
     }
     const auto [kind, is_new] =
         known.emplace(std::tuple(link.rate.picoseconds_per_byte(), link.pace, link.latency, link.at_nic,
-                                 link.goodput.picoseconds_per_byte(), link.packet, link.buffer, link.burst, link.host_queue),
+                                 link.goodput.picoseconds_per_byte(), link.packet, link.buffer, link.burst,
+                                 link.host_queue),
                       kinds_.size());
     if (is_new) {
       kinds_.push_back(link);

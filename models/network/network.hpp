@@ -15,11 +15,15 @@ class Network {
   Network(Simulator& simulator, const Machine& machine, Observers* observers = nullptr);
 
   void send(const Transfer& transfer, Action delivered) { engine_->send(transfer, delivered); }
-  bool blocks(RankId source, RankId destination, Action room) { return engine_->blocks(source, destination, room); }
+  bool blocks(RankId source, RankId destination, Action room) {
+    return engine_->blocks(source, destination, room);
+  }
   void multicast(RankId source, std::span<const RankId> members, Bytes size, Action delivered) {
     engine_->multicast(source, members, size, delivered);
   }
-  void carry(const Flow& flow, Action departed, Action delivered) { engine_->carry(flow, departed, delivered); }
+  void carry(const Flow& flow, Action departed, Action delivered) {
+    engine_->carry(flow, departed, delivered);
+  }
 
   const Links& links() const { return links_; }
   const Routes& routes() const { return routes_; }

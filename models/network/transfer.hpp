@@ -34,6 +34,8 @@ struct Transfer {
   /// The size of the whole eager message if this is a fragment of one; otherwise 0.
   Bytes eager;
   Phase phase = Phase::plain;
+  /// However short it is, it leaves behind the long transfers of its connection.
+  bool is_fenced = false;
 
   Transfer as(Phase its_phase) const {
     Transfer named = *this;
@@ -45,7 +47,9 @@ struct Transfer {
     return static_cast<std::uint64_t>(source) << 36 | static_cast<std::uint64_t>(destination) << 8 |
            static_cast<std::uint64_t>(rail);
   }
-  static RankId source_of(std::uint64_t connection) { return static_cast<RankId>(connection >> 36 & 0x7ffffff); }
+  static RankId source_of(std::uint64_t connection) {
+    return static_cast<RankId>(connection >> 36 & 0x7ffffff);
+  }
   /// A control message in the opposite direction.
   Transfer answer() const { return {destination, source, Bytes(), rail}; }
 };

@@ -16,6 +16,7 @@ class ObservedEngine final : public Engine {
     engine_.start_short(flow, observe(flow, delivered));
   }
   void start_long(const Flow& flow, Action departed, Action delivered) override;
+  Time wait_on(std::span<const LinkId> route) const override { return engine_.wait_on(route); }
 
  private:
   struct Logged {

@@ -34,7 +34,8 @@ inline std::vector<Time> deliveries(const Machine& machine, const std::vector<Tr
 
 /// The same in a worker process, as the simgrid engine needs.
 inline std::vector<Time> deliveries_under(EngineKind engine, Machine machine,
-                                          const std::vector<Transfer>& transfers, const std::vector<Time>& starts = {}) {
+                                          const std::vector<Transfer>& transfers,
+                                          const std::vector<Time>& starts = {}) {
   machine.engine = engine;
   const std::string bytes = in_worker_process([&] {
     const std::vector<Time> times = deliveries(machine, transfers, starts);

@@ -172,7 +172,8 @@ TEST(Engines, NoRunBeatsTheLatencyAndBandwidthBound) {
       RC_ASSERT(times[i] != Time::max());
       RC_ASSERT(times[i] + rounding >= L + streaming(transfers[i].size));
     }
-    RC_ASSERT(std::ranges::max(times) + rounding >= L + std::ranges::max(at_nics));
+    // FairShares may overbook a link by its tolerance.
+    RC_ASSERT(std::ranges::max(times) + rounding >= L + std::ranges::max(at_nics).scaled(0.99));
   });
 }
 

@@ -40,7 +40,8 @@ TEST(Network, LongTransfersShareALink) {
 }
 
 TEST(Network, AControlMessageOvertakesAGigabyte) {
-  EXPECT_LE(deliveries(loggp_machine(2), {{0, 1, gibibytes(1)}, {0, 1, Bytes()}})[1], L + streaming(kibibytes(8)));
+  EXPECT_LE(deliveries(loggp_machine(2), {{0, 1, gibibytes(1)}, {0, 1, Bytes()}})[1],
+            L + streaming(kibibytes(8)));
 }
 
 TEST(Network, RanksShareTheirNodesNicAndRailsDoNot) {

@@ -10,8 +10,8 @@
 namespace hopcast {
 namespace {
 
-/// The textbook's method: raise all rates together, and freeze the flows of each link as it fills. A rate is a
-/// fraction of a link, so `fair_times` counts work in seconds alone on one.
+/// The textbook's method: raise all rates together, and freeze the flows of each link as it fills. A rate is
+/// a fraction of a link, so `fair_times` counts work in seconds alone on one.
 std::vector<double> fair_rates(const std::vector<Route>& routes, std::set<std::size_t> rising) {
   std::vector<double> rates(routes.size());
   std::map<LinkId, double> used;
@@ -82,8 +82,8 @@ struct Traffic {
 Traffic random_traffic(Bytes shortest, int most_flows) {
   const int nodes = pick(3, 24);
   const std::array wirings{make_single_switch(nodes), make_fat_tree({.radix = 4}, nodes),
-                           make_fat_tree({.radix = 8, .oversubscription = 3}, nodes), make_dragonfly({}, nodes),
-                           make_torus({}, nodes)};
+                           make_fat_tree({.radix = 8, .oversubscription = 3}, nodes),
+                           make_dragonfly({}, nodes), make_torus({}, nodes)};
   Traffic traffic{loggp_machine(nodes)};
   traffic.machine.fabric = std::make_shared<Fabric>(wirings.at(pick(0, 4)), 1);
   traffic.machine.ranks_per_node = pick(1, 4);
@@ -166,8 +166,9 @@ TEST(Sharing, AShortMessageWaitsForWhatAPortsBufferHolds) {
       Machine machine = loggp_machine(4);
       machine.link.buffer = buffer;
       const Time start = microseconds(1000);
-      EXPECT_EQ(deliveries(machine, {{1, 0, bulk}, {2, 0, bulk}, {3, 0, Bytes(1)}}, {Time(), Time(), start})[2],
-                start + L + G * buffer.count());
+      EXPECT_EQ(
+          deliveries(machine, {{1, 0, bulk}, {2, 0, bulk}, {3, 0, Bytes(1)}}, {Time(), Time(), start})[2],
+          start + L + G * buffer.count());
     }
   }
 }
@@ -184,7 +185,8 @@ TEST(Sharing, AShaperPassesABurstAtOnceAndThenKeepsItsRate) {
     Machine machine = loggp_machine(2);
     machine.link.burst = Bytes(3000);
     const Time first = L + streaming(size) - 3000 * G;
-    EXPECT_THAT(deliveries(machine, {{0, 1, size}, {0, 1, size}}), ElementsAre(first, first + g + streaming(size)));
+    EXPECT_THAT(deliveries(machine, {{0, 1, size}, {0, 1, size}}),
+                ElementsAre(first, first + g + streaming(size)));
   }
 }
 

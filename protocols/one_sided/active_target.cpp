@@ -70,7 +70,8 @@ Task Window::close_by_counting() {
   const auto issue_where = [&](bool batches) {
     for (const auto& [target, access] : self_.accesses) {
       if (access->batches() == batches) {
-        access->issue_deferred(false, arrival_at(state_.members[target].marks.at(turn), channel_.simulator()));
+        access->issue_deferred(false,
+                               arrival_at(state_.members[target].marks.at(turn), channel_.simulator()));
       }
     }
   };

@@ -32,7 +32,8 @@ void Access::issue_full_batches() {
   auto first = deferred_.begin();
   const auto send_until = [&](auto end) {
     if (first != end) {
-      channel_.simulator().spawn_at_once(run_batch(shared_from_this(), {std::exchange(first, end), end}, false, {}));
+      channel_.simulator().spawn_at_once(
+          run_batch(shared_from_this(), {std::exchange(first, end), end}, false, {}));
     }
   };
   Bytes size;

@@ -112,7 +112,8 @@ Task Window::release(int target, WindowMember::Lock& lock) {
   const bool by_hardware = is_lock_in_hardware(target);
   if (defers_ && lock.is_held && !by_hardware) {
     // Nobody can look before an exclusive lock is released, so its origin need not hear of that.
-    access.issue_deferred(lock.kind == LockKind::shared || access.batches(), [&queue, &simulator] { queue.release(simulator); });
+    access.issue_deferred(lock.kind == LockKind::shared || access.batches(),
+                          [&queue, &simulator] { queue.release(simulator); });
     co_await access.finish();
     co_return;
   }

@@ -7,7 +7,8 @@
 namespace hopcast {
 
 /// One rank's handle on a window over a communicator: MPI's one-sided calls, in the immediate and the
-/// deferred designs that Gropp and Thakur (2005) compare, and in Open MPI's batched one. A call that misuses an epoch throws InputError.
+/// deferred designs that Gropp and Thakur (2005) compare, and in Open MPI's batched one. A call that misuses
+/// an epoch throws InputError.
 ///
 /// A handle must outlive its calls, but the epochs are the window's. `no_check` is MPI_MODE_NOCHECK.
 class Window {

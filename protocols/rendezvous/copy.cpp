@@ -27,10 +27,13 @@ void CopyRendezvous::start(Message& message) {
 }
 
 bool CopyRendezvous::comes_late(const Message& message) {
-  const auto lateness = [this](RankId rank) { return mix_bits(mix_bits(services_.hardware.machine.seed) + rank); };
+  const auto lateness = [this](RankId rank) {
+    return mix_bits(mix_bits(services_.hardware.machine.seed) + rank);
+  };
   Exchanges& receiver = ranks_[message.destination];
   const bool is_new = std::exchange(receiver.last_source, message.source) != message.source;
-  return (is_new || is_of_collective(message.envelope)) && receiver.uncleared > 0 && lateness(message.source) > lateness(message.destination);
+  return (is_new || is_of_collective(message.envelope)) && receiver.uncleared > 0 &&
+         lateness(message.source) > lateness(message.destination);
 }
 
 void CopyRendezvous::answer(Message& message) {

@@ -12,10 +12,10 @@ namespace hopcast {
 /// The sender runs at most a TCP window ahead of what the receiver has copied, or two fragments if that is
 /// more.
 ///
-/// Under TCP, handshakes and data share the connections and the NIC's queue. Where a rank both sends and receives
-/// and the rank that sends to it is late by more than a latency, its CTS therefore falls behind its own data.
-/// ExchangeOrder::in_turn assumes that of half the pairs. Outside collectives, a second long message from the same
-/// rank is taken to find them in step.
+/// Under TCP, handshakes and data share the connections and the NIC's queue. Where a rank both sends and
+/// receives and the rank that sends to it is late by more than a latency, its CTS therefore falls behind its
+/// own data. ExchangeOrder::in_turn assumes that of half the pairs. Outside collectives, a second long
+/// message from the same rank is taken to find them in step.
 class CopyRendezvous final : public Rendezvous {
  public:
   explicit CopyRendezvous(Services& services) : services_(services) {}

@@ -43,8 +43,12 @@ void WriteRendezvous::post(Post& post) {
   const Action arrival = Action::of<&WriteRendezvous::arrived>(this, push);
   if (post.is_fin) {
     services_.tally.count_control(message.source);
-    services_.hardware.network.send(
-        Transfer{message.source, message.destination, Bytes(), post.stripe.rail}.as(Phase::fin), arrival);
+    services_.hardware.network.send({.source = message.source,
+                                     .destination = message.destination,
+                                     .rail = post.stripe.rail,
+                                     .phase = Phase::fin,
+                                     .is_fenced = true},
+                                    arrival);
   } else {
     services_.hardware.rdma.write(
         {message.source, message.destination, post.stripe.size, post.stripe.rail, message.size}, arrival,

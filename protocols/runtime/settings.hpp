@@ -24,7 +24,7 @@ constexpr bool splits_messages(StripingKind kind) { return kind == StripingKind:
 
 /// Whose rule chooses the rails under a policy that splits messages.
 enum class RailRule : std::uint8_t { mvapich, open_mpi };
-/// Whether a rank of a collective can send and receive long messages by TCP at once; see CopyRendezvous.
+/// Whether a rank can send and receive long messages by TCP at once; see CopyRendezvous.
 enum class ExchangeOrder : std::uint8_t { together, in_turn };
 
 /// A progress thread, which sleeps until something arrives.

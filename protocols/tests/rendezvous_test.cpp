@@ -34,7 +34,7 @@ TEST(WriteRendezvous, SendsRtsCtsDataAndFin) {
   const Outcome outcome = pair(sender(large), receiver(large), with(RendezvousKind::write));
   const Time handshake = 2 * eager_time({});
   EXPECT_EQ(outcome.finished[1], handshake + o + L + streaming(large) + g + o);
-  EXPECT_EQ(outcome.finished[0], handshake + o + L + streaming(large) + g + L + o);
+  EXPECT_EQ(outcome.finished[0], handshake + o + L + streaming(large) + L + o);
   EXPECT_EQ(outcome.control_messages, 3);
   EXPECT_EQ(pair(sender(large), receiver(large), {}).control_messages, 2);
   EXPECT_EQ(pair(sender(kibibyte), receiver(large), {}).control_messages, 0);

@@ -23,13 +23,15 @@ TEST(BackPressure, AnRdmaSenderIsAtMost256MessagesAhead) {
   const Outcome free = run_program(loggp_machine(2), stream);
   const Outcome held = run_program(loggp_machine(2), stream, {.send_buffer = mebibytes(2)});
   EXPECT_EQ(free.finished[0], 1024 * o);
-  EXPECT_EQ(held.finished[0], o + 768 * (streaming(size) + g) - g + L);
+  // The arrival of message 768 frees the buffers of the last 64, of which one is posted already.
+  EXPECT_EQ(held.finished[0], o + 768 * (streaming(size) + g) - g + L + 63 * o);
   EXPECT_EQ(held.finished[1], free.finished[1]);
 }
 
 TEST(BackPressure, AnEagerMessageLongerThanTheBuffersEndsWhenItArrives) {
   const MpiSettings mpi{.eager_limit = large, .send_buffer = kibibytes(64)};
-  EXPECT_EQ(run_ranks({sender(large), receiver(large)}, loggp_machine(2), mpi).finished[0], o + L + streaming(large));
+  EXPECT_EQ(run_ranks({sender(large), receiver(large)}, loggp_machine(2), mpi).finished[0],
+            o + L + streaming(large));
 }
 
 TEST(BackPressure, ASocketHoldsAWindow) {
@@ -42,17 +44,22 @@ TEST(BackPressure, ASocketHoldsAWindow) {
   EXPECT_EQ(sent(large), o + G * kibibytes(768).count() + 2 * L);
 }
 
-TEST(TcpExchange, InACollectiveOneMessageWaitsForTheOther) {
-  const auto messages_long = [](ExchangeOrder order, bool is_collective) {
-    const Program exchange = [is_collective](Communicator& comm) -> Task {
-      const Communicator own = is_collective ? comm.next_collective() : comm;
-      co_await own.sendrecv(input(large), comm.ahead(1), output(large), comm.ahead(1));
-    };
-    return run_program(tcp_pair(), exchange, {.exchanges = order}).slowest() / streaming(large);
+/// The time of one exchange between two ranks of a job, in units of one message's time on the wire.
+double exchange_length(ExchangeOrder order, int ranks) {
+  Machine machine = loggp_machine(ranks);
+  machine.transport = Transport::tcp;
+  const Program exchange = [](Communicator& comm) -> Task {
+    if (comm.rank() < 2) {
+      co_await comm.sendrecv(input(large), 1 - comm.rank(), output(large), 1 - comm.rank());
+    }
   };
-  EXPECT_NEAR(messages_long(ExchangeOrder::together, true), 1, 0.1);
-  EXPECT_NEAR(messages_long(ExchangeOrder::in_turn, false), 1, 0.1);
-  EXPECT_NEAR(messages_long(ExchangeOrder::in_turn, true), 2, 0.15);
+  return run_program(machine, exchange, {.exchanges = order}).slowest() / streaming(large);
+}
+
+TEST(TcpExchange, AmongMoreThanTwoRanksOneMessageWaitsForTheOther) {
+  EXPECT_NEAR(exchange_length(ExchangeOrder::together, 3), 1, 0.1);
+  EXPECT_NEAR(exchange_length(ExchangeOrder::in_turn, 2), 1, 0.1);
+  EXPECT_NEAR(exchange_length(ExchangeOrder::in_turn, 3), 2, 0.15);
 }
 
 TEST(OpenMpiRails, EagerMessagesTakeTheSlowerOfTwoAndLongOnesAreSplit) {
@@ -100,7 +107,8 @@ TEST(Batches, EachGetHasItsOwnReply) {
 TEST(Batches, FullOnesLeaveOneAfterAnother) {
   // Two puts of 4,000 B fill a batch, so the wire carries ten in a row.
   const Time batch = streaming(Bytes(32 + 2 * (32 + 4000)));
-  EXPECT_EQ(batched_epoch(20, {RmaKind::put, Bytes(4000)}, true), o + 10 * batch + 9 * g + L + o + eager_time(Bytes()));
+  EXPECT_EQ(batched_epoch(20, {RmaKind::put, Bytes(4000)}, true),
+            o + 10 * batch + 9 * g + L + o + eager_time(Bytes()));
 }
 
 TEST(Batches, ALongPutHasAHandshake) {

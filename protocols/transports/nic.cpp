@@ -38,7 +38,8 @@ void NicTransport::inject(Message& message) {
     network.send(envelope_transfer(message), buffered(message, arrival(message)));
   } else {
     const Action arrived = Action::of<&NicTransport::stripe_arrived>(this, message);
-    for (Action next = buffered(message, arrived); const Stripe& stripe : services().striping.split(message)) {
+    for (Action next = buffered(message, arrived);
+         const Stripe& stripe : services().striping.split(message)) {
       network.send(Transfer{message.source, message.destination, stripe.size, stripe.rail}.as(Phase::eager),
                    std::exchange(next, arrived));
     }

@@ -22,7 +22,8 @@ void SendBuffers::free(Signal& signal) {
   const std::uint32_t freed = ranks_[signal.rank].freed += signal.frees;
   if (const auto found = waiters_.find(signal.rank); found != waiters_.end()) {
     Fifo<Waiter>& waiters = found->second;
-    while (!waiters.empty() && static_cast<std::int32_t>(waiters.first()->taken - freed) <= std::int32_t{buffers}) {
+    while (!waiters.empty() &&
+           static_cast<std::int32_t>(waiters.first()->taken - freed) <= std::int32_t{buffers}) {
       Waiter& waiter = waiters.pop();
       hardware_.simulator.after(Time(), Action::of<&SendBuffers::finish>(this, *waiter.send));
       hardware_.simulator.pool().recycle(waiter);

@@ -12,8 +12,8 @@ namespace hopcast {
 /// Back-pressure: an eager send between nodes ends only once its data has a place on the sender's side.
 ///
 /// Under TCP that is the connection's socket. With RDMA a rank has 256 buffers, which together hold
-/// `send_buffer`. As verbs programs do, it asks to hear of only some arrivals, and then frees a quarter at once.
-/// A receiver that is late holds no sender back: it has room for any number of unexpected messages.
+/// `send_buffer`. As verbs programs do, it asks to hear of only some arrivals, and then frees a quarter at
+/// once. A receiver that is late holds no sender back: it has room for any number of unexpected messages.
 class SendBuffers {
  public:
   SendBuffers(Hardware& hardware, const MpiSettings& settings);

@@ -79,7 +79,8 @@ void Striping::split_as_open_mpi(const Message& message) {
   Bytes left = message.size;
   for (const auto& [weight, rail] : rails) {
     const Bytes share(std::llround(std::ceil(static_cast<double>(message.size.count()) * (weight / total))));
-    stripes_.push_back({rail, left < threshold_ || rail == rails.back().second ? left : std::min(share, left)});
+    stripes_.push_back(
+        {rail, left < threshold_ || rail == rails.back().second ? left : std::min(share, left)});
     left -= stripes_.back().size;
     if (left == Bytes()) {
       return;

@@ -21,9 +21,8 @@ void MessageTransport::post(Message& message, Work work, Time tail, Action injec
 void MessageTransport::run_tail(Message& message, Time tail) {
   if (tail > Time()) [[unlikely]] {
     const Endpoint sender = endpoint_of(message, *message.send);
-    services_.progress.run(
-        sender, {tail},
-        message.protocol == Protocol::eager ? completion(message) : Action::nothing());
+    services_.progress.run(sender, {tail},
+                           message.protocol == Protocol::eager ? completion(message) : Action::nothing());
   }
 }
 

@@ -262,7 +262,8 @@ bool Document::chooses(std::string_view key) const {
   };
   const Json own = value_in(values_);
   return (!own.is_null() && own != value_in(calibrated_)) ||
-         std::ranges::any_of(axes_, [key](const Axis& axis) { return decides({}, std::string(key), axis.key); });
+         std::ranges::any_of(axes_,
+                             [key](const Axis& axis) { return decides({}, std::string(key), axis.key); });
 }
 
 std::size_t Document::points() const {

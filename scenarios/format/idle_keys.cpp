@@ -7,29 +7,36 @@ namespace hopcast {
 void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_view key)>& chosen) {
   const Machine& machine = scenario.machine.model;
   const MpiSettings& mpi = scenario.mpi;
-  const auto idle_if = [&](bool condition, std::string_view reason, std::initializer_list<std::string_view> keys) {
+  const auto idle_if = [&](bool condition, std::string_view reason,
+                           std::initializer_list<std::string_view> keys) {
     std::vector<std::string_view> idle;
     std::ranges::copy_if(keys, std::back_inserter(idle), [&](auto key) { return condition && chosen(key); });
     if (!idle.empty()) {
-      scenario.notes.push_back(
-          fmt::format("{}, so {} {} no effect", reason, fmt::join(idle, " and "), idle.size() == 1 ? "has" : "have"));
+      scenario.notes.push_back(fmt::format("{}, so {} {} no effect", reason, fmt::join(idle, " and "),
+                                           idle.size() == 1 ? "has" : "have"));
     }
   };
-  const auto at_every_site = [&machine](const auto& holds) { return std::ranges::all_of(machine.all_sites(), holds); };
+  const auto at_every_site = [&machine](const auto& holds) {
+    return std::ranges::all_of(machine.all_sites(), holds);
+  };
 
   idle_if(true, "links are shared packet by packet", {"machine.chunk"});
   idle_if(machine.engine == EngineKind::simgrid, "the simgrid engine has no queues or shapers",
           {"machine.link.buffer", "machine.link.burst"});
-  idle_if(machine.engine == EngineKind::simgrid && at_every_site([](const Site& site) { return site.link.header == Bytes(); }),
+  idle_if(machine.engine == EngineKind::simgrid &&
+              at_every_site([](const Site& site) { return site.link.header == Bytes(); }),
           "packets have no header", {"machine.link.mtu"});
 
-  const bool has_one_switch = at_every_site([](const Site& site) { return site.fabric->wiring().switches() == 1; });
+  const bool has_one_switch =
+      at_every_site([](const Site& site) { return site.fabric->wiring().switches() == 1; });
   idle_if(has_one_switch, "no route has a second switch", {"machine.switch_latency"});
-  idle_if(has_one_switch && machine.routing != Routing::fixed, "one switch leaves no choice of route", {"machine.routing"});
+  idle_if(has_one_switch && machine.routing != Routing::fixed, "one switch leaves no choice of route",
+          {"machine.routing"});
   idle_if(machine.ranks() == machine.nodes && scenario.background.empty() && machine.nodes > 1 &&
               at_every_site([](const Site& site) { return site.ranks_per_node == 1; }),
           "no two ranks share a node",
-          {"machine.node.shared_memory", "machine.node.sockets", "machine.node.binding", "mpi.shared_memory_eager_limit"});
+          {"machine.node.shared_memory", "machine.node.sockets", "machine.node.binding",
+           "mpi.shared_memory_eager_limit"});
   idle_if(at_every_site([](const Site& site) { return site.ranks_per_node > 1 && site.node.sockets == 1; }),
           "a node has one socket", {"machine.node.binding", "machine.node.shared_memory.cross_socket_loggp"});
   idle_if(at_every_site([](const Site& site) { return !site.node.shared_memory && site.ranks_per_node > 1; }),
@@ -38,7 +45,10 @@ void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_vie
           "there is no machine.node.memory_bandwidth", {"machine.node.cache"});
   idle_if(machine.nodes == 1 && machine.node.shared_memory, "one node uses no network",
           {"machine.loggp", "machine.link", "machine.transport", "machine.tcp_window", "machine.node.bus",
-           "machine.node.registration", "mpi.eager_fragment", "mpi.send_buffer", "mpi.exchanges", "mpi.striping"});
+           "machine.node.registration", "mpi.eager_fragment", "mpi.send_buffer", "mpi.exchanges",
+           "mpi.striping", "mpi.fragment", "mpi.rail_rule", "mpi.striping_threshold"});
+  idle_if(machine.nodes == 1 && machine.node.shared_memory && mpi.shared_memory_eager_limit,
+          "one node uses only mpi.shared_memory_eager_limit", {"mpi.eager_limit"});
 
   idle_if(!splits_messages(mpi.striping), "mpi.striping splits no message", {"mpi.rail_rule"});
   idle_if(machine.rails == 1, "the machine has one rail", {"mpi.striping_threshold"});

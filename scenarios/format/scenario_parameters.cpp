@@ -34,7 +34,8 @@ Parameter declare_scenario(Scenario& scenario) {
     return {
         value("version", scenario.version, "The version of this format", {{1, scenario_version}}),
         choice("engine", model.engine,
-               {{"native", "Queues short messages at every link, and shares busy links fairly among connections"},
+               {{"native",
+                 "Queues short messages at every link, and shares busy links fairly among connections"},
                 {"simgrid", "SimGrid's flow model, with max-min fairness"}},
                "How messages share links"),
         value("seed", model.seed, "Fixes every random choice",

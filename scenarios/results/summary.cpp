@@ -52,7 +52,8 @@ void note_ideal_switches(const Scenario& scenario, const Outcome& outcome, Resul
 
 void name_striping(const Scenario& scenario, const Outcome& outcome, Result& result) {
   const int rails = scenario.machine.model.rails;
-  const bool library_chooses = scenario.mpi.rail_rule == RailRule::open_mpi && splits_messages(scenario.mpi.striping);
+  const bool library_chooses =
+      scenario.mpi.rail_rule == RailRule::open_mpi && splits_messages(scenario.mpi.striping);
   const bool has_ports = std::ranges::any_of(outcome.algorithms, &AlgorithmUse::uses_ports);
   const char* by_policy =
       scenario.named_rails > 1 ? "trace" : striping_names.at(static_cast<std::size_t>(scenario.mpi.striping));
@@ -73,8 +74,9 @@ void name_striping(const Scenario& scenario, const Outcome& outcome, Result& res
 void note_one_sided(const Scenario& scenario, const Outcome& outcome, Result& result) {
   const MpiSettings& mpi = scenario.mpi;
   const bool by_rdma = mpi.one_sided_transport == OneSidedTransport::rdma;
-  const bool is_usual = mpi.one_sided == OneSidedKind::immediate ||
-                        (mpi.one_sided == OneSidedKind::batched && scenario.machine.model.has(Transport::tcp));
+  const bool is_usual =
+      mpi.one_sided == OneSidedKind::immediate ||
+      (mpi.one_sided == OneSidedKind::batched && scenario.machine.model.has(Transport::tcp));
   if (!outcome.uses_windows && (!is_usual || !by_rdma)) {
     result.notes.emplace_back(
         "the workload uses no window, so mpi.one_sided and its transport have no effect");

@@ -82,7 +82,7 @@ class PriceBench {
   World world_;
 };
 
-/// `tolerance` is a share of the simulated time. The engine rounds each chunk to a picosecond, so even an
+/// `tolerance` is a share of the simulated time. The engine rounds times to a picosecond, so even an
 /// exact price may be off by a few.
 void expect_price(Time price, Time simulated, double tolerance, std::string_view what, Bytes size) {
   EXPECT_NEAR(price / simulated, 1, tolerance + 1e-5)

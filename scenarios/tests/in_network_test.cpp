@@ -74,9 +74,8 @@ TEST(InNetwork, AStreamSharesALinkEvenlyWithMessages) {
   // Each node's link also carries another job's ring shift.
   const char* other_job = R"([{"workload": {"type": "ring-shift", "size": "1GiB", "steps": 1}}])";
   for (const char* engine : {"native", "simgrid"}) {
-    const Result result = allreduce(
-        "16MiB",
-        switches() + Settings{{"engine", engine}, {"background", other_job}});
+    const Result result =
+        allreduce("16MiB", switches() + Settings{{"engine", engine}, {"background", other_job}});
     EXPECT_NEAR(result.time_us / *result.time_alone_us, 2, 0.1) << engine;
   }
 }

@@ -1,6 +1,5 @@
 // A key that is accepted changes the result, or gets a note.
 
-#include "scenarios/format/schema.hpp"
 #include "scenarios/tests/support.hpp"
 #include "sim/tests/property.hpp"
 
@@ -13,24 +12,53 @@ Settings on_preset(const char* name) { return {{"machine", "null"}, {"machine.pr
 
 /// For each key, a value that no machine below has already, and that is far enough from theirs to matter.
 const Settings& unusual_values() {
-  static const Settings all{{"machine.loggp.L", "77us"}, {"machine.loggp.o", "77us"}, {"machine.loggp.o_send", "77us"},
-    {"machine.loggp.o_receive", "77us"}, {"machine.loggp.o_tail", "50ns"}, {"machine.loggp.g", "77us"},
-    {"machine.loggp.G", "77MB/s"}, {"machine.loggp.O", "77MB/s"}, {"machine.loggp.latency_per_byte", "77MB/s"},
-    {"machine.link.rate", "77MB/s"}, {"machine.link.mtu", "77B"}, {"machine.link.header", "777B"},
-    {"machine.link.buffer", "1KiB"}, {"machine.link.burst", "77KiB"}, {"machine.switch_latency", "77us"},
-    {"machine.tcp_window", "7KiB"}, {"machine.uplink", "77MB/s"}, {"machine.chunk", "4KiB"},
-    {"machine.routing", "adaptive"}, {"machine.node.sockets", "7"}, {"machine.node.binding", "one-socket"},
-    {"machine.node.shared_memory.loggp", R"({"L": "77us", "o": 0, "g": 0, "G": "77MB/s"})"},
-    {"machine.node.memory_bandwidth", "7MB/s"}, {"machine.node.cache", "7B"},
-    {"machine.node.copy", R"({"rate": "77MB/s"})"}, {"machine.node.reduce", R"({"rate": "77MB/s"})"},
-    {"machine.node.block_overhead", "77us"}, {"machine.node.bus", R"({"rate": "77MB/s"})"},
-    {"machine.node.registration", R"({"overhead": "77us", "warm": false})"},
-    {"mpi.eager_limit", "7B"}, {"mpi.shared_memory_eager_limit", "7B"}, {"mpi.eager_fragment", "77B"},
-    {"mpi.wan_eager_limit", "7B"}, {"mpi.send_buffer", "1KiB"}, {"mpi.rendezvous", "write"},
-    {"mpi.adaptation", R"({"window": 1})"}, {"mpi.fragment", "7KiB"}, {"mpi.progress", "thread"},
-    {"mpi.progress_thread", R"({"wake_up": "77us"})"}, {"mpi.poll_on_post", "true"}, {"mpi.one_sided", "deferred"},
-    {"mpi.one_sided_transport", "messages"}, {"mpi.striping", "round-robin"}, {"mpi.striping_threshold", "77MiB"},
-    {"mpi.exchanges", "in-turn"}, {"mpi.rail_rule", "open-mpi"}};
+  static const Settings all{
+      {"machine.loggp.L", "77us"},
+      {"machine.loggp.o", "77us"},
+      {"machine.loggp.o_send", "77us"},
+      {"machine.loggp.o_receive", "77us"},
+      {"machine.loggp.o_tail", "50ns"},
+      {"machine.loggp.g", "77us"},
+      {"machine.loggp.G", "77MB/s"},
+      {"machine.loggp.O", "77MB/s"},
+      {"machine.loggp.latency_per_byte", "77MB/s"},
+      {"machine.link.rate", "77MB/s"},
+      {"machine.link.mtu", "77B"},
+      {"machine.link.header", "777B"},
+      {"machine.link.buffer", "1KiB"},
+      {"machine.link.burst", "77KiB"},
+      {"machine.switch_latency", "77us"},
+      {"machine.tcp_window", "7KiB"},
+      {"machine.uplink", "77MB/s"},
+      {"machine.chunk", "4KiB"},
+      {"machine.routing", "adaptive"},
+      {"machine.node.sockets", "7"},
+      {"machine.node.binding", "one-socket"},
+      {"machine.node.shared_memory.loggp", R"({"L": "77us", "o": 0, "g": 0, "G": "77MB/s"})"},
+      {"machine.node.memory_bandwidth", "7MB/s"},
+      {"machine.node.cache", "7B"},
+      {"machine.node.copy", R"({"rate": "77MB/s"})"},
+      {"machine.node.reduce", R"({"rate": "77MB/s"})"},
+      {"machine.node.block_overhead", "77us"},
+      {"machine.node.bus", R"({"rate": "77MB/s"})"},
+      {"machine.node.registration", R"({"overhead": "77us", "warm": false})"},
+      {"mpi.eager_limit", "7B"},
+      {"mpi.shared_memory_eager_limit", "7B"},
+      {"mpi.eager_fragment", "77B"},
+      {"mpi.wan_eager_limit", "7B"},
+      {"mpi.send_buffer", "1KiB"},
+      {"mpi.rendezvous", "write"},
+      {"mpi.adaptation", R"({"window": 1})"},
+      {"mpi.fragment", "7KiB"},
+      {"mpi.progress", "thread"},
+      {"mpi.progress_thread", R"({"wake_up": "77us"})"},
+      {"mpi.poll_on_post", "true"},
+      {"mpi.one_sided", "deferred"},
+      {"mpi.one_sided_transport", "messages"},
+      {"mpi.striping", "round-robin"},
+      {"mpi.striping_threshold", "77MiB"},
+      {"mpi.exchanges", "in-turn"},
+      {"mpi.rail_rule", "open-mpi"}};
   return all;
 }
 
@@ -41,12 +69,18 @@ Settings random_machine() {
   const std::array<Settings, 4> shapes{
       Settings{{"machine.nodes", "1"}, {"machine.ranks_per_node", "8"}},
       {{"machine.nodes", "8"}, {"machine.topology", R"({"type": "switch"})"}},
-      {{"machine.nodes", "4"}, {"machine.ranks_per_node", "2"}, {"machine.topology", R"({"type": "fat-tree", "radix": 4, "levels": 2})"}},
-      {{"machine.nodes", "8"}, {"machine.sites", "2"}, {"machine.wan", R"({"latency": "1ms", "bandwidth": "10Gb/s"})"}}};
+      {{"machine.nodes", "4"},
+       {"machine.ranks_per_node", "2"},
+       {"machine.topology", R"({"type": "fat-tree", "radix": 4, "levels": 2})"}},
+      {{"machine.nodes", "8"},
+       {"machine.sites", "2"},
+       {"machine.wan", R"({"latency": "1ms", "bandwidth": "10Gb/s"})"}}};
   return machine + shapes.at(pick(0, 3)) +
          (pick(0, 1) == 0 ? Settings() : Settings{{"machine.rails", "2"}, {"mpi.striping", "even"}}) +
          Settings{{"engine", pick(0, 3) == 0 ? "simgrid" : "native"},
-                  {"machine.routing", "static"}, {"mpi.exchanges", "null"}, {"mpi.rail_rule", "null"}};
+                  {"machine.routing", "static"},
+                  {"mpi.exchanges", "null"},
+                  {"mpi.rail_rule", "null"}};
 }
 
 /// Whether a program that does a little of everything takes another time, gets another note, or is refused.
@@ -65,7 +99,8 @@ bool shows(const Settings& machine, const std::pair<std::string, std::string>& c
     const Result result = run(scenario_of(program, settings), 1, {.ranks = true}).at(0);
     std::vector<std::string> all = result.notes;
     for (const NamedCells& rank : result.ranks) {
-      std::ranges::transform(rank, std::back_inserter(all), [](const auto& cell) { return cell.second.exact(); });
+      std::ranges::transform(rank, std::back_inserter(all),
+                             [](const auto& cell) { return cell.second.exact(); });
     }
     return all;
   };
@@ -81,7 +116,9 @@ TEST(KeyEffects, OnAnyMachineAKeyChangesSomeTimeOrGetsANote) {
   check_property([] {
     const Settings machine = random_machine();
     const auto& change = unusual_values().at(pick<std::size_t>(0, unusual_values().size() - 1));
-    if (!shows(machine, change)) { std::cout << "IDLE " << change.first << " " << testing::PrintToString(machine) << "\n"; }
+    if (!shows(machine, change)) {
+      std::cout << "IDLE " << change.first << " " << testing::PrintToString(machine) << "\n";
+    }
   });
 }
 

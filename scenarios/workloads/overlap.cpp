@@ -26,10 +26,12 @@ Task compute_a_while(Communicator& comm) { co_await comm.compute(a_while); }
 class Overlap final : public Workload {
  public:
   Parameters parameters() override {
-    return {size_parameter(size_), choice("side", side_, sides(), "Who computes"),
+    return {size_parameter(size_),
+            choice("side", side_, sides(), "Who computes"),
             choice("first", first_, sides(), "Who posts first"),
             value("lead", lead_, "How much earlier that is; two one-way latencies by default"),
-            value("compute", compute_, "The computation in the run that is timed; the overlap does not depend on it"),
+            value("compute", compute_,
+                  "The computation in the run that is timed; the overlap does not depend on it"),
             tests_parameter(tests_)};
   }
 

@@ -31,8 +31,8 @@ std::vector<std::size_t> Benchmarks::sizes(std::size_t from, std::size_t factor)
   return all;
 }
 
-/// Whether a send lasts until its receive is posted. The sender says when it has ended, and the receiver waits
-/// a while for that word. Noise can only make the word late, so one try in which it came decides.
+/// Whether a send lasts until its receive is posted. The sender says when it has ended, and the receiver
+/// waits a while for that word. Noise can only make the word late, so one try in which it came decides.
 bool Benchmarks::send_waits(const Team& team, std::size_t size) {
   const double start = MPI_Wtime();
   round_trip(team, {"ping-pong", size});

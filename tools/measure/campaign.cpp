@@ -85,9 +85,8 @@ class Campaign {
       });
     }
     if (plan_.has("two-jobs")) {
-      stage("collectives beside another job", job_, [&](Benchmarks& benchmarks, const Team& team) {
- benchmarks.two_jobs(team, plan_.background);
-});
+      stage("collectives beside another job", job_,
+            [&](Benchmarks& benchmarks, const Team& team) { benchmarks.two_jobs(team, plan_.background); });
     }
   }
 
@@ -136,7 +135,8 @@ void Plan::check(const Team& job) const {
       throw std::invalid_argument(why);
     }
   };
-  const Plan all{{"pairs", "local", "collectives", "one-sided", "overlap", "multi-port", "wide-area", "two-jobs"}};
+  const Plan all{
+      {"pairs", "local", "collectives", "one-sided", "overlap", "multi-port", "wide-area", "two-jobs"}};
   refuse_if(suites.empty(), "--only names no suite; see --help");
   for (const std::string& suite : suites) {
     refuse_if(!all.has(suite), "'" + suite + "' is no suite; see --help");
@@ -146,7 +146,8 @@ void Plan::check(const Team& job) const {
   refuse_if(sites != Plan().sites && !has("wide-area"), "--sites needs --only wide-area");
   refuse_if(background != Plan().background && !has("two-jobs"), "--background needs --only two-jobs");
   refuse_if(has("wide-area") && job.nodes % sites != 0,
-            std::to_string(sites) + " sites do not divide the nodes evenly; the job has " + std::to_string(job.nodes));
+            std::to_string(sites) + " sites do not divide the nodes evenly; the job has " +
+                std::to_string(job.nodes));
   refuse_if(has("two-jobs") && (job.nodes < 4 || job.nodes % 2 != 0),
             "two-jobs needs an even number of nodes, and at least 4");
 }

@@ -62,15 +62,15 @@ std::vector<std::string> items_in(const char* list) {
 
 Options options_in(int count, char** arguments) {
   const std::array<option, 11> known{{{"output", required_argument, nullptr, 'o'},
-                                     {"only", required_argument, nullptr, 'b'},
-                                     {"ports", required_argument, nullptr, 'p'},
-                                     {"sites", required_argument, nullptr, 'w'},
-                                     {"background", required_argument, nullptr, 'g'},
-{"min-size", required_argument, nullptr, 'l'},
-                                     {"max-size", required_argument, nullptr, 's'},
-                                     {"milliseconds", required_argument, nullptr, 'm'},
-                                     {"as-nodes", required_argument, nullptr, 'n'},
-                                     {"help", no_argument, nullptr, 'h'}}};
+                                      {"only", required_argument, nullptr, 'b'},
+                                      {"ports", required_argument, nullptr, 'p'},
+                                      {"sites", required_argument, nullptr, 'w'},
+                                      {"background", required_argument, nullptr, 'g'},
+                                      {"min-size", required_argument, nullptr, 'l'},
+                                      {"max-size", required_argument, nullptr, 's'},
+                                      {"milliseconds", required_argument, nullptr, 'm'},
+                                      {"as-nodes", required_argument, nullptr, 'n'},
+                                      {"help", no_argument, nullptr, 'h'}}};
   Options options;
   opterr = 0;  // every rank would print it
   for (int flag = 0; (flag = getopt_long(count, arguments, "o:h", known.data(), nullptr)) != -1;) {

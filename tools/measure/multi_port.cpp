@@ -79,9 +79,11 @@ std::vector<Collective> multi_port_collectives(const Team& team, int ports) {
   return {
       {"gather", "direct", blocks, [&team](const Buffers& b) { direct_gather(team, b); }},
       {"scatter", "direct", blocks, [&team, ports](const Buffers& b) { direct_scatter(team, ports, b); }},
-      {"allgather", "direct", blocks, [&team, ports](const Buffers& b) { direct_exchange(team, ports, b, false); }},
+      {"allgather", "direct", blocks,
+       [&team, ports](const Buffers& b) { direct_exchange(team, ports, b, false); }},
       {"allgather", "bruck", blocks, [&team, ports](const Buffers& b) { bruck_allgather(team, ports, b); }},
-      {"alltoall", "direct", blocks, [&team, ports](const Buffers& b) { direct_exchange(team, ports, b, true); }},
+      {"alltoall", "direct", blocks,
+       [&team, ports](const Buffers& b) { direct_exchange(team, ports, b, true); }},
   };
 }
 

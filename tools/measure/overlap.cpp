@@ -41,10 +41,11 @@ std::string as_time(double microseconds) { return std::to_string(std::llround(mi
 
 void Benchmarks::overlap(const Team& team) {
   for (const std::size_t size : sizes(1, 2)) {
-    // The time from the later post until the message is received and the side that computes has left its wait.
+    // The time from the later post until the message is received and the side that computes has left its
+    // wait.
     const auto length = [&](const Trial& trial) {
-      const double own = stopwatch_.median_time(
-          team, [&] { transfer(team, trial, output_.data(), as_count(size)); }, true);
+      const double own =
+          stopwatch_.median_time(team, [&] { transfer(team, trial, output_.data(), as_count(size)); }, true);
       double longest = team.rank != sender || trial.side == sender ? own - trial.lead_us : 0;
       MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_DOUBLE, MPI_MAX, team.comm);
       return longest;

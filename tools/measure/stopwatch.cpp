@@ -81,9 +81,9 @@ void Stopwatch::time_from_barrier(const Team& team, const Row& row, const Work& 
 void Stopwatch::write(const Team& team, const Row& row, const char* method, const char* statistic,
                       double us) const {
   if (team.rank == 0) {
-    out_ << row.benchmark << ',' << row.algorithm << ',' << team.nodes << ',' << team.ranks_per_node << ',' << row.size << ','
-         << statistic << ',' << us << ',' << method << ',' << team.placement << ',' << row.operation << ','
-         << unless_zero(row.pairs) << ',' << unless_zero(row.window) << ','
+    out_ << row.benchmark << ',' << row.algorithm << ',' << team.nodes << ',' << team.ranks_per_node << ','
+         << row.size << ',' << statistic << ',' << us << ',' << method << ',' << team.placement << ','
+         << row.operation << ',' << unless_zero(row.pairs) << ',' << unless_zero(row.window) << ','
          << (row.bidirectional ? "true," : ",") << (row.acknowledged ? "true," : ",")
          << (row.delay_us > 0 ? std::to_string(row.delay_us) + "us," : ",") << row.protocol;
     for (const char* column : further_columns) {

@@ -79,7 +79,9 @@ Team Team::block_of(int blocks) const {
   return {comm, rank / (size() / blocks), rank, nodes / blocks, ranks_per_node};
 }
 
-Team Team::every_second_node() const { return {comm, rank / ranks_per_node % 2, rank, nodes / 2, ranks_per_node}; }
+Team Team::every_second_node() const {
+  return {comm, rank / ranks_per_node % 2, rank, nodes / 2, ranks_per_node};
+}
 
 Team Team::pair_with(int other, std::string pair_placement) const {
   return {comm, rank == 0 || rank == other ? 0 : MPI_UNDEFINED, rank, 1, 2, std::move(pair_placement)};

@@ -19,7 +19,8 @@ void Benchmarks::two_jobs(const Team& team, std::size_t streamed_size) {
     if (job.rank < half) {
       MPI_Send(data.data(), as_count(streamed_size), MPI_BYTE, job.rank + half, 0, job.comm);
     } else if (job.rank < 2 * half) {
-      MPI_Recv(data.data(), as_count(streamed_size), MPI_BYTE, job.rank - half, 0, job.comm, MPI_STATUS_IGNORE);
+      MPI_Recv(data.data(), as_count(streamed_size), MPI_BYTE, job.rank - half, 0, job.comm,
+               MPI_STATUS_IGNORE);
     }
     MPI_Test(&ended, &stops, MPI_STATUS_IGNORE);
     // This is also the barrier that follows each round of a simulated background job.

@@ -37,8 +37,8 @@ class WideArea {
 
   void gather(const Buffers& buffers, bool to_all) {
     const int share = buffers.count * site_.size();
-    MPI_Gather(buffers.in, buffers.count, MPI_FLOAT, block(buffers.out, own_, share), buffers.count, MPI_FLOAT,
-               0, site_.comm);
+    MPI_Gather(buffers.in, buffers.count, MPI_FLOAT, block(buffers.out, own_, share), buffers.count,
+               MPI_FLOAT, 0, site_.comm);
     collect(buffers.out, share, to_all);
     if (to_all) {
       MPI_Bcast(buffers.out, share * sites_, MPI_FLOAT, 0, site_.comm);
@@ -48,8 +48,8 @@ class WideArea {
   void scatter(const Buffers& buffers) {
     const int share = buffers.count * site_.size();
     spread([&](int site) { return block(buffers.in, site, share); }, share);
-    MPI_Scatter(block(buffers.in, own_, share), buffers.count, MPI_FLOAT, buffers.out, buffers.count, MPI_FLOAT,
-                0, site_.comm);
+    MPI_Scatter(block(buffers.in, own_, share), buffers.count, MPI_FLOAT, buffers.out, buffers.count,
+                MPI_FLOAT, 0, site_.comm);
   }
 
  private:

@@ -43,7 +43,8 @@ class Planner {
       }
     }
     const Wire& link = machine_.cluster(0).link;
-    return fmt::format("set_ports {} {}\n", link.buffer.count(), std::max(link.burst, least_burst).count()) + hosts() + switches() + cables() + forwarding();
+    return fmt::format("set_ports {} {}\n", link.buffer.count(), std::max(link.burst, least_burst).count()) +
+           hosts() + switches() + cables() + forwarding();
   }
 
  private:
@@ -93,7 +94,8 @@ class Planner {
     std::string text;
     for (int node = 0; node < machine_.nodes; ++node) {
       const Site& site = machine_.cluster_of(node);
-      text += fmt::format("add_host {} {} {}\n", node, site.ranks_per_node, site.tcp_window < Cluster().tcp_window ? site.tcp_window.count() : 0);
+      text += fmt::format("add_host {} {} {}\n", node, site.ranks_per_node,
+                          site.tcp_window < Cluster().tcp_window ? site.tcp_window.count() : 0);
     }
     return text;
   }

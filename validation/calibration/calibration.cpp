@@ -54,8 +54,10 @@ double peak_rate(std::span<const Measurement> measurements, Bytes burst, bool lo
     const bool streams = m.traits().times_bandwidth;
     if (m.nodes == 2 && (pairs == 1) == lone && (streams || (m.traits().times_latency && lone)) &&
         m.statistic != Statistic::min) {
-      rates.push_back((static_cast<double>(m.size.count()) * static_cast<double>(streams ? pairs * m.window() : 1) -
-                       static_cast<double>(burst.count())) / m.time_us * 1e6);
+      rates.push_back(
+          (static_cast<double>(m.size.count()) * static_cast<double>(streams ? pairs * m.window() : 1) -
+           static_cast<double>(burst.count())) /
+          m.time_us * 1e6);
     }
   }
   std::ranges::sort(rates);
@@ -162,8 +164,12 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
   CalibrationState state{known, effort};
   std::vector<Measurement> used = usable(measurements, state.notes);
   prefer_mpi(used, state.notes);
-  if (std::erase_if(used, [](const Measurement& m) { return !m.traits().is_fitted || m.keys.contains("background"); }) > 0) {
-    state.notes.emplace_back("one-sided and halo measurements are not fitted, but can be predicted; likewise overlap, and those beside another job");
+  if (std::erase_if(used, [](const Measurement& m) {
+        return !m.traits().is_fitted || m.keys.contains("background");
+      }) > 0) {
+    state.notes.emplace_back(
+        "one-sided and halo measurements are not fitted, but can be predicted; likewise overlap, and those "
+        "beside another job");
   }
   if (used.empty()) {
     throw InputError(fmt::format("there is no measurement to calibrate on{}{}",

@@ -51,7 +51,8 @@ class Harness {
 
   Outcome run(const Machine& machine, const MpiSettings& mpi) {
     Outcome outcome =
-        World(machine, mpi, experiment_.ranks).run([this](Communicator& comm) { return iterate(comm); }, background_, seconds(3600));
+        World(machine, mpi, experiment_.ranks)
+            .run([this](Communicator& comm) { return iterate(comm); }, background_, seconds(3600));
     outcome.finished = spent_;
     return outcome;
   }
@@ -61,11 +62,17 @@ class Harness {
     if (const int half = comm.size() / 2; one_way_ > Time() && comm.rank() % half >= half / 2) {
       co_await comm.compute(one_way_);
     }
+    RandomStream phases(comm.world().machine().seed, "phases");
     const bool warms_up = needs_warm_up(experiment_);
     // Beside another job, an iteration's time depends on where that job is in its own round.
     const int repeats = background_.empty() ? 2 : 32;
     const int timed = warms_up ? repeats : 1;
     for (int iteration = warms_up ? -1 - rounds_in_burst_ : 0; iteration < timed; ++iteration) {
+      if (!background_.empty() && iteration > 0) {
+        // Simulated jobs would fall into step, which real ones do not, so each iteration starts in another
+        // phase.
+        co_await comm.compute(spent_[0].scaled(phases.uniform() * timed / iteration));
+      }
       if (experiment_.method == Method::barrier) {
         co_await run_collective(comm, barrier_);
         comm.set_working_set(Bytes());

@@ -75,7 +75,8 @@ std::string key_value(std::string_view key, std::string_view text) {
     const Bytes size = parse_size(text);
     return size > Bytes() ? std::to_string(size.count()) : "";
   }
-  const bool is_name = key == "operation" || key == "verb" || key == "sync" || key == "targets" || key == "side" || key == "first";
+  const bool is_name = key == "operation" || key == "verb" || key == "sync" || key == "targets" ||
+                       key == "side" || key == "first";
   return is_name ? lower_case(text) : std::to_string(parse_count(text));
 }
 

@@ -145,6 +145,11 @@ Cost CostModel::between_nodes(const Traffic& traffic, Bytes size) const {
     const Time pipeline =
         (sender + wire + receiver + std::max({sender, wire, receiver}) * (count - 1)) / count;
     const Time data = traffic.is_duplex ? std::max(pipeline, sender + receiver) : pipeline;
+    if (traffic.is_duplex && cluster_.transport == Transport::tcp &&
+        services_.settings.exchanges == ExchangeOrder::in_turn) {
+      // The second message is cleared behind the first one's data.
+      return {handshake + control.send_overhead + 2 * (latency + pipeline), wire};
+    }
     return {handshake + control.send_overhead + latency + data, wire};
   }
   const Time posts = (costs.send_overhead + costs.receive_overhead) * stripes(size);
