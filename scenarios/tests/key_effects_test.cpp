@@ -62,6 +62,20 @@ const Settings& unusual_values() {
   return all;
 }
 
+/// A limit shows only if nothing else holds the machine back first.
+Settings bottleneck_for(std::string_view key) {
+  if (key == "machine.link.buffer" || key == "machine.link.mtu") {
+    return {{"machine.link.rate", "1Gb/s"}};
+  }
+  if (key == "machine.node.cache") {
+    return {{"machine.node.memory_bandwidth", "77MB/s"}};
+  }
+  if (key == "machine.node.memory_bandwidth") {
+    return {{"machine.node.cache", "1MiB"}};
+  }
+  return key == "mpi.poll_on_post" ? Settings{{"mpi.progress", "polling"}} : Settings();
+}
+
 Settings random_machine() {
   const std::array presets{"infiniband-edr", "ethernet-100g-tcp", "qsnet-ii", ""};
   const std::string preset = presets.at(pick(0, 3));
@@ -70,43 +84,69 @@ Settings random_machine() {
       Settings{{"machine.nodes", "1"}, {"machine.ranks_per_node", "8"}},
       {{"machine.nodes", "8"}, {"machine.topology", R"({"type": "switch"})"}},
       {{"machine.nodes", "4"},
-       {"machine.ranks_per_node", "2"},
+       {"machine.ranks_per_node", "3"},
        {"machine.topology", R"({"type": "fat-tree", "radix": 4, "levels": 2})"}},
       {{"machine.nodes", "8"},
        {"machine.sites", "2"},
        {"machine.wan", R"({"latency": "1ms", "bandwidth": "10Gb/s"})"}}};
   return machine + shapes.at(pick(0, 3)) +
-         (pick(0, 1) == 0 ? Settings() : Settings{{"machine.rails", "2"}, {"mpi.striping", "even"}}) +
+         (pick(0, 1) == 0 ? Settings() : Settings{{"machine.rails", "2"}, {"machine.rail_speeds", "[1, 0.5]"}, {"mpi.striping", "even"}}) +
          Settings{{"engine", pick(0, 3) == 0 ? "simgrid" : "native"},
                   {"machine.routing", "static"},
                   {"mpi.exchanges", "null"},
                   {"mpi.rail_rule", "null"}};
 }
 
-/// Whether a program that does a little of everything takes another time, gets another note, or is refused.
-bool shows(const Settings& machine, const std::pair<std::string, std::string>& change) {
-  const char* const program = R"({"type": "program", "steps": [
-    {"type": "collective", "operation": "alltoall", "size": 64, "algorithm": "bruck"},
-    {"type": "collective", "operation": "alltoall", "size": "4KiB", "algorithm": "linear"},
-    {"type": "collective", "operation": "allreduce", "size": "1MiB", "algorithm": "recursive-doubling"},
-    {"type": "collective", "operation": "gather", "size": "300KiB", "algorithm": "linear-nonblocking"},
-    {"type": "isend", "to": "r+1", "size": "1MiB"}, {"type": "compute", "time": "10ms"},
-    {"type": "irecv", "from": "r-1", "size": "1MiB"}, {"type": "compute", "time": "10ms"}, {"type": "wait"},
-    {"type": "fence"}, {"type": "put", "target": "r+1", "size": 8}, {"type": "fence", "no_succeed": true},
-    {"type": "recv", "ranks": "odd", "from": "r-1", "size": "4KiB"},
-    {"type": "send", "ranks": "even", "to": "r+1", "size": "4KiB"}]})";
-  const auto seen = [program](const Settings& settings) {
-    const Result result = run(scenario_of(program, settings), 1, {.ranks = true}).at(0);
-    std::vector<std::string> all = result.notes;
-    for (const NamedCells& rank : result.ranks) {
-      std::ranges::transform(rank, std::back_inserter(all),
-                             [](const auto& cell) { return cell.second.exact(); });
+/// Between them, these workloads need every part of a machine.
+constexpr std::array battery{
+    R"({"type": "collective", "operation": "alltoall", "size": 64, "algorithm": "bruck"})",
+    R"({"type": "collective", "operation": "alltoall", "size": "48KiB", "algorithm": "linear"})",
+    R"({"type": "collective", "operation": "allreduce", "size": "4MiB", "algorithm": "recursive-doubling"})",
+    R"({"type": "collective", "operation": "gather", "size": "300KiB", "algorithm": "linear-nonblocking"})",
+    R"({"type": "program", "steps": [
+      {"type": "send", "ranks": [0], "to": 3, "size": "2KiB"}, {"type": "recv", "ranks": [3], "from": 0, "size": "2KiB"}]})",
+    R"({"type": "program", "steps": [
+      {"type": "send", "ranks": [0], "to": 3, "size": "48KiB"}, {"type": "recv", "ranks": [3], "from": 0, "size": "48KiB"}]})",
+    // A late receiver.
+    R"({"type": "program", "steps": [
+      {"type": "send", "ranks": [0], "to": 3, "size": "1MiB"}, {"type": "compute", "time": "10ms"},
+      {"type": "irecv", "ranks": [3], "from": 0, "size": "1MiB"}, {"type": "compute", "time": "10ms"}, {"type": "wait"}]})",
+    R"({"type": "program", "steps": [
+      {"type": "fence"}, {"type": "put", "target": "r+1", "size": 8}, {"type": "fence", "no_succeed": true}]})",
+    // A short message beside a long one.
+    R"({"type": "program", "steps": [
+      {"type": "isend", "ranks": [0], "to": 3, "size": "8MiB"}, {"type": "recv", "ranks": [3], "from": 0, "size": "8MiB"},
+      {"type": "compute", "time": "100us"},
+      {"type": "send", "ranks": [0], "to": 2, "size": 8}, {"type": "recv", "ranks": [2], "from": 0, "size": 8},
+      {"type": "wait"}]})",
+    // A short exchange behind an incast.
+    R"({"type": "program", "steps": [
+      {"type": "isend", "ranks": [1, 2, 6, 7], "to": 0, "size": "8MiB"},
+      {"type": "irecv", "ranks": [0], "from": 1, "size": "8MiB"}, {"type": "irecv", "ranks": [0], "from": 2, "size": "8MiB"},
+      {"type": "irecv", "ranks": [0], "from": 6, "size": "8MiB"}, {"type": "irecv", "ranks": [0], "from": 7, "size": "8MiB"},
+      {"type": "compute", "ranks": [3], "time": "500us"},
+      {"type": "send", "ranks": [3], "to": 0, "size": 8}, {"type": "recv", "ranks": [0], "from": 3, "size": 8},
+      {"type": "send", "ranks": [0], "to": 3, "size": 8}, {"type": "recv", "ranks": [3], "from": 0, "size": 8},
+      {"type": "wait"}]})"};
+
+/// Whether the change is refused, is named in a note, or changes some rank's result.
+bool shows(const char* workload, const Settings& machine, const Settings::value_type& change) {
+  const auto result = [workload](const Settings& settings) {
+    return run(scenario_of(workload, settings), 1, {.ranks = true}).at(0);
+  };
+  const auto cells = [](const Result& found) {
+    std::vector<std::string> all = found.notes;
+    for (const NamedCells& rank : found.ranks) {
+      std::ranges::transform(rank, std::back_inserter(all), [](const auto& cell) { return cell.second.exact(); });
     }
     return all;
   };
-  const auto before = seen(machine);
+  const Result before = result(machine);
   try {
-    return seen(machine + Settings{change}) != before;
+    const Result after = result(machine + Settings{change});
+    const std::string block = change.first.substr(0, change.first.rfind('.'));
+    return cells(after) != cells(before) ||
+           testing::Value(after.notes, Contains(testing::AnyOf(HasSubstr(change.first), HasSubstr("so " + block + " has no effect"))));
   } catch (const InputError&) {
     return true;
   }
@@ -114,10 +154,10 @@ bool shows(const Settings& machine, const std::pair<std::string, std::string>& c
 
 TEST(KeyEffects, OnAnyMachineAKeyChangesSomeTimeOrGetsANote) {
   check_property([] {
-    const Settings machine = random_machine();
     const auto& change = unusual_values().at(pick<std::size_t>(0, unusual_values().size() - 1));
-    if (!shows(machine, change)) {
-      std::cout << "IDLE " << change.first << " " << testing::PrintToString(machine) << "\n";
+    const Settings machine = random_machine() + bottleneck_for(change.first);
+    if (std::ranges::none_of(battery, [&](const char* workload) { return shows(workload, machine, change); })) {
+      RC_FAIL(change.first + " is idle on " + testing::PrintToString(machine));
     }
   });
 }
