@@ -36,7 +36,7 @@ const Settings& unusual_values() {
       {"machine.node.binding", "one-socket"},
       {"machine.node.shared_memory.loggp", R"({"L": "77us", "o": 0, "g": 0, "G": "77MB/s"})"},
       {"machine.node.memory_bandwidth", "7MB/s"},
-      {"machine.node.cache", "7B"},
+      {"machine.node.cache", "777MiB"},
       {"machine.node.copy", R"({"rate": "77MB/s"})"},
       {"machine.node.reduce", R"({"rate": "77MB/s"})"},
       {"machine.node.block_overhead", "77us"},
@@ -68,7 +68,7 @@ Settings bottleneck_for(std::string_view key) {
     return {{"machine.link.rate", "1Gb/s"}};
   }
   if (key == "machine.node.cache") {
-    return {{"machine.node.memory_bandwidth", "77MB/s"}};
+    return {{"machine.node.memory_bandwidth", "77MB/s"}, {"machine.node.cache", "1KiB"}};
   }
   if (key == "machine.node.memory_bandwidth") {
     return {{"machine.node.cache", "1MiB"}};
@@ -146,7 +146,7 @@ bool shows(const char* workload, const Settings& machine, const Settings::value_
     const Result after = result(machine + Settings{change});
     const std::string block = change.first.substr(0, change.first.rfind('.'));
     return cells(after) != cells(before) ||
-           testing::Value(after.notes, Contains(testing::AnyOf(HasSubstr(change.first), HasSubstr("so " + block + " has no effect"))));
+           testing::Value(after.notes, Contains(testing::AnyOf(HasSubstr(change.first), testing::ContainsRegex(block + " (and|has|have) "))));
   } catch (const InputError&) {
     return true;
   }

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "scenarios/machine/mpi_parameters.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/units.hpp"
+#include "validation/calibration/link_rates.hpp"
 #include "validation/calibration/machine_file.hpp"
 #include "validation/calibration/state.hpp"
 
@@ -43,56 +42,6 @@ Setup with_starting_values(Setup setup, std::span<const Measurement> measurement
   }
   setup.set("machine.preset", "infiniband-edr");
   return setup;
-}
-
-/// The highest one-way rate measured between two nodes, in bytes a second, by one pair or by several.
-/// A shaper's `burst` takes no time, and does not count.
-double peak_rate(std::span<const Measurement> measurements, Bytes burst, bool lone) {
-  std::vector<double> rates{0, 0};
-  for (const Measurement& m : measurements) {
-    const std::int64_t pairs = m.count("pairs", 1);
-    const bool streams = m.traits().times_bandwidth;
-    if (m.nodes == 2 && (pairs == 1) == lone && (streams || (m.traits().times_latency && lone)) &&
-        m.statistic != Statistic::min) {
-      rates.push_back(
-          (static_cast<double>(m.size.count()) * static_cast<double>(streams ? pairs * m.window() : 1) -
-           static_cast<double>(burst.count())) /
-          m.time_us * 1e6);
-    }
-  }
-  std::ranges::sort(rates);
-  return rates[rates.size() - 2];  // the highest may be an outlier
-}
-
-/// The rails and the link's rate bound what a fit can reach, so they must admit what was measured.
-void admit_rates(Setup& setup, const Setup& known, std::span<const Measurement> measurements,
-                 std::vector<std::string>& notes) {
-  const Scenario bare = setup.bare();
-  const Machine& machine = bare.machine.model;
-  const double lone = peak_rate(measurements, machine.link.burst, true);
-  const double several = peak_rate(measurements, machine.link.burst, false);
-  const bool has_long = std::ranges::any_of(measurements, [](const Measurement& m) {
-    return m.nodes == 2 && m.count("pairs", 1) == 1 && m.is_between_pairs() && m.size >= mebibytes(1);
-  });
-  int rails = bare.machine.rails.value_or(1);
-  if (!bare.machine.rails && machine.rail_speeds.empty() && machine.transport == Transport::rdma &&
-      has_long && lone > 0 && several > 1.6 * lone) {
-    rails = static_cast<int>(std::min(std::round(several / lone), 16.0));
-    setup.set("machine.rails", std::to_string(rails));
-    notes.push_back(fmt::format("several pairs reach {} and one pair {}, so a node is taken to have {} rails",
-                                readable_bandwidth(several), readable_bandwidth(lone), rails));
-  }
-  if (const double peak = std::max(lone, several);
-      machine.link.rate && peak > 1.05 * rails * machine.link.rate->bytes_per_second()) {
-    const bool is_users = known.gives("machine.link.rate");
-    notes.push_back(fmt::format("{} was measured, more than machine.link.rate and machine.rails allow; {}",
-                                readable_bandwidth(peak),
-                                is_users ? "no fit can reach it" : "G now sets the pace of every cable"));
-    if (!is_users) {
-      setup.set("machine.link", "null");
-      setup.set("machine.loggp.G", fmt::format("{:.4g}GB/s", peak / rails / 1e9));
-    }
-  }
 }
 
 /// A path has a table of its own only if a ping-pong shows it. Its other cases go with the node's.

@@ -170,6 +170,24 @@ TEST(Calibration, InventsNoSwitchesThatAggregate) {
   EXPECT_FALSE(calibrate({}, seen).machine().bare().machine.model.in_network);
 }
 
+TEST(Calibration, FindsASlowCableAndItsShaper) {
+  hopcast::Setup known;
+  known.set("machine.preset", "ethernet-100g-tcp");
+  hopcast::Setup shaped = known;
+  shaped.set("machine.link", R"({"rate": "50Mb/s", "burst": "6000B"})");
+  std::vector<Measurement> plan;
+  for (Bytes size(1); size <= mebibytes(1); size = size * 2) {
+    plan.push_back(measured("ping-pong", size));
+  }
+  std::vector<Measurement> seen;
+  for (const Point& point : compare(shaped, plan).points) {
+    seen.emplace_back(point.measured).time_us = point.predicted_us;
+  }
+  const Wire link = calibrate(known, seen, {}).machine().bare().machine.model.link;
+  EXPECT_NEAR(link.rate.value_or(Rate()).bytes_per_second() * 8 / 50e6, 1, 0.02);
+  EXPECT_NEAR(link.burst / Bytes(6000), 1, 0.15);
+}
+
 }  // namespace
 }  // namespace hopcast
 // NOLINTEND(misc-const-correctness)
