@@ -32,8 +32,8 @@ bool Arbiter::lets_pass(const Flight& flight, LinkId link) {
   }
   const Time taken = flight.costs.time_on(own) + flight.gap_on(own);
   until = std::max(until, simulator_.now()) + taken * passing_part;
-  // Control messages pass free. Their gaps would fall on some flows and not on their equals, and stir up
-  // ties.
+  // Control messages pass free. Their gaps would slow only the flows whose bottleneck this link is, and
+  // equal flows would then keep changing their bottlenecks.
   if (flight.size > Bytes()) {
     shares_.interrupt(link, taken);
   }

@@ -57,7 +57,7 @@ struct Flow {
 struct LinkUse {
   Bytes bytes;  ///< Payload only
   Time busy;
-  /// The sum of the times that messages and chunks waited for it.
+  /// The sum of the times that messages waited for it.
   Time queueing;
 };
 

@@ -63,7 +63,8 @@ double FairShares::work_of(const LinkState& link) const {
 /// Each sender but one adds to the pile as fast as the link drains it, until none has more to send.
 double FairShares::piled_at(const LinkState& link) const {
   const auto elapsed = static_cast<double>((simulator_.now() - link.clock_read_at).count());
-  return std::min(work_of(link), link.piled + elapsed * std::max(static_cast<double>(link.own.size()) - 1, 1.0));
+  return std::min(work_of(link),
+                  link.piled + elapsed * std::max(static_cast<double>(link.own.size()) - 1, 1.0));
 }
 
 void FairShares::advance(LinkState& link) const {

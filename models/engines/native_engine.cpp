@@ -1,11 +1,15 @@
 #include "models/engines/native_engine.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "models/engines/arbiter.hpp"
+#include "sim/kernel/random.hpp"
 
 namespace hopcast {
 namespace {
+
+constexpr std::size_t most_backlogs = std::size_t{1} << 16;
 
 /// The longest queue that a message joins whole.
 Time room_on(const Link& link) { return std::min(link.buffer, link.goodput.time_for(longest_short_flow)); }
@@ -27,19 +31,27 @@ Arbiter& NativeEngine::arbiter() {
 
 /// One short message from each connection is a fair round, however long the queue. A stream of them is not.
 /// An RDMA NIC takes whole messages from its queue pairs, so there a turn is longer than at a switch.
-bool NativeEngine::is_first_turn(const Flight& flight, const Link& link) {
+bool NativeEngine::is_first_turn(const Flight& flight, LinkId id) {
+  const Link& link = links_[id];
   if (flight.size > longest_turn && (flight.hop > 0 || link.host_queue > Time())) {
     return false;
   }
-  const auto source = static_cast<std::size_t>(Transfer::source_of(flight.connection));
-  streaks_.resize(std::max(streaks_.size(), source + 1));
-  Streak& streak = streaks_[source];
-  if (streak.connection != flight.connection) {
-    streak = {flight.connection};
+  if (backlogs_.empty()) {
+    backlogs_.resize(std::bit_ceil(std::clamp<std::size_t>(64 * links_.size(), 1024, most_backlogs)));
   }
-  const bool is_first = streak.busy == Time();
-  streak.busy += flight.costs.time_on(link) + flight.gap_on(link);
-  return is_first || streak.busy <= link.goodput.time_for(longest_short_flow);
+  const std::uint64_t key = mix_bits(mix_bits(flight.connection) + id);
+  Backlog& backlog = backlogs_[key & (backlogs_.size() - 1)];
+  const Time own = flight.costs.time_on(link) + flight.gap_on(link);
+  if (backlog.leaves <= simulator_.now()) {
+    backlog = {key, own, free_at_[id] + own};
+    return true;
+  }
+  if (backlog.key != key) {
+    return true;
+  }
+  backlog.busy += own;
+  backlog.leaves = free_at_[id] + own;
+  return backlog.busy <= link.goodput.time_for(longest_short_flow);
 }
 
 [[gnu::always_inline]] inline bool NativeEngine::stays_whole(const Flight& flight) {
@@ -48,7 +60,7 @@ bool NativeEngine::is_first_turn(const Flight& flight, const Link& link) {
     return arbiter_->lets_pass(flight, id);
   }
   const Time queue = free_at_[id] - simulator_.now();
-  return queue <= Time() || queue <= room_on(links_[id]) || is_first_turn(flight, links_[id]);
+  return queue <= Time() || queue <= room_on(links_[id]) || is_first_turn(flight, id);
 }
 
 /// Queues at the next link, and returns when the head reaches the one after it.

@@ -31,15 +31,16 @@ class NativeEngine final : public Engine {
   void record_progress() override;
 
  private:
-  /// What a rank has lately put into long queues, all on one connection.
-  struct Streak {
-    std::uint64_t connection = 0;
+  /// The whole messages that one connection has in one link's long queue.
+  struct Backlog {
+    std::uint64_t key = 0;
     Time busy;
+    Time leaves;
   };
 
   Arbiter& arbiter();
   bool stays_whole(const Flight& flight);
-  bool is_first_turn(const Flight& flight, const Link& link);
+  bool is_first_turn(const Flight& flight, LinkId id);
   Time cross(Flight& flight);
   void pass_on(Flight& flight, Time head);
   void advance(Flight& flight);
@@ -47,7 +48,9 @@ class NativeEngine final : public Engine {
   Simulator& simulator_;
   const Links& links_;
   std::vector<Time> free_at_;
-  std::vector<Streak> streaks_;
+  /// A hash table of fixed size, as in stochastic fair queueing. A connection whose place is taken is not
+  /// followed until that is free.
+  std::vector<Backlog> backlogs_;
   std::unique_ptr<Arbiter> arbiter_;  // made when it is first needed
 };
 

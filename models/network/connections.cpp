@@ -1,5 +1,7 @@
 #include "models/network/connections.hpp"
 
+#include <cmath>
+
 namespace hopcast {
 namespace {
 
@@ -61,18 +63,22 @@ void Connections::for_each_sibling(const Connection& connection, const auto& vis
   }
 }
 
-bool Connections::has_room(const Connection& connection, Bytes size) {
-  const auto add = [&size](const Connection& each) { size += each.sent - each.acknowledged; };
-  add(connection);
-  for_each_sibling(connection, add);
-  return size <= *connection.window;
+Bytes Connections::window_less(const Connection& connection, const auto& bytes_of) {
+  if (!connection.window) {
+    return Bytes::max();
+  }
+  Bytes left = *connection.window - bytes_of(connection);
+  for_each_sibling(connection, [&](const Connection& each) { left -= bytes_of(each); });
+  return left;
 }
 
 void Connections::advance(Connection& connection) {
   while (!connection.queue.empty()) {
     Queued& queued = *connection.queue.first();
     const Bytes size = std::min(queued.unsent, queued.part_size);
-    if (connection.departing >= queued.lanes || (connection.window && !has_room(connection, size))) {
+    if (connection.departing >= queued.lanes || size > window_less(connection, [](const Connection& each) {
+                                                  return each.sent - each.acknowledged;
+                                                })) {
       return;
     }
     start_part(connection, queued, size);
@@ -89,7 +95,13 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
   queued.started = true;
   queued.unsent -= size;
   ++queued.parts_in_flight;
-  const Bytes ready = connection.given - connection.sent;
+  // The part of the window that is on the wire, or whose acknowledgement is, cannot stand in a queue.
+  const auto in_round_trip = [size](const Connection& each) {
+    const Bytes outward = each.sent - each.arrived;
+    const Bytes on_wire(std::llround(static_cast<double>((outward + size).count()) * each.share_on_wire));
+    return std::min(outward, on_wire) + each.arrived - each.acknowledged;
+  };
+  const Bytes ready = std::min(connection.given - connection.sent, window_less(connection, in_round_trip));
   connection.sent += size;
   ++connection.departing;
   ++connection.parts;
@@ -98,9 +110,9 @@ void Connections::start_part(Connection& connection, Queued& queued, Bytes size)
   Flow flow = routes_.flow(transfer, routes_.costs(queued.transfer, size, queued.all_sent()));
   flow.lanes = queued.lanes;
   flow.is_ordered = connection.window && queued.lanes == 1;
-  flow.whole = std::min(ready, connection.window.value_or(ready));
+  flow.whole = ready;
   const Time way_back = connection.window ? routes_.way_back(transfer, flow.route) : Time();
-  Part& part = simulator_.pool().make(Part{&connection, &queued, size, way_back});
+  Part& part = simulator_.pool().make(Part{&connection, &queued, size, way_back, simulator_.now()});
   engine_.start_long(flow, Action::of<&Connections::departed>(this, connection),
                      Action::of<&Connections::arrived>(this, part));
 }
@@ -123,8 +135,10 @@ void Connections::arrived(Part& part) {
     return;
   }
   const Transfer answer = whole.transfer.answer();
-  const Time wait =
-      engine_.wait_on(routes_.flow(answer, routes_.costs(answer)).route);
+  const Time wait = engine_.wait_on(routes_.flow(answer, routes_.costs(answer)).route);
+  connection.arrived += part.size;
+  const Time transit = simulator_.now() - part.started;
+  connection.share_on_wire = transit > part.latency ? part.latency / transit : 1;
   simulator_.after(part.latency + wait, Action::of<&Connections::acknowledged>(this, part));
   while (!connection.on_the_way.empty() && connection.on_the_way.first()->parts_in_flight == 0) {
     deliver(connection.on_the_way.pop());

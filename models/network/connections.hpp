@@ -52,7 +52,10 @@ class Connections {
     // Totals since it was last idle.
     Bytes given;
     Bytes sent;
+    Bytes arrived;
     Bytes acknowledged;
+    /// The share of its way that the latest part spent on the wire, and not in queues.
+    double share_on_wire = 1;
     int departing = 0;
     int parts = 0;  // that still refer to it
   };
@@ -61,11 +64,13 @@ class Connections {
     Queued* whole;
     Bytes size;
     Time latency;
+    Time started;
   };
 
   /// Visits the others that share its window, from the next rail on.
   void for_each_sibling(const Connection& connection, const auto& visit);
-  bool has_room(const Connection& connection, Bytes size);
+  /// What is left of the window after `bytes_of` each connection that shares it.
+  Bytes window_less(const Connection& connection, const auto& bytes_of);
   void advance(Connection& connection);
   void start_part(Connection& connection, Queued& queued, Bytes size);
   void departed(Connection& connection);

@@ -160,6 +160,35 @@ TEST(Sharing, TwoStreamsOfShortMessagesShareTheirNicEqually) {
   EXPECT_NEAR(ends.back() / streaming(total), 2, 0.05);
 }
 
+/// Eight nodes stream to nodes 0 and 1 in turn, so nine connections share the link to node 0.
+TEST(Sharing, AStreamToTwoPeersInTurnGetsOneShareAtEach) {
+  constexpr Bytes size = kibibytes(512);
+  Machine machine = loggp_machine(11);
+  machine.loggp.ranges[0].gap = Time();
+  std::vector<Transfer> transfers;
+  for (int message = 0; message < 8 * 2048; ++message) {
+    transfers.push_back({3 + message % 8, message / 8 % 2, kibibytes(8)});
+  }
+  transfers.push_back({2, 0, size});
+  std::vector<Time> starts(transfers.size());
+  starts.back() = streaming(mebibytes(4));
+  EXPECT_NEAR((deliveries(machine, transfers, starts).back() - starts.back()) / streaming(size), 9, 0.45);
+}
+
+/// The window is 1.1 times what the round trip holds, so the two directions' queues add up to a tenth of it.
+TEST(Sharing, AWindowThatFillsTheRoundTripLetsBothDirectionsRunAtFullRate) {
+  constexpr Bytes size = mebibytes(256);
+  Machine machine = loggp_machine(2);
+  machine.transport = Transport::tcp;
+  machine.link.buffer = mebibytes(8);
+  machine.node.bus = Bus{Rate::from_picoseconds_per_byte(static_cast<double>(G.count()) / 4)};
+  machine.loggp.ranges[0].latency = streaming(mebibytes(2));
+  machine.tcp_window = kibibytes(4506);
+  for (const Time end : deliveries(machine, {{0, 1, size}, {1, 0, size}})) {
+    EXPECT_NEAR(end / streaming(size + mebibytes(2)), 1, 0.05);
+  }
+}
+
 TEST(Sharing, AShortMessageWaitsForWhatAPortsBufferHolds) {
   for (const Bytes buffer : {kibibytes(16), kibibytes(64), mebibytes(1)}) {
     for (const Bytes bulk : {mebibytes(64), gibibytes(8)}) {

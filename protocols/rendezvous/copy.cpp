@@ -7,8 +7,9 @@ namespace hopcast {
 
 /// Two ranks alone stay in step, and between sites the latency is far longer than any skew.
 bool CopyRendezvous::takes_turns(const Message& message) const {
-  return services_.settings.exchanges == ExchangeOrder::in_turn && message.by_tcp &&
-         services_.hardware.machine.ranks() > 2 &&
+  const int timed = services_.tally.timed_ranks;
+  const int ranks = message.source < timed ? timed : services_.hardware.machine.ranks() - timed;
+  return services_.settings.exchanges == ExchangeOrder::in_turn && message.by_tcp && ranks > 2 &&
          !services_.hardware.machine.crosses_sites(message.source, message.destination);
 }
 

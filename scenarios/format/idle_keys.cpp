@@ -51,12 +51,15 @@ void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_vie
           "one node uses only mpi.shared_memory_eager_limit", {"mpi.eager_limit"});
 
   idle_if(!splits_messages(mpi.striping), "mpi.striping splits no message", {"mpi.rail_rule"});
-  idle_if(mpi.progress == ProgressKind::offload && mpi.uses_rdma(machine) && machine.ranks() == machine.nodes &&
-              machine.site_count() == 1,
+  idle_if(mpi.progress == ProgressKind::offload && mpi.uses_rdma(machine) &&
+              machine.ranks() == machine.nodes && machine.site_count() == 1,
           "the NICs see every message at once", {"mpi.poll_on_post"});
   idle_if(machine.rails == 1, "the machine has one rail", {"mpi.striping_threshold"});
   idle_if(!machine.has(Transport::rdma), "TCP's sockets hold a window", {"mpi.send_buffer"});
   idle_if(!machine.has(Transport::tcp), "no cluster uses TCP", {"mpi.exchanges"});
+  idle_if(machine.has(Transport::tcp) && machine.ranks() == 2, "two ranks stay in step", {"mpi.exchanges"});
+  idle_if(machine.ranks() > 1 && machine.ranks() == machine.site_count(), "every message crosses sites",
+          {"mpi.eager_limit", "mpi.send_buffer"});
   idle_if(mpi.eager_fragment >= mpi.eager_limit && mpi.site_limits.empty() && !machine.names_sites(),
           "no eager message is longer than a fragment", {"mpi.eager_fragment"});
 }

@@ -90,7 +90,10 @@ Settings random_machine() {
        {"machine.sites", "2"},
        {"machine.wan", R"({"latency": "1ms", "bandwidth": "10Gb/s"})"}}};
   return machine + shapes.at(pick(0, 3)) +
-         (pick(0, 1) == 0 ? Settings() : Settings{{"machine.rails", "2"}, {"machine.rail_speeds", "[1, 0.5]"}, {"mpi.striping", "even"}}) +
+         (pick(0, 1) == 0 ? Settings()
+                          : Settings{{"machine.rails", "2"},
+                                     {"machine.rail_speeds", "[1, 0.5]"},
+                                     {"mpi.striping", "even"}}) +
          Settings{{"engine", pick(0, 3) == 0 ? "simgrid" : "native"},
                   {"machine.routing", "static"},
                   {"mpi.exchanges", "null"},
@@ -137,7 +140,8 @@ bool shows(const char* workload, const Settings& machine, const Settings::value_
   const auto cells = [](const Result& found) {
     std::vector<std::string> all = found.notes;
     for (const NamedCells& rank : found.ranks) {
-      std::ranges::transform(rank, std::back_inserter(all), [](const auto& cell) { return cell.second.exact(); });
+      std::ranges::transform(rank, std::back_inserter(all),
+                             [](const auto& cell) { return cell.second.exact(); });
     }
     return all;
   };
@@ -146,7 +150,9 @@ bool shows(const char* workload, const Settings& machine, const Settings::value_
     const Result after = result(machine + Settings{change});
     const std::string block = change.first.substr(0, change.first.rfind('.'));
     return cells(after) != cells(before) ||
-           testing::Value(after.notes, Contains(testing::AnyOf(HasSubstr(change.first), testing::ContainsRegex(block + " (and|has|have) "))));
+           testing::Value(after.notes,
+                          Contains(testing::AnyOf(HasSubstr(change.first),
+                                                  testing::ContainsRegex(block + " (and|has|have) "))));
   } catch (const InputError&) {
     return true;
   }
@@ -156,7 +162,8 @@ TEST(KeyEffects, OnAnyMachineAKeyChangesSomeTimeOrGetsANote) {
   check_property([] {
     const auto& change = unusual_values().at(pick<std::size_t>(0, unusual_values().size() - 1));
     const Settings machine = random_machine() + bottleneck_for(change.first);
-    if (std::ranges::none_of(battery, [&](const char* workload) { return shows(workload, machine, change); })) {
+    if (std::ranges::none_of(battery,
+                             [&](const char* workload) { return shows(workload, machine, change); })) {
       RC_FAIL(change.first + " is idle on " + testing::PrintToString(machine));
     }
   });

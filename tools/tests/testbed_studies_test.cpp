@@ -1,5 +1,5 @@
-// The errors of the predictions against real MPI on the testbed. A change for the worse fails here; after one for
-// the better, lower the limit, and correct docs/accuracy.md.
+// The errors of the predictions against real MPI on the testbed. A change for the worse fails here; after one
+// for the better, lower the limit, and correct docs/accuracy.md.
 
 #include <nlohmann/json.hpp>
 
@@ -39,7 +39,14 @@ TEST_P(TestbedStudy, IsPredictedNoWorseThanBefore) {
   EXPECT_LE(summary.at("p90_error"), limits.p90);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, TestbedStudy, testing::Values(Limits{"one-switch", 42, 0.02, 0.21}, Limits{"tree", 42, 0.02, 0.24}, Limits{"striped-pair", 34, 0.025, 0.06}, Limits{"equal-rails", 35, 0.02, 0.17}, Limits{"unequal-rails", 76, 0.02, 0.07}, Limits{"multi-port", 25, 0.035, 0.18}, Limits{"two-sites", 78, 0.065, 0.24}, Limits{"three-sites", 78, 0.04, 0.18}, Limits{"overlap", 24, 0.015, 0.02}, Limits{"one-sided", 192, 0.025, 0.24}, Limits{"two-jobs", 49, 0.09, 0.25}, Limits{"bursts", 35, 0.075, 0.25}));
+INSTANTIATE_TEST_SUITE_P(
+    Each, TestbedStudy,
+    testing::Values(Limits{"one-switch", 42, 0.02, 0.21}, Limits{"tree", 42, 0.02, 0.24},
+                    Limits{"striped-pair", 34, 0.025, 0.06}, Limits{"equal-rails", 35, 0.02, 0.17},
+                    Limits{"unequal-rails", 76, 0.02, 0.07}, Limits{"multi-port", 25, 0.035, 0.18},
+                    Limits{"two-sites", 78, 0.065, 0.24}, Limits{"three-sites", 78, 0.04, 0.18},
+                    Limits{"overlap", 24, 0.015, 0.02}, Limits{"one-sided", 192, 0.025, 0.24},
+                    Limits{"two-jobs", 49, 0.09, 0.25}, Limits{"bursts", 35, 0.075, 0.25}));
 
 TEST(TestbedReplays, ArePredictedNoWorseThanBefore) {
   if (is_sanitized) {
@@ -47,7 +54,8 @@ TEST(TestbedReplays, ArePredictedNoWorseThanBefore) {
   }
   const ScratchFolder folder;
   std::filesystem::copy(testbed(""), folder.path(""), std::filesystem::copy_options::recursive);
-  ASSERT_EQ(hopcast_with({"calibrate", folder.path("tree.json"), "-o", folder.path("calibrated.json")}).status, 0);
+  ASSERT_EQ(
+      hopcast_with({"calibrate", folder.path("tree.json"), "-o", folder.path("calibrated.json")}).status, 0);
   for (const auto& [scenario, limit] : {std::pair("lammps.json", 0.09), {"gromacs.json", 0.03}}) {
     const nlohmann::json summary = json_of({"validate", folder.path(scenario)}).at("summary");
     EXPECT_LE(std::abs(summary.at("total").at("error").get<double>()), limit) << scenario;

@@ -33,7 +33,8 @@ double peak_rate(std::span<const Measurement> measurements, Bytes burst, bool lo
 std::vector<Measurement> lone_ping_pongs(std::span<const Measurement> measurements) {
   std::vector<Measurement> found;
   std::ranges::copy_if(measurements, std::back_inserter(found), [](const Measurement& m) {
-    return m.nodes == 2 && m.traits().times_latency && m.count("pairs", 1) == 1 && m.statistic != Statistic::min;
+    return m.nodes == 2 && m.traits().times_latency && m.count("pairs", 1) == 1 &&
+           m.statistic != Statistic::min;
   });
   std::ranges::stable_sort(found, {}, &Measurement::size);
   return !found.empty() && found.back().size >= kibibytes(64) ? found : std::vector<Measurement>();
@@ -50,7 +51,9 @@ void admit_slow_cable(Setup& setup, const Measurement& longest, std::vector<std:
   if (link.rate && rate < std::min(link.rate->bytes_per_second() / 2, 1e9 / 8)) {
     const std::string text = fmt::format("{:.3g}Mb/s", rate * 8 / 1e6);
     setup.set("machine.link.rate", text);
-    notes.push_back(fmt::format("the longest ping-pong is far slower than the preset's link, so machine.link.rate is taken to be {}", text));
+    notes.push_back(fmt::format(
+        "the longest ping-pong is far slower than the preset's link, so machine.link.rate is taken to be {}",
+        text));
   }
 }
 
@@ -58,7 +61,8 @@ void admit_slow_cable(Setup& setup, const Measurement& longest, std::vector<std:
 void admit_shaper(Setup& setup, std::span<const Measurement> ping_pongs, std::vector<std::string>& notes) {
   const Machine machine = setup.bare().machine.model;
   const auto gain = [&](const Measurement& m) {
-    return bytes_on(machine.link, m.size) - machine.link.rate->bytes_per_second() * (m.time_us - ping_pongs.front().time_us) / 1e6;
+    return bytes_on(machine.link, m.size) -
+           machine.link.rate->bytes_per_second() * (m.time_us - ping_pongs.front().time_us) / 1e6;
   };
   if (!machine.link.rate || machine.rails > 1 || machine.transport != Transport::tcp ||
       std::abs(gain(ping_pongs.back())) > static_cast<double>(ping_pongs.back().size.count()) / 8) {
@@ -72,7 +76,9 @@ void admit_shaper(Setup& setup, std::span<const Measurement> ping_pongs, std::ve
   }
   if (const Bytes burst(std::llround(median(gains))); burst > machine.link.mtu) {
     setup.set("machine.link.burst", to_string(burst));
-    notes.push_back(fmt::format("messages outrun the cable, as behind a token bucket, so machine.link.burst is taken to be {}", to_string(burst)));
+    notes.push_back(fmt::format(
+        "messages outrun the cable, as behind a token bucket, so machine.link.burst is taken to be {}",
+        to_string(burst)));
   }
 }
 

@@ -160,7 +160,7 @@ class PathFit {
   void try_bus() {
     const Cases both_ways =
         cases_where(cases_, [](const Case& each) { return each.experiment.flag("bidirectional"); });
-    if (path_ != Path::network || both_ways.empty() || state_.model.node.bus || copies_) {
+    if (path_ != Path::network || both_ways.empty() || state_.model.node.bus) {
       return;
     }
     const Case& longest = largest_of(both_ways);

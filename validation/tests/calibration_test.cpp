@@ -89,6 +89,21 @@ TEST(Calibration, RecoversOverheadsThatOverlapFromAnExchange) {
   EXPECT_NEAR((costs.send_tail - costs.latency) / microseconds(4 - 1), 1, 0.1);  // only that shows
 }
 
+TEST(Calibration, FindsABusThatBothDirectionsShareUnderTcp) {
+  hopcast::Setup known = hopcast::Setup::named("ethernet-1g-tcp");
+  known.set("machine.loggp.O", "0.5ns/B");  // slow copies would look the same
+  hopcast::Setup machine = known;
+  machine.set("machine.node.bus", R"({"rate": "170MB/s", "duplex": false})");
+  std::vector<Measurement> plan;
+  for (Bytes size(1); size <= mebibytes(4); size = size * 4) {
+    plan.push_back(measured("ping-pong", size));
+    plan.push_back(measured("stream", size, 1, {{"bidirectional", "true"}, {"window", "1"}}));
+  }
+  const Scenario found = calibrate(known, observe(machine, plan, 1)).machine().bare();
+  ASSERT_TRUE(found.machine.model.node.bus);
+  EXPECT_NEAR(found.machine.model.node.bus->rate.bytes_per_second() / 170e6, 1, 0.05);
+}
+
 TEST(Calibration, WithstandsOutliers) {
   std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(), 7);
   for (const std::size_t index : {0, 15, 31, 57}) {
