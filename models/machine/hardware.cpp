@@ -12,7 +12,9 @@ Hardware::Hardware(Simulator& clock, const Machine& description, int job_ranks, 
       cores(clock, description, memory, job_ranks, &watchers),
       network(clock, description, &watchers),
       rdma(clock, network),
-      aggregators(clock, description, network.links()) {}
+      aggregators(clock, description, network.links()),
+      next_local_send_(description.ranks()),
+      nic_free_at_(static_cast<std::size_t>(description.nodes) * description.rails) {}
 
 const LogGPTable& Hardware::memory_costs(RankId a, RankId b) const {
   const SharedMemory& costs = *machine.cluster_of(a).node.shared_memory;
@@ -22,7 +24,6 @@ const LogGPTable& Hardware::memory_costs(RankId a, RankId b) const {
 }
 
 void Hardware::send_within_node(const Transfer& transfer, Action delivered) {
-  next_local_send_.resize(machine.ranks());
   const LogGP& costs = memory_costs(transfer.source, transfer.destination).at(transfer.size);
   const Time start = std::max(simulator.now(), next_local_send_[transfer.source]);
   next_local_send_[transfer.source] = start + costs.gap;
@@ -35,7 +36,6 @@ void Hardware::send_within_node(const Transfer& transfer, Action delivered) {
 }
 
 void Hardware::run_on_nic(RankId rank, int rail, Time duration, Action done) {
-  nic_free_at_.resize(static_cast<std::size_t>(machine.nodes) * machine.rails);
   Time& free_at = nic_free_at_[machine.node_of(rank) * machine.rails + rail];
   free_at = std::max(free_at, simulator.now()) + duration;
   simulator.at(free_at, watchers.trail

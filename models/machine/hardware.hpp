@@ -3,6 +3,7 @@
 #include "models/aggregation/aggregators.hpp"
 #include "models/network/rdma.hpp"
 #include "models/node/cores.hpp"
+#include "sim/kernel/lazy_array.hpp"
 
 namespace hopcast {
 
@@ -44,8 +45,8 @@ class Hardware {
   const LogGPTable& memory_costs(RankId a, RankId b) const;
   void send_within_node(const Transfer& transfer, Action delivered);
 
-  std::vector<Time> next_local_send_;
-  std::vector<Time> nic_free_at_;
+  LazyArray<Time> next_local_send_;
+  LazyArray<Time> nic_free_at_;
 };
 
 }  // namespace hopcast

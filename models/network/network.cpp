@@ -19,9 +19,36 @@ std::unique_ptr<NetworkEngine> make_engine(Simulator& simulator, const Machine& 
 }  // namespace
 
 Network::Network(Simulator& simulator, const Machine& machine, Observers* observers)
-    : links_(machine),
+    : simulator_(simulator),
+      machine_(machine),
+      links_(machine),
       routes_(simulator, machine, links_),
       engine_(make_engine(simulator, machine, links_, routes_, observers)) {}
+
+Time lookahead_of(const Cluster& cluster) {
+  Time least = Time::max();
+  for (const LogGP& range : cluster.loggp.ranges) {
+    least = std::min(least, std::max(range.latency - range.gap, range.latency / 2));
+  }
+  return cluster.loggp.ranges.empty() ? Time() : least;
+}
+
+void Network::inject(const Injection& injection) {
+  engine_->send(injection.transfer,
+                simulator_.on_node(machine_.node_of(injection.transfer.destination), injection.delivered));
+}
+
+void Network::acknowledge(RankId rank, Action heard) {
+  const Transfer answer{rank, rank};
+  simulator_.is_divided()
+      ? simulator_.call_hub<&Network::pass_acknowledgement>(this, Injection{answer, heard})
+      : simulator_.after(routes_.costs(answer).latency, heard);
+}
+
+void Network::pass_acknowledgement(const Injection& injection) {
+  simulator_.after(routes_.costs(injection.transfer).latency,
+                   simulator_.on_node(machine_.node_of(injection.transfer.destination), injection.delivered));
+}
 
 void Network::measure() {
   uses_.assign(links_.size(), {});

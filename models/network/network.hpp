@@ -9,12 +9,27 @@ namespace hopcast {
 
 struct Observers;
 
+/// The longest lookahead that the network allows a divided simulation: the part of L that no gap overlaps,
+/// but at least half of L.
+Time lookahead_of(const Cluster& cluster);
+
 /// A machine's links, and the engine that carries transfers over them. NetworkEngine describes the calls.
 class Network {
  public:
   Network(Simulator& simulator, const Machine& machine, Observers* observers = nullptr);
 
-  void send(const Transfer& transfer, Action delivered) { engine_->send(transfer, delivered); }
+  /// Makes the network the hub of a divided simulation. The `lookahead` is taken out of every L, and passes
+  /// between the hub and the destination. Only `send` and `acknowledge` may then be called while it runs.
+  void become_hub(Time lookahead) { routes_.leave_out(lookahead); }
+
+  /// `delivered` runs on the destination's node.
+  void send(const Transfer& transfer, Action delivered) {
+    simulator_.is_divided() ? simulator_.call_hub<&Network::inject>(this, Injection{transfer, delivered})
+                            : engine_->send(transfer, delivered);
+  }
+  /// Runs `heard` on a rank's node after a control message's L, as when a NIC acknowledges. It takes no
+  /// bandwidth.
+  void acknowledge(RankId rank, Action heard);
   bool blocks(RankId source, RankId destination, Action room) {
     return engine_->blocks(source, destination, room);
   }
@@ -36,6 +51,16 @@ class Network {
   }
 
  private:
+  struct Injection {
+    Transfer transfer;
+    Action delivered;
+  };
+
+  void inject(const Injection& injection);
+  void pass_acknowledgement(const Injection& injection);
+
+  Simulator& simulator_;
+  const Machine& machine_;
   Links links_;
   Routes routes_;
   std::unique_ptr<NetworkEngine> engine_;

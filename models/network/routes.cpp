@@ -27,7 +27,7 @@ FlowCosts Routes::costs(const Transfer& whole, Bytes part, bool last) const {
   const Bytes wire_size = payload + wire.header * (part <= wire.mtu ? 1 : part.in_whole(wire.mtu));
   return {wire_size, loggp.gap_per_byte.value_or(Rate()).time_for(wire.rate ? payload : wire_size),
           last ? loggp.gap : Time(),
-          loggp.latency_for(std::max({whole.size, whole.eager, whole.rendezvous}))};
+          loggp.latency_for(std::max({whole.size, whole.eager, whole.rendezvous})) - left_out_};
 }
 
 /// Each site has one of the two NICs, and so half of its L.

@@ -20,6 +20,9 @@ class Routes {
  public:
   Routes(const Simulator& simulator, const Machine& machine, const Links& links);
 
+  /// Takes a part of L out of the costs within a site, because the caller adds it.
+  void leave_out(Time latency) { left_out_ = latency; }
+
   /// The costs of `part` bytes of a transfer. Only its last part pays the gap.
   FlowCosts costs(const Transfer& whole, Bytes part, bool last) const;
   FlowCosts costs(const Transfer& transfer) const { return costs(transfer, transfer.size, true); }
@@ -50,6 +53,7 @@ class Routes {
   const Simulator& simulator_;
   const Machine& machine_;
   const Links& links_;
+  Time left_out_;
   std::vector<Router> routers_;  // for each site
   std::vector<Time> booked_until_;
   FlowCosts routed_;  // of the flow for which the router is at work

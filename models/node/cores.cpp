@@ -11,8 +11,11 @@ Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory,
       observers_(observers != nullptr && observers->any() ? observers : nullptr),
       noise_(machine.noise),
       per_rank_(machine.cores_per_rank),
-      plain_(observers_ == nullptr && !noise_.jitter && !noise_.stragglers),
-      free_at_(machine.ranks() * per_rank_) {
+      is_recorded_(observers_ != nullptr),
+      is_quiet_(!noise_.jitter && !noise_.stragglers),
+      free_at_(machine.ranks() * per_rank_),
+      waiting_(free_at_.size()) {
+  detours_.reserve(noise_.jitter ? free_at_.size() : 0);
   for (std::size_t core = 0; noise_.jitter && core < free_at_.size(); ++core) {
     detours_.emplace_back(*noise_.jitter, RandomStream(machine.seed, "jitter", core));
   }
@@ -26,7 +29,7 @@ Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory,
 }
 
 void Cores::measure() {
-  plain_ = false;
+  is_recorded_ = true;
   busy_.resize(free_at_.size() / per_rank_);
 }
 
@@ -54,17 +57,21 @@ void Cores::notify_observers(Job& job) {
   }
 }
 
+Time Cores::end_with_noise(CoreId core, Time start, Time duration) {
+  const bool slow = noise_.stragglers && straggles_[core.rank];
+  const Time work = slow ? duration.scaled(noise_.stragglers->slowdown) : duration;
+  return noise_.jitter && work > Time() ? detours_[index_of(core)].finish(*noise_.jitter, start, work)
+                                        : start + work;
+}
+
 void Cores::submit(Job& job) {
   const std::size_t core = index_of(job.core);
   if (free_at_[core] == streaming) {
     waiting_[core].push(job);
     return;
   }
-  const bool slow = noise_.stragglers && straggles_[job.core.rank];
-  const Time work = slow ? job.duration.scaled(noise_.stragglers->slowdown) : job.duration;
   job.start = std::max(free_at_[core], simulator_.now());
-  job.end = noise_.jitter && work > Time() ? detours_[core].finish(*noise_.jitter, job.start, work)
-                                           : job.start + work;
+  job.end = end_with_noise(job.core, job.start, job.duration);
   if (job.traffic == Bytes()) {
     finish(job);
   } else {
@@ -81,10 +88,9 @@ void Cores::end_stream(Job& job) {
   const std::size_t core = index_of(job.core);
   job.end = std::max(job.end, simulator_.now());
   finish(job);
-  if (const auto queue = waiting_.find(core); queue != waiting_.end()) {
-    while (!queue->second.empty() && free_at_[core] != streaming) {
-      submit(queue->second.pop());
-    }
+  Fifo<Job>* queue = waiting_.find(core);
+  while (queue != nullptr && !queue->empty() && free_at_[core] != streaming) {
+    submit(queue->pop());
   }
 }
 

@@ -36,11 +36,12 @@ class Cores {
   [[gnu::always_inline]] void run(CoreId core, const Work& work, Action done) {
     Time& free_at = free_at_[index_of(core)];
     if (const Bytes traffic = memory_.traffic(core.rank, work.touched) + work.passing;
-        !plain_ || traffic > Bytes() || free_at == streaming) {
+        is_recorded_ || traffic > Bytes() || free_at == streaming) {
       accept(core, work, traffic, done);
       return;
     }
-    free_at = std::max(free_at, simulator_.now()) + work.duration;
+    const Time start = std::max(free_at, simulator_.now());
+    free_at = is_quiet_ ? start + work.duration : end_with_noise(core, start, work.duration);
     simulator_.at(free_at, done);
   }
 
@@ -70,6 +71,7 @@ class Cores {
 
   std::size_t index_of(CoreId core) const { return core.rank * per_rank_ + core.index; }
   void accept(CoreId core, const Work& work, Bytes traffic, Action done);
+  Time end_with_noise(CoreId core, Time start, Time duration);
   void submit(Job& job);
   void notify_observers(Job& job);
   void begin_stream(Job& job);
@@ -81,9 +83,10 @@ class Cores {
   Observers* observers_;  // null if there are none
   const Noise& noise_;
   std::size_t per_rank_;
-  bool plain_;
+  bool is_recorded_;
+  bool is_quiet_;
   std::vector<Time> free_at_;
-  std::unordered_map<std::size_t, Fifo<Job>> waiting_;  // behind a stream
+  LazyArray<Fifo<Job>> waiting_;  // for each core, behind a stream
   std::vector<Detours> detours_;
   std::vector<bool> straggles_;
   std::vector<Time> busy_;

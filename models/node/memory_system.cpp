@@ -1,12 +1,12 @@
 #include "models/node/memory_system.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace hopcast {
 
 void MemorySystem::set_working_set(RankId rank, Bytes size) {
   if (const Node& node = machine_.cluster_of(rank).node; node.memory_bandwidth || node.registration) {
-    working_sets_.resize(machine_.ranks());
     working_sets_[rank] = size;
   }
 }
@@ -24,10 +24,14 @@ Bytes MemorySystem::misses(RankId rank, Bytes touched) const {
 }
 
 void MemorySystem::stream(RankId rank, Bytes traffic, Action done) {
-  Socket& socket = sockets_[std::int64_t{machine_.socket_of(rank)} * machine_.nodes + machine_.node_of(rank)];
-  const Rate bandwidth = *machine_.cluster_of(rank).node.memory_bandwidth;
+  const Node& node = machine_.cluster_of(rank).node;
+  std::vector<Socket>& sockets = sockets_[machine_.node_of(rank)];
+  sockets.resize(node.sockets);
+  Socket& socket = sockets[machine_.socket_of(rank)];
   update(socket);
-  socket.streams.emplace(socket.served + static_cast<double>(bandwidth.time_for(traffic).count()), done);
+  const double end = socket.served + static_cast<double>(node.memory_bandwidth->time_for(traffic).count());
+  socket.streams.push_back({end, socket.started++, done});
+  std::ranges::push_heap(socket.streams, std::greater());
   plan(socket);
 }
 
@@ -39,17 +43,32 @@ void MemorySystem::update(Socket& socket) const {
 }
 
 void MemorySystem::plan(Socket& socket) {
-  const double left = std::max(socket.streams.begin()->first - socket.served, 0.0);
-  socket.wake = simulator_.now() + Time::rounded(left * static_cast<double>(socket.streams.size()));
-  simulator_.at(socket.wake, Action::of<&MemorySystem::wake>(this, socket));
+  const double left = std::max(socket.streams.front().end - socket.served, 0.0);
+  socket.next_end = simulator_.now() + Time::rounded(left * static_cast<double>(socket.streams.size()));
+  set_alarm(socket);
+}
+
+/// A new stream mostly delays the others, and then needs no event of its own.
+void MemorySystem::set_alarm(Socket& socket) {
+  if (socket.next_end < socket.alarm) {
+    socket.alarm = socket.next_end;
+    simulator_.at(socket.alarm, Action::of<&MemorySystem::wake>(this, socket));
+  }
 }
 
 void MemorySystem::wake(Socket& socket) {
-  if (socket.streams.empty() || socket.wake != simulator_.now()) {
-    return;  // a later stream has changed the plan
+  if (socket.alarm != simulator_.now()) {
+    return;  // an earlier alarm has taken its place
+  }
+  socket.alarm = Time::max();
+  if (socket.next_end > simulator_.now()) {
+    set_alarm(socket);
+    return;
   }
   update(socket);
-  const Action done = socket.streams.extract(socket.streams.begin()).mapped();
+  std::ranges::pop_heap(socket.streams, std::greater());
+  const Action done = socket.streams.back().done;
+  socket.streams.pop_back();
   if (!socket.streams.empty()) {
     plan(socket);
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
-#include <unordered_map>
+#include <vector>
 
 #include "models/machine/machine.hpp"
+#include "sim/kernel/lazy_array.hpp"
 #include "sim/kernel/simulator.hpp"
 
 namespace hopcast {
@@ -13,11 +13,15 @@ namespace hopcast {
 /// It leaves out the NICs' own traffic, and the links between sockets: a core uses its own socket's memory.
 class MemorySystem {
  public:
-  MemorySystem(Simulator& simulator, const Machine& machine) : simulator_(simulator), machine_(machine) {}
+  MemorySystem(Simulator& simulator, const Machine& machine)
+      : simulator_(simulator), machine_(machine), working_sets_(machine.ranks()), sockets_(machine.nodes) {}
 
   /// Sets how much data the rank cycles through, where that is more than one access shows.
   void set_working_set(RankId rank, Bytes size);
-  Bytes working_set(RankId rank) const { return working_sets_.empty() ? Bytes() : working_sets_[rank]; }
+  Bytes working_set(RankId rank) const {
+    const Bytes* size = working_sets_.find(rank);
+    return size == nullptr ? Bytes() : *size;
+  }
 
   /// The part of `touched` that misses the cache, if memory bandwidth is limited.
   [[gnu::always_inline]] Bytes traffic(RankId rank, Bytes touched) const {
@@ -36,24 +40,38 @@ class MemorySystem {
   void stream(RankId rank, Bytes traffic, Action done);
 
  private:
+  struct Stream {
+    /// The value of its socket's `served` at which it ends.
+    double end;
+    std::uint64_t sequence;
+    Action done;
+
+    bool operator>(const Stream& other) const {
+      return end != other.end ? end > other.end : sequence > other.sequence;
+    }
+  };
   /// Processor sharing. `served` is how long a stream that had always run would have had the memory to
   /// itself.
   struct Socket {
     double served = 0;
     Time updated;
-    Time wake;
-    std::multimap<double, Action> streams;  // by the value of `served` at which they end
+    /// When the first stream ends, and the time of the event that will look at that, which may be earlier.
+    Time next_end;
+    Time alarm = Time::max();
+    std::uint64_t started = 0;
+    std::vector<Stream> streams;  // a heap
   };
 
   Bytes misses(RankId rank, Bytes touched) const;
   void update(Socket& socket) const;
   void plan(Socket& socket);
+  void set_alarm(Socket& socket);
   void wake(Socket& socket);
 
   Simulator& simulator_;
   const Machine& machine_;
-  std::vector<Bytes> working_sets_;
-  std::unordered_map<std::int64_t, Socket> sockets_;  // by node and socket
+  LazyArray<Bytes> working_sets_;
+  LazyArray<std::vector<Socket>> sockets_;  // by node
 };
 
 }  // namespace hopcast

@@ -14,7 +14,7 @@ void Detours::restart(const Jitter& jitter, Time now) {
   next_ = within ? now - jitter.duration.scaled(random_.uniform()) : now + draw_interval(jitter);
 }
 
-Time Detours::finish(const Jitter& jitter, Time start, Time work) {
+Time Detours::finish_after_detours(const Jitter& jitter, Time start, Time work) {
   constexpr double many_detours = 1000;
   constexpr int forgotten_after = 16;  // periods; a long wait need not draw every detour in it
   if ((start - next_) / forgotten_after > jitter.interval + jitter.duration) {

@@ -32,9 +32,12 @@ class Detours {
   Detours(const Jitter& jitter, RandomStream random) : random_(random) { restart(jitter, Time()); }
 
   /// The end of `work` that is ready at `start`. No call may start before the previous one ended.
-  Time finish(const Jitter& jitter, Time start, Time work);
+  Time finish(const Jitter& jitter, Time start, Time work) {
+    return start + work <= next_ ? start + work : finish_after_detours(jitter, start, work);
+  }
 
  private:
+  Time finish_after_detours(const Jitter& jitter, Time start, Time work);
   void restart(const Jitter& jitter, Time now);
   Time draw_interval(const Jitter& jitter);
 

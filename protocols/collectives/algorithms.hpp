@@ -85,6 +85,7 @@ struct AlgorithmTraits {
   bool spans_sites = false;
   bool is_for_two_ranks = false;
   bool has_trees_in_nodes = false;  ///< Its radix is that of the trees in shared memory
+  bool is_registered = false;       ///< It is a user's, so its ranks may share state
 };
 
 struct Algorithm {

@@ -205,6 +205,7 @@ const Chooser::Decision& Chooser::choose(const CallProperties& properties, const
                      decision.tuning.ports > 0};
     if (is_timed && (!is_step || properties.ranks > 1) && std::ranges::count(uses_, use) == 0) {
       uses_.push_back(std::move(use));
+      first_used_.push_back(caller.comm.now());
     }
   }
   return memo->decision;
@@ -216,6 +217,9 @@ Task perform(const Communicator& comm, Call call, const AlgorithmRequest& reques
   own.library = call.by_library = request.library || call.by_library;
   const Chooser::Decision& decision =
       world.chooser().choose(properties_of(comm, call), own, {comm, call}, world.is_timed(comm.member(0)));
+  if (decision.algorithm->traits.is_registered) {
+    world.need_one_queue("an algorithm of your own");
+  }
   call.tuning = decision.tuning;
   return decision.algorithm->run(decision.copies > 0 ? comm.with_copies(decision.copies) : comm, call);
 }

@@ -37,6 +37,8 @@ class Chooser {
                          const Caller& caller, bool is_timed);
 
   const std::vector<AlgorithmUse>& uses() const { return uses_; }
+  /// The time at which each of those was first used.
+  const std::vector<Time>& first_used() const { return first_used_; }
 
  private:
   struct Memo {
@@ -62,6 +64,7 @@ class Chooser {
   /// The last decision for each operation. Ranks mostly ask in a row.
   std::array<std::optional<Memo>, collective_names.size()> memos_;
   std::vector<AlgorithmUse> uses_;
+  std::vector<Time> first_used_;
 };
 
 }  // namespace hopcast

@@ -105,6 +105,7 @@ void register_algorithm(Algorithm algorithm) {
     throw InputError(fmt::format("the fallback of {} must be \"default\" or a built-in algorithm", name));
   }
   algorithm.traits.allows_radix_one |= name == "chain";  // programs of 0.1 say so by the name
+  algorithm.traits.is_registered = true;
   registry().add(std::move(algorithm));
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "protocols/matching/envelope.hpp"
+#include "sim/kernel/intrusive_hash.hpp"
 #include "sim/kernel/random.hpp"
 
 namespace hopcast {
@@ -19,12 +20,19 @@ enum class Holds : std::uint8_t { receives, messages };
 /// that its envelope has under those shapes. So a receive is filed under its one key and a message looks
 /// under four, or a message is filed under four and a receive looks under one. Shapes that no receive has
 /// used are skipped.
+///
+/// Receives without wildcards, the usual case, are kept in a smaller table while no receive with one waits.
+/// They are therefore older than all the others.
 template <class Item, Holds Side>
 class MatchIndex {
  public:
-  bool empty() const { return entries_.empty(); }
+  bool empty() const { return entries_.empty() && exact_.empty(); }
 
   void add(Item& item) {
+    if (Side == Holds::receives && entries_.empty() && shape_of(item.envelope) == 0) {
+      exact_.add(item);
+      return;
+    }
     const auto entry = entries_.insert(entries_.end(), Entry{&item, added_++, {}});
     if constexpr (Side == Holds::receives) {
       used_[shape_of(item.envelope)] = true;
@@ -46,6 +54,10 @@ class MatchIndex {
     if constexpr (Side == Holds::messages) {
       start_using(shape_of(envelope));
     }
+    if (Item* item =
+            exact_.take(number_of(envelope), [&](const Item& each) { return each.envelope == envelope; })) {
+      return item;
+    }
     auto oldest = entries_.end();
     for (int shape = 0; shape < shapes; ++shape) {
       if (Side == Holds::receives ? used_[shape] : shape == shape_of(envelope)) {
@@ -60,6 +72,7 @@ class MatchIndex {
   }
 
   void for_each(const auto& visit) const {
+    exact_.for_each(visit);
     for (const Entry& entry : entries_) {
       visit(*entry.item);
     }
@@ -77,10 +90,13 @@ class MatchIndex {
     std::array<typename Chain::iterator, shapes> places;
   };
   struct Hash {
-    std::size_t operator()(const Envelope& e) const {
-      return mix_bits(mix_bits(std::uint64_t{e.context} << 32 | e.tag) + e.source);
-    }
+    std::size_t operator()(const Envelope& e) const { return mix_bits(number_of(e)); }
   };
+
+  static std::uint64_t number_of(const Envelope& e) {
+    return mix_bits(std::uint64_t{e.context} << 32 | e.tag) + e.source;
+  }
+  static std::uint64_t number_of_item(const Item& item) { return number_of(item.envelope); }
 
   static int shape_of(const Envelope& e) {
     return (e.source == any_source ? 1 : 0) | (e.tag == any_tag ? 2 : 0);
@@ -121,6 +137,7 @@ class MatchIndex {
     return item;
   }
 
+  IntrusiveHash<Item, number_of_item> exact_;
   std::list<Entry> entries_;  // oldest first
   std::unordered_map<Envelope, Chain, Hash> chains_;
   std::array<bool, shapes> used_{};

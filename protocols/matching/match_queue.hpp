@@ -52,7 +52,9 @@ class MatchQueue {
     return index_ && index_->has(envelope);
   }
 
-  /// Visits the items, oldest first.
+  void prefetch() const { __builtin_prefetch(list_.first()); }
+
+  /// Visits the items. Of those that one envelope would match, the oldest comes first.
   void for_each(const auto& visit) const {
     for (const Item* item = list_.first(); item != nullptr; item = item->next) {
       visit(*item);

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <unordered_map>
+#include <memory>
+#include <thread>
 #include <vector>
 
 #include "protocols/runtime/operation.hpp"
+#include "sim/kernel/intrusive_hash.hpp"
 
 namespace hopcast {
 
@@ -12,47 +15,71 @@ namespace hopcast {
 ///
 /// Each message is chained to the one before it while that is on its way. Unlike a counter for each pair of
 /// ranks, this takes memory only for messages in flight.
+///
+/// A sender's chains are also changed by its receivers, which may be at another time within their window.
+/// That cannot change a result: a message that is released in this window is released before any arrives that
+/// is sent in it.
 class Sequencer {
  public:
-  explicit Sequencer(int ranks) : senders_(ranks) {}
+  /// `has_threads` says that senders and receivers may call at once.
+  explicit Sequencer(int ranks, bool has_threads = false)
+      : senders_(ranks), locks_(has_threads ? ranks : 0) {}
 
   void sent(Message& message) {
     Sender& sender = senders_[message.source];
-    if (sender.newest != nullptr || sender.others > 0) {
+    lock(message.source);
+    if (sender.newest != nullptr || sender.others) {
       chain(sender, message);
     }
     sender.newest = &message;
+    unlock(message.source);
   }
 
   /// Calls `release` on this message if its turn has come, and on those that were held behind it.
   void arrived(Message& message, const auto& release) {
     message.arrived = true;
     for (Message* turn = &message; turn != nullptr && turn->arrived && !turn->held;) {
+      lock(turn->source);
       Message* successor = turn->successor;
       if (successor != nullptr) {
         successor->held = false;
       } else if (Sender& sender = senders_[turn->source]; sender.newest == turn) {
         sender.newest = nullptr;
       } else {
-        forget_other(sender, *turn);
+        take_other(sender, turn->destination);
       }
+      unlock(turn->source);
       release(*turn);
       turn = successor;
     }
   }
 
+  void prefetch(RankId sender) const { __builtin_prefetch(&senders_[sender]); }
+
  private:
+  static std::uint64_t destination_of(const Message& message) { return message.destination; }
+
   struct Sender {
     Message* newest = nullptr;
-    std::size_t others = 0;  // its entries in `others_`
+    /// The last message in flight to each other rank; null if there is none.
+    std::unique_ptr<IntrusiveHash<Message, destination_of>> others;
   };
 
-  void chain(Sender& sender, Message& message);
-  void forget_other(Sender& sender, const Message& message);
+  void lock(RankId sender) {
+    while (!locks_.empty() && locks_[sender].test_and_set(std::memory_order_acquire)) {
+      std::this_thread::yield();
+    }
+  }
+  void unlock(RankId sender) {
+    if (!locks_.empty()) {
+      locks_[sender].clear(std::memory_order_release);
+    }
+  }
+  static void chain(Sender& sender, Message& message);
+  static Message* take_other(Sender& sender, RankId destination);
 
   std::vector<Sender> senders_;
-  /// The last message in flight for each pair of ranks, unless it is its sender's newest.
-  std::unordered_map<std::uint64_t, Message*> others_;
+  std::vector<std::atomic_flag> locks_;
 };
 
 }  // namespace hopcast

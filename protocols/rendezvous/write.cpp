@@ -1,5 +1,7 @@
 #include "protocols/rendezvous/write.hpp"
 
+#include <atomic>
+
 namespace hopcast {
 
 void WriteRendezvous::start(Message& message) {
@@ -60,7 +62,7 @@ void WriteRendezvous::post(Post& post) {
 void WriteRendezvous::arrived(Push& push) {
   if (--push.unplaced == 0) {
     const Action placed = push.placed;
-    forget_if_done(push);
+    leave(push);
     placed();
   }
 }
@@ -73,13 +75,13 @@ void WriteRendezvous::acknowledged(Push& push) {
 void WriteRendezvous::reaped(Push& push) {
   if (--push.unreaped == 0) {
     Operation& send = *push.send;
-    forget_if_done(push);
+    leave(push);
     complete(send, services_.pool);
   }
 }
 
-void WriteRendezvous::forget_if_done(Push& push) {
-  if (push.unplaced == 0 && push.unreaped == 0) {
+void WriteRendezvous::leave(Push& push) {
+  if (--std::atomic_ref(push.users) == 0) {
     services_.pool.recycle(push);
   }
 }

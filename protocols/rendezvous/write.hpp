@@ -28,6 +28,8 @@ class WriteRendezvous final : public Rendezvous {
     Action placed;
     std::size_t unplaced;
     std::size_t unreaped;
+    /// The sender and the receiver, while they need it. They may be in different partitions.
+    int users = 2;
   };
   struct Post {
     Push* push;
@@ -45,7 +47,7 @@ class WriteRendezvous final : public Rendezvous {
   void arrived(Push& push);
   void acknowledged(Push& push);
   void reaped(Push& push);
-  void forget_if_done(Push& push);
+  void leave(Push& push);
   void received(Message& message);
 
   Services& services_;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "protocols/runtime/dry_run.hpp"
 #include "protocols/runtime/world.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
@@ -63,7 +64,10 @@ Communicator Communicator::for_control() const {
 }
 
 Communicator Communicator::next_collective(bool nonblocking) const {
-  context_->collectives.resize(size());
+  {
+    const std::scoped_lock lock(world_->contexts_mutex_);
+    context_->collectives.resize(size());
+  }
   std::uint16_t& begun = context_->collectives[rank_];
   Communicator collective = *this;
   collective.in_collective_ = true;
@@ -76,6 +80,7 @@ Communicator Communicator::next_collective(bool nonblocking) const {
 Communicator Communicator::subgroup(const Group& ranks) const { return split({&ranks, 1}, 0); }
 
 Communicator Communicator::split(std::span<const Group> groups, int own) const {
+  const std::scoped_lock lock(world_->contexts_mutex_);
   std::vector<const Context*>& contexts = world_->splits_[{context_, groups.data(), groups.size()}];
   contexts.reserve(groups.size());
   for (const Group& ranks : groups.subspan(contexts.size())) {
@@ -97,6 +102,7 @@ Communicator Communicator::within(const Context& part, int rank) const {
 }
 
 const Hierarchy& Communicator::hierarchy(Division division) const {
+  const std::scoped_lock lock(world_->contexts_mutex_);
   return context_->hierarchy(world_->machine_, division);
 }
 
@@ -134,6 +140,9 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, const S
   }
   Pool& pool = world_->simulator_.pool();
   Operation& send = make_operation({id_, in_collective_ ? self_ : rank_, tag}, data, member(destination));
+  if (world_->dry_run_ != nullptr) [[unlikely]] {
+    return world_->dry_run_->start(send);
+  }
   count_message(data.size);
   SendOptions own{options.synchronous, options.direct, {}, is_control_, !polls_};
   if (options.rail) [[unlikely]] {
@@ -147,12 +156,16 @@ Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
   Pool& pool = world_->simulator_.pool();
   const RankId peer = source == any_source ? any_source : member(source);
   Operation& receive = make_operation({id_, in_collective_ ? peer : source, tag}, data, peer);
+  if (world_->dry_run_ != nullptr) [[unlikely]] {
+    return world_->dry_run_->start(receive);
+  }
   receive.quarter_copies = quarter_copies_;
   world_->point_to_point_.start_receive(receive);
   return {receive, pool};
 }
 
 Task Communicator::probe(int source, Tag tag) const {
+  world_->need_one_queue("a probe");
   Pool& pool = world_->simulator_.pool();
   const RankId peer = source == any_source ? any_source : member(source);
   Operation& operation = pool.make(Operation{{id_, in_collective_ ? peer : source, tag}, self_, {}, peer});

@@ -74,11 +74,12 @@ struct Message {
   bool by_tcp : 1 = false;  ///< It goes through NICs that have no RDMA between them
   bool striped : 1 = false;
   bool written : 1 = false;  ///< The sender had an RTR, so the envelope follows the data
-  bool arrived : 1 = false;
-  bool held : 1 = false;  ///< An earlier message between the same ranks is still on its way
   std::uint8_t rail = 0;
   std::uint8_t stripes = 1;  ///< The stripes that travel with the envelope
-  std::uint8_t stripes_arrived = 0;
+  // The receiver changes these three, so they have a byte of their own.
+  std::uint8_t stripes_arrived : 6 = 0;  ///< All but the last
+  bool arrived : 1 = false;
+  bool held : 1 = false;  ///< An earlier message between the same ranks is still on its way
   Bytes size;
   Operation* send = nullptr;
   Operation* receive = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "models/engines/engine.hpp"
@@ -14,6 +15,14 @@ struct Detail {
   bool ranks = false;
   bool critical_path = false;
   std::optional<TimelineScope> timeline;
+  /// Divides the run into partitions, if the machine and the library allow it. The ranks' programs must then
+  /// share no state that changes, and the run may throw NeedsOneQueue.
+  bool divides = false;
+  /// The run only estimates `messages` and `most_requests`; see DryRun.
+  bool is_dry = false;
+  /// Gives the number of messages in the whole run, or 0 if that is unknown. Only a long run asks, for its
+  /// heartbeats.
+  std::function<double()> expected_messages;
 };
 
 struct RankUse {
@@ -68,6 +77,10 @@ struct Outcome {
   Timeline timeline;
   /// The time spent in calls, by rank and then by the workload's kind of call; see World::account.
   std::vector<std::vector<Time>> in_calls;
+  /// What kept the run from being divided, such as "TCP"; empty if nothing did, or if nobody asked.
+  std::string undivided_by;
+  /// After a dry run: the sum of the most sends and receives that each rank has pending at once.
+  std::int64_t most_requests = 0;
 
   Time slowest() const { return std::ranges::max(finished); }
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "protocols/transports/transports.hpp"
+#include "sim/process/parallel.hpp"
 #include "sim/units/error.hpp"
 
 namespace hopcast {
@@ -20,8 +21,10 @@ PointToPoint::PointToPoint(Services& services)
     : services_(services),
       transports_(*services.transports),
       speculation_(transports_.rdma.speculation()),
-      sequencer_(services.hardware.machine.ranks()),
+      sequencer_(services.hardware.machine.ranks(),
+                 services.hardware.simulator.is_divided() && simulation_threads() > 1),
       mailboxes_(services.hardware.machine.ranks()),
+      matches_(services.hardware.simulator.partitions()),
       observer_(services),
       polls_on_post_(services.settings.poll_on_post.value_or(speculation_ != nullptr)) {
   services.point_to_point = this;
@@ -48,6 +51,12 @@ PointToPoint::PointToPoint(Services& services)
     }
     transport.send(message);
   });
+}
+
+std::int64_t PointToPoint::matched_messages() const {
+  std::int64_t sum = 0;
+  matches_.for_each([&sum](std::int64_t count) { sum += count; });
+  return sum;
 }
 
 void PointToPoint::arrived(Message& message) {
@@ -114,6 +123,7 @@ void PointToPoint::start_receive(Operation& receive) {
   if (services_.is_watched) [[unlikely]] {
     observer_.matched(message, receive);
   }
+  ++matches_.local();
   receive.envelope = message.envelope;
   receive.data.size = message.size;
   message.receive = &receive;

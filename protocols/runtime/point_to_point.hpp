@@ -28,8 +28,14 @@ class PointToPoint {
   void start_probe(Operation& probe);
   /// A transport has brought the envelope to the receiver's node.
   void arrived(Message& message);
+  void prefetch_for_arrival(const Message& message) const {
+    mailboxes_[message.destination].posted.prefetch();
+    sequencer_.prefetch(message.source);
+  }
 
   const std::vector<Mailbox>& mailboxes() const { return mailboxes_; }
+  /// The number of messages that have met their receive.
+  std::int64_t matched_messages() const;
 
  private:
   void noticed(Message& message);
@@ -43,6 +49,7 @@ class PointToPoint {
   Sequencer sequencer_;
   std::vector<Mailbox> mailboxes_;
   std::unordered_map<RankId, Operation*> probes_;
+  PerPartition<std::int64_t> matches_;
   MessageObserver observer_;
   bool polls_on_post_;
 };

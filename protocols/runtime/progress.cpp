@@ -9,7 +9,7 @@ Progress::Progress(Hardware& hardware, const MpiSettings& settings)
                 ? ProgressKind::polling
                 : settings.progress),
       thread_(settings.thread),
-      is_computing_(hardware.machine.ranks()),
+      states_(hardware.machine.ranks()),
       inboxes_(hardware.machine.ranks()) {
   for (RankId rank = 0; kind_ != ProgressKind::polling && rank < hardware.machine.ranks(); ++rank) {
     helpers_.push_back({rank});
@@ -32,8 +32,9 @@ void Progress::wake(Helper& helper) {
 }
 
 void Progress::look(RankId rank) {
-  while (!inboxes_[rank].empty()) {
-    Notice& notice = inboxes_[rank].pop();
+  Fifo<Notice>* inbox = inboxes_.find(rank);
+  while (inbox != nullptr && !inbox->empty()) {
+    Notice& notice = inbox->pop();
     notice.handler();
     pool_.recycle(notice);
   }
@@ -75,7 +76,7 @@ void Progress::take(Step& step) {
 }
 
 void Progress::compute(CoreId core, Time duration, Action done) {
-  is_computing_[core.rank] = true;
+  states_[core.rank] = State::computing;
   if (!helpers_.empty()) {
     ++helpers_[core.rank].computations;
     done = Action::of<&Progress::computed>(this, pool_.make(Step{{core}, {}, done}));

@@ -56,8 +56,8 @@ class Progress {
   void compute(CoreId core, Time duration, Action done);
   /// The rank polls, from now until it computes.
   void poll(RankId rank) {
-    if (is_computing_[rank]) {
-      is_computing_[rank] = false;
+    if (states_[rank] == State::computing) {
+      states_[rank] = State::polling;
       look(rank);
     }
   }
@@ -65,6 +65,7 @@ class Progress {
   void look(RankId rank);
 
  private:
+  enum class State : std::uint8_t { polling, computing };
   struct Notice {
     Action handler;
     Notice* next = nullptr;
@@ -87,7 +88,7 @@ class Progress {
     return kind_ == ProgressKind::offload && !endpoint.needs_core;
   }
   bool must_defer(const Endpoint& endpoint) const {
-    return is_computing_[endpoint.core.rank] && !is_offloaded(endpoint);
+    return states_[endpoint.core.rank] == State::computing && !is_offloaded(endpoint);
   }
   CoreId thread_of(RankId rank) const { return {rank, hardware_.machine.cores_per_rank - 1}; }
   void defer(RankId rank, Action handler);
@@ -100,8 +101,8 @@ class Progress {
   Pool& pool_;
   ProgressKind kind_;
   ProgressThread thread_;
-  std::vector<bool> is_computing_;
-  std::vector<Fifo<Notice>> inboxes_;
+  std::vector<State> states_;
+  LazyArray<Fifo<Notice>> inboxes_;
   std::vector<Helper> helpers_;  // none under polling
 };
 

@@ -15,6 +15,9 @@ Services::Services(Hardware& machine, const MpiSettings& mpi, int timed_ranks)
       registrations(machine),
       send_buffers(machine, mpi),
       transports(std::make_unique<Transports>(*this)) {
+  if (machine.simulator.is_divided()) {
+    tally.by_partition.emplace(machine.simulator.partitions());
+  }
   if (machine.machine.site_count() > 1) {
     crossings.emplace(machine.machine, timed_ranks);
   }

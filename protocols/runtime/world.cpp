@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "protocols/collectives/hybrid/planner.hpp"
 #include "protocols/runtime/deadlock.hpp"
+#include "protocols/runtime/division.hpp"
+#include "protocols/runtime/dry_run.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/units.hpp"
 
@@ -22,16 +26,28 @@ World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, co
     : machine_(with_threads(std::move(machine), settings)),
       settings_(std::move(settings)),
       ranks_(ranks.value_or(machine_.ranks())),
-      hardware_(simulator_, machine_, ranks_, detail.critical_path, detail.timeline),
+      hardware_(divided_as_asked(detail), machine_, ranks_, detail.critical_path, detail.timeline),
       services_(hardware_, settings_, ranks_),
       point_to_point_(services_),
-      chooser_(settings_.collectives, machine_.rails),
+      choosers_(simulator_.partitions(), Chooser(settings_.collectives, machine_.rails)),
+      totals_(simulator_.partitions()),
       multicast_(services_),
       switch_offload_(std::make_unique<SwitchOffload>(services_)),
       planner_(std::make_unique<Planner>(services_, *switch_offload_)),
       windows_(services_),
-      running_(ranks_) {
-  outcome_.finished.resize(ranks_);
+      running_(ranks_),
+      is_dry_(detail.is_dry) {
+  if (simulator_.is_divided()) {
+    hardware_.network.become_hub(lookahead_of(machine_.cluster(0)));
+  }
+  if (detail.expected_messages) {
+    simulator_.measure_progress([this, expected = detail.expected_messages]() -> std::optional<double> {
+      const double messages = expected();
+      return messages > 0 ? std::optional(static_cast<double>(point_to_point_.matched_messages()) / messages)
+                          : std::nullopt;
+    });
+  }
+  outcome_.finished.resize(is_dry_ ? 0 : ranks_);
   outcome_.paths.resize(detail.critical_path ? ranks_ : 0);
   if (detail.links) {
     hardware_.network.measure();
@@ -44,7 +60,24 @@ World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, co
 
 World::~World() { simulator_.destroy_tasks(); }
 
+Simulator& World::divided_as_asked(const Detail& detail) {
+  outcome_.undivided_by = detail.divides ? obstacle_to_division(machine_, settings_, ranks_, detail) : "";
+  if (detail.divides && outcome_.undivided_by.empty()) {
+    // Enough blocks to share among threads, and few enough to look through in every window.
+    const int blocks = std::clamp(static_cast<int>(std::sqrt(ranks_) / 8), 4, 256);
+    simulator_.divide(machine_.nodes, blocks, lookahead_of(machine_.cluster(0)), ranks_ > 4096);
+  }
+  return simulator_;
+}
+
+void World::need_one_queue(const char* feature) const {
+  if (simulator_.is_divided() || is_dry_) {
+    throw NeedsOneQueue(feature);
+  }
+}
+
 const Context& World::create_context(Group group, std::span<const Context* const> siblings) {
+  const std::scoped_lock lock(contexts_mutex_);
   constexpr std::size_t most_contexts = (std::size_t{1} << 32) / ids_per_context;
   if (contexts_.size() == most_contexts) {
     throw InputError(fmt::format("the program passes the limit of {} communicators", most_contexts));
@@ -84,9 +117,9 @@ Task World::run_rank(const Program& program, Communicator communicator, Time del
   }
   windows_.check_closed(rank);
   outcome_.finished[rank] = simulator_.now() - start_ - delay;
-  outcome_.duration = simulator_.now();
+  totals_.local().duration = std::max(totals_.local().duration, simulator_.now());
   services_.progress.poll(rank);  // as in MPI_Finalize
-  if (--running_ == 0 && has_background_) {
+  if (has_background_ && --running_ == 0) {
     simulator_.stop();
   }
 }
@@ -111,6 +144,9 @@ Task World::run_background(const Background& job, Communicator communicator) {
 Outcome World::run(const Program& program, std::span<const Background> background, Time time_limit) {
   const FrameScope frames(simulator_.pool());
   const Context& all = create_context(Group::range(0, ranks_));
+  if (is_dry_) {
+    return DryRun(*this).run(program, all);
+  }
   for (RankId first = ranks_; const Background& job : background) {
     const Context& context = create_context(Group::range(first, job.ranks));
     for (int rank = 0; rank < job.ranks; ++rank) {
@@ -123,7 +159,7 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
   RandomStream arrivals(machine_.seed, "skew");
   for (RankId rank = 0; rank < ranks_; ++rank) {
     const Time delay = machine_.noise.skew.scaled(arrivals.uniform());
-    simulator_.spawn(run_rank(program, Communicator(*this, all, rank), delay));
+    simulator_.spawn_on(machine_.node_of(rank), run_rank(program, Communicator(*this, all, rank), delay));
     if (!outcome_.ranks.empty()) {
       outcome_.ranks[rank].started = delay;
     }
@@ -144,6 +180,18 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
     }
     refuse_unmatched(point_to_point_.mailboxes());
   }
+  gather_outcome();
+  return std::move(outcome_);
+}
+
+void World::gather_outcome() {
+  totals_.for_each([this](const Totals& totals) {
+    outcome_.messages += totals.messages;
+    outcome_.bytes += totals.bytes;
+    outcome_.longest = std::max(outcome_.longest, totals.longest);
+    outcome_.duration = std::max(outcome_.duration, totals.duration);
+  });
+  services_.tally.gather();
   outcome_.control_messages = services_.tally.control_messages;
   outcome_.wasted_rtrs = services_.tally.wasted_rtrs;
   if (services_.crossings) {
@@ -154,12 +202,21 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
     outcome_.timeline = std::move(hardware_.watchers.log->timeline);
   }
   outcome_.uses_windows = !windows_.empty();
-  outcome_.algorithms = chooser_.uses();
+  std::multimap<Time, const AlgorithmUse*> uses;
+  choosers_.for_each([&uses](const Chooser& chooser) {
+    for (std::size_t index = 0; index < chooser.uses().size(); ++index) {
+      uses.emplace(chooser.first_used()[index], &chooser.uses()[index]);
+    }
+  });
+  for (const auto& [time, use] : uses) {
+    if (std::ranges::count(outcome_.algorithms, *use) == 0) {
+      outcome_.algorithms.push_back(*use);
+    }
+  }
   outcome_.links = hardware_.network.uses();
   for (std::size_t rank = 0; rank < outcome_.ranks.size(); ++rank) {
     outcome_.ranks[rank].busy = hardware_.cores.busy()[rank];
   }
-  return std::move(outcome_);
 }
 
 }  // namespace hopcast

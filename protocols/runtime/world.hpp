@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <mutex>
 #include <vector>
 
 #include "protocols/collectives/chooser.hpp"
@@ -13,6 +14,7 @@
 
 namespace hopcast {
 
+class DryRun;
 class Planner;
 class SwitchOffload;
 
@@ -44,11 +46,25 @@ class World {
   int ranks() const { return ranks_; }
   bool is_timed(RankId rank) const { return rank < ranks_; }
   Services& services() { return services_; }
-  Chooser& chooser() { return chooser_; }
-  HardwareMulticast& meetings() { return multicast_; }
-  SwitchOffload& sessions() { return *switch_offload_; }
-  Planner& planner() { return *planner_; }
-  Windows& windows() { return windows_; }
+  Chooser& chooser() { return choosers_.local(); }
+  HardwareMulticast& meetings() {
+    need_one_queue("hardware multicast");
+    return multicast_;
+  }
+  SwitchOffload& sessions() {
+    need_one_queue("an in-network collective");
+    return *switch_offload_;
+  }
+  Planner& planner() {
+    need_one_queue("a hybrid collective");
+    return *planner_;
+  }
+  Windows& windows() {
+    need_one_queue("one-sided communication");
+    return windows_;
+  }
+  /// Throws NeedsOneQueue if the run is divided.
+  void need_one_queue(const char* feature) const;
   /// Attaches an observer. Call it before `run`.
   void observe(DataObserver& observer) {
     services_.observer = &observer;
@@ -66,12 +82,25 @@ class World {
 
  private:
   friend class Communicator;
+  friend class DryRun;
+
+  /// A partition's part of the Outcome.
+  struct Totals {
+    std::int64_t messages = 0;
+    Bytes bytes;
+    Bytes longest;
+    Time duration;
+  };
+
+  Simulator& divided_as_asked(const Detail& detail);
+  void gather_outcome();
 
   void count_message(RankId sender, Bytes size) {
     if (is_timed(sender)) {
-      ++outcome_.messages;
-      outcome_.bytes += size;
-      outcome_.longest = std::max(outcome_.longest, size);
+      Totals& totals = totals_.local();
+      ++totals.messages;
+      totals.bytes += size;
+      totals.longest = std::max(totals.longest, size);
       if (!outcome_.ranks.empty()) {
         ++outcome_.ranks[sender].messages;
         outcome_.ranks[sender].bytes += size;
@@ -84,21 +113,26 @@ class World {
   Machine machine_;
   MpiSettings settings_;
   int ranks_;
+  Outcome outcome_;
   Simulator simulator_;
   Hardware hardware_;
   Services services_;
   PointToPoint point_to_point_;
-  Chooser chooser_;
+  PerPartition<Chooser> choosers_;
+  PerPartition<Totals> totals_;
   HardwareMulticast multicast_;
   std::unique_ptr<SwitchOffload> switch_offload_;
   std::unique_ptr<Planner> planner_;
   Windows windows_;
+  /// Guards the contexts, the splits, and what a context makes when it is first asked.
+  std::recursive_mutex contexts_mutex_;
   std::deque<Context> contexts_;
   std::map<std::tuple<const Context*, const Group*, std::size_t>, std::vector<const Context*>> splits_;
-  Outcome outcome_;
   Time start_;
   int running_;
   bool has_background_ = false;
+  bool is_dry_;
+  DryRun* dry_run_ = nullptr;
 };
 
 }  // namespace hopcast

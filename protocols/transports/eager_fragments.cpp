@@ -12,12 +12,13 @@ EagerFragments::EagerFragments(Services& services)
     : services_(services),
       is_used_(services.settings.eager_fragment ||
                std::ranges::any_of(services.settings.site_limits,
-                                   [](const EagerLimits& limits) { return limits.fragment.has_value(); })) {}
+                                   [](const EagerLimits& limits) { return limits.fragment.has_value(); })),
+      unmatched_(services.hardware.simulator.partitions()) {}
 
 void EagerFragments::send(Message& message, Time tail, Action envelope_arrived) {
   const Bytes length = std::max(*longest(message), message.size.part(0, most_fragments));
   const LogGP& costs = services_.loggp(message.source).at(message.size);
-  Train& train = trains_.emplace(&message, Train{&message, length, envelope_arrived}).first->second;
+  Train& train = services_.pool.make(Train{&message, length, envelope_arrived});
   for (Bytes offset; offset < message.size; offset += length) {
     const Bytes size = std::min(length, message.size - offset);
     const Time copy = costs.overhead_per_byte.time_for(size);
@@ -36,7 +37,7 @@ void EagerFragments::inject(Fragment& fragment) {
   const bool is_first = train.sent == Bytes();
   train.sent += fragment.size;
   if (is_first) {
-    services_.hardware.network.send(transfer, train.envelope_arrived);
+    services_.hardware.network.send(transfer, Action::of<&EagerFragments::first_arrived>(this, train));
     services_.pool.recycle(fragment);
     return;
   }
@@ -44,6 +45,11 @@ void EagerFragments::inject(Fragment& fragment) {
   if (train.sent == message.size && message.protocol == Protocol::eager && message.send != nullptr) {
     services_.send_buffers.complete(*std::exchange(message.send, nullptr));
   }
+}
+
+void EagerFragments::first_arrived(Train& train) {
+  unmatched_.local().add(train);
+  train.envelope_arrived();
 }
 
 void EagerFragments::arrived(Fragment& fragment) {
@@ -56,7 +62,8 @@ void EagerFragments::arrived(Fragment& fragment) {
 }
 
 void EagerFragments::receive(Message& message, Action received) {
-  Train& train = trains_.at(&message);
+  Train& train = *unmatched_.local().take(message_of({&message}),
+                                          [&message](const Train& each) { return each.message == &message; });
   train.received = received;
   copy_out(services_.pool.make(Fragment{&train, train.fragment + train.waiting}),
            services_.loggp(message.destination).at(message.size).receive_overhead);
@@ -77,7 +84,7 @@ void EagerFragments::copied(Fragment& fragment) {
   services_.pool.recycle(fragment);
   if (train.copied == train.message->size) {
     const Action received = train.received;
-    trains_.erase(std::exchange(train.message, nullptr));
+    services_.pool.recycle(train);
     received();
   }
 }

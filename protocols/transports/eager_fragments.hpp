@@ -1,8 +1,7 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "protocols/runtime/services.hpp"
+#include "sim/kernel/intrusive_hash.hpp"
 
 namespace hopcast {
 
@@ -32,15 +31,21 @@ class EagerFragments {
     /// The bytes that arrived before a receive matched.
     Bytes waiting;
     Bytes copied;
+    Train* next = nullptr;
   };
   struct Fragment {
     Train* train;
     Bytes size;
   };
 
+  static std::uint64_t message_of(const Train& train) {
+    return reinterpret_cast<std::uintptr_t>(train.message);
+  }
+
   std::optional<Bytes> longest(const Message& message) const {
     return services_.limits_at(message.source).fragment;
   }
+  void first_arrived(Train& train);
   void inject(Fragment& fragment);
   void arrived(Fragment& fragment);
   void copy_out(Fragment& fragment, Time overhead);
@@ -48,7 +53,8 @@ class EagerFragments {
 
   Services& services_;
   bool is_used_;
-  std::unordered_map<const Message*, Train> trains_;
+  /// The trains whose envelope has arrived, until they meet their receive.
+  PerPartition<IntrusiveHash<Train, message_of>> unmatched_;
 };
 
 }  // namespace hopcast

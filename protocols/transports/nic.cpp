@@ -28,7 +28,8 @@ void NicTransport::send_envelope(Message& message, Time preparation) {
   }
   post(message,
        overhead_and_copy(preparation + costs.send_overhead * message.stripes, costs, payload(message)),
-       tail_of(costs), Action::of<&NicTransport::inject>(this, message));
+       tail_of(costs),
+       Action::with_prefetch<&NicTransport::inject, &NicTransport::prefetch_send>(this, message));
 }
 
 void NicTransport::inject(Message& message) {
@@ -48,8 +49,10 @@ void NicTransport::inject(Message& message) {
 }
 
 void NicTransport::stripe_arrived(Message& message) {
-  if (++message.stripes_arrived == message.stripes) {
+  if (message.stripes_arrived + 1 == message.stripes) {
     arrival(message)();
+  } else {
+    ++message.stripes_arrived;
   }
 }
 

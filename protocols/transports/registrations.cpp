@@ -14,7 +14,10 @@ Time Registrations::look_up(RankId rank, const Slice& data) {
   if (costs.warm && std::max(hardware_.memory.working_set(rank), data.size) <= capacity) {
     return {};
   }
-  Cache& cache = caches_[rank];
+  if (!caches_[rank]) {
+    caches_[rank] = std::make_unique<Cache>();
+  }
+  Cache& cache = *caches_[rank];
   if (const auto after = cache.by_start.upper_bound({data.buffer, data.offset});
       after != cache.by_start.begin()) {
     const auto region = std::prev(after)->second;

@@ -2,7 +2,7 @@
 
 #include <list>
 #include <map>
-#include <unordered_map>
+#include <memory>
 
 #include "models/machine/hardware.hpp"
 #include "protocols/runtime/slice.hpp"
@@ -12,7 +12,7 @@ namespace hopcast {
 /// Each rank's cache of the memory that it has pinned for RDMA. The least recently used goes first.
 class Registrations {
  public:
-  explicit Registrations(const Hardware& hardware) : hardware_(hardware) {}
+  explicit Registrations(const Hardware& hardware) : hardware_(hardware), caches_(hardware.machine.ranks()) {}
 
   /// The core's time to make `data` ready for RDMA.
   Time pin(RankId rank, const Slice& data) {
@@ -31,7 +31,7 @@ class Registrations {
   Time look_up(RankId rank, const Slice& data);
 
   const Hardware& hardware_;
-  std::unordered_map<RankId, Cache> caches_;
+  LazyArray<std::unique_ptr<Cache>> caches_;
 };
 
 }  // namespace hopcast

@@ -5,7 +5,8 @@ namespace hopcast {
 SendBuffers::SendBuffers(Hardware& hardware, const MpiSettings& settings)
     : hardware_(hardware),
       buffer_(settings.send_buffer.value_or(Bytes()).part(0, buffers)),
-      ranks_(settings.send_buffer ? hardware.machine.ranks() : 0) {}
+      ranks_(settings.send_buffer ? hardware.machine.ranks() : 0),
+      waiters_(ranks_.size()) {}
 
 /// A message that needs more than all of them waits for its own arrival, however long it is.
 std::uint32_t SendBuffers::buffers_for(Bytes size) const {
@@ -15,23 +16,25 @@ std::uint32_t SendBuffers::buffers_for(Bytes size) const {
 Action SendBuffers::signalled(RankId rank, Action arrived) {
   Counts& own = ranks_[rank];
   const std::uint32_t frees = own.taken - std::exchange(own.signalled, own.taken);
-  return Action::of<&SendBuffers::free>(this, hardware_.simulator.pool().make(Signal{rank, frees, arrived}));
+  return Action::of<&SendBuffers::acknowledge>(this,
+                                               hardware_.simulator.pool().make(Signal{rank, frees, arrived}));
+}
+
+void SendBuffers::acknowledge(Signal& signal) {
+  hardware_.network.acknowledge(signal.rank, Action::of<&SendBuffers::free>(this, signal));
+  signal.arrived();
 }
 
 void SendBuffers::free(Signal& signal) {
   const std::uint32_t freed = ranks_[signal.rank].freed += signal.frees;
-  if (const auto found = waiters_.find(signal.rank); found != waiters_.end()) {
-    Fifo<Waiter>& waiters = found->second;
-    while (!waiters.empty() &&
-           static_cast<std::int32_t>(waiters.first()->taken - freed) <= std::int32_t{buffers}) {
-      Waiter& waiter = waiters.pop();
-      hardware_.simulator.after(Time(), Action::of<&SendBuffers::finish>(this, *waiter.send));
-      hardware_.simulator.pool().recycle(waiter);
-    }
+  Fifo<Waiter>* waiters = waiters_.find(signal.rank);
+  while (waiters != nullptr && !waiters->empty() &&
+         static_cast<std::int32_t>(waiters->first()->taken - freed) <= std::int32_t{buffers}) {
+    Waiter& waiter = waiters->pop();
+    hardware_.simulator.after(Time(), Action::of<&SendBuffers::finish>(this, *waiter.send));
+    hardware_.simulator.pool().recycle(waiter);
   }
-  const Action arrived = signal.arrived;
   hardware_.simulator.pool().recycle(signal);
-  arrived();
 }
 
 void SendBuffers::await_buffers(Operation& send) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "models/machine/hardware.hpp"
@@ -12,8 +11,9 @@ namespace hopcast {
 /// Back-pressure: an eager send between nodes ends only once its data has a place on the sender's side.
 ///
 /// Under TCP that is the connection's socket. With RDMA a rank has 256 buffers, which together hold
-/// `send_buffer`. As verbs programs do, it asks to hear of only some arrivals, and then frees a quarter at
-/// once. A receiver that is late holds no sender back: it has room for any number of unexpected messages.
+/// `send_buffer`. As verbs programs do, it asks to hear of only some arrivals, and frees a quarter at
+/// once when the acknowledgement is back. A receiver that is late holds no sender back: it has room for any
+/// number of unexpected messages.
 class SendBuffers {
  public:
   SendBuffers(Hardware& hardware, const MpiSettings& settings);
@@ -62,6 +62,7 @@ class SendBuffers {
   std::uint32_t buffers_for(Bytes size) const;
   bool is_full(RankId rank) const { return ranks_[rank].taken - ranks_[rank].freed > buffers; }
   Action signalled(RankId rank, Action arrived);
+  void acknowledge(Signal& signal);
   void free(Signal& signal);
   void await_buffers(Operation& send);
   void await_socket(Operation& send);
@@ -70,7 +71,7 @@ class SendBuffers {
   Hardware& hardware_;
   Bytes buffer_;
   std::vector<Counts> ranks_;  // none without a limit
-  std::unordered_map<RankId, Fifo<Waiter>> waiters_;
+  LazyArray<Fifo<Waiter>> waiters_;
 };
 
 }  // namespace hopcast

@@ -17,7 +17,8 @@ Striping::Striping(const Hardware& hardware, const MpiSettings& settings)
       rails_(hardware.machine.rails),
       policy_(settings.striping),
       threshold_(std::max(settings.striping_threshold, Bytes(1))),
-      follows_open_mpi_(settings.rail_rule == RailRule::open_mpi && splits_messages(policy_)) {
+      follows_open_mpi_(settings.rail_rule == RailRule::open_mpi && splits_messages(policy_)),
+      stripes_(hardware.simulator.partitions()) {
   for (RankId rank = 0; policy_ == StripingKind::round_robin && rank < hardware.machine.ranks(); ++rank) {
     turns_.push_back(static_cast<std::uint8_t>(hardware.machine.slot_of(rank) % rails_));
   }
@@ -68,6 +69,7 @@ void Striping::choose_as_open_mpi(Message& message) {
 
 /// mca_pml_ob1_calc_weighted_length: each rail takes its share, or all that is left if that is short.
 void Striping::split_as_open_mpi(const Message& message) {
+  std::vector<Stripe>& stripes = stripes_.local();
   // An eager message is split twice, and must get the same stripes.
   int& turn = peers_[Transfer{message.source, message.destination}.connection()].data;
   const auto& rails = by_weight(
@@ -79,9 +81,9 @@ void Striping::split_as_open_mpi(const Message& message) {
   Bytes left = message.size;
   for (const auto& [weight, rail] : rails) {
     const Bytes share(std::llround(std::ceil(static_cast<double>(message.size.count()) * (weight / total))));
-    stripes_.push_back(
+    stripes.push_back(
         {rail, left < threshold_ || rail == rails.back().second ? left : std::min(share, left)});
-    left -= stripes_.back().size;
+    left -= stripes.back().size;
     if (left == Bytes()) {
       return;
     }
@@ -89,43 +91,45 @@ void Striping::split_as_open_mpi(const Message& message) {
 }
 
 std::span<const Stripe> Striping::split(const Message& message) {
-  stripes_.clear();
+  std::vector<Stripe>& stripes = stripes_.local();
+  stripes.clear();
   if (!message.striped) {
-    stripes_.push_back({message.rail, message.size});
-    return stripes_;
+    stripes.push_back({message.rail, message.size});
+    return stripes;
   }
   if (follows_open_mpi_) {
     split_as_open_mpi(message);
-    return stripes_;
+    return stripes;
   }
-  weights_.clear();
   double total = 0;
   for (int rail = 0; rail < rails_; ++rail) {
     total += weight_of(message, rail);
-    weights_.push_back(total);
   }
   Bytes start;
+  double so_far = 0;
   for (int rail = 0; rail < rails_; ++rail) {
-    const Bytes end(std::llround(static_cast<double>(message.size.count()) * (weights_[rail] / total)));
+    so_far += weight_of(message, rail);
+    const Bytes end(std::llround(static_cast<double>(message.size.count()) * (so_far / total)));
     if (end > start) {
-      stripes_.push_back({rail, end - start});
+      stripes.push_back({rail, end - start});
     }
     start = end;
   }
-  return stripes_;
+  return stripes;
 }
 
 std::span<const Stripe> Striping::first_stripes(const Message& message) {
+  std::vector<Stripe>& stripes = stripes_.local();
   const auto lanes = std::ssize(split(message));
   const std::int64_t count =
       std::min(message.size.count() / shortest_adaptive_stripe.count(), lanes * most_adaptive_stripes_a_rail);
   if (policy_ == StripingKind::adaptive && lanes > 1 && count > lanes * adaptive_depth) {
-    stripes_.resize(lanes * adaptive_depth);
-    for (std::size_t index = 0; index < stripes_.size(); ++index) {
-      stripes_[index] = {stripes_[index % lanes].rail, message.size.part(0, count)};
+    stripes.resize(lanes * adaptive_depth);
+    for (std::size_t index = 0; index < stripes.size(); ++index) {
+      stripes[index] = {stripes[index % lanes].rail, message.size.part(0, count)};
     }
   }
-  return stripes_;
+  return stripes;
 }
 
 }  // namespace hopcast

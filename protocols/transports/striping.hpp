@@ -61,8 +61,7 @@ class Striping {
   std::unordered_map<std::uint64_t, Turns> peers_;
   std::vector<std::pair<double, int>> ranking_;
   std::vector<std::uint8_t> turns_;  // each rank's next rail
-  std::vector<Stripe> stripes_;
-  std::vector<double> weights_;
+  PerPartition<std::vector<Stripe>> stripes_;
 };
 
 }  // namespace hopcast

@@ -5,7 +5,8 @@
 namespace hopcast {
 
 Action MessageTransport::arrival(Message& message) const {
-  return Action::of<&PointToPoint::arrived>(services_.point_to_point, message);
+  return Action::with_prefetch<&PointToPoint::arrived, &PointToPoint::prefetch_for_arrival>(
+      services_.point_to_point, message);
 }
 
 void MessageTransport::post(Message& message, Work work, Time tail, Action inject) {
@@ -44,7 +45,9 @@ void MessageTransport::deliver(Message& message, const Work& work) {
   const Endpoint receiver = endpoint_of(message, receive);
   if (message.protocol == Protocol::eager || message.protocol == Protocol::direct) {
     services_.pool.recycle(message);
-    services_.progress.run(receiver, work, Action::of<&MessageTransport::finish>(this, receive));
+    services_.progress.run(
+        receiver, work,
+        Action::with_prefetch<&MessageTransport::finish, &MessageTransport::prefetch_waiter>(this, receive));
     return;
   }
   Work with_answer = work;

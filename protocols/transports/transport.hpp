@@ -54,6 +54,15 @@ class MessageTransport {
   /// Takes an eager send from its message, and returns what completes it.
   Action completion(Message& message);
   void finish(Operation& operation) { complete(operation, services_.pool); }
+  /// A join lies in the frame of the coroutine that it resumes.
+  void prefetch_waiter(
+      const Operation& operation) const {  // NOLINT(readability-convert-member-functions-to-static)
+    const auto join = reinterpret_cast<std::uintptr_t>(operation.join);
+    for (std::uintptr_t line = 0; line < 6; ++line) {
+      __builtin_prefetch(
+          reinterpret_cast<void*>(join + (line - 4) * cache_line));  // NOLINT(performance-no-int-to-ptr)
+    }
+  }
 
   Services& services_;
 };

@@ -40,7 +40,7 @@ class LoopStep final : public Step {
   Steps steps_;
 };
 
-class ProgramWorkload final : public Workload {
+class ProgramWorkload final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {steps_.parameter("What each rank does, in order"),

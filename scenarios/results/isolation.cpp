@@ -31,7 +31,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Message, source, destination, tag, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, work, flights, messages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, control_messages, wasted_rtrs,
                                    wan_bytes, wan_hops, uses_windows, algorithms, links, duration, ranks,
-                                   paths, timeline, in_calls)
+                                   paths, timeline, in_calls, undivided_by)
 
 Outcome run_on(EngineKind engine, const std::function<Outcome()>& simulation) {
   if (engine != EngineKind::simgrid) {

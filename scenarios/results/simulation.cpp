@@ -2,7 +2,7 @@
 
 #include "protocols/runtime/deadlock.hpp"
 #include "scenarios/format/scenario.hpp"
-#include "scenarios/results/isolation.hpp"
+#include "scenarios/results/launch.hpp"
 #include "scenarios/results/summary.hpp"
 
 namespace hopcast {
@@ -15,8 +15,9 @@ WorkloadOutcome run_job(Machine machine, const MpiSettings& mpi, const ChosenWor
     machine.noise.skew = Time();
   }
   return work.workload->measure([&](const Program& program) {
-    return run_on(machine.engine,
-                  [&] { return World(machine, mpi, ranks, detail).run(program, background, time_limit); });
+    return launch(machine, ranks, work.workload->has_independent_ranks(), detail, [&](const Detail& own) {
+      return World(machine, mpi, ranks, own).run(program, background, time_limit);
+    });
   });
 }
 

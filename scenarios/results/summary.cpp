@@ -2,6 +2,7 @@
 
 #include "protocols/collectives/in_network/switch_offload.hpp"
 #include "scenarios/results/breakdown.hpp"
+#include "sim/process/parallel.hpp"
 
 namespace hopcast {
 namespace {
@@ -121,6 +122,11 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
   }
   if (std::optional<std::string> caveat = calibration_caveat(scenario, outcome)) {
     result.notes.push_back(std::move(*caveat));
+  }
+  if (const SimulationThreads threads = ThreadsScope::threads();
+      threads.is_chosen && threads.count > 1 && !outcome.undivided_by.empty()) {
+    result.notes.push_back(
+        fmt::format("{} needs one thread, so the simulation ran on one", outcome.undivided_by));
   }
   name_algorithms(scenario, outcome, result);
   note_ideal_switches(scenario, outcome, result);

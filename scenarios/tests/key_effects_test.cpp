@@ -79,7 +79,7 @@ Settings bottleneck_for(std::string_view key) {
 Settings random_machine() {
   const std::array presets{"infiniband-edr", "ethernet-100g-tcp", "qsnet-ii", ""};
   const std::string preset = presets.at(pick(0, 3));
-  Settings machine = preset.empty() ? Settings() : on_preset(preset.c_str());
+  const Settings machine = preset.empty() ? Settings() : on_preset(preset.c_str());
   const std::array<Settings, 4> shapes{
       Settings{{"machine.nodes", "1"}, {"machine.ranks_per_node", "8"}},
       {{"machine.nodes", "8"}, {"machine.topology", R"({"type": "switch"})"}},

@@ -3,7 +3,7 @@
 namespace hopcast {
 namespace {
 
-class CollectiveWorkload final : public Workload {
+class CollectiveWorkload final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     Parameters members = call_.parameters();

@@ -11,7 +11,7 @@ namespace {
 
 enum class HaloSync : std::uint8_t { send_recv, fence, pscw, lock };
 
-class Halo final : public Workload {
+class Halo final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {

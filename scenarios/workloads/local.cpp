@@ -3,7 +3,7 @@
 namespace hopcast {
 namespace {
 
-class Local final : public Workload {
+class Local final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {choice("operation", operation_,

@@ -12,7 +12,7 @@ namespace {
 enum class Sync : std::uint8_t { fence, pscw, lock, flush };
 enum class Targets : std::uint8_t { pair, all, root };
 
-class OneSided final : public Workload {
+class OneSided final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {choice("operation", operation_.kind, rma_choices(), "What an origin does"),

@@ -23,7 +23,7 @@ Task send_nothing(Communicator& comm) {
 
 Task compute_a_while(Communicator& comm) { co_await comm.compute(a_while); }
 
-class Overlap final : public Workload {
+class Overlap final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {size_parameter(size_),

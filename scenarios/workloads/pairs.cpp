@@ -79,7 +79,7 @@ Parameters with(Parameters own, Parameters more) {
   return own;
 }
 
-class PingPong final : public Workload {
+class PingPong final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return with(
@@ -146,7 +146,7 @@ class PingPong final : public Workload {
 };
 
 /// The parametrised round trip of Hoefler, Lichei and Rehm (2007).
-class RoundTrip final : public Workload {
+class RoundTrip final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {size_parameter(size_),
@@ -182,7 +182,7 @@ class RoundTrip final : public Workload {
   Time delay_;
 };
 
-class RdmaOperation final : public Workload {
+class RdmaOperation final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {choice("verb", verb_, verb_choices(), "What rank 0 does to rank P/2"), size_parameter(size_)};
@@ -210,7 +210,7 @@ class RdmaOperation final : public Workload {
   Bytes size_{8};
 };
 
-class Stream final : public Workload {
+class Stream final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return with({size_parameter(size_),

@@ -6,7 +6,7 @@
 namespace hopcast {
 namespace {
 
-class Incast final : public Workload {
+class Incast final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {size_parameter(size_), value("root", root_, "The rank that receives"),
@@ -40,7 +40,7 @@ class Incast final : public Workload {
   std::optional<int> senders_;
 };
 
-class Permutation final : public Workload {
+class Permutation final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {size_parameter(size_),

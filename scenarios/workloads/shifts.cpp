@@ -5,7 +5,7 @@
 namespace hopcast {
 namespace {
 
-class Dissemination final : public Workload {
+class Dissemination final : public IndependentWorkload {
  public:
   Parameters parameters() override { return {size_parameter(size_)}; }
 
@@ -19,7 +19,7 @@ class Dissemination final : public Workload {
   Bytes size_{8};
 };
 
-class RingShift final : public Workload {
+class RingShift final : public IndependentWorkload {
  public:
   Parameters parameters() override {
     return {size_parameter(size_), value("steps", steps_, "Steps; P by default")};

@@ -73,6 +73,13 @@ class Workload {
   }
   /// Adds the workload's own columns and notes to a result, whose time is the longest `reported_time`.
   virtual void report(const Outcome& /*outcome*/, Result& /*result*/) const {}
+  /// Whether the ranks share no state that changes, so that they can run on several threads.
+  virtual bool has_independent_ranks() const { return false; }
+};
+
+class IndependentWorkload : public Workload {
+ public:
+  bool has_independent_ranks() const final { return true; }
 };
 
 struct ChosenWorkload {

@@ -26,6 +26,15 @@ class EventQueue {
     return next_ == stop_ && taking_.first == taking_.last && due_.first == nullptr && occupied_levels_ == 0;
   }
 
+  /// The time of the next event. The queue must not be empty.
+  Time next_time() const {
+    if (next_ != stop_ || taking_.first != taking_.last || due_.first != nullptr) {
+      return now();
+    }
+    const int level = std::countr_zero(occupied_levels_);
+    return Time(buckets_[level * slots + std::countr_zero(occupied_slots_[level])].earliest);
+  }
+
   /// `time` must not be before now.
   [[gnu::always_inline]] void push(Time time, Action action) { file(time.count(), action); }
 

@@ -16,33 +16,54 @@
 #include <utility>
 #include <vector>
 
-namespace hopcast {
+#include "sim/kernel/per_partition.hpp"
 
-constexpr std::size_t cache_line = 64;
+namespace hopcast {
 
 /// Asks for huge pages where whole ones fit. It is only advice: a refusal costs speed.
 void prefer_huge_pages(void* memory, std::size_t size);
 
 /// Recycled memory for one simulation's small objects. All of it is freed with the pool.
+///
+/// Each partition has free lists of its own. One that frees more than it takes hands the surplus to the
+/// others, in batches.
 class Pool {
  public:
   static constexpr std::size_t alignment = 16;
 
+  Pool();
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  /// Lets so many partitions use the pool at once.
+  void divide(int partitions);
+
   [[gnu::always_inline]] void* allocate(std::size_t size) {
     const std::size_t index = size_class(size);
-    if (free_[index] == nullptr) {
-      return carve(class_size(index));
+    FreeList& list = arena().free[index];
+    if (list.first == nullptr) {
+      return allocate_anew(index);
     }
-    ASAN_UNPOISON_MEMORY_REGION(free_[index], class_size(index));
-    __builtin_prefetch(free_[index]->next);
-    return std::exchange(free_[index], free_[index]->next);
+    ASAN_UNPOISON_MEMORY_REGION(list.first, class_size(index));
+    __builtin_prefetch(list.first->next);
+    --list.length;
+    return std::exchange(list.first, list.first->next);
   }
 
   [[gnu::always_inline]] void deallocate(void* memory, std::size_t size) {
     const std::size_t index = size_class(size);
-    free_[index] = new (memory) FreeSlot{free_[index]};
+    FreeList& list = arena().free[index];
+    if (list.length == batch) [[unlikely]] {
+      set_aside(index);
+    }
+    ++list.length;
+    list.first = new (memory) FreeSlot{list.first};
     ASAN_POISON_MEMORY_REGION(memory, class_size(index));
   }
+
+  /// The most bytes that it has had in use at once, roughly.
+  std::size_t size() const;
 
   /// The pool runs no destructors, so it takes only types that need none.
   template <class T>
@@ -68,11 +89,13 @@ class Pool {
   struct FreeSlot {
     FreeSlot* next;
   };
-  struct SlabDeleter {
-    std::size_t size;
-    void operator()(std::byte* slab) const;
+  struct FreeList {
+    FreeSlot* first = nullptr;
+    std::size_t length = 0;
   };
+  struct Store;
 
+  static constexpr std::size_t batch = 512;
   // Classes rise in steps of `alignment` up to `largest_small`, and double from there.
   static constexpr std::size_t small_classes = 256;
   static constexpr std::size_t largest_small = small_classes * alignment;
@@ -85,23 +108,20 @@ class Pool {
     return index <= small_classes ? index * alignment : largest_small << (index - small_classes);
   }
 
-  void* carve(std::size_t size) {
-    // What fills whole cache lines begins at one. A slab ends at one too.
-    const std::size_t gap = size % cache_line == 0 ? unused_size_ % cache_line : 0;
-    unused_ += gap;
-    unused_size_ -= gap;
-    if (size > unused_size_) [[unlikely]] {
-      grow(size);
-    }
-    unused_size_ -= size;
-    return std::exchange(unused_, unused_ + size);
-  }
-  void grow(std::size_t needed);
+  struct alignas(cache_line) Arena {
+    std::array<FreeList, small_classes + 64> free{};
+    std::byte* unused = nullptr;
+    std::size_t unused_size = 0;
+  };
 
-  std::array<FreeSlot*, small_classes + 64> free_{};
-  std::vector<std::unique_ptr<std::byte, SlabDeleter>> slabs_;
-  std::byte* unused_ = nullptr;
-  std::size_t unused_size_ = 0;
+  [[gnu::always_inline]] Arena& arena() { return arenas_ == nullptr ? own_ : arenas_[current_partition]; }
+  void* allocate_anew(std::size_t index);
+  void set_aside(std::size_t index);
+  void* carve(std::size_t size);
+
+  Arena* arenas_ = nullptr;  // null unless it is divided
+  std::unique_ptr<Store> store_;
+  Arena own_;
 };
 
 }  // namespace hopcast

@@ -116,6 +116,7 @@ class CommandLine {
   CommandOutput work() const {
     const TerminationMessage on_stop("hopcast: stopped, with no result written\n");
     const HeartbeatScope heartbeats(heartbeat_line());
+    const ThreadsScope threads(threads_);
     return chosen_();
   }
 
@@ -230,6 +231,8 @@ class CommandLine {
     threads = available_cores();
     app.add_option("-j,--jobs", threads, "Simulations at once; by default one for each core")
         ->check(CLI::Range(1, 1024));
+    app.add_option("--threads", threads_, "Threads within one simulation; by default the idle cores")
+        ->check(CLI::Range(1, 1024));
   }
 
   void add_report(CLI::App& app) {
@@ -290,6 +293,7 @@ class CommandLine {
   std::string file_;
   std::string topic_;
   std::string format_;
+  std::optional<int> threads_;
   std::string output_;
   std::vector<std::string> settings_;
   std::vector<SweepFlag> sweeps_;

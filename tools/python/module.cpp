@@ -110,9 +110,10 @@ struct SweepRequest {
 void bind_sweeps(py::module_& module) {
   py::class_<SweepRequest>(module, "RunOptions")
       .def(py::init<int, bool, std::vector<KeyValue>, std::array<bool, 3>>());
-  module.def("run", [](const ScenarioSet& scenarios, SweepRequest options) {
+  module.def("run", [](const ScenarioSet& scenarios, SweepRequest options, std::optional<int> threads) {
     options.sweep.is_strict = true;
     const auto work = [&] {
+      const ThreadsScope scope(threads);
       return options.output_of(scenarios,
                                run_sweep(scenarios, options.options_for(scenarios), options.threads));
     };
@@ -148,7 +149,13 @@ void bind_sweeps(py::module_& module) {
       .def_property_readonly("notes", [](const Sweep& sweep) { return texts_of(sweep.notes()); })
       .def("pending", &Sweep::pending)
       .def("add", [](Sweep& sweep, std::string_view line) { sweep.add(decode_row(line)); })
-      .def("run", [](Sweep& sweep, int threads) { run_released([&] { sweep.run(threads); }); })
+      .def("run",
+           [](Sweep& sweep, int jobs, std::optional<int> threads) {
+             run_released([&] {
+               const ThreadsScope scope(threads);
+               sweep.run(jobs);
+             });
+           })
       .def("close", &Sweep::close)
       .def("finish", [](Sweep& sweep, const ScenarioSet& scenarios, const SweepRequest& options) {
         return released([&] {

@@ -14,13 +14,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-std::string rough(Clock::duration time) {
-  if (time >= 2h) {
-    return fmt::format("{} h", (time + 30min) / 1h);
-  }
-  return time >= 2min ? fmt::format("{} min", (time + 30s) / 1min) : fmt::format("{} s", time / 1s + 1);
-}
-
 bool has_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 /// A line that wraps cannot be overwritten.
@@ -66,7 +59,7 @@ class StatusLine {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     const Clock::duration elapsed = Clock::now() - start_;
     if (lock && elapsed > quiet_start && is_due()) {
-      show(fmt::format("{}; {}", count_.empty() ? rough(elapsed - 1s) + " so far" : count_, status));
+      show(fmt::format("{}; {}", count_.empty() ? rough_duration(elapsed - 1s) + " so far" : count_, status));
     }
   }
 
@@ -89,11 +82,13 @@ class StatusLine {
 };
 
 std::string in_words(const ProgressCount& headway, const std::string& things, Clock::duration elapsed) {
-  std::string text = fmt::format("{} of {} {}", headway.done, headway.total, things);
+  std::string text = fmt::format("{} of {} {} ({}%)", headway.done, headway.total, things,
+                                 100 * headway.done / headway.total);
   text += headway.failed > 0 ? fmt::format(", {} failed", headway.failed) : "";
   if (const auto own = static_cast<std::int64_t>(headway.done - headway.resumed); own > 0 && elapsed > 1s) {
-    text += fmt::format(", about {} left",
-                        rough(elapsed / own * static_cast<std::int64_t>(headway.total - headway.done)));
+    text +=
+        fmt::format(", about {} left",
+                    rough_duration(elapsed / own * static_cast<std::int64_t>(headway.total - headway.done)));
   }
   return text;
 }

@@ -8,10 +8,11 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+flag=-j
 agrees() {
   local threads
   for threads in 1 4; do
-    "$hopcast" "$@" -j $threads -o "out$threads" >/dev/null 2>log || {
+    "$hopcast" "$@" $flag $threads -o "out$threads" >/dev/null 2>log || {
       cat log >&2
       exit 1
     }
@@ -35,3 +36,19 @@ agrees tune "$examples/allreduce.json" --set machine.nodes=4 --sweep workload.si
   done
 } >times.csv
 agrees calibrate times.csv
+
+# Threads within one simulation. The sizes take eager messages, fragments and a rendezvous.
+flag=--threads
+cat >divided.json <<'END'
+{
+  "machine": {"preset": "infiniband-edr", "nodes": 128, "ranks_per_node": 4, "rails": 2,
+              "topology": {"type": "fat-tree", "radix": 16}},
+  "mpi": {"striping": "even", "eager_fragment": "2KiB", "eager_limit": "16KiB", "send_buffer": "32KiB"},
+  "noise": {"skew": "1us", "jitter": {"interval": "50us", "duration": "1us"}},
+  "workload": {"type": "collective", "operation": "allreduce", "algorithm": "recursive-doubling"},
+  "sweep": {"workload.size": [8, "8KiB", "64KiB"], "mpi.rendezvous": ["read", "write"]}
+}
+END
+agrees run divided.json -j 1 --by rank
+agrees run divided.json -j 1 --set workload.operation=alltoall --set workload.groups=32 --set workload.grouping=cyclic \
+  --sweep workload.algorithm=linear,direct --set mpi.progress=offload

@@ -1,8 +1,16 @@
 // Which algorithm ran at each size is a hidden state, and the likeliest sequence of states is found as in
 // Viterbi (1967). Leaving the library's choice costs a little at each size, and each switch costs more.
+//
+// The first round simulates every algorithm. A later one simulates the likeliest, and assumes that the new
+// costs have changed the others by the same factor. It then simulates whichever the sequence takes, until all
+// of those are exact.
+
+#include <fmt/format.h>
 
 #include <limits>
+#include <set>
 
+#include "sim/process/heartbeat.hpp"
 #include "sim/process/parallel.hpp"
 #include "validation/calibration/state.hpp"
 
@@ -27,7 +35,7 @@ struct State {
 
 class Inference {
  public:
-  Inference(const CalibrationState& calibration, Collective operation, Cases cases)
+  Inference(CalibrationState& calibration, Collective operation, Cases cases)
       : calibration_(calibration), operation_(operation), cases_(std::move(cases)) {
     shares_nodes_ = std::ranges::all_of(cases_, &Case::shares_nodes);
     const bool shares_any = std::ranges::any_of(cases_, &Case::shares_nodes);
@@ -49,16 +57,21 @@ class Inference {
       }
     }
     variants_ = states_.size() / candidates.size();
-    std::vector<std::vector<double>> misfits(cases_.size(), std::vector<double>(states_.size()));
-    in_parallel(cases_.size() * candidates.size(), calibration.effort.threads, [&](std::size_t task) {
-      const std::size_t first = task % candidates.size() * variants_;
-      weigh(*cases_[task / candidates.size()], first,
-            std::span(misfits[task / candidates.size()]).subspan(first, variants_));
-    });
-    for (std::size_t index = 0; index < cases_.size(); ++index) {
-      std::vector<double>& sum =
-          misfits_.try_emplace(cases_[index]->experiment.size, states_.size()).first->second;
-      std::ranges::transform(sum, misfits[index], sum.begin(), std::plus());
+
+    std::vector<Trial> wanted;
+    for (const Case* each : cases_) {
+      const auto [known, is_new] =
+          calibration.trials.try_emplace(each, std::vector<CopyTrials>(candidates.size()));
+      for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
+        if (is_new || candidate == known->second.likeliest) {
+          wanted.emplace_back(each, candidate);
+        }
+      }
+    }
+    for (bool scales = wanted.size() == cases_.size(); !wanted.empty(); scales = false) {
+      run(wanted, scales);
+      add_up_misfits();
+      wanted = choose_likeliest();
     }
   }
 
@@ -81,6 +94,9 @@ class Inference {
   }
 
  private:
+  /// A case, and the index of a candidate algorithm.
+  using Trial = std::pair<const Case*, std::size_t>;
+
   Rule rule_for(const State& state) const {
     Rule rule{.algorithm = state.algorithm == nullptr ? "default" : std::string(state.algorithm->name)};
     rule.tuning.radix = state.radix;
@@ -95,21 +111,67 @@ class Inference {
     return each.simulate(model);
   }
 
-  /// Time is nearly linear in the number of copies, so two runs are interpolated for all counts above zero.
-  void weigh(const Case& each, std::size_t first, std::span<double> misfits) const {
+  CopyTrials simulate(const Case& each, std::size_t candidate) const {
+    const std::size_t first = candidate * variants_;
     const Prediction bare = simulate(each, states_[first]);
     const bool stages = variants_ > 1 && bare.time(each.observations.back().statistic) < 2 * each.time_us();
-    const Prediction few = stages ? simulate(each, states_[first + 1]) : bare;
-    const Prediction most = stages ? simulate(each, states_[first + variants_ - 1]) : bare;
-    for (std::size_t variant = 0; variant < variants_; ++variant) {
-      const double along = (copy_counts.at(variant) - copy_counts[1]) / (copy_counts.back() - copy_counts[1]);
-      Prediction between;
-      std::ranges::transform(few.times, most.times, between.times.begin(),
-                             [along](double low, double high) { return std::lerp(low, high, along); });
-      for (const double residual : each.residuals(variant == 0 ? bare : between)) {
-        misfits[variant] += loss(residual);
+    return {bare, stages ? simulate(each, states_[first + 1]) : bare,
+            stages ? simulate(each, states_[first + variants_ - 1]) : bare};
+  }
+
+  /// If it `scales`, there is one trial for each case, and the case's other candidates change as that one
+  /// has.
+  void run(const std::vector<Trial>& wanted, bool scales) {
+    ProgressMeter meter(wanted.size(), fmt::format("the algorithms of {}", name_of(operation_)));
+    in_parallel(wanted.size(), calibration_.effort.threads, [&](std::size_t task) {
+      const auto [each, candidate] = wanted[task];
+      std::vector<CopyTrials>& known = calibration_.trials.at(each).by_candidate;
+      const CopyTrials found = simulate(*each, candidate);
+      const double before = known[candidate].front().time(Statistic::max);
+      for (CopyTrials& other : std::span(known).first(scales && before > 0 ? known.size() : 0)) {
+        for (Prediction& prediction : other) {
+          std::ranges::for_each(prediction.times,
+                                [&](double& time) { time *= found.front().time(Statistic::max) / before; });
+        }
+      }
+      known[candidate] = found;
+      meter.advance();
+    });
+    exact_.insert(wanted.begin(), wanted.end());
+  }
+
+  /// Time is nearly linear in the number of copies, so two runs are interpolated for all counts above zero.
+  void add_up_misfits() {
+    misfits_.clear();
+    for (const Case* each : cases_) {
+      std::vector<double>& misfits =
+          misfits_.try_emplace(each->experiment.size, states_.size()).first->second;
+      for (std::size_t state = 0; state < states_.size(); ++state) {
+        const auto& [bare, few, most] = calibration_.trials.at(each).by_candidate[state / variants_];
+        const double along = (states_[state].copies - copy_counts[1]) / (copy_counts.back() - copy_counts[1]);
+        Prediction between;
+        std::ranges::transform(few.times, most.times, between.times.begin(),
+                               [along](double low, double high) { return std::lerp(low, high, along); });
+        for (const double residual : each->residuals(state % variants_ == 0 ? bare : between)) {
+          misfits[state] += loss(residual);
+        }
       }
     }
+  }
+
+  /// Records each case's likeliest candidate, and returns those that have not been simulated in this round.
+  std::vector<Trial> choose_likeliest() {
+    const std::vector<std::size_t> path = likeliest_path();
+    std::vector<Trial> inexact;
+    for (const Case* each : cases_) {
+      const std::size_t candidate =
+          path[std::distance(misfits_.begin(), misfits_.find(each->experiment.size))] / variants_;
+      calibration_.trials.at(each).likeliest = candidate;
+      if (!exact_.contains({each, candidate})) {
+        inexact.emplace_back(each, candidate);
+      }
+    }
+    return inexact;
   }
 
   static double switch_cost(const State& from, const State& to) {
@@ -142,13 +204,14 @@ class Inference {
     return paths[std::ranges::min_element(costs) - costs.begin()];
   }
 
-  const CalibrationState& calibration_;
+  CalibrationState& calibration_;
   Collective operation_;
   Cases cases_;
   /// Every case has ranks that share a node, so the rules must not apply to jobs that have none.
   bool shares_nodes_;
   std::vector<State> states_;
   std::size_t variants_;  // of each algorithm, which are neighbours in `states_`
+  std::set<Trial> exact_;
   std::map<Bytes, std::vector<double>> misfits_;
 };
 

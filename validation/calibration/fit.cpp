@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <cmath>
 
+#include "sim/process/heartbeat.hpp"
 #include "sim/process/parallel.hpp"
 #include "sim/units/percentile.hpp"
 
@@ -43,6 +44,7 @@ class Problem {
       first_rows_.push_back(first_rows_.back() + std::ssize(each->observations));
     }
     residuals_ = residuals_at(x_);
+    slopes_ = MatrixXd::Zero(residuals_.size(), x_.size());
   }
 
   /// Takes one step, and returns whether another may gain anything.
@@ -52,10 +54,10 @@ class Problem {
     // While the fit is poor everywhere, no point is an outlier.
     const double knee = std::max(usual_knee, 2 * median(sizes));
     const VectorXd weights = (1 + residuals_.array().square() / (knee * knee)).inverse();
-    const MatrixXd slopes = slopes_at();
-    information_ = slopes.transpose() * weights.asDiagonal() * slopes;
+    update_slopes();
+    information_ = slopes_.transpose() * weights.asDiagonal() * slopes_;
     MatrixXd curvature = information_;
-    VectorXd gradient = slopes.transpose() * weights.cwiseProduct(residuals_);
+    VectorXd gradient = slopes_.transpose() * weights.cwiseProduct(residuals_);
     add_expectations(curvature, gradient);
     for (Index k = 0; k < x_.size(); ++k) {
       curvature(k, k) += x_[k] <= lowest_[k] && gradient[k] > 0 ? 1e12 : 0;  // held at zero
@@ -118,23 +120,35 @@ class Problem {
     return all;
   }
 
-  MatrixXd slopes_at() const {
+  /// A large job is slow to simulate, and most parameters hardly move it. Such slopes are kept for some
+  /// steps.
+  bool keeps_slope(std::size_t index, Index k) const {
+    constexpr int fewest_ranks = 32;
+    constexpr int steps_kept = 4;
+    constexpr double slight_slope = 0.7;  // about 0.2% of a collective's time in one slope_step
+    return cases_[index]->experiment.ranks >= fewest_ranks && steps_ % steps_kept != 0 &&
+           slopes_.col(k)
+                   .segment(first_rows_[index], std::ssize(cases_[index]->observations))
+                   .cwiseAbs()
+                   .maxCoeff() < slight_slope;
+  }
+
+  void update_slopes() {
     std::vector<Model> models;
     models.reserve(parameters_.size());
     for (Index k = 0; k < x_.size(); ++k) {
       models.push_back(model_at(x_ + slope_step * VectorXd::Unit(x_.size(), k)));
     }
-    MatrixXd slopes = MatrixXd::Zero(residuals_.size(), x_.size());
     in_parallel(cases_.size() * parameters_.size(), threads_, [&](std::size_t task) {
       const std::size_t index = task / parameters_.size();
       const std::size_t k = task % parameters_.size();
-      if (parameters_[k].reaches(*cases_[index])) {
+      if (parameters_[k].reaches(*cases_[index]) && !keeps_slope(index, static_cast<Index>(k))) {
         const VectorXd own = residuals_of(index, models[k]);
-        slopes.col(static_cast<Index>(k)).segment(first_rows_[index], own.size()) =
+        slopes_.col(static_cast<Index>(k)).segment(first_rows_[index], own.size()) =
             (own - residuals_.segment(first_rows_[index], own.size())) / slope_step;
       }
     });
-    return slopes;
+    ++steps_;
   }
 
   double departure(const VectorXd& x, Index k) const {
@@ -187,6 +201,8 @@ class Problem {
   VectorXd lowest_;
   VectorXd x_;
   VectorXd residuals_;
+  MatrixXd slopes_;
+  int steps_ = 0;
   MatrixXd information_;
   double damping_ = 4;
 };
@@ -201,9 +217,11 @@ double loss(const Model& model, const Cases& cases, int threads) {
 
 Fitted fit(Model model, const std::vector<FitParameter>& parameters, const Cases& cases, int iterations,
            int threads) {
+  ProgressMeter meter(iterations, "this fit's iterations");
   Problem problem(std::move(model), parameters, cases, threads);
   for (int iteration = 0; !parameters.empty() && iteration < std::max(iterations, 1) && problem.step();
        ++iteration) {
+    meter.advance();
   }
   return problem.result();
 }

@@ -9,6 +9,16 @@
 
 namespace hopcast {
 
+/// A case's predictions under one algorithm: with no extra copies, with the fewest that are tried, and with
+/// the most.
+using CopyTrials = std::array<Prediction, 3>;
+
+/// What one round of `infer_algorithms` has found of a case.
+struct AlgorithmTrials {
+  std::vector<CopyTrials> by_candidate;
+  std::size_t likeliest = 0;
+};
+
 /// What the stages of a calibration share.
 struct CalibrationState {
   /// What the user knows, and the fit must keep.
@@ -22,6 +32,7 @@ struct CalibrationState {
   /// For each key that was fitted, the least standard error of its logarithm in any size range.
   std::map<std::string, double> uncertainties;
   std::vector<std::string> notes;
+  std::map<const Case*, AlgorithmTrials> trials;
 
   /// Makes a fitted model the current one, and records its uncertainties.
   void adopt(const Fitted& fitted, const std::vector<FitParameter>& parameters) {

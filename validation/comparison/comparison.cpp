@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "sim/process/heartbeat.hpp"
 #include "sim/process/parallel.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/percentile.hpp"
@@ -108,9 +109,14 @@ Comparison compare(const Setup& setup, std::span<const Measurement> measurements
   });
   std::vector<std::optional<std::string>> caveats(runs.size());
   effort.on_stage(fmt::format("simulating {}", counted(std::ssize(runs), "point")));
+  // The share of the work goes by the number of ranks, which is the best guess before a point has run.
+  std::size_t all_ranks = 0;
+  std::ranges::for_each(runs, [&](const auto* run) { all_ranks += run->front()->measured.ranks; });
+  ProgressMeter meter(all_ranks, "the predictions");
   in_parallel(runs.size(), effort.threads, [&](std::size_t index) {
     at_its_line(index, [&](const Measurement& m, const Scenario& scenario) {
       const Prediction prediction = predict(m, scenario, scenario.machine.model, scenario.mpi);
+      meter.advance(m.ranks);
       caveats[index] = prediction.caveat;
       for (Point* point : *runs[index]) {
         point->predicted_us = prediction.time(point->measured.statistic);

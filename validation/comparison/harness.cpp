@@ -5,7 +5,7 @@
 
 #include "protocols/collectives/collective.hpp"
 #include "protocols/runtime/world.hpp"
-#include "scenarios/results/isolation.hpp"
+#include "scenarios/results/launch.hpp"
 
 namespace hopcast {
 namespace {
@@ -49,9 +49,9 @@ class Harness {
     }
   }
 
-  Outcome run(const Machine& machine, const MpiSettings& mpi) {
+  Outcome run(const Machine& machine, const MpiSettings& mpi, const Detail& detail) {
     Outcome outcome =
-        World(machine, mpi, experiment_.ranks)
+        World(machine, mpi, experiment_.ranks, detail)
             .run([this](Communicator& comm) { return iterate(comm); }, background_, seconds(3600));
     outcome.finished = spent_;
     return outcome;
@@ -98,7 +98,9 @@ Prediction predict(const Experiment& experiment, const Scenario& scenario, const
                    const MpiSettings& mpi) {
   const Workload& workload = *scenario.work.workload;
   const auto run = [&](const Experiment& variant, Time one_way) {
-    return run_on(machine.engine, [&] { return Harness(variant, scenario, one_way).run(machine, mpi); });
+    return launch(machine, variant.ranks, workload.has_independent_ranks(), {}, [&](const Detail& detail) {
+      return Harness(variant, scenario, one_way).run(machine, mpi, detail);
+    });
   };
   // Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
   // have, so half of them start one message late.

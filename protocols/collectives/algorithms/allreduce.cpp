@@ -18,19 +18,24 @@ Task up_and_down(Communicator comm, Call call, Tree tree, Tag tag) {
   co_await send_down(comm, call, tree, false, tag);
 }
 
+/// It takes no Call, which would double its frame, since this is the algorithm for the largest machines.
+Task double_recursively(Communicator comm, Task folding, Slice out, Slice incoming) {
+  const Fold fold(comm);
+  co_await Task(std::move(folding));
+  for (int distance = 1; distance < fold.places && !fold.sits_out(); distance *= 2) {
+    const int peer = fold.rank_at(fold.place ^ distance);
+    co_await comm.sendrecv(out, peer, incoming, peer);
+    co_await combine(comm, out, incoming, peer);
+  }
+  const Request last = unfold(comm, fold, out);
+  co_await comm.wait(last);
+}
+
 }  // namespace
 
 Task recursive_doubling_allreduce(Communicator comm, Call call) {
-  const Fold fold(comm);
-  const Slice incoming = call.scratch(0, call.out.size);
-  co_await fold_in(comm, call, fold, call.out);
-  for (int distance = 1; distance < fold.places && !fold.sits_out(); distance *= 2) {
-    const int peer = fold.rank_at(fold.place ^ distance);
-    co_await comm.sendrecv(call.out, peer, incoming, peer);
-    co_await combine(comm, call.out, incoming, peer);
-  }
-  const Request last = unfold(comm, fold, call.out);
-  co_await comm.wait(last);
+  return double_recursively(comm, fold_in(comm, call, Fold(comm), call.out), call.out,
+                            call.scratch(0, call.out.size));
 }
 
 // Rabenseifner (2004).

@@ -40,15 +40,19 @@ int Fold::mirrored(int at) const {
   return mirror;
 }
 
-Task fold_in(Communicator comm, Call call, Fold fold, Slice work) {
+Task fold_in(const Communicator& comm, const Call& call, const Fold& fold, const Slice& work) {
+  return fold_in(comm, call.in, work, call.scratch(0, work.size), fold);
+}
+
+Task fold_in(Communicator comm, Slice in, Slice work, Slice incoming, Fold fold) {
   if (fold.sits_out()) {
-    co_await comm.send(call.in, fold.twin());
+    co_await comm.send(in, fold.twin());
     co_return;
   }
-  co_await comm.copy(call.in, work);
+  co_await comm.copy(in, work);
   if (fold.is_paired()) {
-    co_await comm.recv(call.scratch(0, work.size), fold.twin());
-    co_await combine(comm, work, call.scratch(0, work.size), fold.twin());
+    co_await comm.recv(incoming, fold.twin());
+    co_await combine(comm, work, incoming, fold.twin());
   }
 }
 

@@ -58,10 +58,14 @@ def path_of(file: object) -> bytes:
     return os.fsencode(file or "")
 
 
+def checked_count(name: str, count: int | None) -> int | None:
+    if count is not None and not 1 <= operator.index(count) <= 1024:
+        raise InputError(f"{name} is {count}, and must be 1 to 1024, or None for all cores")
+    return count
+
+
 def threads_of(jobs: int | None) -> int:
-    if jobs is not None and not 1 <= operator.index(jobs) <= 1024:
-        raise InputError(f"jobs is {jobs}, and must be 1 to 1024, or None for all cores")
-    return jobs or _core.available_cores()
+    return checked_count("jobs", jobs) or _core.available_cores()
 
 
 def scenarios_of(scenario: Scenario, settings: Keys | None, *outputs: File | None) -> _core.ScenarioSet:

@@ -9,8 +9,8 @@ from concurrent.futures import Executor, as_completed
 from typing import Any, NamedTuple
 
 from . import _core, collectives
-from ._arguments import (File, Keys, Row, Scenario, check_outputs, guarded, json_of, pairs_of, path_of, rows_of,
-                         scenarios_of, threads_of)
+from ._arguments import (File, Keys, Row, Scenario, check_outputs, checked_count, guarded, json_of, pairs_of, path_of,
+                         rows_of, scenarios_of, threads_of)
 from .errors import Error, FailedPoints, InputError
 
 # Enough tasks to balance a cluster, and few enough that a scheduler's millisecond for each does not count.
@@ -109,21 +109,22 @@ def _with_warning(result: _core.Output, report: File | None) -> list[Row]:
 @guarded
 def run(scenario: Scenario, *, settings: Keys | None = None, baseline: Keys | None = None,
         by: str | Iterable[str] = (), counts: bool = False, jobs: int | None = None,
-        report: File | None = None) -> list[Row]:
+        report: File | None = None, threads: int | None = None) -> list[Row]:
     """Simulates each point of a scenario, a dict or a path, and returns a row for each.
 
     `settings` overrides keys, such as {"machine.nodes": 64}. The other arguments are the flags of `hopcast run`.
     The first point that fails raises InputError or Deadlock.
     """
     options = _wanted(by, counts, report).options(jobs, baseline)
-    return rows_of(_core.run(scenarios_of(scenario, settings, report), options), report)
+    scenarios = scenarios_of(scenario, settings, report)
+    return rows_of(_core.run(scenarios, options, checked_count("threads", threads)), report)
 
 
 @guarded
 def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings: Keys | None = None,
           baseline: Keys | None = None, by: str | Iterable[str] = (), counts: bool = False, jobs: int | None = None,
           executor: Executor | None = None, shard: str | tuple[int, int] = (0, 1), journal: File | None = None,
-          resume: bool = False, report: File | None = None) -> list[Row]:
+          resume: bool = False, report: File | None = None, threads: int | None = None) -> list[Row]:
     """As `run`, but a point that fails is a row with an `error`, and a FailedPoints warning.
 
     `over` adds to the scenario's "sweep". A tuple of keys varies together, over tuples of values.
@@ -131,6 +132,8 @@ def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings
     """
     if executor is not None and jobs is not None:
         raise InputError("the executor decides how many points run at once, so leave out jobs")
+    if checked_count("threads", threads) is not None and executor is not None:
+        raise InputError("an executor's points run on one thread each, so leave out threads")
     if executor is not None and hasattr(executor, "get_executor"):  # Dask's client has futures of its own
         executor = executor.get_executor()
     scenarios = scenarios_of(scenario, settings)
@@ -147,7 +150,7 @@ def sweep(scenario: Scenario, over: Mapping[Any, Any] | None = None, *, settings
         for note in rows.notes:
             logging.getLogger("hopcast").warning(note)
         if executor is None:
-            rows.run(threads_of(jobs))
+            rows.run(threads_of(jobs), threads)
         else:
             _spread(rows, scenarios.saved(), wanted, executor, report)
     finally:

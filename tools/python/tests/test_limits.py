@@ -2,10 +2,11 @@
 
 import json
 import resource
+import subprocess
 
 import pytest
 
-from support import LOGGP, PING_PONG, collective, command, write
+from support import BIN, LOGGP, PING_PONG, collective, command, write
 
 GIB = 1 << 30
 WAN = {"latency": "1ms", "bandwidth": "1GB/s"}
@@ -26,8 +27,8 @@ def loop(steps):
 
 
 @pytest.mark.parametrize("scenario, limit", [
-    (on(nodes=4096, ranks_per_node=1025), "4194304"),
-    (on(nodes=1 << 22, rails=8), "16777216"),
+    (on(nodes=4096, ranks_per_node=4097), "16777216"),
+    (on(nodes=1 << 22, rails=16), "33554432"),
     (on(nodes=512, sites=256, wan=WAN, topology={"type": "torus", "dimensions": [100, 100, 100]}), "67108864"),
     (on(hosts="node[0-4000000],node[0-4000000]"), "4194304"),
     (PING_PONG | {"sweep": {"seed": "1:1001:1", "workload.size": "1:1000:1"}}, "1000000"),
@@ -79,3 +80,15 @@ def test_a_chain_of_extends(tmp_path):
         write(tmp_path / f"{length}.json", {"extends": f"{length - 1}.json"})
     command("run", tmp_path / "16.json")
     assert "16 files" in refusal(tmp_path, "run", "17.json")
+
+
+@pytest.mark.parametrize("scenario, words", [
+    (on(nodes=1 << 17, ranks_per_node=128), "16777216 ranks would take at least"),
+    (collective("alltoall", 4096, algorithm="linear"), f"with {2 * 4096 * 4095} pending sends and receives")])
+def test_a_run_that_would_not_fit_in_memory_is_refused_with_its_estimate(tmp_path, scenario, words):
+    write(tmp_path / "a.json", scenario)
+    ended = subprocess.run([BIN / "hopcast", "run", tmp_path / "a.json"], capture_output=True, text=True,
+                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)))
+    assert ended.returncode == 2
+    assert words in ended.stderr
+    assert "this process can have 2.0 GiB" in ended.stderr

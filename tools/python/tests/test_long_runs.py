@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 
+import hopcast
 import pytest
 
 from support import BIN, ENDLESS, PING_PONG, write
@@ -26,7 +27,7 @@ def test_it_shows_progress_and_stops_cleanly(tmp_path, verb, engine):
                           stdout=subprocess.PIPE,
                           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         os.close(theirs)
-        read_until(ours, rb"s so far; [\d.]+ \w*s simulated, [\d.]+ million events")
+        read_until(ours, rb"s so far; ([\d.]+ \w*s simulated|\d+% of the run)")
         process.send_signal(signal.SIGINT)
         read_until(ours, rb"stopped, with no result written")
         assert process.stdout.read() == b""  # it ends when no worker holds it either
@@ -45,3 +46,11 @@ def test_many_short_steps_show_progress_too(tmp_path, arguments, words):
         read_until(ours, words)
         process.terminate()
     assert process.returncode == -signal.SIGTERM
+
+
+def test_threads_change_no_row():
+    scenario = {"machine": {"preset": "infiniband-edr", "nodes": 256, "ranks_per_node": 8},
+                "workload": {"type": "collective", "operation": "allreduce", "size": "64KiB"}}
+    assert hopcast.run(scenario, threads=3) == hopcast.run(scenario, threads=1) == hopcast.sweep(scenario, threads=2)
+    with pytest.raises(hopcast.InputError, match="threads is 0"):
+        hopcast.run(scenario, threads=0)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "protocols/runtime/world.hpp"
+
+namespace hopcast {
+
+/// Estimates the size of a run from a sample of its ranks. Each runs alone, and its sends and receives
+/// complete as soon as it waits. That is sound because no built-in program depends on what it receives, or
+/// when.
+class DryRun {
+ public:
+  explicit DryRun(World& world) : world_(world) {}
+
+  /// Returns an outcome with `messages` and `most_requests`. Both are 0 if the sample itself would take long.
+  Outcome run(const Program& program, const Context& all);
+  Request start(Operation& operation);
+
+ private:
+  void finish(Operation& operation);
+
+  World& world_;
+  std::int64_t started_ = 0;
+  std::int64_t pending_ = 0;
+  std::int64_t most_pending_ = 0;
+};
+
+}  // namespace hopcast
