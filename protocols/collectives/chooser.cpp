@@ -218,7 +218,7 @@ Task perform(const Communicator& comm, Call call, const AlgorithmRequest& reques
   const Chooser::Decision& decision =
       world.chooser().choose(properties_of(comm, call), own, {comm, call}, world.is_timed(comm.member(0)));
   if (decision.algorithm->traits.is_registered) {
-    world.need_one_queue("an algorithm of your own");
+    world.need_one_thread("an algorithm of your own");
   }
   call.tuning = decision.tuning;
   return decision.algorithm->run(decision.copies > 0 ? comm.with_copies(decision.copies) : comm, call);

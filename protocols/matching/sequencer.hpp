@@ -27,28 +27,18 @@ class Sequencer {
 
   void sent(Message& message) {
     Sender& sender = senders_[message.source];
-    lock(message.source);
+    const Lock lock(lock_of(message.source));
     if (sender.newest != nullptr || sender.others) {
       chain(sender, message);
     }
     sender.newest = &message;
-    unlock(message.source);
   }
 
   /// Calls `release` on this message if its turn has come, and on those that were held behind it.
   void arrived(Message& message, const auto& release) {
     message.arrived = true;
     for (Message* turn = &message; turn != nullptr && turn->arrived && !turn->held;) {
-      lock(turn->source);
-      Message* successor = turn->successor;
-      if (successor != nullptr) {
-        successor->held = false;
-      } else if (Sender& sender = senders_[turn->source]; sender.newest == turn) {
-        sender.newest = nullptr;
-      } else {
-        take_other(sender, turn->destination);
-      }
-      unlock(turn->source);
+      Message* successor = unchain(*turn);
       release(*turn);
       turn = successor;
     }
@@ -65,15 +55,38 @@ class Sequencer {
     std::unique_ptr<IntrusiveHash<Message, destination_of>> others;
   };
 
-  void lock(RankId sender) {
-    while (!locks_.empty() && locks_[sender].test_and_set(std::memory_order_acquire)) {
-      std::this_thread::yield();
+  /// Holds a spin lock, if there is one.
+  class Lock {
+   public:
+    explicit Lock(std::atomic_flag* flag) : flag_(flag) {
+      while (flag_ != nullptr && flag_->test_and_set(std::memory_order_acquire)) {
+        std::this_thread::yield();
+      }
     }
-  }
-  void unlock(RankId sender) {
-    if (!locks_.empty()) {
-      locks_[sender].clear(std::memory_order_release);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() {
+      if (flag_ != nullptr) {
+        flag_->clear(std::memory_order_release);
+      }
     }
+
+   private:
+    std::atomic_flag* flag_;
+  };
+
+  std::atomic_flag* lock_of(RankId sender) { return locks_.empty() ? nullptr : &locks_[sender]; }
+  /// Takes a message whose turn has come out of its chain, and returns its successor or null.
+  Message* unchain(const Message& message) {
+    const Lock lock(lock_of(message.source));
+    if (message.successor != nullptr) {
+      message.successor->held = false;
+    } else if (Sender& sender = senders_[message.source]; sender.newest == &message) {
+      sender.newest = nullptr;
+    } else {
+      take_other(sender, message.destination);
+    }
+    return message.successor;
   }
   static void chain(Sender& sender, Message& message);
   static Message* take_other(Sender& sender, RankId destination);

@@ -165,7 +165,7 @@ Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
 }
 
 Task Communicator::probe(int source, Tag tag) const {
-  world_->need_one_queue("a probe");
+  world_->need_one_thread("a probe");
   Pool& pool = world_->simulator_.pool();
   const RankId peer = source == any_source ? any_source : member(source);
   Operation& operation = pool.make(Operation{{id_, in_collective_ ? peer : source, tag}, self_, {}, peer});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "protocols/runtime/point_to_point.hpp"
@@ -28,7 +29,11 @@ struct Unmatched {
 std::vector<Unmatched> unmatched(std::span<const Mailbox> mailboxes) {
   std::vector<Unmatched> all;
   for (const Mailbox& mailbox : mailboxes) {
+    const auto first = std::ssize(all);
     mailbox.posted.for_each([&](const Operation& receive) { all.push_back({.receive = &receive}); });
+    std::ranges::sort(all.begin() + first, all.end(), {}, [](const Unmatched& u) {
+      return std::tuple(u.receive->peer, u.receive->envelope.tag, u.receive->data.size);
+    });
     mailbox.unexpected.for_each([&](const Message& message) { all.push_back({.message = &message}); });
   }
   std::ranges::stable_sort(all, {}, [](const Unmatched& u) { return std::pair(!u.waits(), u.rank()); });

@@ -10,7 +10,7 @@ namespace hopcast {
 
 /// A divided run has reached a feature whose state spans nodes, and must begin again undivided. `what` names
 /// the feature.
-class NeedsOneQueue : public std::runtime_error {
+class NeedsOneThread : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -1,6 +1,8 @@
 #include "protocols/runtime/dry_run.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace hopcast {
 namespace {
@@ -32,23 +34,28 @@ Outcome DryRun::run(const Program& program, const Context& all) {
   const int stretches = std::min(others, std::clamp(others / 64, 1, 64));
   RandomStream random(world_.machine().seed, "dry run");
   double requests = 0;
-  double pending = 0;
-  for (int stretch = -1, first = 0; stretch < stretches; ++stretch) {
-    const int ranks = stretch < 0 ? 1 : others / stretches + (stretch < others % stretches ? 1 : 0);
+  std::vector<std::int64_t> pending;
+  Outcome estimate;
+  for (int stretch = 0, end = world_.ranks(); stretch <= stretches; ++stretch) {
+    const int ranks = stretch == stretches ? 1 : others / stretches + (stretch < others % stretches ? 1 : 0);
+    end -= ranks;
     const std::int64_t before = started_;
     most_pending_ = 0;
-    world_.simulator_.spawn(run_dry(program, Communicator(world_, all, first + random.below(ranks))));
+    world_.simulator_.spawn(run_dry(program, Communicator(world_, all, end + random.below(ranks))));
     world_.simulator_.run();
     if (started_ > most_dry_requests) {
       return {};
     }
     requests += static_cast<double>(started_ - before) * ranks;
-    pending += static_cast<double>(most_pending_) * ranks;
-    first += ranks;
+    pending.push_back(most_pending_);
+    if (stretch == 0) {  // frames are larger than a message, and smaller than a block of events
+      estimate.frames = Bytes(static_cast<std::int64_t>(world_.simulator_.pool().recycled(128, 1900)));
+    }
   }
-  Outcome estimate;
   estimate.messages = std::llround(requests / 2);
-  estimate.most_requests = std::llround(pending);
+  // The median, since one root must not stand for its whole stretch.
+  std::ranges::sort(pending);
+  estimate.most_requests = pending[(pending.size() - 1) / 2] * others + pending.back();
   return estimate;
 }
 

@@ -11,7 +11,8 @@ class DryRun {
  public:
   explicit DryRun(World& world) : world_(world) {}
 
-  /// Returns an outcome with `messages` and `most_requests`. Both are 0 if the sample itself would take long.
+  /// Returns an outcome with `messages`, `most_requests` and `frames`. All are 0 if the sample itself would
+  /// take long.
   Outcome run(const Program& program, const Context& all);
   Request start(Operation& operation);
 

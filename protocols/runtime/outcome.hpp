@@ -16,9 +16,9 @@ struct Detail {
   bool critical_path = false;
   std::optional<TimelineScope> timeline;
   /// Divides the run into partitions, if the machine and the library allow it. The ranks' programs must then
-  /// share no state that changes, and the run may throw NeedsOneQueue.
+  /// share no state that changes, and the run may throw NeedsOneThread.
   bool divides = false;
-  /// The run only estimates `messages` and `most_requests`; see DryRun.
+  /// The run only estimates `messages`, `most_requests` and `frames`; see DryRun.
   bool is_dry = false;
   /// Gives the number of messages in the whole run, or 0 if that is unknown. Only a long run asks, for its
   /// heartbeats.
@@ -81,6 +81,8 @@ struct Outcome {
   std::string undivided_by;
   /// After a dry run: the sum of the most sends and receives that each rank has pending at once.
   std::int64_t most_requests = 0;
+  /// After a dry run: the size of the coroutine frames that a typical rank uses.
+  Bytes frames;
 
   Time slowest() const { return std::ranges::max(finished); }
 };

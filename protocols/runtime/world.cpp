@@ -70,9 +70,9 @@ Simulator& World::divided_as_asked(const Detail& detail) {
   return simulator_;
 }
 
-void World::need_one_queue(const char* feature) const {
+void World::need_one_thread(const char* feature) const {
   if (simulator_.is_divided() || is_dry_) {
-    throw NeedsOneQueue(feature);
+    throw NeedsOneThread(feature);
   }
 }
 

@@ -48,23 +48,23 @@ class World {
   Services& services() { return services_; }
   Chooser& chooser() { return choosers_.local(); }
   HardwareMulticast& meetings() {
-    need_one_queue("hardware multicast");
+    need_one_thread("hardware multicast");
     return multicast_;
   }
   SwitchOffload& sessions() {
-    need_one_queue("an in-network collective");
+    need_one_thread("an in-network collective");
     return *switch_offload_;
   }
   Planner& planner() {
-    need_one_queue("a hybrid collective");
+    need_one_thread("a hybrid collective");
     return *planner_;
   }
   Windows& windows() {
-    need_one_queue("one-sided communication");
+    need_one_thread("one-sided communication");
     return windows_;
   }
-  /// Throws NeedsOneQueue if the run is divided.
-  void need_one_queue(const char* feature) const;
+  /// Throws NeedsOneThread if the run is divided.
+  void need_one_thread(const char* feature) const;
   /// Attaches an observer. Call it before `run`.
   void observe(DataObserver& observer) {
     services_.observer = &observer;

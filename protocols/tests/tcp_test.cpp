@@ -23,15 +23,15 @@ TEST(BackPressure, AnRdmaSenderIsAtMost256MessagesAhead) {
   const Outcome free = run_program(loggp_machine(2), stream);
   const Outcome held = run_program(loggp_machine(2), stream, {.send_buffer = mebibytes(2)});
   EXPECT_EQ(free.finished[0], 1024 * o);
-  // The arrival of message 768 frees the buffers of the last 64, of which one is posted already.
-  EXPECT_EQ(held.finished[0], o + 768 * (streaming(size) + g) - g + L + 63 * o);
+  // The acknowledgement of message 768 frees the buffers of the last 64, of which one is posted already.
+  EXPECT_EQ(held.finished[0], o + 768 * (streaming(size) + g) - g + 2 * L + 63 * o);
   EXPECT_EQ(held.finished[1], free.finished[1]);
 }
 
-TEST(BackPressure, AnEagerMessageLongerThanTheBuffersEndsWhenItArrives) {
+TEST(BackPressure, AnEagerMessageLongerThanTheBuffersEndsWhenItIsAcknowledged) {
   const MpiSettings mpi{.eager_limit = large, .send_buffer = kibibytes(64)};
   EXPECT_EQ(run_ranks({sender(large), receiver(large)}, loggp_machine(2), mpi).finished[0],
-            o + L + streaming(large));
+            o + 2 * L + streaming(large));
 }
 
 TEST(BackPressure, ASocketHoldsAWindow) {

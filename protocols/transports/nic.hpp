@@ -29,10 +29,7 @@ class NicTransport : public MessageTransport {
     return message.protocol == Protocol::eager ? services().send_buffers.take(message, arrived) : arrived;
   }
   void inject(Message& message);
-  void prefetch_send(
-      const Message& message) const {  // NOLINT(readability-convert-member-functions-to-static)
-    __builtin_prefetch(message.send);
-  }
+  void prefetch_send(const Message& message) const { __builtin_prefetch(message.send); }
   void fragments_received(Message& message) { deliver(message, {}); }
 
   EagerFragments fragments_;

@@ -55,8 +55,7 @@ class MessageTransport {
   Action completion(Message& message);
   void finish(Operation& operation) { complete(operation, services_.pool); }
   /// A join lies in the frame of the coroutine that it resumes.
-  void prefetch_waiter(
-      const Operation& operation) const {  // NOLINT(readability-convert-member-functions-to-static)
+  void prefetch_waiter(const Operation& operation) const {
     const auto join = reinterpret_cast<std::uintptr_t>(operation.join);
     for (std::uintptr_t line = 0; line < 6; ++line) {
       __builtin_prefetch(

@@ -54,8 +54,8 @@ Parameters mpi_parameters(MpiSettings& mpi, std::string& library) {
       value("wan_eager_limit", mpi.wan_eager_limit,
             "The eager limit between sites; by default there is none"),
       value("send_buffer", mpi.send_buffer,
-            "With RDMA, an eager send waits while more than this, or 256 messages, of its rank have yet to "
-            "arrive",
+            "With RDMA, an eager send waits while more than this, or 256 messages, of its rank are "
+            "unacknowledged",
             {{kibibytes(1), largest_message}}),
       choice("rendezvous", mpi.rendezvous,
              {{"read", "RTS, RDMA read, FIN"},

@@ -17,9 +17,12 @@ int fewest_divided_ranks(const Noise& noise) { return noise.jitter || noise.skew
 
 /// A smaller run fits in any memory, even with a message from every rank to every other.
 constexpr int fewest_checked_ranks = 2048;
-// Fitted to the peak memory of allreduces and all-to-alls. Deep programs take more.
-constexpr Bytes memory_for_rank{900};
-constexpr Bytes memory_for_request{150};
+constexpr Bytes least_memory_for_rank{500};
+
+/// A fit to the peak memory of allreduces and all-to-alls. Ranks do not all hold all their frames at once.
+Bytes memory_for(int ranks, const Outcome& dry) {
+  return (Bytes(100) + dry.frames * 4 / 5) * ranks + Bytes(230) * dry.most_requests;
+}
 
 /// The dry run of a simulation, made when it is first needed.
 class Estimate {
@@ -30,7 +33,9 @@ class Estimate {
     if (!outcome_) {
       try {
         outcome_ = simulation_({.is_dry = true});
-      } catch (const NeedsOneQueue&) {  // its ranks cannot run alone
+      } catch (const NeedsOneThread& feature) {
+        outcome_.emplace().undivided_by = feature.what();
+      } catch (const InputError&) {  // the real run has the last word on that
         outcome_.emplace();
       }
     }
@@ -42,14 +47,12 @@ class Estimate {
   std::optional<Outcome> outcome_;
 };
 
-void check_memory(int ranks, std::int64_t requests) {
-  const Bytes needed = memory_for_rank * ranks + memory_for_request * requests;
+void check_memory(int ranks, std::string_view how, Bytes needed) {
   if (const Bytes limit = memory_limit(); needed > limit) {
     throw InputError(
-        fmt::format("{}{} would take {} {:.1f} GiB of memory, but this process can have {:.1f} GiB",
-                    counted(ranks, "rank"),
-                    requests > 0 ? fmt::format(" with {} pending sends and receives", requests) : "",
-                    requests > 0 ? "about" : "at least", needed / gibibytes(1), limit / gibibytes(1)));
+        fmt::format("its {} would take {} {:.1f} GiB of memory, but this process can have {:.1f} GiB; use "
+                    "fewer ranks, or an algorithm with fewer messages at once",
+                    counted(ranks, "rank"), how, needed / gibibytes(1), limit / gibibytes(1)));
   }
 }
 
@@ -60,16 +63,21 @@ Outcome launch(const Machine& machine, int ranks, bool has_independent_ranks, De
   Estimate estimate(simulation);
   const bool can_run_dry = has_independent_ranks && machine.engine == EngineKind::native;
   if (machine.ranks() >= fewest_checked_ranks) {
-    check_memory(machine.ranks(), 0);  // before the dry run takes its own
-    check_memory(machine.ranks(), can_run_dry ? estimate.get().most_requests : 0);
+    check_memory(machine.ranks(), "at least",
+                 least_memory_for_rank * machine.ranks());  // before the dry run takes its own
+    if (can_run_dry) {
+      check_memory(ranks, "about", memory_for(ranks, estimate.get()));
+    }
   }
   if (can_run_dry && ranks == machine.ranks()) {
     detail.expected_messages = [&estimate] { return static_cast<double>(estimate.get().messages); };
   }
 
   std::string obstacle = has_independent_ranks ? "" : "a trace or a workload of your own";
-  if (const int fewest = fewest_divided_ranks(machine.noise); ranks < fewest && !detail.divides) {
-    obstacle = fmt::format("a job of under {} ranks", fewest);
+  if (const int fewest = fewest_divided_ranks(machine.noise); ranks < fewest) {
+    obstacle = fmt::format("its size, of under {} ranks", fewest);
+  } else if (can_run_dry) {
+    obstacle = estimate.get().undivided_by;
   }
   const auto run = [&](bool divides) {
     detail.divides = divides;
@@ -79,7 +87,7 @@ Outcome launch(const Machine& machine, int ranks, bool has_independent_ranks, De
     if (obstacle.empty()) {
       return run(true);
     }
-  } catch (const NeedsOneQueue& feature) {
+  } catch (const NeedsOneThread& feature) {
     obstacle = feature.what();
   }
   Outcome outcome = run(false);

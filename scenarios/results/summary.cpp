@@ -126,7 +126,7 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
   if (const SimulationThreads threads = ThreadsScope::threads();
       threads.is_chosen && threads.count > 1 && !outcome.undivided_by.empty()) {
     result.notes.push_back(
-        fmt::format("{} needs one thread, so the simulation ran on one", outcome.undivided_by));
+        fmt::format("the simulation ran on one thread, because of {}", outcome.undivided_by));
   }
   name_algorithms(scenario, outcome, result);
   note_ideal_switches(scenario, outcome, result);

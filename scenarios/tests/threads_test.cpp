@@ -64,7 +64,7 @@ TEST(Threads, OneTwoAndThreeGiveEveryRankAndLinkTheSameResult) {
         Outcome one;
         try {
           one = outcome_on(1, scenario, detail);
-        } catch (const NeedsOneQueue&) {
+        } catch (const NeedsOneThread&) {
           RC_DISCARD("the library has chosen hardware multicast");
         }
         RC_ASSERT(one.undivided_by.empty());
@@ -103,9 +103,9 @@ TEST(Threads, AFeatureThatNeedsOneThreadSaysSoAndGivesItsResult) {
   const ThreadsScope scope(2);
   const Result result = result_of(halo, large);
   EXPECT_EQ(time_of(result), alone);
-  EXPECT_THAT(result.notes, testing::Contains(HasSubstr("one-sided communication needs one thread")));
+  EXPECT_THAT(result.notes, testing::Contains(HasSubstr("one thread, because of one-sided communication")));
   EXPECT_THAT(result_of(R"({"type": "dissemination"})", large + Settings{{"machine.transport", "tcp"}}).notes,
-              testing::Contains(HasSubstr("TCP needs one thread")));
+              testing::Contains(HasSubstr("one thread, because of TCP")));
 }
 
 TEST(DryRun, CountsTheMessagesAndThePendingRequests) {
@@ -114,6 +114,15 @@ TEST(DryRun, CountsTheMessagesAndThePendingRequests) {
   const Outcome estimate = outcome_on(1, scenario, {.is_dry = true});
   EXPECT_EQ(estimate.messages, 300 * 299);
   EXPECT_EQ(estimate.most_requests, 2 * 300 * 299);
+}
+
+TEST(DryRun, TakesNoRootForATypicalRank) {
+  for (int root = 0; root < 256; ++root) {
+    const Scenario scenario =
+        scenario_of(fmt::format(R"({{"type": "incast", "root": {}}})", root), {{"machine.nodes", "256"}})
+            .scenario(0);
+    EXPECT_LE(outcome_on(1, scenario, {.is_dry = true}).most_requests, 2 * 256) << root;
+  }
 }
 
 }  // namespace

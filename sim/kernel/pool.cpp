@@ -80,6 +80,14 @@ std::size_t Pool::size() const {
   return store_->given - own_.unused_size;
 }
 
+std::size_t Pool::recycled(std::size_t smallest, std::size_t largest) const {
+  std::size_t bytes = 0;
+  for (std::size_t index = size_class(smallest); index <= size_class(largest); ++index) {
+    bytes += own_.free[index].length * class_size(index);
+  }
+  return bytes;
+}
+
 void* Pool::allocate_anew(std::size_t index) {
   if (store_->has_batch[index].load(std::memory_order_relaxed)) {
     const std::scoped_lock lock(store_->mutex);

@@ -64,6 +64,9 @@ class Pool {
 
   /// The most bytes that it has had in use at once, roughly.
   std::size_t size() const;
+  /// The bytes at hand for objects of `smallest` to `largest` bytes, which have been in use and are free
+  /// again.
+  std::size_t recycled(std::size_t smallest, std::size_t largest) const;
 
   /// The pool runs no destructors, so it takes only types that need none.
   template <class T>

@@ -67,15 +67,20 @@ def at_distances(ranks: int, distances: list[int]) -> Exchanges:
     return lambda rank: [((rank + distance) % ranks, (rank - distance) % ranks) for distance in distances]
 
 
+def allreduce(nodes: int) -> Json:
+    return {"machine": PLAIN | {"nodes": nodes, "topology": {"type": "fat-tree", "radix": 256}},
+            "workload": {"type": "collective", "operation": "allreduce", "algorithm": "recursive-doubling", "size": 8}}
+
+
 class Bench:
     """Each case yields lines of the table. It works in the current folder."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
 
-    def hopcast(self, scenario: Json) -> Run:
+    def hopcast(self, scenario: Json, threads: int = 1) -> Run:
         Path("a.json").write_text(json.dumps(scenario))
-        return timed(self.arguments.hopcast, "run", "a.json", "--format", "json")
+        return timed(self.arguments.hopcast, "run", "a.json", "--format", "json", "--threads", threads)
 
     def convert(self) -> Run:
         return timed(self.arguments.loggopsim / "txt2bin", "-i", "a.goal", "-o", "a.bin")
@@ -138,19 +143,24 @@ class Bench:
         return self.race(peer, {f"smpi, {name}": scenario | {"engine": name} for name in ("native", "simgrid")})
 
     def million(self) -> Iterator[str]:
-        workload = {"type": "collective", "operation": "allreduce", "algorithm": "recursive-doubling", "size": 8}
-        tree = PLAIN | {"topology": {"type": "fat-tree", "radix": 256}}
         for name, extra in ("quiet", QUIET), ("with noise", NOISE):
-            scenarios: list[Json] = [{"machine": tree | {"nodes": nodes}, "workload": workload}
-                                     for nodes in (1 << 14, 1 << 20)]
-            runs = self.in_turns(*(partial(self.hopcast, each | extra) for each in scenarios))
+            runs = self.in_turns(*(partial(self.hopcast, allreduce(nodes) | extra) for nodes in (1 << 14, 1 << 20)))
             small, large = (run.seconds / run.row()["messages"] * 1e9 for run in runs)
             yield (f"million, {name}: {runs[1].seconds:.1f} s and {runs[1].peak_bytes / 2 ** 30:.2f} GiB; "
                    f"{large:.0f} ns a message against {small:.0f} ns at 16,384 ranks, ratio {large / small:.1f}")
 
+    def threads(self) -> Iterator[str]:
+        one, two = self.in_turns(*(partial(self.hopcast, allreduce(1 << 18) | NOISE, threads) for threads in (1, 2)))
+        yield f"threads: one {one.seconds:.2f} s, two {two.seconds:.2f} s, ratio {one.seconds / two.seconds:.2f}"
+
+    def largest(self) -> Iterator[str]:
+        run = self.hopcast(allreduce(1 << 24), 2)
+        yield f"largest: {run.seconds:.0f} s on two threads, and {run.peak_bytes / 2 ** 30:.1f} GiB"
+
 
 CASES = {"dissemination": Bench.dissemination, "ring-shift": Bench.ring_shift, "alltoall": Bench.alltoall,
-         "goal": Bench.goal, "smpi": Bench.smpi, "million": Bench.million}
+         "goal": Bench.goal, "smpi": Bench.smpi, "million": Bench.million, "threads": Bench.threads,
+         "largest": Bench.largest}
 
 
 def absolute(text: str) -> Path:
@@ -159,16 +169,16 @@ def absolute(text: str) -> Path:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; by default all")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; by default all but the last")
     parser.add_argument("--loggopsim", type=absolute, help="the program or its folder, with txt2bin")
     parser.add_argument("--hopcast", type=absolute, default=HERE.parents[1] / "build/bin/hopcast")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    arguments.cases = arguments.cases or list(CASES)
+    arguments.cases = arguments.cases or list(CASES)[:-1]
     if arguments.repeats < 1 or set(arguments.cases) - set(CASES):
         parser.error(f"it takes at least one repeat, and cases among {', '.join(CASES)}")
     programs = [arguments.hopcast, *(["smpicc", "smpirun"] if "smpi" in arguments.cases else [])]
-    if set(arguments.cases) - {"smpi", "million"}:
+    if set(arguments.cases) - {"smpi", "million", "threads", "largest"}:
         if arguments.loggopsim is None:
             parser.error("these cases need --loggopsim")
         arguments.loggopsim = arguments.loggopsim if arguments.loggopsim.is_dir() else arguments.loggopsim.parent

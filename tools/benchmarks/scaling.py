@@ -87,7 +87,7 @@ CASES: dict[str, tuple[str, Callable[[int], Json]]] = {
 
 def median_run(hopcast: Path, command: str, scenario: Json, repeats: int) -> Run:
     Path("a.json").write_text(json.dumps(scenario))
-    flags = ["-j", "1"] if command == "run" else []
+    flags = ["-j", "1", "--threads", "1"] if command == "run" else []
     runs = [timed(hopcast, command, "a.json", *flags, "-o", "a.csv") for _ in range(repeats)]
     return sorted(runs, key=lambda run: run.cpu_seconds)[(repeats - 1) // 2]
 

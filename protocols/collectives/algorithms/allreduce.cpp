@@ -6,11 +6,20 @@ namespace hopcast {
 namespace {
 
 /// Hands the result to the rank that sat out.
-Request unfold(const Communicator& comm, const Fold& fold, const Slice& result) {
-  if (!fold.is_paired()) {
-    return {};
+Task unfold(const Communicator& comm, const Fold& fold, const Slice& result) {
+  Request request;
+  if (fold.is_paired()) {
+    request = fold.sits_out() ? comm.irecv(result, fold.twin()) : comm.isend(result, fold.twin());
   }
-  return fold.sits_out() ? comm.irecv(result, fold.twin()) : comm.isend(result, fold.twin());
+  co_await comm.wait(request);
+}
+
+/// A step that is no coroutine itself, so that its Call takes no room in the caller's frame.
+Task reduce_to_first(const Communicator& comm, const Call& call) {
+  return perform(comm, call.step(Collective::reduce, call.in, call.out));
+}
+Task bcast_from_first(const Communicator& comm, const Call& call) {
+  return perform(comm, call.step(Collective::bcast, {}, call.out));
 }
 
 Task up_and_down(Communicator comm, Call call, Tree tree, Tag tag) {
@@ -27,8 +36,7 @@ Task double_recursively(Communicator comm, Task folding, Slice out, Slice incomi
     co_await comm.sendrecv(out, peer, incoming, peer);
     co_await combine(comm, out, incoming, peer);
   }
-  const Request last = unfold(comm, fold, out);
-  co_await comm.wait(last);
+  co_await unfold(comm, fold, out);
 }
 
 }  // namespace
@@ -52,8 +60,7 @@ Task rabenseifner_allreduce(Communicator comm, Call call) {
                              shares.of(call.out, own ^ span, (own ^ span) + span), peer);
     }
   }
-  const Request last = unfold(comm, fold, call.out);
-  co_await comm.wait(last);
+  co_await unfold(comm, fold, call.out);
 }
 
 Task ring_allreduce(Communicator comm, Call call) {
@@ -72,8 +79,8 @@ Task linear_allreduce(Communicator comm, Call call) {
 }
 
 Task reduce_bcast_allreduce(Communicator comm, Call call) {
-  co_await perform(comm, call.step(Collective::reduce, call.in, call.out));
-  co_await perform(comm, call.step(Collective::bcast, {}, call.out));
+  co_await reduce_to_first(comm, call);
+  co_await bcast_from_first(comm, call);
 }
 
 Task double_binary_tree_allreduce(Communicator comm, Call call) {

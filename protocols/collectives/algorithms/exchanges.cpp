@@ -5,6 +5,18 @@
 namespace hopcast {
 namespace {
 
+Task copy_in(Communicator comm, Slice in, Slice work) { co_await comm.copy(in, work); }
+
+Task fold_pair(Communicator comm, Slice in, Slice work, Slice incoming, Fold fold) {
+  if (fold.sits_out()) {
+    co_await comm.send(in, fold.twin());
+    co_return;
+  }
+  co_await comm.copy(in, work);
+  co_await comm.recv(incoming, fold.twin());
+  co_await combine(comm, work, incoming, fold.twin());
+}
+
 /// Walks back around the ring from a place, through the segments of P - 1 blocks.
 class RingWalk {
  public:
@@ -41,19 +53,8 @@ int Fold::mirrored(int at) const {
 }
 
 Task fold_in(const Communicator& comm, const Call& call, const Fold& fold, const Slice& work) {
-  return fold_in(comm, call.in, work, call.scratch(0, work.size), fold);
-}
-
-Task fold_in(Communicator comm, Slice in, Slice work, Slice incoming, Fold fold) {
-  if (fold.sits_out()) {
-    co_await comm.send(in, fold.twin());
-    co_return;
-  }
-  co_await comm.copy(in, work);
-  if (fold.is_paired()) {
-    co_await comm.recv(incoming, fold.twin());
-    co_await combine(comm, work, incoming, fold.twin());
-  }
+  return fold.is_paired() ? fold_pair(comm, call.in, work, call.scratch(0, work.size), fold)
+                          : copy_in(comm, call.in, work);
 }
 
 Task halve(Communicator comm, Call call, Fold fold, Slice work, Shares shares, Order order) {

@@ -56,7 +56,6 @@ inline CoreWork combine(const Communicator& comm, const Slice& own, const Slice&
 
 /// Leaves the input in `work`, together with the twin's. A rank that sits out only sends.
 Task fold_in(const Communicator& comm, const Call& call, const Fold& fold, const Slice& work);
-Task fold_in(Communicator comm, Slice in, Slice work, Slice incoming, Fold fold);
 
 enum class Order : std::uint8_t { nearest_first, farthest_first };
 

@@ -84,7 +84,7 @@ def test_a_chain_of_extends(tmp_path):
 
 @pytest.mark.parametrize("scenario, words", [
     (on(nodes=1 << 17, ranks_per_node=128), "16777216 ranks would take at least"),
-    (collective("alltoall", 4096, algorithm="linear"), f"with {2 * 4096 * 4095} pending sends and receives")])
+    (collective("alltoall", 4096, algorithm="linear"), "4096 ranks would take about")])
 def test_a_run_that_would_not_fit_in_memory_is_refused_with_its_estimate(tmp_path, scenario, words):
     write(tmp_path / "a.json", scenario)
     ended = subprocess.run([BIN / "hopcast", "run", tmp_path / "a.json"], capture_output=True, text=True,
