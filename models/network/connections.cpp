@@ -15,7 +15,7 @@ constexpr std::int64_t steps_in_window = 16;
 Connections::Connections(Simulator& simulator, const Machine& machine, Routes& routes, Engine& engine)
     : simulator_(simulator), machine_(machine), routes_(routes), engine_(engine) {}
 
-void Connections::send(const Transfer& transfer, Action delivered) {
+[[gnu::noinline]] void Connections::send(const Transfer& transfer, Action delivered) {
   const auto [place, is_new] = connections_.try_emplace(transfer.connection());
   Connection& connection = place->second;
   if (is_new) {

@@ -15,7 +15,8 @@ RoutedEngine::RoutedEngine(Simulator& simulator, const Machine& machine, const L
       front_(observed_ ? *observed_ : *engine_),
       connections_(simulator, machine, routes, front_) {}
 
-void RoutedEngine::send(const Transfer& transfer, Action delivered) {
+// Flattened: the calls into Routes would cost a twentieth of a message's time.
+[[gnu::flatten]] void RoutedEngine::send(const Transfer& transfer, Action delivered) {
   if (transfer.size <= longest_short_flow && !transfer.is_fenced &&
       machine_.has_rdma(transfer.source, transfer.destination)) {
     front_.start_short(routes_.flow(transfer, routes_.costs(transfer)), delivered);

@@ -65,7 +65,7 @@ Time Routes::delay(std::span<const LinkId> path, LinkId first_link) const {
   return had_choice;
 }
 
-void Routes::find_across(const Transfer& transfer) {
+[[gnu::noinline]] void Routes::find_across(const Transfer& transfer) {
   const int from = machine_.site_of(transfer.source);
   const int to = machine_.site_of(transfer.destination);
   const int source = machine_.node_in_site(transfer.source);

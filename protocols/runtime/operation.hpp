@@ -65,6 +65,8 @@ enum class Protocol : std::uint8_t {
 
 /// One message, from its send until both sides are done with it.
 struct Message {
+  static constexpr bool changes_partition = true;  // see Pool
+
   Envelope envelope;
   RankId source;
   RankId destination;

@@ -36,7 +36,7 @@ PointToPoint::PointToPoint(Services& services)
     services_.progress.look(send.owner);
   }
   // Filled in place: copying a message that was just put together stalls the processor.
-  Message& message = *new (services_.pool.allocate(sizeof(Message))) Message{};
+  Message& message = *new (services_.pool.allocate<Message>()) Message{};
   message.envelope = {send.envelope.context, send.envelope.source, send.envelope.tag};
   message.source = send.owner;
   message.destination = send.peer;

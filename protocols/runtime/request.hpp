@@ -29,7 +29,7 @@ class [[nodiscard]] Request {
     std::swap(pool_, other.pool_);
     return *this;
   }
-  ~Request() {
+  [[gnu::always_inline]] ~Request() {
     if (operation_ != nullptr) {
       operation_->released = true;
       if (operation_->complete) {

@@ -11,9 +11,18 @@
 namespace hopcast {
 namespace {
 
-/// A smaller job fits in the cache, and gains less from a second thread than dividing it costs. Noise makes
-/// one queue slow, so it lowers the limit.
-int fewest_divided_ranks(const Noise& noise) { return noise.jitter || noise.skew > Time() ? 512 : 2048; }
+/// Why dividing a job would cost more than a second thread gains; empty if it would not. One queue is fast
+/// while the state fits in the cache, or while many events share their time.
+std::string why_division_loses(const Machine& machine, int ranks) {
+  const bool is_noisy = machine.noise.jitter || machine.noise.skew > Time();
+  if (const int fewest = is_noisy ? 512 : 2048; ranks < fewest) {
+    return fmt::format("its size, of under {} ranks", fewest);
+  }
+  const Site& site = machine.cluster(0);
+  const bool is_in_step = !is_noisy && machine.ranks() == machine.nodes &&
+                          (!site.fabric || site.fabric->wiring().switches() == 1);
+  return is_in_step ? "its regularity: one switch, one rank on each node, and no noise" : "";
+}
 
 /// A smaller run fits in any memory, even with a message from every rank to every other.
 constexpr int fewest_checked_ranks = 2048;
@@ -73,10 +82,9 @@ Outcome launch(const Machine& machine, int ranks, bool has_independent_ranks, De
     detail.expected_messages = [&estimate] { return static_cast<double>(estimate.get().messages); };
   }
 
-  std::string obstacle = has_independent_ranks ? "" : "a trace or a workload of your own";
-  if (const int fewest = fewest_divided_ranks(machine.noise); ranks < fewest) {
-    obstacle = fmt::format("its size, of under {} ranks", fewest);
-  } else if (can_run_dry) {
+  std::string obstacle =
+      has_independent_ranks ? why_division_loses(machine, ranks) : "a trace or a workload of your own";
+  if (obstacle.empty() && can_run_dry) {
     obstacle = estimate.get().undivided_by;
   }
   const auto run = [&](bool divides) {

@@ -11,7 +11,7 @@ using Simulation = std::function<Outcome(const Detail&)>;
 
 /// Runs a simulation in the way that suits it. If its ranks are independent (see Workload), a dry run gives
 /// its progress, and a large one is divided into partitions, or run again undivided if it then needs one
-/// queue. Throws InputError if it would not fit in memory.
+/// thread. Throws InputError if it would not fit in memory.
 Outcome launch(const Machine& machine, int ranks, bool has_independent_ranks, Detail detail,
                const Simulation& simulation);
 

@@ -89,21 +89,24 @@ TEST(Threads, OneTwoAndThreeGiveEveryRankAndLinkTheSameResult) {
 
 TEST(Threads, ADividedRunHasTheClosedFormsTime) {
   // Eleven rounds, in which no two messages meet.
-  const Settings large{{"machine.nodes", "2048"}};
-  const ThreadsScope scope(2);
-  const Result eager = result_of(R"({"type": "dissemination", "size": "1KiB"})", large);
-  EXPECT_EQ(time_of(eager), 11 * eager_time(kilobyte));
-  EXPECT_THAT(eager.notes, Not(testing::Contains(HasSubstr("one thread"))));
+  const Scenario scenario =
+      scenario_of(R"({"type": "dissemination"})", {{"machine.nodes", "2048"}, {"workload.size", "1KiB"}})
+          .scenario(0);
+  const Outcome outcome = outcome_on(2, scenario, {.divides = true});
+  EXPECT_EQ(outcome.undivided_by, "");
+  EXPECT_EQ(outcome.slowest(), 11 * eager_time(kilobyte));
 }
 
 TEST(Threads, AFeatureThatNeedsOneThreadSaysSoAndGivesItsResult) {
-  const Settings large{{"machine.nodes", "2048"}};
-  const std::string halo = R"({"type": "halo", "sync": "pscw", "size": 8})";
-  const Time alone = time_of(halo, large);
+  const Settings large{{"machine.nodes", "512"}, {"noise.skew", "1us"}};
+  const std::string fence = R"({"type": "program", "steps": [{"type": "fence"}]})";
+  const Time alone = time_of(fence, large);
   const ThreadsScope scope(2);
-  const Result result = result_of(halo, large);
+  const Result result = result_of(fence, large);
   EXPECT_EQ(time_of(result), alone);
   EXPECT_THAT(result.notes, testing::Contains(HasSubstr("one thread, because of one-sided communication")));
+  EXPECT_THAT(result_of(R"({"type": "dissemination"})", large).notes,
+              Not(testing::Contains(HasSubstr("one thread"))));
   EXPECT_THAT(result_of(R"({"type": "dissemination"})", large + Settings{{"machine.transport", "tcp"}}).notes,
               testing::Contains(HasSubstr("one thread, because of TCP")));
 }

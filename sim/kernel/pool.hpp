@@ -39,28 +39,14 @@ class Pool {
   /// Lets so many partitions use the pool at once.
   void divide(int partitions);
 
-  [[gnu::always_inline]] void* allocate(std::size_t size) {
-    const std::size_t index = size_class(size);
-    FreeList& list = arena().free[index];
-    if (list.first == nullptr) {
-      return allocate_anew(index);
-    }
-    ASAN_UNPOISON_MEMORY_REGION(list.first, class_size(index));
-    __builtin_prefetch(list.first->next);
-    --list.length;
-    return std::exchange(list.first, list.first->next);
+  [[gnu::always_inline]] void* allocate(std::size_t size) { return take(size_class(size)); }
+  /// Memory for a T, which `recycle` takes back.
+  template <class T>
+  [[gnu::always_inline]] void* allocate() {
+    return take(class_of<T>());
   }
 
-  [[gnu::always_inline]] void deallocate(void* memory, std::size_t size) {
-    const std::size_t index = size_class(size);
-    FreeList& list = arena().free[index];
-    if (list.length == batch) [[unlikely]] {
-      set_aside(index);
-    }
-    ++list.length;
-    list.first = new (memory) FreeSlot{list.first};
-    ASAN_POISON_MEMORY_REGION(memory, class_size(index));
-  }
+  [[gnu::always_inline]] void deallocate(void* memory, std::size_t size) { give(memory, size_class(size)); }
 
   /// The most bytes that it has had in use at once, roughly.
   std::size_t size() const;
@@ -72,12 +58,12 @@ class Pool {
   template <class T>
     requires std::is_trivially_destructible_v<T>
   [[gnu::always_inline]] T& make(const T& value) {
-    return *new (allocate(sizeof(T))) T(value);
+    return *new (allocate<T>()) T(value);
   }
 
   template <class T>
   [[gnu::always_inline]] void recycle(T& object) {
-    deallocate(&object, sizeof(T));
+    give(&object, class_of<T>());
   }
 
   /// Copies `items` into memory that lasts as long as the pool.
@@ -108,7 +94,17 @@ class Pool {
                                  : small_classes + 64 - __builtin_clzll((size - 1) / largest_small);
   }
   static constexpr std::size_t class_size(std::size_t index) {
+    if (index == 0) {
+      return cache_line;
+    }
     return index <= small_classes ? index * alignment : largest_small << (index - small_classes);
+  }
+
+  /// Class 0 is for objects that declare that they are freed in another partition. Mixed with the rest, they
+  /// would soon scatter every partition's objects over all pages.
+  template <class T>
+  static constexpr std::size_t class_of() {
+    return requires { requires T::changes_partition && sizeof(T) <= cache_line; } ? 0 : size_class(sizeof(T));
   }
 
   struct alignas(cache_line) Arena {
@@ -118,6 +114,25 @@ class Pool {
   };
 
   [[gnu::always_inline]] Arena& arena() { return arenas_ == nullptr ? own_ : arenas_[current_partition]; }
+  [[gnu::always_inline]] void* take(std::size_t index) {
+    FreeList& list = arena().free[index];
+    if (list.first == nullptr) {
+      return allocate_anew(index);
+    }
+    ASAN_UNPOISON_MEMORY_REGION(list.first, class_size(index));
+    __builtin_prefetch(list.first->next);
+    --list.length;
+    return std::exchange(list.first, list.first->next);
+  }
+  [[gnu::always_inline]] void give(void* memory, std::size_t index) {
+    FreeList& list = arena().free[index];
+    if (list.length == batch) [[unlikely]] {
+      set_aside(index);
+    }
+    ++list.length;
+    list.first = new (memory) FreeSlot{list.first};
+    ASAN_POISON_MEMORY_REGION(memory, class_size(index));
+  }
   void* allocate_anew(std::size_t index);
   void set_aside(std::size_t index);
   void* carve(std::size_t size);
