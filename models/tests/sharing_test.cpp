@@ -166,6 +166,7 @@ TEST(Sharing, AStreamToTwoPeersInTurnGetsOneShareAtEach) {
   Machine machine = loggp_machine(11);
   machine.loggp.ranges[0].gap = Time();
   std::vector<Transfer> transfers;
+  transfers.reserve(8 * 2048 + 1);
   for (int message = 0; message < 8 * 2048; ++message) {
     transfers.push_back({3 + message % 8, message / 8 % 2, kibibytes(8)});
   }

@@ -50,7 +50,8 @@ class ChunkList {
     std::size_t bytes;
 
     Item* items() { return reinterpret_cast<Item*>(this + 1); }
-    Item* limit() { return items() + (bytes - sizeof(Chunk)) / sizeof(Item); }
+    std::size_t capacity() const { return (bytes - sizeof(Chunk)) / sizeof(Item); }
+    Item* limit() { return items() + capacity(); }
   };
 
   [[gnu::noinline]] void grow(Pool& pool) {

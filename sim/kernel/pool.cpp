@@ -92,12 +92,10 @@ void* Pool::allocate_anew(std::size_t index) {
   if (store_->has_batch[index].load(std::memory_order_relaxed)) {
     const std::scoped_lock lock(store_->mutex);
     if (std::vector<FreeSlot*>& batches = store_->batches[index]; !batches.empty()) {
-      FreeSlot* slot = batches.back();
+      arena().free[index] = {batches.back(), batch};
       batches.pop_back();
       store_->has_batch[index].store(!batches.empty(), std::memory_order_relaxed);
-      ASAN_UNPOISON_MEMORY_REGION(slot, class_size(index));
-      arena().free[index] = {slot->next, batch - 1};
-      return slot;
+      return take(index);
     }
   }
   return carve(class_size(index));

@@ -7,12 +7,13 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <utility>
 
 namespace hopcast {
 
 Bytes memory_limit() {
   std::int64_t limit = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  if (rlimit own{}; getrlimit(RLIMIT_AS, &own) == 0 && own.rlim_cur < static_cast<rlim_t>(limit)) {
+  if (rlimit own{}; getrlimit(RLIMIT_AS, &own) == 0 && std::cmp_less(own.rlim_cur, limit)) {
     limit = static_cast<std::int64_t>(own.rlim_cur);
   }
   std::ifstream groups("/proc/self/cgroup");

@@ -60,6 +60,7 @@ class Campaign {
     for (int passed = 0; passed == 0; MPI_Test(&barrier, &passed, MPI_STATUS_IGNORE)) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Ibarrier
     MPI_Wait(&barrier, MPI_STATUS_IGNORE);
   }
 

@@ -26,6 +26,7 @@ void Benchmarks::two_jobs(const Team& team, std::size_t streamed_size) {
     // This is also the barrier that follows each round of a simulated background job.
     MPI_Allreduce(MPI_IN_PLACE, &stops, 1, MPI_INT, MPI_MIN, job.comm);
   }
+  // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Ibarrier
   MPI_Wait(&ended, MPI_STATUS_IGNORE);
 }
 
