@@ -1,8 +1,11 @@
 #include "models/engines/fair_shares.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <memory>
+
+#include "sim/kernel/random.hpp"
 
 namespace hopcast {
 namespace {
@@ -12,26 +15,44 @@ constexpr double most_tolerance = 1.0 / 16;
 
 /// One flow more or less changes the rate of n flows by 1/n, so a crowded link books only every so many.
 /// Rates that still move after many visits may be circling a tie, which a growing tolerance ends.
-double tolerance_for(std::size_t flows, int visits) {
-  const double usual = std::clamp(static_cast<double>(flows) / 2048, least_tolerance, most_tolerance);
+double tolerance_for(int flows, int visits) {
+  const double usual = std::clamp(flows / 2048.0, least_tolerance, most_tolerance);
   return visits < 32 ? usual : std::ldexp(usual, (visits - 24) / 8);
 }
 
 }  // namespace
 
-/// One flow. Its crossings follow it in memory.
+/// One flow.
 struct FairShares::Share {
   Action served;
+  FlowClass* flows;
+  /// The reading of its class's clock at which it ends.
+  double end;
   double backlog;
-  /// The rate that its links other than the bottleneck count on.
-  double booked;
+  Share* next = nullptr;
+};
+
+/// The flows of one size and route. Its crossings follow it in memory.
+struct FairShares::FlowClass {
+  std::uint64_t key;
+  double amount;
   int hops;
-  int bottleneck;
+  int bottleneck = 0;
+  Fifo<Share> shares;
+  int size = 0;
+  /// The rate of each flow that its links other than the bottleneck count on.
+  double booked = std::numeric_limits<double>::max();
+  /// Its clock counts the units that each flow is served, and read 0 at this virtual time of its bottleneck.
+  double origin = 0;
+  /// The sum over its flows of the reading at which their backlog ends.
+  double backlog_ends = 0;
+  FlowClass* next = nullptr;
 
   std::span<Crossing> route() {
     return {reinterpret_cast<Crossing*>(this + 1), static_cast<std::size_t>(hops)};
   }
-  const Crossing& narrowest() const { return reinterpret_cast<const Crossing*>(this + 1)[bottleneck]; }
+  Crossing& narrowest() { return route()[bottleneck]; }
+  double first_end() const { return origin + (shares.empty() ? amount : shares.first()->end); }
 };
 
 FairShares::LinkState& FairShares::state_of(LinkId link) {
@@ -63,8 +84,7 @@ double FairShares::work_of(const LinkState& link) const {
 /// Each sender but one adds to the pile as fast as the link drains it, until none has more to send.
 double FairShares::piled_at(const LinkState& link) const {
   const auto elapsed = static_cast<double>((simulator_.now() - link.clock_read_at).count());
-  return std::min(work_of(link),
-                  link.piled + elapsed * std::max(static_cast<double>(link.own.size()) - 1, 1.0));
+  return std::min(work_of(link), link.piled + elapsed * std::max(link.own_flows - 1, 1));
 }
 
 void FairShares::advance(LinkState& link) const {
@@ -74,47 +94,56 @@ void FairShares::advance(LinkState& link) const {
   link.clock_read_at = simulator_.now();
 }
 
-void FairShares::join_own(Crossing& crossing, double left) {
+/// `served` is the reading of the class's clock.
+void FairShares::join_own(Crossing& crossing, double served) {
   LinkState& link = *crossing.link;
-  Share& share = *crossing.share;
+  FlowClass& flows = *crossing.flows;
   advance(link);
-  link.own.push(crossing, link.virtual_time + left);
-  link.own_cost += crossing.cost;
-  link.own_work += crossing.cost * (link.virtual_time + left + share.backlog);
-  share.bottleneck = static_cast<int>(&crossing - share.route().data());
+  flows.origin = link.virtual_time - served;
+  flows.bottleneck = static_cast<int>(&crossing - flows.route().data());
+  link.own.push(crossing, flows.first_end());
+  link.own_flows += flows.size;
+  link.own_cost += crossing.cost * flows.size;
+  link.own_work += crossing.cost * (flows.origin * flows.size + flows.backlog_ends);
 }
 
-/// Returns the units that the flow has left.
+/// Returns the reading of the class's clock.
 double FairShares::leave_own(Crossing& crossing) {
   LinkState& link = *crossing.link;
+  const FlowClass& flows = *crossing.flows;
   advance(link);
-  const double end = link.own.key_of(crossing);
   link.own.remove(crossing);
+  link.own_flows -= flows.size;
   // Starting from 0 again sheds the errors of rounding.
-  link.own_cost = link.own.empty() ? 0 : link.own_cost - crossing.cost;
-  link.own_work = link.own.empty() ? 0 : link.own_work - crossing.cost * (end + crossing.share->backlog);
+  link.own_cost = link.own.empty() ? 0 : link.own_cost - crossing.cost * flows.size;
+  link.own_work =
+      link.own.empty() ? 0 : link.own_work - crossing.cost * (flows.origin * flows.size + flows.backlog_ends);
   unsettle(link);
-  return std::max(end - link.virtual_time, 0.0);
+  return link.virtual_time - flows.origin;
 }
 
 void FairShares::join_others(Crossing& crossing) {
   LinkState& link = *crossing.link;
-  link.others.push(crossing, -crossing.share->booked);
-  link.others_cost += crossing.cost;
-  link.others_load += crossing.cost * crossing.share->booked;
+  const FlowClass& flows = *crossing.flows;
+  link.others.push(crossing, -flows.booked);
+  link.other_flows += flows.size;
+  link.others_cost += crossing.cost * flows.size;
+  link.others_load += crossing.cost * flows.size * flows.booked;
 }
 
 void FairShares::leave_others(Crossing& crossing) {
   LinkState& link = *crossing.link;
+  const FlowClass& flows = *crossing.flows;
   link.others.remove(crossing);
-  link.others_cost = link.others.empty() ? 0 : link.others_cost - crossing.cost;
-  link.others_load = link.others.empty() ? 0 : link.others_load - crossing.cost * crossing.share->booked;
+  link.other_flows -= flows.size;
+  link.others_cost = link.others.empty() ? 0 : link.others_cost - crossing.cost * flows.size;
+  link.others_load = link.others.empty() ? 0 : link.others_load - crossing.cost * flows.size * flows.booked;
 }
 
-void FairShares::book(Share& share, double rate) {
-  const double change = rate - std::exchange(share.booked, rate);
-  for (Crossing& crossing : share.route()) {
-    if (&crossing != &share.narrowest()) {
+void FairShares::book(FlowClass& flows, double rate) {
+  const double change = (rate - std::exchange(flows.booked, rate)) * flows.size;
+  for (Crossing& crossing : flows.route()) {
+    if (&crossing != &flows.narrowest()) {
       crossing.link->others_load += crossing.cost * change;
       crossing.link->others.update(crossing, -rate);
       unsettle_if_full(*crossing.link);
@@ -122,37 +151,97 @@ void FairShares::book(Share& share, double rate) {
   }
 }
 
-const FairShares::Share& FairShares::start(std::span<const Demand> route, double amount, double backlog,
-                                           Action served) {
-  Share& share = *new (simulator_.pool().allocate(sizeof(Share) + route.size() * sizeof(Crossing))) Share{
-      served, backlog, std::numeric_limits<double>::max(), static_cast<int>(route.size()), 0};
-  // A first guess at its bottleneck, which `settle` corrects. Among equals it is the nearest to the sender.
-  for (int hop = 0; hop < share.hops; ++hop) {
-    const auto [id, cost] = route[hop];
-    LinkState& link = state_of(id);
-    std::construct_at(&share.route()[hop], Crossing{&link, &share, cost});
+std::uint64_t FairShares::key_of(const FlowClass& flows) { return flows.key; }
+
+FairShares::FlowClass& FairShares::class_of(std::span<const Demand> route, double amount) {
+  auto key = std::bit_cast<std::uint64_t>(amount);
+  for (const Demand& demand : route) {
+    key = key * 0x100000001b3 + demand.link;
+  }
+  key = mix_bits(key);
+  const auto is_same = [&](FlowClass& flows) {
+    return flows.key == key && flows.amount == amount &&
+           std::ranges::equal(flows.route(), route, [](const Crossing& crossing, const Demand& demand) {
+             return crossing.link->id == demand.link && crossing.cost == demand.cost;
+           });
+  };
+  if (FlowClass* known = classes_.find(key, is_same)) {
+    return *known;
+  }
+  FlowClass& flows = *new (simulator_.pool().allocate(sizeof(FlowClass) + route.size() * sizeof(Crossing)))
+                         FlowClass{key, amount, static_cast<int>(route.size())};
+  for (Crossing* crossing = flows.route().data(); const Demand& demand : route) {
+    std::construct_at(crossing++, Crossing{&state_of(demand.link), &flows, demand.cost});
+  }
+  classes_.add(flows);
+  place(flows);
+  return flows;
+}
+
+/// Guesses a new class's bottleneck, which `settle` corrects. Among equals it is the nearest to the sender.
+void FairShares::place(FlowClass& flows) {
+  for (int hop = 0; hop < flows.hops; ++hop) {
+    const LinkState& link = *flows.route()[hop].link;
+    const double cost = flows.route()[hop].cost;
     const double offer = std::max((1 - link.others_load) / (link.own_cost + cost),
                                   1 / (link.own_cost + link.others_cost + cost));
-    if (offer < share.booked * (1 - 1e-12)) {
-      share.booked = offer;
-      share.bottleneck = hop;
+    if (offer < flows.booked * (1 - 1e-12)) {
+      flows.booked = offer;
+      flows.bottleneck = hop;
     }
   }
-  Crossing& narrowest = share.route()[share.bottleneck];
-  LinkState& link = *narrowest.link;
+  LinkState& link = *flows.narrowest().link;
   if (link.own.empty()) {
-    link.booked = share.booked;
-  } else if (std::abs(share.booked / link.booked - 1) > tolerance_for(link.own.size(), 0)) {
+    link.booked = flows.booked;
+  } else if (std::abs(flows.booked / link.booked - 1) > tolerance_for(link.own_flows, 0)) {
     link.booked = std::numeric_limits<double>::min();  // so that it books all its flows anew
   }
-  join_own(narrowest, amount);
-  unsettle(link);
-  for (Crossing& crossing : share.route()) {
+  for (Crossing& crossing : flows.route()) {
+    &crossing == &flows.narrowest() ? join_own(crossing, 0) : join_others(crossing);
+  }
+}
+
+void FairShares::dissolve(FlowClass& flows) {
+  for (Crossing& crossing : flows.route()) {
+    if (&crossing == &flows.narrowest()) {
+      leave_own(crossing);
+    } else {
+      leave_others(crossing);
+      release_if_idle(*crossing.link);
+    }
+  }
+  dissolved_.push_back(classes_.take(flows.key, [&](const FlowClass& each) { return &each == &flows; }));
+}
+
+/// Adds a flow to the sums of its class and its links, or with a `change` of -1 takes it out.
+void FairShares::count(const Share& share, int change) {
+  FlowClass& flows = *share.flows;
+  flows.size += change;
+  flows.backlog_ends += change * (share.end + share.backlog);
+  const Crossing& narrowest = flows.narrowest();
+  narrowest.link->own_flows += change;
+  narrowest.link->own_cost += change * narrowest.cost;
+  narrowest.link->own_work += change * narrowest.cost * (flows.origin + share.end + share.backlog);
+  unsettle(*narrowest.link);
+  for (const Crossing& crossing : flows.route()) {
     if (&crossing != &narrowest) {
-      join_others(crossing);
+      crossing.link->other_flows += change;
+      crossing.link->others_cost += change * crossing.cost;
+      crossing.link->others_load += change * crossing.cost * flows.booked;
       unsettle_if_full(*crossing.link);
     }
   }
+}
+
+const FairShares::Share& FairShares::start(std::span<const Demand> route, double amount, double backlog,
+                                           Action served) {
+  FlowClass& flows = class_of(route, amount);
+  LinkState& link = *flows.narrowest().link;
+  advance(link);
+  Share& share =
+      simulator_.pool().make(Share{served, &flows, link.virtual_time - flows.origin + amount, backlog});
+  flows.shares.push(share);
+  count(share, 1);
   return share;
 }
 
@@ -188,7 +277,7 @@ void FairShares::settle() {
 /// Becomes the bottleneck of each flow that is faster than its own would be, and books their new rate.
 void FairShares::rebalance(LinkState& link) {
   advance(link);
-  const double tolerance = tolerance_for(link.own.size() + link.others.size(), link.visits++);
+  const double tolerance = tolerance_for(link.own_flows + link.other_flows, link.visits++);
   const auto is_outrun = [&] {
     return link.own.empty()
                ? link.others_load > 1 + least_tolerance
@@ -197,12 +286,11 @@ void FairShares::rebalance(LinkState& link) {
   moved_.clear();
   while (!link.others.empty() && is_outrun()) {
     Crossing& fastest = *link.others.top().item;
-    Share& share = *moved_.emplace_back(fastest.share);
-    Crossing& former = share.route()[share.bottleneck];
-    const double left = leave_own(former);
+    Crossing& former = moved_.emplace_back(fastest.flows)->narrowest();
+    const double served = leave_own(former);
     join_others(former);
     leave_others(fastest);
-    join_own(fastest, left);
+    join_own(fastest, served);
   }
   link.is_unsettled = false;
   if (link.own.empty()) {
@@ -210,13 +298,13 @@ void FairShares::rebalance(LinkState& link) {
   }
   link.rate = (1 - link.others_load) / link.own_cost;
   if (moved_.size() == link.own.size() ||
-      std::abs(link.rate - link.booked) > link.booked * tolerance_for(link.own.size(), link.visits)) {
+      std::abs(link.rate - link.booked) > link.booked * tolerance_for(link.own_flows, link.visits)) {
     link.booked = link.rate;
     for (const auto& entry : link.own.entries()) {
-      book(*entry.item->share, link.rate);
+      book(*entry.item->flows, link.rate);
     }
   } else {
-    std::ranges::for_each(moved_, [&](Share* share) { book(*share, link.rate); });
+    std::ranges::for_each(moved_, [&](FlowClass* flows) { book(*flows, link.rate); });
   }
 }
 
@@ -239,25 +327,24 @@ void FairShares::ring(LinkState& link) {
     return;
   }
   link.alarm = Time::max();
+  advance(link);
   // Within half a picosecond, or within the precision of the clock.
-  const double reached = virtual_time_of(link) * (1 + 1e-15) + link.rate / 2;
-  ended_.clear();
+  const double reached = link.virtual_time * (1 + 1e-15) + link.rate / 2;
   while (!link.own.empty() && link.own.top().key <= reached) {
-    Crossing& narrowest = *link.own.top().item;
-    leave_own(narrowest);
-    for (Crossing& crossing : ended_.emplace_back(narrowest.share)->route()) {
-      if (&crossing != &narrowest) {
-        leave_others(crossing);
-        unsettle_if_full(*crossing.link);
-        release_if_idle(*crossing.link);
-      }
-    }
+    FlowClass& flows = *link.own.top().item->flows;
+    count(*ended_.emplace_back(&flows.shares.pop()), -1);
+    flows.shares.empty() ? dissolve(flows) : link.own.update(flows.narrowest(), flows.first_end());
   }
   unsettle(link);
   for (Share* share : ended_) {
     share->served();
-    simulator_.pool().deallocate(share, sizeof(Share) + share->route().size_bytes());
+    simulator_.pool().recycle(*share);
   }
+  for (FlowClass* flows : dissolved_) {
+    simulator_.pool().deallocate(flows, sizeof(FlowClass) + flows->route().size_bytes());
+  }
+  ended_.clear();
+  dissolved_.clear();
 }
 
 void FairShares::interrupt(LinkId link, Time duration) {
@@ -267,11 +354,10 @@ void FairShares::interrupt(LinkId link, Time duration) {
 }
 
 double FairShares::left(const Share& share) const {
-  const LinkState& link = *share.narrowest().link;
-  return std::max(link.own.key_of(share.narrowest()) - virtual_time_of(link), 0.0);
+  return std::max(share.flows->origin + share.end - virtual_time_of(*share.flows->narrowest().link), 0.0);
 }
 
-LinkId FairShares::bottleneck(const Share& share) { return share.narrowest().link->id; }
+LinkId FairShares::bottleneck(const Share& share) { return share.flows->narrowest().link->id; }
 
 FairShares::Contention FairShares::contention(LinkId link) const {
   const auto is_full = [](const LinkState& state) {
@@ -281,13 +367,13 @@ FairShares::Contention FairShares::contention(LinkId link) const {
   if (state == nullptr || !is_full(*state)) {
     return {};
   }
-  Contention found{state->own.size() + state->others.size()};
+  Contention found{static_cast<std::size_t>(state->own_flows + state->other_flows)};
   found.work = Time::rounded(work_of(*state));
   if (state->own.empty()) {
     return found;
   }
   // Data piles up only if the links before could bring more. One flow stands for all in that.
-  Share& sample = *state->own.top().item->share;
+  FlowClass& sample = *state->own.top().item->flows;
   if (std::ranges::none_of(sample.route().first(sample.bottleneck),
                            [&](const Crossing& before) { return is_full(*before.link); })) {
     found.queue = Time::rounded(piled_at(*state));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/kernel/indexed_heap.hpp"
+#include "sim/kernel/intrusive_hash.hpp"
 #include "sim/kernel/simulator.hpp"
 #include "topologies/shapes/wiring.hpp"
 
@@ -17,6 +18,9 @@ namespace hopcast {
 /// virtual clock, so a new rate costs it nothing for each flow. It books that rate on their other links only
 /// when it has drifted past a tolerance, which keeps a change local. The tolerance is 1/256, and grows to
 /// 1/16 on a link with many flows.
+///
+/// Flows of one size over the same links always have the same rate, and end in the order of their starts.
+/// They are handled as one class, so the many ranks of two nodes cost no more than one pair.
 class FairShares {
  public:
   /// A link that a flow crosses, and the picoseconds that a unit of the flow occupies it. That is above 0.
@@ -52,18 +56,21 @@ class FairShares {
 
  private:
   struct LinkState;
+  struct FlowClass;
   struct Crossing {
     LinkState* link;
-    Share* share;
+    FlowClass* flows;
     double cost;
     std::uint32_t place = 0;
   };
   struct LinkState {
     LinkId id = 0;
-    /// The flows whose bottleneck it is, by the virtual time at which they end.
+    /// The classes whose bottleneck it is, by the virtual time at which their first flows end.
     IndexedHeap<Crossing> own;
-    /// The other flows, the fastest first.
+    /// The other classes, the fastest first.
     IndexedHeap<Crossing> others;
+    int own_flows = 0;
+    int other_flows = 0;
     double own_cost = 0;
     double others_cost = 0;
     /// The share of its time that the others' booked rates take.
@@ -88,11 +95,17 @@ class FairShares {
   double piled_at(const LinkState& link) const;
   void advance(LinkState& link) const;
 
-  void join_own(Crossing& crossing, double left);
+  static std::uint64_t key_of(const FlowClass& flows);
+  FlowClass& class_of(std::span<const Demand> route, double amount);
+  void place(FlowClass& flows);
+  void dissolve(FlowClass& flows);
+  void count(const Share& share, int change);
+
+  void join_own(Crossing& crossing, double served);
   double leave_own(Crossing& crossing);
   static void join_others(Crossing& crossing);
   static void leave_others(Crossing& crossing);
-  void book(Share& share, double rate);
+  void book(FlowClass& flows, double rate);
 
   void unsettle(LinkState& link);
   void unsettle_if_full(LinkState& link);
@@ -107,7 +120,9 @@ class FairShares {
   std::deque<LinkState> storage_;
   std::vector<LinkState*> spare_;
   std::vector<LinkState*> unsettled_;
-  std::vector<Share*> moved_;
+  IntrusiveHash<FlowClass, key_of> classes_;
+  std::vector<FlowClass*> moved_;
+  std::vector<FlowClass*> dissolved_;
   std::vector<Share*> ended_;
 };
 

@@ -18,7 +18,6 @@ class IndexedHeap {
   bool empty() const { return entries_.empty(); }
   std::size_t size() const { return entries_.size(); }
   const Entry& top() const { return entries_.front(); }
-  double key_of(const Item& item) const { return entries_[item.place].key; }
   /// All entries, in no useful order.
   const std::vector<Entry>& entries() const { return entries_; }
 

@@ -24,6 +24,15 @@ class IntrusiveHash {
     ++size_;
   }
 
+  /// The oldest item with the key for which `is_wanted` holds, or null.
+  Item* find(std::uint64_t key, const auto& is_wanted) {
+    Item* item = empty() ? nullptr : bucket(key).first();
+    while (item != nullptr && !is_wanted(*item)) {
+      item = item->next;
+    }
+    return item;
+  }
+
   /// Removes and returns the oldest item with the key for which `is_wanted` holds, or null.
   Item* take(std::uint64_t key, const auto& is_wanted) {
     if (empty()) {

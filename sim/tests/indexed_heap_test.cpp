@@ -28,7 +28,7 @@ TEST(IndexedHeap, KeepsTheLeastKeyOnTopThroughAnyChanges) {
       }
       RC_ASSERT(heap.size() == keys.size() && keys.at(heap.top().item) == heap.top().key);
       for (const auto& [each, own] : keys) {
-        RC_ASSERT(heap.key_of(*each) == own && own >= heap.top().key);
+        RC_ASSERT(heap.entries()[each->place].key == own && own >= heap.top().key);
       }
     }
   });
