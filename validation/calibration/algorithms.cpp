@@ -1,12 +1,13 @@
 // Which algorithm ran at each size is a hidden state, and the likeliest sequence of states is found as in
 // Viterbi (1967). Leaving the library's choice costs a little at each size, and each switch costs more.
 //
-// The first round simulates every algorithm. A later one simulates the likeliest, and assumes that the new
-// costs have changed the others by the same factor. It then simulates whichever the sequence takes, until all
-// of those are exact.
+// The first round simulates every algorithm at every third size, and interpolates between those. A later one
+// simulates the likeliest, and assumes that the new costs have changed the others by the same factor. Each
+// then simulates whichever the sequence takes, until all of those are exact.
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 #include <set>
 
@@ -25,6 +26,7 @@ constexpr double algorithm_switch_cost = 5;
 constexpr double copy_switch_cost = 1.5;
 /// A named library keeps its own choices unless others remove this share of the misfit.
 constexpr double convincing_share = 0.5;
+constexpr std::size_t survey_stride = 3;
 
 struct State {
   /// The algorithm; null for the library's own choice.
@@ -32,6 +34,13 @@ struct State {
   std::optional<int> radix;
   double copies;
 };
+
+Prediction blend(const Prediction& low, const Prediction& high, double along) {
+  Prediction between;
+  std::ranges::transform(low.times, high.times, between.times.begin(),
+                         [along](double from, double to) { return std::lerp(from, to, along); });
+  return between;
+}
 
 class Inference {
  public:
@@ -58,20 +67,9 @@ class Inference {
     }
     variants_ = states_.size() / candidates.size();
 
-    std::vector<Trial> wanted;
-    for (const Case* each : cases_) {
-      const auto [known, is_new] =
-          calibration.trials.try_emplace(each, std::vector<CopyTrials>(candidates.size()));
-      for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
-        if (is_new || candidate == known->second.likeliest) {
-          wanted.emplace_back(each, candidate);
-        }
-      }
-    }
-    for (bool scales = wanted.size() == cases_.size(); !wanted.empty(); scales = false) {
-      run(wanted, scales);
-      add_up_misfits();
-      wanted = choose_likeliest();
+    calibration.trials.contains(cases_.front()) ? rescale() : survey(candidates.size());
+    for (std::vector<Trial> wanted = choose_likeliest(); !wanted.empty(); wanted = choose_likeliest()) {
+      run(wanted, false);
     }
   }
 
@@ -119,6 +117,57 @@ class Inference {
             stages ? simulate(each, states_[first + variants_ - 1]) : bare};
   }
 
+  void survey(std::size_t candidates) {
+    std::map<Experiment, std::map<Bytes, const Case*>> series;
+    for (const Case* each : cases_) {
+      calibration_.trials[each].by_candidate.resize(candidates);
+      series[each->experiment.series()][each->experiment.size] = each;
+    }
+    std::vector<Trial> wanted;
+    std::vector<std::array<const Case*, 3>> skipped;  // each between its two neighbours
+    for (const auto& [curve, by_size] : series) {
+      Cases sorted;
+      std::ranges::transform(by_size, std::back_inserter(sorted),
+                             [](const auto& each) { return each.second; });
+      for (std::size_t place = 0; place < sorted.size(); ++place) {
+        const std::size_t below = place / survey_stride * survey_stride;
+        const std::size_t above = std::min(below + survey_stride, sorted.size() - 1);
+        if (place != below && place != above) {
+          skipped.push_back({sorted[below], sorted[place], sorted[above]});
+          continue;
+        }
+        for (std::size_t candidate = 0; candidate < candidates; ++candidate) {
+          wanted.emplace_back(sorted[place], candidate);
+        }
+      }
+    }
+    run(wanted, false);
+    for (const auto& [below, between, above] : skipped) {
+      interpolate(*below, *between, *above);
+    }
+  }
+
+  /// A time is about linear in the size.
+  void interpolate(const Case& below, const Case& between, const Case& above) {
+    const double along =
+        (between.experiment.size - below.experiment.size) / (above.experiment.size - below.experiment.size);
+    std::vector<CopyTrials>& guesses = calibration_.trials.at(&between).by_candidate;
+    for (std::size_t candidate = 0; candidate < guesses.size(); ++candidate) {
+      std::ranges::transform(
+          calibration_.trials.at(&below).by_candidate[candidate],
+          calibration_.trials.at(&above).by_candidate[candidate], guesses[candidate].begin(),
+          [along](const Prediction& low, const Prediction& high) { return blend(low, high, along); });
+    }
+  }
+
+  void rescale() {
+    std::vector<Trial> likeliest;
+    std::ranges::transform(cases_, std::back_inserter(likeliest), [this](const Case* each) {
+      return Trial(each, calibration_.trials.at(each).likeliest);
+    });
+    run(likeliest, true);
+  }
+
   /// If it `scales`, there is one trial for each case, and the case's other candidates change as that one
   /// has.
   void run(const std::vector<Trial>& wanted, bool scales) {
@@ -149,10 +198,8 @@ class Inference {
       for (std::size_t state = 0; state < states_.size(); ++state) {
         const auto& [bare, few, most] = calibration_.trials.at(each).by_candidate[state / variants_];
         const double along = (states_[state].copies - copy_counts[1]) / (copy_counts.back() - copy_counts[1]);
-        Prediction between;
-        std::ranges::transform(few.times, most.times, between.times.begin(),
-                               [along](double low, double high) { return std::lerp(low, high, along); });
-        for (const double residual : each->residuals(state % variants_ == 0 ? bare : between)) {
+        for (const double residual :
+             each->residuals(state % variants_ == 0 ? bare : blend(few, most, along))) {
           misfits[state] += loss(residual);
         }
       }
@@ -161,12 +208,15 @@ class Inference {
 
   /// Records each case's likeliest candidate, and returns those that have not been simulated in this round.
   std::vector<Trial> choose_likeliest() {
+    add_up_misfits();
     const std::vector<std::size_t> path = likeliest_path();
     std::vector<Trial> inexact;
     for (const Case* each : cases_) {
       const std::size_t candidate =
           path[std::distance(misfits_.begin(), misfits_.find(each->experiment.size))] / variants_;
-      calibration_.trials.at(each).likeliest = candidate;
+      AlgorithmTrials& trials = calibration_.trials.at(each);
+      trials.likeliest = candidate;
+      calibration_.messages[each] = trials.by_candidate[candidate].front().messages;
       if (!exact_.contains({each, candidate})) {
         inexact.emplace_back(each, candidate);
       }

@@ -116,10 +116,15 @@ Cases cases_where(const Cases& cases, const std::function<bool(const Case&)>& wa
   return chosen;
 }
 
-Cases within_budget(const Cases& cases, const Model& model, std::int64_t most_messages, int threads) {
-  std::vector<std::int64_t> messages(cases.size());
+MessageCounts count_messages(const Cases& cases, const Model& model, int threads) {
+  MessageCounts messages;
+  std::ranges::for_each(cases, [&](const Case* each) { messages[each] = 0; });
   in_parallel(cases.size(), threads,
-              [&](std::size_t index) { messages[index] = cases[index]->simulate(model).messages; });
+              [&](std::size_t index) { messages.at(cases[index]) = cases[index]->simulate(model).messages; });
+  return messages;
+}
+
+Cases within_budget(const Cases& cases, const MessageCounts& messages, std::int64_t most_messages) {
   std::map<Experiment, std::vector<std::size_t>> series;
   for (std::size_t index = 0; index < cases.size(); ++index) {
     series[cases[index]->experiment.series()].push_back(index);
@@ -130,13 +135,13 @@ Cases within_budget(const Cases& cases, const Model& model, std::int64_t most_me
     std::int64_t spent = 0;
     for (std::size_t turn = 0; const auto& [curve, members] : series) {
       std::int64_t cost = 0;
-      std::ranges::for_each(members, [&](std::size_t index) { cost += messages[index]; });
+      std::ranges::for_each(members, [&](std::size_t index) { cost += messages.at(cases[index]); });
       const auto stride =
           static_cast<std::size_t>(std::clamp<std::int64_t>(cost / (allowance + 1) + 1, 1, 4));
       for (std::size_t place = turn++ % std::min(stride, members.size()); place < members.size();
            place += stride) {
         kept.push_back(cases[members[place]]);
-        spent += messages[members[place]];
+        spent += messages.at(kept.back());
       }
     }
     if (spent <= most_messages || allowance == 0) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -51,7 +52,13 @@ std::deque<Case> make_cases(const Setup& setup, std::span<const Measurement> mea
 
 Cases cases_where(const Cases& cases, const std::function<bool(const Case&)>& wanted);
 
+using MessageCounts = std::map<const Case*, std::int64_t>;
+MessageCounts count_messages(const Cases& cases, const Model& model, int threads);
+
 /// Thins out the sizes of the costliest series until one pass over all simulates about `most_messages`.
-Cases within_budget(const Cases& cases, const Model& model, std::int64_t most_messages, int threads);
+Cases within_budget(const Cases& cases, const MessageCounts& messages, std::int64_t most_messages);
+inline Cases within_budget(const Cases& cases, const Model& model, std::int64_t most_messages, int threads) {
+  return within_budget(cases, count_messages(cases, model, threads), most_messages);
+}
 
 }  // namespace hopcast

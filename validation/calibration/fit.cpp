@@ -42,6 +42,8 @@ class Problem {
     }
     for (const Case* each : cases_) {
       first_rows_.push_back(first_rows_.back() + std::ssize(each->observations));
+      std::ranges::transform(each->observations, std::back_inserter(tolerances_),
+                             &Case::Observation::tolerance);
     }
     residuals_ = residuals_at(x_);
     slopes_ = MatrixXd::Zero(residuals_.size(), x_.size());
@@ -71,6 +73,7 @@ class Problem {
               .cwiseMax(lowest_);
       const VectorXd residuals = residuals_at(next);
       if (const double after = cost(next, residuals, knee); after < before) {
+        carry_slopes(next - x_, residuals - residuals_);
         x_ = next;
         residuals_ = residuals;
         damping_ /= 4;
@@ -120,17 +123,23 @@ class Problem {
     return all;
   }
 
-  /// A large job is slow to simulate, and most parameters hardly move it. Such slopes are kept for some
-  /// steps.
+  /// A time is a sum of costs until its critical path changes, and a slope is a cost's share of it. So after
+  /// a step the slopes follow from the changes of both, with no simulation.
+  void carry_slopes(const VectorXd& step, const VectorXd& change) {
+    const Eigen::Map<const VectorXd> tolerances(tolerances_.data(), change.size());
+    const VectorXd by_time = (-change.cwiseProduct(tolerances)).array().exp();
+    const VectorXd by_cost = step.array().exp();
+    slopes_ = by_time.asDiagonal() * slopes_ * by_cost.asDiagonal();
+  }
+
+  /// A large job is slow to simulate. Its slopes are carried for some steps, and the slight ones throughout.
   bool keeps_slope(std::size_t index, Index k) const {
     constexpr int fewest_ranks = 32;
     constexpr int steps_kept = 4;
     constexpr double slight_slope = 0.7;  // about 0.2% of a collective's time in one slope_step
-    return cases_[index]->experiment.ranks >= fewest_ranks && steps_ % steps_kept != 0 &&
-           slopes_.col(k)
-                   .segment(first_rows_[index], std::ssize(cases_[index]->observations))
-                   .cwiseAbs()
-                   .maxCoeff() < slight_slope;
+    const auto own = slopes_.col(k).segment(first_rows_[index], std::ssize(cases_[index]->observations));
+    return cases_[index]->experiment.ranks >= fewest_ranks && steps_ > 0 &&
+           (steps_ % steps_kept != 0 || own.cwiseAbs().maxCoeff() < slight_slope);
   }
 
   void update_slopes() {
@@ -198,6 +207,7 @@ class Problem {
   const Cases& cases_;
   int threads_;
   std::vector<Index> first_rows_{0};  // of each case's residuals
+  std::vector<double> tolerances_;
   VectorXd lowest_;
   VectorXd x_;
   VectorXd residuals_;

@@ -180,12 +180,15 @@ void fit_node(CalibrationState& state, bool is_first_round) {
     return;
   }
   const int threads = state.effort.threads;
-  const Cases cases = within_budget(all, state.model, messages_in_pass, threads);
+  if (is_first_round) {
+    state.messages = count_messages(state.cases, state.model, threads);
+  }
+  const Cases cases = within_budget(all, state.messages, messages_in_pass);
   if (is_first_round && state.model.mpi.striping == StripingKind::bind &&
       !state.known.gives("mpi.striping")) {
     Model one_rail = state.model;
     one_rail.mpi.striping = StripingKind::none;
-    choose_among(state, {one_rail}, within_budget(state.cases, state.model, messages_in_pass, threads));
+    choose_among(state, {one_rail}, within_budget(state.cases, state.messages, messages_in_pass));
   }
   const std::vector<Bytes> limits =
       is_first_round ? local_eager_limits(state, cases) : std::vector{state.model.eager_limit(Path::socket)};

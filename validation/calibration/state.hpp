@@ -33,6 +33,8 @@ struct CalibrationState {
   std::map<std::string, double> uncertainties;
   std::vector<std::string> notes;
   std::map<const Case*, AlgorithmTrials> trials;
+  /// The messages of each case when it was last simulated, as a measure of the effort.
+  MessageCounts messages;
 
   /// Makes a fitted model the current one, and records its uncertainties.
   void adopt(const Fitted& fitted, const std::vector<FitParameter>& parameters) {
