@@ -33,7 +33,9 @@ struct Flight {
     }
     return *flight;
   }
-  void recycle(Pool& pool) { pool.deallocate(this, sizeof(Flight) + hops * sizeof(LinkId)); }
+  [[gnu::always_inline]] void recycle(Pool& pool) {
+    pool.deallocate(this, sizeof(Flight) + hops * sizeof(LinkId));
+  }
 
   /// The links that it has yet to cross.
   std::span<const LinkId> ahead() const {

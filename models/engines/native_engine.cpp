@@ -54,34 +54,40 @@ bool NativeEngine::is_first_turn(const Flight& flight, LinkId id) {
   return backlog.busy <= link.goodput.time_for(longest_short_flow);
 }
 
-[[gnu::always_inline]] inline bool NativeEngine::stays_whole(const Flight& flight) {
+[[gnu::always_inline]] inline NativeEngine::Hop NativeEngine::next_hop(const Flight& flight, Time now) const {
   const LinkId id = flight.ahead().front();
-  if (arbiter_ && arbiter_->holds(id)) [[unlikely]] {
-    return arbiter_->lets_pass(flight, id);
+  return {id, links_[id], now, arbiter_ && arbiter_->holds(id)};
+}
+
+[[gnu::always_inline]] inline bool NativeEngine::stays_whole(const Flight& flight, const Hop& hop) {
+  if (hop.is_held) [[unlikely]] {
+    return arbiter_->lets_pass(flight, hop.id);
   }
-  const Time queue = free_at_[id] - simulator_.now();
-  return queue <= Time() || queue <= room_on(links_[id]) || is_first_turn(flight, id);
+  return free_at_[hop.id] <= hop.now || free_at_[hop.id] - hop.now <= room_on(hop.link) ||
+         is_first_turn(flight, hop.id);
 }
 
 /// Queues at the next link, and returns when the head reaches the one after it.
-[[gnu::always_inline]] inline Time NativeEngine::cross(Flight& flight) {
-  const LinkId id = flight.ahead().front();
-  const Link& link = links_[id];
-  const Time now = simulator_.now();
-  const Time busy = flight.costs.time_on(link);
-  const Time wait = arbiter_ && arbiter_->holds(id) ? arbiter_->wait_at(id) : Time();
-  const Time start = std::max(now, free_at_[id]) + wait;
+[[gnu::always_inline]] inline Time NativeEngine::cross(Flight& flight, const Hop& hop) {
+  Time& free_at = free_at_[hop.id];
+  const Time busy = flight.costs.time_on(hop.link);
+  Time start = std::max(hop.now, free_at);
   // A shaper saves up idle time, and spends it on a burst.
-  const Time end = std::max(now - link.burst, free_at_[id]) + busy;
-  free_at_[id] = end + flight.gap_on(link);
-
+  Time end = std::max(hop.now - hop.link.burst, free_at) + busy;
+  free_at = end + flight.gap_on(hop.link);
+  if (hop.is_held) [[unlikely]] {
+    const Time wait = arbiter_->wait_at(hop.id);
+    start += wait;
+    end += wait;
+  }
   if (measures()) [[unlikely]] {
-    record(id, {flight.size, busy, start - now});
+    record(hop.id, {flight.size, busy, start - hop.now});
   }
 
+  const Time latency = flight.latency_of(hop.link);
   ++flight.hop;
-  flight.tail = std::max({flight.tail, end + wait, start}) + flight.latency_of(link);
-  return start + flight.latency_of(link);
+  flight.tail = std::max({flight.tail, end, start}) + latency;
+  return start + latency;
 }
 
 [[gnu::always_inline]] inline void NativeEngine::pass_on(Flight& flight, Time head) {
@@ -93,15 +99,17 @@ bool NativeEngine::is_first_turn(const Flight& flight, LinkId id) {
   }
 }
 
-void NativeEngine::advance(Flight& flight) {
+[[gnu::always_inline]] inline void NativeEngine::advance(Flight& flight) {
+  const Time now = simulator_.now();
   Time head;
   do {
-    if (!stays_whole(flight)) [[unlikely]] {
+    const Hop hop = next_hop(flight, now);
+    if (!stays_whole(flight, hop)) [[unlikely]] {
       arbiter().take(flight, {});
       return;
     }
-    head = cross(flight);
-  } while (head == simulator_.now() && flight.hop < flight.hops);
+    head = cross(flight, hop);
+  } while (head == now && flight.hop < flight.hops);
   pass_on(flight, head);
 }
 
@@ -112,12 +120,13 @@ void NativeEngine::start_short(const Flow& flow, Action delivered) {
 void NativeEngine::start_long(const Flow& flow, Action departed, Action delivered) {
   Flight& flight = Flight::make(simulator_.pool(), flow, delivered);
   const Bytes backlog = std::max(flow.whole - flow.size, Bytes());
-  if (flow.size > longest_short_flow || flow.lanes > 1 || backlog > Bytes() || !stays_whole(flight)) {
+  const Hop hop = next_hop(flight, simulator_.now());
+  if (flow.size > longest_short_flow || flow.lanes > 1 || backlog > Bytes() || !stays_whole(flight, hop)) {
     arbiter().take(flight, {departed, flow.is_ordered, flow.lanes, backlog});
     return;
   }
-  const Time head = cross(flight);
-  simulator_.at(flight.tail - flight.latency_of(links_[flow.route.front()]), departed);
+  const Time head = cross(flight, hop);
+  simulator_.at(flight.tail - flight.latency_of(hop.link), departed);
   pass_on(flight, head);
 }
 

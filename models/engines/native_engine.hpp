@@ -38,10 +38,20 @@ class NativeEngine final : public Engine {
     Time leaves;
   };
 
+  /// A flight's next link, as the flight finds it.
+  struct Hop {
+    LinkId id;
+    const Link& link;
+    Time now;
+    /// The Arbiter has a message that needs the link.
+    bool is_held;
+  };
+
   Arbiter& arbiter();
-  bool stays_whole(const Flight& flight);
+  Hop next_hop(const Flight& flight, Time now) const;
+  bool stays_whole(const Flight& flight, const Hop& hop);
   bool is_first_turn(const Flight& flight, LinkId id);
-  Time cross(Flight& flight);
+  Time cross(Flight& flight, const Hop& hop);
   void pass_on(Flight& flight, Time head);
   void advance(Flight& flight);
 

@@ -1,6 +1,20 @@
 #include "models/machine/hardware.hpp"
 
 namespace hopcast {
+namespace {
+
+std::vector<std::uint16_t> sockets_of_ranks(const Machine& machine) {
+  const bool matters = std::ranges::any_of(machine.all_sites(), [](const Site& site) {
+    return site.node.shared_memory && !site.node.shared_memory->cross_socket.ranges.empty();
+  });
+  std::vector<std::uint16_t> sockets(matters ? machine.ranks() : 0);
+  for (RankId rank = 0; std::uint16_t& socket : sockets) {
+    socket = static_cast<std::uint16_t>(machine.socket_of(rank++));
+  }
+  return sockets;
+}
+
+}  // namespace
 
 Hardware::Hardware(Simulator& clock, const Machine& description, int job_ranks, bool with_critical_path,
                    const std::optional<TimelineScope>& timeline)
@@ -13,15 +27,9 @@ Hardware::Hardware(Simulator& clock, const Machine& description, int job_ranks, 
       network(clock, description, &watchers),
       rdma(clock, network),
       aggregators(clock, description, network.links()),
+      sockets_(sockets_of_ranks(description)),
       next_local_send_(description.ranks()),
       nic_free_at_(static_cast<std::size_t>(description.nodes) * description.rails) {}
-
-const LogGPTable& Hardware::memory_costs(RankId a, RankId b) const {
-  const SharedMemory& costs = *machine.cluster_of(a).node.shared_memory;
-  return costs.cross_socket.ranges.empty() || machine.socket_of(a) == machine.socket_of(b)
-             ? costs.loggp
-             : costs.cross_socket;
-}
 
 void Hardware::send_within_node(const Transfer& transfer, Action delivered) {
   const LogGP& costs = memory_costs(transfer.source, transfer.destination).at(transfer.size);

@@ -42,9 +42,13 @@ class Hardware {
   Aggregators aggregators;
 
  private:
-  const LogGPTable& memory_costs(RankId a, RankId b) const;
+  const LogGPTable& memory_costs(RankId a, RankId b) const {
+    const SharedMemory& costs = *machine.cluster_of(a).node.shared_memory;
+    return costs.cross_socket.ranges.empty() || sockets_[a] == sockets_[b] ? costs.loggp : costs.cross_socket;
+  }
   void send_within_node(const Transfer& transfer, Action delivered);
 
+  std::vector<std::uint16_t> sockets_;  // of each rank, if any costs depend on that
   LazyArray<Time> next_local_send_;
   LazyArray<Time> nic_free_at_;
 };

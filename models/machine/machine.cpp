@@ -2,10 +2,6 @@
 
 namespace hopcast {
 
-int Cluster::ranks_per_socket() const {
-  return node.binding == Binding::one_socket ? ranks_per_node : (ranks_per_node - 1) / node.sockets + 1;
-}
-
 int Machine::socket_of(RankId rank) const {
   const Cluster& own = cluster_of(rank);
   const int slot = slot_of(rank) % own.ranks_per_node;

@@ -65,7 +65,9 @@ struct Cluster {
 
   Node node;
 
-  int ranks_per_socket() const;
+  int ranks_per_socket() const {
+    return node.binding == Binding::one_socket ? ranks_per_node : (ranks_per_node - 1) / node.sockets + 1;
+  }
 };
 
 /// A cluster and its place in the machine. The wide area joins a machine's sites.
@@ -133,7 +135,7 @@ struct Machine : Site {
   /// Whether the user has listed sites, so that names and results tell them apart.
   bool names_sites() const { return !sites.empty(); }
   int site_count() const { return static_cast<int>(all_sites().size()); }
-  int site_of_node(int index) const;
+  [[gnu::pure]] int site_of_node(int index) const;
   int site_of(RankId rank) const { return sites.empty() ? 0 : site_of_node(node_of(rank)); }
   bool crosses_sites(RankId a, RankId b) const { return !sites.empty() && site_of(a) != site_of(b); }
   int first_node(int site) const { return all_sites()[site].first_node; }

@@ -135,7 +135,7 @@ void Connections::arrived(Part& part) {
     return;
   }
   const Transfer answer = whole.transfer.answer();
-  const Time wait = engine_.wait_on(routes_.flow(answer, routes_.costs(answer)).route);
+  const Time wait = engine_.wait_on(routes_.flow(answer).route);
   connection.arrived += part.size;
   const Time transit = simulator_.now() - part.started;
   connection.share_on_wire = transit > part.latency ? part.latency / transit : 1;

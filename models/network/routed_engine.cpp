@@ -19,7 +19,7 @@ RoutedEngine::RoutedEngine(Simulator& simulator, const Machine& machine, const L
 [[gnu::flatten]] void RoutedEngine::send(const Transfer& transfer, Action delivered) {
   if (transfer.size <= longest_short_flow && !transfer.is_fenced &&
       machine_.has_rdma(transfer.source, transfer.destination)) {
-    front_.start_short(routes_.flow(transfer, routes_.costs(transfer)), delivered);
+    front_.start_short(routes_.flow(transfer), delivered);
   } else {
     connections_.send(transfer, delivered);
   }

@@ -30,6 +30,16 @@ FlowCosts Routes::costs(const Transfer& whole, Bytes part, bool last) const {
           loggp.latency_for(std::max({whole.size, whole.eager, whole.rendezvous})) - left_out_};
 }
 
+const FlowCosts& Routes::known_costs(const Transfer& transfer) {
+  KnownCosts& known =
+      known_[static_cast<std::uint64_t>(transfer.size.count()) * 0x9e3779b97f4a7c15 >> (64 - known_bits)];
+  if (known.size != transfer.size || known.rendezvous != transfer.rendezvous ||
+      known.eager != transfer.eager || machine_.names_sites()) [[unlikely]] {
+    known = {transfer.size, transfer.rendezvous, transfer.eager, costs(transfer)};
+  }
+  return known.costs;
+}
+
 /// Each site has one of the two NICs, and so half of its L.
 FlowCosts Routes::wide_costs(const Transfer& whole, Bytes payload, bool last) const {
   const LogGP& near = machine_.cluster_of(whole.source).loggp.control();
@@ -98,9 +108,12 @@ Time Routes::delay(std::span<const LinkId> path, LinkId first_link) const {
 }
 
 Flow Routes::flow(const Transfer& transfer, const FlowCosts& costs) {
-  routed_ = costs.copy();
+  const bool adapts = !booked_until_.empty();
+  if (adapts) {
+    routed_ = costs.copy();
+  }
   find(transfer);
-  if (!booked_until_.empty()) {
+  if (adapts) {
     for (const LinkId link : route_) {
       booked_until_[link] = std::max(booked_until_[link], simulator_.now()) + costs.time_on(links_[link]);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "models/engines/engine.hpp"
@@ -31,6 +32,8 @@ class Routes {
 
   /// Routes a transfer. The flow's route is valid until the next call.
   Flow flow(const Transfer& transfer, const FlowCosts& costs);
+  /// Routes a whole transfer.
+  Flow flow(const Transfer& transfer) { return flow(transfer, known_costs(transfer)); }
   /// A multicast flow over the union of the routes to every member's node.
   Flow tree(RankId source, std::span<const RankId> members, Bytes size);
 
@@ -44,6 +47,16 @@ class Routes {
   double bandwidth(RankId source, RankId destination, int rail) const;
 
  private:
+  /// The costs of the whole transfers of one kind. A run has few kinds at a time.
+  struct KnownCosts {
+    Bytes size{-1};
+    Bytes rendezvous;
+    Bytes eager;
+    FlowCosts costs;
+  };
+  static constexpr int known_bits = 4;
+
+  const FlowCosts& known_costs(const Transfer& transfer);
   FlowCosts wide_costs(const Transfer& whole, Bytes payload, bool last) const;
   bool find(const Transfer& transfer);
   bool find_within(int site, RouteRequest request);
@@ -57,6 +70,7 @@ class Routes {
   std::vector<Router> routers_;  // for each site
   std::vector<Time> booked_until_;
   FlowCosts routed_;  // of the flow for which the router is at work
+  std::array<KnownCosts, 1 << known_bits> known_;
   Route route_;
   Route tree_;
 };

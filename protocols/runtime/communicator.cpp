@@ -12,9 +12,13 @@
 namespace hopcast {
 namespace {
 
-[[noreturn]] void refuse_index(RankId user, std::string_view noun, int index, int count) {
+[[noreturn, gnu::noinline]] void refuse_index(RankId user, std::string_view noun, int index, int count) {
   throw InputError(
       fmt::format("rank {} uses {} {}, which is not among its {}", user, noun, index, counted(count, noun)));
+}
+
+[[noreturn, gnu::noinline]] void refuse_wildcard(RankId sender) {
+  throw InputError(fmt::format("rank {} sends with the wildcard tag", sender));
 }
 
 inline void check_index(RankId user, std::string_view noun, int index, int count) {
@@ -133,10 +137,12 @@ void Communicator::count_message(Bytes size, int peer) const {
                 core_};
 }
 
-Request Communicator::isend(const Slice& data, int destination, Tag tag, const SendOptions& options) const {
+// Flattened: the calls through a transport's layers would cost a tenth of a message's time.
+[[gnu::flatten]] Request Communicator::isend(const Slice& data, int destination, Tag tag,
+                                             const SendOptions& options) const {
   check_index(self_, "rail", options.rail.value_or(0), world_->machine_.rails);
   if (tag == any_tag) {
-    throw InputError(fmt::format("rank {} sends with the wildcard tag", self_));
+    refuse_wildcard(self_);
   }
   Pool& pool = world_->simulator_.pool();
   Operation& send = make_operation({id_, in_collective_ ? self_ : rank_, tag}, data, member(destination));
@@ -152,7 +158,7 @@ Request Communicator::isend(const Slice& data, int destination, Tag tag, const S
   return {send, pool};
 }
 
-Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
+[[gnu::flatten]] Request Communicator::irecv(const Slice& data, int source, Tag tag) const {
   Pool& pool = world_->simulator_.pool();
   const RankId peer = source == any_source ? any_source : member(source);
   Operation& receive = make_operation({id_, in_collective_ ? peer : source, tag}, data, peer);

@@ -112,17 +112,20 @@ class Communicator {
   /// Runs a task beside this one. It goes up to its first wait at once.
   Request start(Task task) const;
 
-  auto send(const Slice& data, int destination, Tag tag = 0, SendOptions options = {}) const {
-    return wait_owned(std::array{isend(data, destination, tag, options)});
+  WaitAll<std::array<Request, 1>> send(const Slice& data, int destination, Tag tag = 0,
+                                       SendOptions options = {}) const {
+    return wait_owned<1>([&] { return std::array{isend(data, destination, tag, options)}; });
   }
-  auto recv(const Slice& data, int source, Tag tag = 0) const {
-    return wait_owned(std::array{irecv(data, source, tag)});
+  WaitAll<std::array<Request, 1>> recv(const Slice& data, int source, Tag tag = 0) const {
+    return wait_owned<1>([&] { return std::array{irecv(data, source, tag)}; });
   }
   /// Waits until a receive would find its message. One task of a rank may probe at a time.
   Task probe(int source, Tag tag = 0) const;
-  [[gnu::always_inline]] auto sendrecv(const Slice& sent, int destination, const Slice& received, int source,
-                                       Tag tag = 0) const {
-    return wait_owned(std::array{isend(sent, destination, tag), irecv(received, source, tag)});
+  [[gnu::always_inline]] WaitAll<std::array<Request, 2>> sendrecv(const Slice& sent, int destination,
+                                                                  const Slice& received, int source,
+                                                                  Tag tag = 0) const {
+    return wait_owned<2>(
+        [&] { return std::array{isend(sent, destination, tag), irecv(received, source, tag)}; });
   }
 
   auto wait_all(std::span<const Request> requests) const {
@@ -180,10 +183,11 @@ class Communicator {
  private:
   using Move = std::function<void(const Slice&, const Slice&)>;
 
-  template <std::size_t Count>
-  WaitAll<std::array<Request, Count>> wait_owned(std::array<Request, Count> requests) const {
-    poll(requests);
-    return WaitAll(std::move(requests));
+  template <std::size_t Count, class Start>
+  [[gnu::always_inline]] WaitAll<std::array<Request, Count>> wait_owned(const Start& start) const {
+    WaitAll<std::array<Request, Count>> all(std::in_place, start);
+    poll(all.requests());
+    return all;
   }
   /// Polls. `awaited` are the requests that the task now waits for.
   void poll(std::span<const Request> awaited = {}) const;

@@ -30,8 +30,7 @@ PointToPoint::PointToPoint(Services& services)
   services.point_to_point = this;
 }
 
-// Flattened, like `matched`: the calls through a transport's layers would cost a tenth of a message's time.
-[[gnu::flatten]] void PointToPoint::start_send(Operation& send, const SendOptions& options) {
+void PointToPoint::start_send(Operation& send, const SendOptions& options) {
   if (polls_on_post_) [[unlikely]] {
     services_.progress.look(send.owner);
   }
@@ -43,7 +42,7 @@ PointToPoint::PointToPoint(Services& services)
   message.size = send.data.size;
   message.send = &send;
 
-  transports_.with(send.owner, send.peer, [&](auto& transport) {
+  transports_.with(transports_.between(send.owner, send.peer), [&](auto& transport) {
     transport.prepare(message, options);
     sequencer_.sent(message);
     if (services_.is_watched) [[unlikely]] {
@@ -59,10 +58,10 @@ std::int64_t PointToPoint::matched_messages() const {
   return sum;
 }
 
-void PointToPoint::arrived(Message& message) {
+[[gnu::flatten]] void PointToPoint::arrived(Message& message) {
   sequencer_.arrived(message, [this](Message& in_turn) {
-    services_.progress.notify({{in_turn.destination}, in_turn.rail, in_turn.needs_core()},
-                              Action::of<&PointToPoint::noticed>(this, in_turn));
+    services_.progress.notify<&PointToPoint::noticed>(
+        {{in_turn.destination}, in_turn.rail, in_turn.needs_core()}, this, in_turn);
   });
 }
 
@@ -90,7 +89,7 @@ void PointToPoint::start_probe(Operation& probe) {
   }
 }
 
-void PointToPoint::answer_probe(const Message& message) {
+[[gnu::noinline]] void PointToPoint::answer_probe(const Message& message) {
   if (const auto probe = probes_.find(message.destination);
       probe != probes_.end() && matches(probe->second->envelope, message.envelope)) {
     services_.hardware.simulator.after(Time(), Action::of<&PointToPoint::finish>(this, *probe->second));
@@ -116,7 +115,7 @@ void PointToPoint::start_receive(Operation& receive) {
   }
 }
 
-[[gnu::flatten]] void PointToPoint::matched(Message& message, Operation& receive) {
+void PointToPoint::matched(Message& message, Operation& receive) {
   if (message.size > receive.data.size) {
     refuse_truncation(message, receive);
   }
@@ -127,7 +126,7 @@ void PointToPoint::start_receive(Operation& receive) {
   receive.envelope = message.envelope;
   receive.data.size = message.size;
   message.receive = &receive;
-  transports_.with(message.source, message.destination, [&](auto& transport) { transport.receive(message); });
+  transports_.with(transports_.of(message), [&](auto& transport) { transport.receive(message); });
 }
 
 }  // namespace hopcast

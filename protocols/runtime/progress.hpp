@@ -38,6 +38,12 @@ class Progress {
       handler();
     }
   }
+  /// The same for `(owner->*Method)(subject)`, which the compiler can then inline.
+  template <auto Method, class Owner, class Subject>
+  void notify(const Endpoint& endpoint, Owner* owner, Subject& subject) {
+    must_defer(endpoint) ? defer(endpoint.core.rank, Action::of<Method>(owner, subject))
+                         : (owner->*Method)(subject);
+  }
 
   /// Runs library work on the rank's core, or on its thread or NIC while that core computes.
   [[gnu::always_inline]] void run(const Endpoint& endpoint, const Work& work, Action done) {

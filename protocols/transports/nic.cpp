@@ -32,7 +32,7 @@ void NicTransport::send_envelope(Message& message, Time preparation) {
        Action::with_prefetch<&NicTransport::inject, &NicTransport::prefetch_send>(this, message));
 }
 
-void NicTransport::inject(Message& message) {
+[[gnu::flatten]] void NicTransport::inject(Message& message) {
   __builtin_prefetch(message.send);
   Network& network = services().hardware.network;
   if (message.stripes == 1) [[likely]] {

@@ -18,10 +18,13 @@ struct Transports {
   MessageTransport& between(RankId a, RankId b) {
     return hardware.share_memory(a, b) ? shared_memory : through_nics(a, b);
   }
-  /// Calls `use` with the transport between two ranks. RDMA, the usual one, is passed as its own class, so
-  /// that the compiler can inline along a message's path.
-  void with(RankId a, RankId b, const auto& use) {
-    MessageTransport& transport = between(a, b);
+  /// The transport that has prepared a message.
+  MessageTransport& of(const Message& message) {
+    return message.needs_core() ? between(message.source, message.destination) : rdma;
+  }
+  /// Calls `use` with a transport. RDMA, the usual one, is passed as its own class, so that the compiler can
+  /// inline along a message's path.
+  void with(MessageTransport& transport, const auto& use) {
     &transport == &rdma ? use(rdma) : use(transport);
   }
   MessageTransport& through_nics(RankId a, RankId b) {

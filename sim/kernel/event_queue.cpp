@@ -45,7 +45,8 @@ void EventQueue::advance() {
     occupied_levels_ &= occupied_levels_ - 1;
   }
 
-  now_ = bucket.earliest;
+  last_time_ = now_ = bucket.earliest;
+  last_bucket_ = &due_;
   if (bucket.latest == now_) {
     due_ = bucket;
     return;

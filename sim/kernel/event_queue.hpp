@@ -19,6 +19,9 @@ namespace hopcast {
 class EventQueue {
  public:
   explicit EventQueue(Pool& pool) : pool_(pool) {}
+  EventQueue(const EventQueue&) = delete;
+  EventQueue& operator=(const EventQueue&) = delete;
+  ~EventQueue() = default;
 
   /// The time of the event taken last.
   Time now() const { return Time(now_); }
@@ -51,11 +54,20 @@ class EventQueue {
     return next_++->action;
   }
 
+  /// Prefetches what an event a little ahead points to; see Action::with_prefetch.
+  [[gnu::always_inline]] void prefetch_further() const {
+    if (stop_ - next_ > lookahead / 2) {
+      next_[lookahead / 2].action.prefetch_further();
+    } else if (following_ != nullptr) {
+      following_[lookahead / 2 - (stop_ - next_)].action.prefetch_further();
+    }
+  }
+
  private:
   static constexpr int digit_bits = 6;
   static constexpr int slots = 1 << digit_bits;
   static constexpr int levels = 11;
-  static constexpr int lookahead = 8;
+  static constexpr int lookahead = 24;
 
   struct Event {
     std::int64_t time;
@@ -77,18 +89,26 @@ class EventQueue {
     Event* end_of(Block& block) const { return &block == last ? end : block.events.end(); }
   };
 
+  [[gnu::always_inline]] Bucket& bucket_for(std::int64_t time) {
+    if (time == now_) {
+      return due_;
+    }
+    const unsigned level = (63U - std::countl_zero(static_cast<std::uint64_t>(time ^ now_))) / digit_bits;
+    Bucket& bucket = buckets_[level * slots + ((time >> (level * digit_bits)) & (slots - 1))];
+    bucket.earliest = std::min(time, bucket.earliest);
+    bucket.latest = std::max(time, bucket.latest);
+    return bucket;
+  }
   [[gnu::always_inline]] void file(std::int64_t time, const Action& action) {
-    Bucket* bucket = &due_;
-    if (time != now_) {
-      const unsigned level = (63U - std::countl_zero(static_cast<std::uint64_t>(time ^ now_))) / digit_bits;
-      bucket = &buckets_[level * slots + ((time >> (level * digit_bits)) & (slots - 1))];
-      bucket->earliest = std::min(time, bucket->earliest);
-      bucket->latest = std::max(time, bucket->latest);
+    if (time != last_time_) {
+      last_bucket_ = &bucket_for(time);
+      last_time_ = time;
     }
-    if (bucket->end == bucket->limit) [[unlikely]] {
-      add_block(*bucket);
+    Bucket& bucket = *last_bucket_;
+    if (bucket.end == bucket.limit) [[unlikely]] {
+      add_block(bucket);
     }
-    *bucket->end++ = {time, action};
+    *bucket.end++ = {time, action};
   }
 
   void add_block(Bucket& bucket);
@@ -103,6 +123,9 @@ class EventQueue {
   const Event* following_ = nullptr;  // the block behind that one, if it is full
   Bucket taking_;
   Bucket due_;
+  // Where the last event was filed. In a regular pattern the next has the same time.
+  std::int64_t last_time_ = 0;
+  Bucket* last_bucket_ = &due_;
   std::uint32_t occupied_levels_ = 0;
   std::array<std::uint64_t, levels> occupied_slots_{};
   std::array<Bucket, std::size_t{levels} * slots> buckets_{};

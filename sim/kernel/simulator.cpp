@@ -14,6 +14,9 @@
 namespace hopcast {
 namespace {
 
+/// About what a core's caches hold.
+constexpr std::size_t cached_bytes = std::size_t{8} << 20;
+
 /// Checks for an interruption, and sends a heartbeat if 50 ms have passed since the last.
 class ProgressReporter {
  public:
@@ -99,9 +102,14 @@ void Simulator::run() {
     return;
   }
   stopped_ = false;
+  bool is_large = false;
   for (std::uint64_t count = 0; !stopped_ && !events_.empty(); ++count) {
     if (count % 1024 == 0) [[unlikely]] {
       reporter.report(now());
+      is_large = is_large || pool_.size() > cached_bytes;
+    }
+    if (is_large) {
+      events_.prefetch_further();
     }
     events_.pop()();
   }
