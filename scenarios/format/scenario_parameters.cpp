@@ -26,6 +26,17 @@ Parameter declare_background_job(BackgroundJob& job) {
   });
 }
 
+Parameters timed_parameters(ChosenWorkload& work) {
+  Parameters members = work.parameters();
+  members.push_back(
+      choice("method", work.method,
+             {{"once", "From rest"},
+              {"barrier", "Again and again; each rank times itself from when it leaves a barrier"},
+              {"loop", "Again and again, back to back"}},
+             "How it is timed; benchmarks use the last two"));
+  return members;
+}
+
 }  // namespace
 
 Parameter declare_scenario(Scenario& scenario) {
@@ -45,7 +56,8 @@ Parameter declare_scenario(Scenario& scenario) {
               {{1, most_repetitions}}),
         declare_machine(scenario.machine).required(),
         declare_mpi(scenario.mpi, scenario.library),
-        section("workload", "What is timed", [&scenario] { return scenario.work.parameters(); }).required(),
+        section("workload", "What is timed", [&scenario] { return timed_parameters(scenario.work); })
+            .required(),
         list("background", scenario.background, "Jobs that share the fabric with the timed one",
              declare_background_job),
         declare_noise(model.noise),

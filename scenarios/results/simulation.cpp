@@ -2,24 +2,11 @@
 
 #include "protocols/runtime/deadlock.hpp"
 #include "scenarios/format/scenario.hpp"
-#include "scenarios/results/launch.hpp"
+#include "scenarios/results/job.hpp"
 #include "scenarios/results/summary.hpp"
 
 namespace hopcast {
 namespace {
-
-WorkloadOutcome run_job(Machine machine, const MpiSettings& mpi, const ChosenWorkload& work, int ranks,
-                        const Detail& detail = {}, std::span<const Background> background = {},
-                        Time time_limit = {}) {
-  if (!work.workload->feels_skew()) {
-    machine.noise.skew = Time();
-  }
-  return work.workload->measure([&](const Program& program) {
-    return launch(machine, ranks, work.workload->has_independent_ranks(), detail, [&](const Detail& own) {
-      return World(machine, mpi, ranks, own).run(program, background, time_limit);
-    });
-  });
-}
 
 /// The eager limit is the cause if the same run gets past its deadlock with every message eager.
 bool eager_limit_is_the_cause(const Scenario& scenario) {
@@ -76,7 +63,7 @@ WorkloadOutcome run_with_background(const Scenario& scenario, Time alone, const 
     jobs.push_back({job.work.workload->program(), job.ranks, job.lead, job.pause});
   }
   const Time time_limit = std::min(alone, seconds(300)) * 10'000 + alone + seconds(1);
-  return run_job(machine, scenario.mpi, scenario.work, scenario.ranks, detail, jobs, time_limit);
+  return run_job(machine, scenario.mpi, scenario.work, scenario.ranks, detail, {jobs, time_limit});
 }
 
 }  // namespace

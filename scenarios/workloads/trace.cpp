@@ -36,6 +36,8 @@ class Trace final : public Workload {
     return playback_ ? playback_->run(comm) : replay(*schedule_, comm, compute_scale_);
   }
 
+  bool can_repeat() const override { return false; }
+
   WorkloadOutcome measure(const Trial& trial) const override {
     try {
       return Workload::measure(trial);

@@ -9,6 +9,7 @@
 #include "scenarios/format/file_cache.hpp"
 #include "scenarios/format/parameter.hpp"
 #include "scenarios/results/result.hpp"
+#include "scenarios/workloads/method.hpp"
 
 namespace hopcast {
 
@@ -75,6 +76,8 @@ class Workload {
   virtual void report(const Outcome& /*outcome*/, Result& /*result*/) const {}
   /// Whether the ranks share no state that changes, so that they can run on several threads.
   virtual bool has_independent_ranks() const { return false; }
+  /// Whether a Method may run it several times in one world.
+  virtual bool can_repeat() const { return true; }
 };
 
 class IndependentWorkload : public Workload {
@@ -85,6 +88,8 @@ class IndependentWorkload : public Workload {
 struct ChosenWorkload {
   std::string type;
   std::shared_ptr<Workload> workload;
+  /// A background job has none, since it is not timed.
+  Method method = Method::once;
 
   Parameters parameters();
 };

@@ -10,6 +10,7 @@
 
 #include "protocols/collectives/call.hpp"
 #include "scenarios/results/result.hpp"
+#include "scenarios/workloads/method.hpp"
 #include "sim/units/quantities.hpp"
 #include "validation/readers/benchmark_traits.hpp"
 
@@ -18,14 +19,6 @@ namespace hopcast {
 /// How a benchmark combines the times of its ranks.
 enum class Statistic : std::uint8_t { min, mean, max };
 inline constexpr std::array<std::string_view, 3> statistic_names{"min", "mean", "max"};
-
-/// How a benchmark repeats what it times.
-enum class Method : std::uint8_t {
-  once,     ///< From rest, as a scenario runs it
-  barrier,  ///< Each rank times itself from when it leaves a barrier
-  loop,     ///< Back to back
-};
-inline constexpr std::array<std::string_view, 3> method_names{"once", "barrier", "loop"};
 
 enum class RankMapping : std::uint8_t { block, cyclic, same_socket, cross_socket };
 constexpr bool is_by_socket(RankMapping mapping) {

@@ -27,6 +27,16 @@ TEST(Harness, CallsInALoopOverlapAndThoseBehindABarrierDoNot) {
   EXPECT_GT(predicted(bcast), L);
 }
 
+TEST(Harness, AgreesWithARunOfTheSameMethod) {
+  for (std::size_t method = 0; method < method_names.size(); ++method) {
+    Measurement bcast = on(7, 1, measured("bcast", size));
+    bcast.method = static_cast<Method>(method);
+    EXPECT_EQ(predicted(bcast),
+              time_of(collective_json("bcast", "default", "1001B"),
+                      {{"machine.nodes", "7"}, {"workload.method", std::string(method_names.at(method))}}));
+  }
+}
+
 TEST(Harness, ARootThatShiftsGivesEveryRankTheSameTime) {
   Measurement bcast = measured("bcast", size);
   bcast.shifts_root = true;
