@@ -14,7 +14,8 @@ Cores::Cores(Simulator& simulator, const Machine& machine, MemorySystem& memory,
       is_recorded_(observers_ != nullptr),
       is_quiet_(!noise_.jitter && !noise_.stragglers),
       free_at_(machine.ranks() * per_rank_),
-      waiting_(free_at_.size()) {
+      waiting_(free_at_.size()),
+      paces_(machine.ranks()) {
   detours_.reserve(noise_.jitter ? free_at_.size() : 0);
   for (std::size_t core = 0; noise_.jitter && core < free_at_.size(); ++core) {
     detours_.emplace_back(*noise_.jitter, RandomStream(machine.seed, "jitter", core));
@@ -33,11 +34,23 @@ void Cores::measure() {
   busy_.resize(free_at_.size() / per_rank_);
 }
 
-void Cores::accept(CoreId core, const Work& work, Bytes traffic, Action done) {
+void Cores::accept(CoreId core, const Work& work, Action done) {
+  Time duration = work.duration;
+  Bytes traffic = work.touched + work.passing > Bytes() && memory_.is_limited(core.rank)
+                      ? memory_.load(core.rank, work.touched, work.passing, duration)
+                      : Bytes();
+  if (const Pace* pace = paces_.find(core.rank); pace != nullptr && pace->factor != 1) {
+    duration = duration.scaled(pace->factor);
+    traffic = traffic.scaled(pace->factor);
+  }
+  if (!is_recorded_ && traffic == Bytes() && free_at_[index_of(core)] != streaming) {
+    occupy(core, duration, done);
+    return;
+  }
   Pool& pool = simulator_.pool();
   CriticalPathTracker::Chain* chain =
       observers_ != nullptr && observers_->trail ? &pool.make(observers_->trail->chain()) : nullptr;
-  submit(pool.make(Job{core, work.duration, traffic, done, work.cause, simulator_.now(), chain}));
+  submit(pool.make(Job{core, duration, traffic, done, work.cause, simulator_.now(), chain}));
 }
 
 /// A job that waits for its core goes on from the job before it.

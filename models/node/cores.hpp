@@ -20,7 +20,7 @@ struct Work {
   Time duration;
   /// The bytes that the work reads and writes.
   Bytes touched;
-  /// The bytes written to or read from a buffer that another core uses, which no cache can keep.
+  /// The bytes written to or read from a buffer that another core uses, which no core's own cache can keep.
   Bytes passing;
   Cause cause = Cause::overhead;
 };
@@ -34,16 +34,15 @@ class Cores {
         Observers* observers = nullptr);
 
   [[gnu::always_inline]] void run(CoreId core, const Work& work, Action done) {
-    Time& free_at = free_at_[index_of(core)];
-    if (const Bytes traffic = memory_.traffic(core.rank, work.touched) + work.passing;
-        is_recorded_ || traffic > Bytes() || free_at == streaming) {
-      accept(core, work, traffic, done);
-      return;
+    if (is_recorded_ || memory_.is_limited(core.rank) || paces_.find(core.rank) != nullptr) {
+      accept(core, work, done);
+    } else {
+      occupy(core, work.duration, done);
     }
-    const Time start = std::max(free_at, simulator_.now());
-    free_at = is_quiet_ ? start + work.duration : end_with_noise(core, start, work.duration);
-    simulator_.at(free_at, done);
   }
+
+  /// All that the rank asks of its cores and its memory from now on is this many times as much.
+  void set_pace(RankId rank, double factor) { paces_[rank].factor = factor; }
 
   bool is_busy(CoreId core) const { return free_at_[index_of(core)] > simulator_.now(); }
 
@@ -55,6 +54,9 @@ class Cores {
   /// A core's `free_at_` while it waits for the memory system, which has yet to decide when it ends.
   static constexpr Time streaming = Time::max();
 
+  struct Pace {
+    double factor = 1;
+  };
   struct Job {
     CoreId core;
     Time duration;
@@ -70,7 +72,13 @@ class Cores {
   };
 
   std::size_t index_of(CoreId core) const { return core.rank * per_rank_ + core.index; }
-  void accept(CoreId core, const Work& work, Bytes traffic, Action done);
+  [[gnu::always_inline]] void occupy(CoreId core, Time duration, Action done) {
+    Time& free_at = free_at_[index_of(core)];
+    const Time start = std::max(free_at, simulator_.now());
+    free_at = is_quiet_ ? start + duration : end_with_noise(core, start, duration);
+    simulator_.at(free_at, done);
+  }
+  void accept(CoreId core, const Work& work, Action done);
   Time end_with_noise(CoreId core, Time start, Time duration);
   void submit(Job& job);
   void notify_observers(Job& job);
@@ -87,6 +95,7 @@ class Cores {
   bool is_quiet_;
   std::vector<Time> free_at_;
   LazyArray<Fifo<Job>> waiting_;  // for each core, behind a stream
+  LazyArray<Pace> paces_;
   std::vector<Detours> detours_;
   std::vector<bool> straggles_;
   std::vector<Time> busy_;

@@ -10,11 +10,18 @@ namespace hopcast {
 /// How a node's ranks are bound to its sockets.
 enum class Binding : std::uint8_t { block, cyclic, one_socket };
 
+/// How a receiver reads a long message from its sender's memory.
+enum class SingleCopy : std::uint8_t {
+  xpmem,  ///< The pages are mapped already
+  cma,    ///< The kernel pins them for each read, under the sender's lock
+};
+
 /// The costs of messages within a node. G is the cost of the receiver's copy, and occupies its core.
 struct SharedMemory {
   LogGPTable loggp;
   /// The costs between two sockets; empty if they equal `loggp`.
   LogGPTable cross_socket;
+  SingleCopy single_copy = SingleCopy::xpmem;
 };
 
 /// One core's throughput for buffers of up to some size.
@@ -63,6 +70,8 @@ struct Node {
   Time block_overhead;
   std::optional<Bus> bus;
   std::optional<Registration> registration;
+  /// Per socket, for data that passes through the shared cache. It needs `memory_bandwidth`.
+  std::optional<Rate> cache_bandwidth;
 };
 
 }  // namespace hopcast

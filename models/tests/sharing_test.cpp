@@ -120,6 +120,19 @@ TEST(Sharing, CrowdedLinksStayFairDespiteTheirWiderTolerance) {
   check_property([] { assert_fair(random_traffic(mebibytes(16), 400), 0.05); }, 3);
 }
 
+TEST(Sharing, FlowsOfOneSizeAndRouteEachEndAtTheirFairTime) {
+  check_property([] {
+    Traffic traffic{loggp_machine(3)};
+    traffic.machine.ranks_per_node = 8;
+    for (RankId source = 0; source < traffic.machine.ranks(); ++source) {
+      traffic.transfers.push_back(
+          {source, (source + 8 * pick(1, 2)) % traffic.machine.ranks(), mebibytes(16)});
+      traffic.starts.push_back(streaming(mebibytes(1)) * pick(0, 200));
+    }
+    assert_fair(traffic, 0.02);
+  });
+}
+
 TEST(Sharing, TheEnginesAgreeOnEachFlow) {
   check_property(
       [] {

@@ -61,6 +61,9 @@ std::string describe(const Chooser::Decision& decision) {
   if (decision.copies > 0) {
     parts.push_back(fmt::format("copies={}", decision.copies));
   }
+  if (decision.host_work != 1) {
+    parts.push_back(fmt::format("host_work={:.3g}", decision.host_work));
+  }
   if (!decision.verdicts.empty() && decision.verdicts.back().first == decision.algorithm) {
     parts.push_back(decision.verdicts.back().second.plan);
   }
@@ -196,7 +199,10 @@ const Chooser::Decision& Chooser::choose(const CallProperties& properties, const
   if (!memo || memo->properties != properties || memo->request != request || memo->is_step != is_step ||
       memo->is_timed != is_timed || !std::ranges::all_of(memo->decision.verdicts, stands)) {
     memo = {properties, request, is_step, is_timed, decide(properties, request, &caller)};
-    const Decision& decision = memo->decision;
+    Decision& decision = memo->decision;
+    if (!is_step && caller.comm.blocks()) {
+      decision.host_work = host_work_of(settings_.corrections, properties, decision.algorithm->name);
+    }
     AlgorithmUse use{std::string(name_of(properties.operation)),
                      std::string(decision.algorithm->name),
                      describe(decision),
@@ -221,7 +227,12 @@ Task perform(const Communicator& comm, Call call, const AlgorithmRequest& reques
     world.need_one_thread("an algorithm of your own");
   }
   call.tuning = decision.tuning;
-  return decision.algorithm->run(decision.copies > 0 ? comm.with_copies(decision.copies) : comm, call);
+  const auto run = [&] {
+    return decision.copies > 0 || decision.algorithm->traits.is_registered
+               ? with_extra_copies(comm, decision.copies, call.is_step, decision.algorithm->run(comm, call))
+               : decision.algorithm->run(comm, call);
+  };
+  return decision.host_work == 1 ? run() : with_host_work(comm, decision.host_work, run());
 }
 
 }  // namespace hopcast

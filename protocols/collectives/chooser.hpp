@@ -20,6 +20,8 @@ class Chooser {
     bool is_of_shape = false;
     /// The switches' answer to each algorithm that consulted them. If the last one runs, it has the plan.
     std::vector<std::pair<const Algorithm*, OffloadDecision>> verdicts;
+    /// See Correction.
+    double host_work = 1;
   };
   struct Caller {
     const Communicator& comm;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "protocols/collectives/algorithms.hpp"
+#include "protocols/collectives/corrections.hpp"
 
 namespace hopcast {
 
@@ -59,6 +59,7 @@ struct CollectiveSettings {
   RuleTable rules;
   /// The algorithm forced for each operation; empty or "default" for none.
   std::array<std::string, collective_names.size()> algorithms;
+  std::vector<Correction> corrections;
 };
 
 }  // namespace hopcast

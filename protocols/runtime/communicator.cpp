@@ -6,6 +6,7 @@
 
 #include "protocols/runtime/dry_run.hpp"
 #include "protocols/runtime/world.hpp"
+#include "protocols/transports/transports.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
 
@@ -56,9 +57,8 @@ Communicator Communicator::on_core(int core) const {
 }
 
 Communicator Communicator::with_copies(double copies) const {
-  Communicator staging = *this;
-  staging.quarter_copies_ = static_cast<std::uint8_t>(std::lround(4 * copies));
-  return staging;
+  world_->services_.transports->shared_memory.extra_copies(self_) = std::round(4 * copies) / 4;
+  return *this;
 }
 
 Communicator Communicator::for_control() const {
@@ -165,7 +165,6 @@ void Communicator::count_message(Bytes size, int peer) const {
   if (world_->dry_run_ != nullptr) [[unlikely]] {
     return world_->dry_run_->start(receive);
   }
-  receive.quarter_copies = quarter_copies_;
   world_->point_to_point_.start_receive(receive);
   return {receive, pool};
 }

@@ -79,7 +79,8 @@ class Communicator {
   Communicator in(const Context& context) const;
   /// A copy of this handle that does its work on another of the rank's cores.
   Communicator on_core(int core) const;
-  /// A copy whose receives within a node make this many extra copies, rounded to a quarter.
+  /// Has the rank make this many extra copies of what it receives within its node, rounded to a quarter. That
+  /// lasts until the next call, or the end of the present collective.
   Communicator with_copies(double copies) const;
   /// A copy of this handle whose sends count as control messages.
   Communicator for_control() const;
@@ -96,6 +97,8 @@ class Communicator {
   Communicator within(const Context& part, int rank) const;
   const Hierarchy& hierarchy(Division division = Division::nodes) const;
   const Context& context() const { return *context_; }
+  /// False within a non-blocking collective.
+  bool blocks() const { return polls_; }
   std::uint32_t context_id() const { return id_; }
 
   /// Counts a message that leaves by other means than `isend`.
@@ -205,7 +208,6 @@ class Communicator {
   RankId self_;
 
   std::uint8_t core_ = 0;
-  std::uint8_t quarter_copies_ = 0;
   /// In a collective, envelopes name ranks of the whole machine, so that its steps cannot be confused.
   bool in_collective_ = false;
   bool polls_ = true;

@@ -36,7 +36,7 @@ struct Operation {
   Slice data;
   RankId peer;
   std::uint8_t core = 0;
-  /// The extra copies of a receive within a node, in quarters; see Rule::copies.
+  /// Has no effect. Programs of release 0.1 may name it.
   std::uint8_t quarter_copies = 0;
   bool complete = false;
   bool released = false;  ///< Its request is gone, as after MPI_Request_free

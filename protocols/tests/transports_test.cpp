@@ -57,6 +57,46 @@ TEST(SharedMemory, ARendezvousFindsOnlyAnUnchangedInputInTheCache) {
             o + L / 10 + nanoseconds(2 * large.count()));
 }
 
+TEST(SharedMemory, DataThatFitsTheCacheGoesAtItsBandwidth) {
+  Machine machine = one_node(1);
+  machine.node.memory_bandwidth = Rate::from_picoseconds_per_byte(1000);
+  machine.node.cache_bandwidth = Rate::from_picoseconds_per_byte(500);
+  machine.node.cache = gibibytes(1);
+  EXPECT_EQ(one_way(Bytes(1000), machine), nanoseconds(500) + L / 10 + nanoseconds(500));
+  machine.node.cache = Bytes();
+  EXPECT_EQ(one_way(Bytes(1000), machine), nanoseconds(1000) + L / 10 + nanoseconds(1000));
+}
+
+TEST(SharedMemory, ACoreReadsFreshDataNoFasterThanAnEagerMessage) {
+  Machine machine = one_node(1);
+  machine.node.memory_bandwidth = machine.node.cache_bandwidth = Rate::from_picoseconds_per_byte(1);
+  machine.node.shared_memory->loggp.ranges[0].overhead_per_byte = Rate::from_picoseconds_per_byte(1000);
+  const auto forwarder = [](Communicator& comm) -> Task { co_await comm.send(output(large), 1); };
+  EXPECT_EQ(run_ranks({forwarder, receiver(large)}, machine).finished[1],
+            3 * o + L / 10 + nanoseconds(large.count()));
+  EXPECT_EQ(one_way(large, machine), 3 * o + L / 10 + streaming(large));
+}
+
+TEST(SharedMemory, UnderCmaTheReadersOfOneSenderShareOneRate) {
+  Machine machine = one_node(1);
+  machine.ranks_per_node = 4;
+  const auto last_reader = [&machine] {
+    const auto root = [](Communicator& comm) -> Task {
+      const std::array requests{comm.isend(input(large), 1), comm.isend(input(large), 2),
+                                comm.isend(input(large), 3)};
+      co_await comm.wait_all(requests);
+    };
+    return run_ranks({root, receiver(large), receiver(large), receiver(large)}, machine).finished[3];
+  };
+  // The third RTS, the receiver's two overheads, and its copy.
+  EXPECT_EQ(last_reader(), 3 * o + L / 10 + 2 * o + streaming(large));
+  machine.node.shared_memory->single_copy = SingleCopy::cma;
+  // The lock is busy from the first RTS until all three copies are done.
+  EXPECT_NEAR(last_reader() / (o + L / 10 + 3 * streaming(large)), 1, 1e-6);
+  machine.ranks_per_node = 2;
+  EXPECT_EQ(one_way(large, machine), 3 * o + L / 10 + streaming(large));
+}
+
 TEST(Eager, FragmentsOverlapTheCopiesWithTheWire) {
   Machine machine = loggp_machine(2);
   machine.loggp.ranges[0].overhead_per_byte = Rate::from_picoseconds_per_byte(200);

@@ -12,10 +12,15 @@ void SharedMemoryTransport::prepare(Message& message, const SendOptions& options
   message.protocol = protocol_for(message, eager_limit(message.source), options);
 }
 
+/// The work of `rank`, at either end, for an envelope and its payload.
+Work SharedMemoryTransport::exchange(RankId rank, Time duration, Bytes size) const {
+  return {duration, size, services().hardware.memory.passing(rank, size, duration)};
+}
+
 void SharedMemoryTransport::send(Message& message) {
   const Bytes size = payload(message);
   const LogGP& costs = services().hardware.loggp(message.source, message.destination).at(size);
-  post(message, envelope_work(message.source, costs.send_cost(size), size), tail_of(costs),
+  post(message, exchange(message.source, costs.send_cost(size), size), tail_of(costs),
        Action::of<&SharedMemoryTransport::inject>(this, message));
 }
 
@@ -24,26 +29,69 @@ void SharedMemoryTransport::inject(Message& message) {
   injected(message);
 }
 
+/// The receiver's work for an RTS and its data.
+Work SharedMemoryTransport::pull(const Message& message, const LogGPTable& table) const {
+  const RankId rank = message.destination;
+  const LogGP& costs = table.at(message.size, message.size);
+  const Time overheads = table.control().receive_overhead + costs.receive_overhead;
+  const Time copy = costs.streaming_time(message.size);
+  const Bytes moved = 2 * message.size;
+  if (message.send->data.buffer == Buffer::input) {
+    return {overheads + copy, moved};
+  }
+  // Otherwise the sender's core has just written the data.
+  if (!has_cache_bandwidth(rank)) {
+    return {overheads + copy, Bytes(), services().hardware.memory.passing(rank, moved, overheads + copy)};
+  }
+  // A ping-pong's rendezvous never reads such data, but its eager messages do.
+  const Rate fresh = table.at(std::clamp(eager_limit(rank), Bytes(), message.size)).overhead_per_byte;
+  return {overheads + std::max(copy, fresh.time_for(message.size)), moved, moved};
+}
+
+/// Each extra copy is to or from a shared buffer.
+void SharedMemoryTransport::add_copies(const Message& message, Work& work) const {
+  const Hardware& hardware = services().hardware;
+  const RankId rank = message.destination;
+  if (const double* copies = extra_copies_.find(rank); copies != nullptr && *copies > 0) {
+    const Bytes moved = message.size.scaled((message.protocol == Protocol::rendezvous ? 2 : 1) + 2 * *copies);
+    const Time duration =
+        work.duration + time_for(hardware.machine.cluster_of(rank).node.copy, message.size).scaled(*copies);
+    work = {duration, Bytes(), hardware.memory.passing(rank, moved, duration)};
+  }
+}
+
 void SharedMemoryTransport::receive(Message& message) {
   const Hardware& hardware = services().hardware;
   const LogGPTable& table = hardware.loggp(message.source, message.destination);
-  const Bytes size = payload(message);
-  Work work = envelope_work(message.destination, table.at(size).receive_cost(size), size);
-
   const bool pulls = message.protocol == Protocol::rendezvous;
-  const int quarter_copies = message.receive->quarter_copies;
   const LogGP& costs = table.at(message.size, pulls ? message.size : Bytes());
-  const Time one_copy = time_for(hardware.machine.cluster_of(message.destination).node.copy, message.size);
-  work.duration += costs.streaming_time(message.size) + (pulls ? costs.receive_overhead : Time()) +
-                   one_copy * quarter_copies / 4;
-  work.touched = message.size * (pulls ? 2 : 1);
-  // Extra copies are to or from a shared buffer. What is not the sender's input, its core has just written.
-  if (quarter_copies > 0 || (pulls && message.send->data.buffer != Buffer::input)) {
-    work.passing = hardware.memory.passing(message.destination,
-                                           work.touched + message.size * quarter_copies / 2, work.duration);
-    work.touched = Bytes();
+  Work work = pulls ? pull(message, table)
+                    : exchange(message.destination, costs.receive_cost(message.size), message.size);
+  work.duration += pulls ? Time() : costs.streaming_time(message.size);
+  add_copies(message, work);
+  if (pulls &&
+      hardware.machine.cluster_of(message.source).node.shared_memory->single_copy == SingleCopy::cma) {
+    read_under_lock(message, work, costs.streaming_time(message.size));
+  } else {
+    deliver(message, work);
   }
-  deliver(message, work);
+}
+
+/// All who read from one sender together go no faster than one does (Chakraborty, Subramoni and Panda, 2017).
+void SharedMemoryTransport::read_under_lock(Message& message, const Work& work, Time locked) {
+  const Action end = Action::of<&SharedMemoryTransport::end_part>(this, services().pool.make(Read{&message}));
+  std::optional<CriticalPathTracker>& tracker = services().hardware.watchers.trail;
+  locks_[message.source].serve(services().hardware.simulator, locked,
+                               tracker ? tracker->after({}, Cause::queueing, end) : end);
+  services().progress.run(endpoint_of(message, *message.receive), work, end);
+}
+
+void SharedMemoryTransport::end_part(Read& read) {
+  if (--read.unfinished == 0) {
+    Message& message = *read.message;
+    services().pool.recycle(read);
+    services().signals.finish(message);
+  }
 }
 
 }  // namespace hopcast

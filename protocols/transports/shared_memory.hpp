@@ -9,19 +9,38 @@ namespace hopcast {
 /// or XPMEM.
 class SharedMemoryTransport final : public MessageTransport {
  public:
-  using MessageTransport::MessageTransport;
+  explicit SharedMemoryTransport(Services& services)
+      : MessageTransport(services),
+        locks_(services.hardware.machine.ranks()),
+        extra_copies_(services.hardware.machine.ranks()) {}
 
   Bytes eager_limit(RankId source) const override;
   void prepare(Message& message, const SendOptions& options) override;
   void send(Message& message) override;
   void receive(Message& message) override;
 
+  /// How many more times the rank copies each message that it receives; see Rule::copies.
+  double& extra_copies(RankId rank) { return extra_copies_[rank]; }
+
  private:
-  /// The work of `rank`, at either end, for the envelope and its payload.
-  Work envelope_work(RankId rank, Time duration, Bytes size) const {
-    return {duration, size, services().hardware.memory.passing(rank, size, duration)};
+  /// A read by CMA, which ends when both the receiver's core and the sender's lock are done with it.
+  struct Read {
+    Message* message;
+    int unfinished = 2;
+  };
+
+  bool has_cache_bandwidth(RankId rank) const {
+    return services().hardware.machine.cluster_of(rank).node.cache_bandwidth.has_value();
   }
+  Work exchange(RankId rank, Time duration, Bytes size) const;
+  Work pull(const Message& message, const LogGPTable& table) const;
+  void add_copies(const Message& message, Work& work) const;
   void inject(Message& message);
+  void read_under_lock(Message& message, const Work& work, Time locked);
+  void end_part(Read& read);
+
+  LazyArray<SharedServer> locks_;  // of each sender's pages
+  LazyArray<double> extra_copies_;
 };
 
 }  // namespace hopcast

@@ -32,6 +32,8 @@ void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
             return c.node.registration && c.node.registration->warm && !c.node.registration->cache;
           }),
           "machine.node.registration costs nothing unless warm is false or its cache is limited");
+  note_if(some_cluster([](const Cluster& c) { return c.node.cache_bandwidth && !c.node.memory_bandwidth; }),
+          "machine.node.cache_bandwidth has no effect without machine.node.memory_bandwidth");
   note_if(mpi.wan_eager_limit && !machine.names_sites(),
           "there is no machine.sites, so mpi.wan_eager_limit has no effect");
   note_if(needs.rails > 1 && mpi.striping != StripingKind::none,
@@ -89,6 +91,9 @@ void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks) {
   if (machine.noise.stragglers && machine.noise.stragglers->count > scenario.ranks) {
     throw InputError(fmt::format("noise.stragglers.count is {}, but the job has {}",
                                  machine.noise.stragglers->count, counted(scenario.ranks, "rank")));
+  }
+  if (scenario.work.method != Method::once && !scenario.work.workload->can_repeat()) {
+    throw InputError(fmt::format("a {} runs once, so workload.method must be once", scenario.work.type));
   }
   in_context("workload",
              [&] { scenario.work.workload->prepare({0, scenario.ranks, machine, scenario.mpi}); });

@@ -48,6 +48,7 @@ Parameters mpi_parameters(MpiSettings& mpi, std::string& library) {
       section("algorithms", "Forced algorithms, wherever their operation runs",
               [&mpi] { return forced_algorithms(mpi.collectives); }),
       declare_rules(mpi.collectives.rules),
+      declare_corrections(mpi.collectives.corrections),
       eager[0],
       eager[1],
       eager[2],

@@ -11,6 +11,7 @@ Parameter declare_mpi(MpiSettings& mpi, std::string& library);
 /// The keys segment, radix, window and ports.
 Parameters tuning_parameters(TuningDefaults& tuning);
 Parameter declare_rules(RuleTable& table);
+Parameter declare_corrections(std::vector<Correction>& corrections);
 
 /// An operation's algorithms, after `default`.
 std::vector<Choice> algorithm_choices(Collective operation);

@@ -26,7 +26,11 @@ Parameters shared_memory_parameters(SharedMemory& memory) {
               .required()
               .repeating(),
           declare_loggp("cross_socket_loggp", memory.cross_socket, "Between sockets, where that differs")
-              .repeating()};
+              .repeating(),
+          choice("single_copy", memory.single_copy,
+                 {{"xpmem", "Readers do not hinder each other"},
+                  {"cma", "All who read from one sender together go no faster than one does"}},
+                 "How a receiver reads a long message from its sender's memory")};
 }
 
 Parameters bus_parameters(Bus& bus) {
@@ -68,6 +72,8 @@ Parameter declare_node(Node& node) {
                              shared_memory_parameters),
             value("memory_bandwidth", node.memory_bandwidth, "A socket's, for reads and writes together"),
             value("cache", node.cache, "A socket's; data that fits uses no memory bandwidth"),
+            value("cache_bandwidth", node.cache_bandwidth,
+                  "A socket's, for data that fits; without it, data between cores goes through memory"),
             declare_core_rates("copy", node.copy, "How fast one core copies"),
             declare_core_rates("reduce", node.reduce, "How fast one core combines two buffers"),
             value("block_overhead", node.block_overhead,

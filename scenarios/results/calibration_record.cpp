@@ -14,16 +14,19 @@ namespace {
 
 /// More nodes than this are on one switch only if the user has left the topology out.
 constexpr int largest_switch = 64;
+constexpr double poor_misfit = 0.25;
 
 Parameters record_parameters(CalibrationRecord& record) {
-  return {value("nodes", record.nodes, "The most that were measured", {{1, most_ranks}}),
-          value("ranks_per_node", record.ranks_per_node, "The most that were measured", {{1, most_ranks}}),
-          value("smallest_size", record.smallest_size, "The smallest that was measured"),
-          value("largest_size", record.largest_size, "The largest that was measured"),
-          value("eager_limit", record.eager_limit, "That of the measurements"),
-          value("shared_memory_eager_limit", record.shared_memory_eager_limit, "That of the measurements"),
-          list("assumed", record.assumed, "The keys that the measurements did not determine",
-               [](std::string& key) { return value("", key, "A key"); })};
+  return {
+      value("nodes", record.nodes, "The most that were measured", {{1, most_ranks}}),
+      value("ranks_per_node", record.ranks_per_node, "The most that were measured", {{1, most_ranks}}),
+      value("smallest_size", record.smallest_size, "The smallest that was measured"),
+      value("largest_size", record.largest_size, "The largest that was measured"),
+      value("eager_limit", record.eager_limit, "That of the measurements"),
+      value("shared_memory_eager_limit", record.shared_memory_eager_limit, "That of the measurements"),
+      value("misfit", record.misfit, "The relative error that nine tenths of those measurements are within"),
+      list("assumed", record.assumed, "The keys that the measurements did not determine",
+           [](std::string& key) { return value("", key, "A key"); })};
 }
 
 /// The parts of the machine that a run has used.
@@ -34,10 +37,14 @@ struct Use {
   bool is_lone_pair;
   bool copies;
   bool reduces;
+  bool calls_collectives;
 
   bool depends_on(const std::string& key) const {
     if (key == "machine.node.copy" || key == "machine.node.reduce") {
       return key.ends_with("copy") ? copies : reduces;
+    }
+    if (key == "mpi.library") {
+      return calls_collectives;
     }
     if (key == "machine.switch_latency") {
       return crosses_switches;
@@ -57,6 +64,8 @@ Use use_of(const Scenario& scenario, const Outcome& outcome) {
   for (RankId rank = 0; rank < scenario.ranks; ++rank) {
     nodes.insert(machine.node_of(rank));
   }
+  // The barrier of a benchmark's loop is a step.
+  const bool calls_collectives = !std::ranges::all_of(outcome.algorithms, &AlgorithmUse::is_step);
   const bool reduces = std::ranges::any_of(outcome.algorithms, [](const AlgorithmUse& use) {
     return is_reduction(*collective_named(use.operation));
   });
@@ -66,8 +75,9 @@ Use use_of(const Scenario& scenario, const Outcome& outcome) {
           count < scenario.ranks,
           count > 1 && wiring.switches() > 1,
           scenario.work.workload->times_latency() && outcome.messages == 2,
-          is_local || !outcome.algorithms.empty(),
-          is_local || reduces};
+          is_local || calls_collectives,
+          is_local || reduces,
+          calls_collectives};
 }
 
 }  // namespace
@@ -115,6 +125,9 @@ std::optional<std::string> calibration_caveat(const Scenario& scenario, const Ou
   say_if(use.crosses_switches, "no uplink was measured");
   say_if(!use.crosses_switches && use.nodes > std::max(largest_switch, record.nodes),
          "all nodes are taken to share one switch");
+  say_if(record.misfit > poor_misfit,
+         fmt::format("the fit missed a tenth of its own measurements by over {:.0f}%",
+                     100 * record.misfit.value_or(0)));
   std::vector<std::string> assumed;
   std::ranges::copy_if(record.assumed, std::back_inserter(assumed),
                        [&](const std::string& key) { return use.depends_on(key); });

@@ -20,6 +20,8 @@ struct CalibrationRecord {
   std::optional<Bytes> eager_limit;
   std::optional<Bytes> shared_memory_eager_limit;
   std::vector<std::string> assumed;
+  /// The relative error that nine tenths of the fitted measurements are within.
+  std::optional<double> misfit;
 };
 
 Parameter declare_calibration(std::optional<CalibrationRecord>& record);

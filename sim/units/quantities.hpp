@@ -84,6 +84,11 @@ class Bytes : public Quantity<Bytes> {
  public:
   using Quantity::Quantity;
 
+  /// Rounds down.
+  constexpr Bytes scaled(double factor) const {
+    return Bytes(static_cast<std::int64_t>(static_cast<double>(count()) * factor));
+  }
+
   [[noreturn]] static void overflow();
 };
 

@@ -78,8 +78,11 @@ Time CostModel::within_node(const Traffic& traffic, Bytes size, Reach reach) con
            on_core(costs.receive_cost(size) + costs.streaming_time(size), traffic.crowd, {}, size);
   }
   const LogGP& control = table.control();
+  const bool locks = cluster_.node.shared_memory->single_copy == SingleCopy::cma;
+  const int turns = locks ? std::clamp(cluster_.ranks_per_node - 1, 1, traffic.readers) : 1;
+  const Time copy = costs.streaming_time(size);
   return control.send_overhead + 2 * (control.latency + control.receive_overhead) +
-         on_core(costs.receive_overhead + costs.streaming_time(size), traffic.crowd, {}, 2 * size);
+         on_core(std::max(costs.receive_overhead + copy, copy * turns), traffic.crowd, {}, 2 * size);
 }
 
 bool CostModel::copies() const {

@@ -30,6 +30,8 @@ struct Traffic {
   int sharers = 0;
   /// Whether some rank both sends to another node and receives from one.
   bool is_duplex = false;
+  /// The most messages that one rank sends at once.
+  int readers = 1;
 };
 
 /// Formulas for the steps of a collective at one site. They only advise `hybrid`; no result comes from them.

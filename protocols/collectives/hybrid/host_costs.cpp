@@ -119,6 +119,7 @@ class HostCosts::Formulas {
       const Time posts = model_.posting(traffic, size_) * (at_once - 1);
       const Time for_core = model_.message(traffic, size_).time + posts;
       traffic.sharers *= at_once;
+      traffic.readers = is_reduction(operation_) ? 1 : std::max(at_once, 1);
       traffic.crowd = is_eager ? traffic.crowd : std::max(traffic.crowd, model_.on_a_socket(at_once));
       const Cost for_link = model_.message(traffic, size_);
       // A sender posts while its link is busy. A receiver may have to wait for the link first.

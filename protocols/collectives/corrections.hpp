@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "protocols/collectives/algorithms.hpp"
+
+namespace hopcast {
+
+/// How a collective's ranks lie on nodes.
+enum class RankSpread : std::uint8_t { one_node, shared_nodes, own_nodes };
+
+/// What a calibration has learnt that the simulated mechanism misses in one algorithm at one size. It is a
+/// fit, and no mechanism.
+struct Correction {
+  Collective operation = Collective::barrier;
+  std::string algorithm;
+  RankSpread ranks = RankSpread::shared_nodes;
+  Bytes size;
+  /// A factor on all the work of the cores and their memory during the call. The network is not changed.
+  double host_work = 1;
+};
+
+/// The factor for a call: interpolated between the nearest sizes of its algorithm and spread, and 1 if there
+/// are none.
+double host_work_of(std::span<const Correction> corrections, const CallProperties& call,
+                    std::string_view algorithm);
+
+/// Runs `algorithm` with that factor on the rank's work.
+Task with_host_work(Communicator comm, double factor, Task algorithm);
+/// Runs `algorithm` with Rule::copies. A step keeps those of its collective, unless it has some of its own.
+Task with_extra_copies(Communicator comm, double copies, bool is_step, Task algorithm);
+
+}  // namespace hopcast
