@@ -1,5 +1,6 @@
 // Which algorithm ran at each size is a hidden state, and the likeliest sequence of states is found as in
-// Viterbi (1967). Leaving the library's choice costs a little at each size, and each switch costs more.
+// Viterbi (1967). Leaving the library's choice costs a little at each size, and each switch costs more. A
+// library's code is slower or faster than ours, so a state also has a factor on the algorithm's time.
 //
 // The first round simulates every algorithm at every third size, and interpolates between those. A later one
 // simulates the likeliest, and assumes that the new costs have changed the others by the same factor. Each
@@ -8,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
 #include <set>
 
 #include "sim/process/heartbeat.hpp"
@@ -18,22 +18,35 @@
 namespace hopcast {
 namespace {
 
-constexpr std::array<double, 8> copy_counts{0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3};
+constexpr std::array factors{1.0, 0.65, 0.8, 1.25, 1.6, 2.0, 2.5};
 // In the units of `loss`, where a point that is off by 20% costs 2.4.
 constexpr double departure_cost = 1;
-constexpr double copy_cost = 0.4;
+/// The same for a library that the user has named.
+constexpr double named_departure_cost = 3;
+// For each unit of a factor's logarithm. Ours is a lean implementation, which few can beat.
+constexpr double slower_cost = 1.5;
+constexpr double faster_cost = 4;
 constexpr double algorithm_switch_cost = 5;
-constexpr double copy_switch_cost = 1.5;
-/// A named library keeps its own choices unless others remove this share of the misfit.
-constexpr double convincing_share = 0.5;
+constexpr double factor_switch_cost = 1.5;
 constexpr std::size_t survey_stride = 3;
 
 struct State {
   /// The algorithm; null for the library's own choice.
   const Algorithm* algorithm;
   std::optional<int> radix;
-  double copies;
+  double factor;
+
+  bool runs_like(const State& other) const { return algorithm == other.algorithm && radix == other.radix; }
+  double cost(double departure) const {
+    return (algorithm != nullptr ? departure : 0) +
+           std::log(factor) * (factor > 1 ? slower_cost : -faster_cost);
+  }
 };
+
+Prediction scaled(Prediction prediction, double factor) {
+  std::ranges::for_each(prediction.times, [factor](double& time) { time *= factor; });
+  return prediction;
+}
 
 Prediction blend(const Prediction& low, const Prediction& high, double along) {
   Prediction between;
@@ -47,7 +60,6 @@ class Inference {
   Inference(CalibrationState& calibration, Collective operation, Cases cases)
       : calibration_(calibration), operation_(operation), cases_(std::move(cases)) {
     shares_nodes_ = std::ranges::all_of(cases_, &Case::shares_nodes);
-    const bool shares_any = std::ranges::any_of(cases_, &Case::shares_nodes);
     std::vector<State> candidates{{}};
     for (const Algorithm& algorithm : algorithms(operation)) {
       const bool is_multi_port = algorithm.takes.ports == TuningDefaults::all_rails;
@@ -61,11 +73,10 @@ class Inference {
       }
     }
     for (const State& candidate : candidates) {
-      for (const double copies : std::span(copy_counts).first(shares_any ? copy_counts.size() : 1)) {
-        states_.push_back({candidate.algorithm, candidate.radix, copies});
+      for (const double factor : factors) {
+        states_.push_back({candidate.algorithm, candidate.radix, factor});
       }
     }
-    variants_ = states_.size() / candidates.size();
 
     calibration.trials.contains(cases_.front()) ? rescale() : survey(candidates.size());
     for (std::vector<Trial> wanted = choose_likeliest(); !wanted.empty(); wanted = choose_likeliest()) {
@@ -75,30 +86,33 @@ class Inference {
 
   std::vector<Rule> rules() const {
     const std::vector<std::size_t> path = likeliest_path();
-    double own = 0;
-    double inferred = 0;
+    if (std::ranges::all_of(path,
+                            [this](std::size_t state) { return states_[state].algorithm == nullptr; })) {
+      return {};
+    }
     std::vector<Rule> rules;
     for (std::size_t step = 0; const auto& [size, misfit] : misfits_) {
-      own += misfit.front();
-      inferred += misfit[path[step]];
-      if (step == 0 || path[step] != path[step - 1]) {
+      if (step == 0 || !states_[path[step]].runs_like(states_[path[step - 1]])) {
         rules.push_back(rule_for(states_[path[step]]));
       }
       ++step;
       rules.back().size_below = step < path.size() ? std::optional(size + Bytes(1)) : std::nullopt;
     }
-    const double wanted = calibration_.known.gives("mpi.library") ? convincing_share : 0;
-    return own - inferred > wanted * own + algorithm_switch_cost ? rules : std::vector<Rule>();
+    return rules;
   }
 
  private:
   /// A case, and the index of a candidate algorithm.
   using Trial = std::pair<const Case*, std::size_t>;
+  /// A state for each size.
+  struct Sequence {
+    double cost;
+    std::vector<std::size_t> states;
+  };
 
   Rule rule_for(const State& state) const {
     Rule rule{.algorithm = state.algorithm == nullptr ? "default" : std::string(state.algorithm->name)};
     rule.tuning.radix = state.radix;
-    rule.copies = state.copies > 0 ? std::optional(state.copies) : std::nullopt;
     rule.shares_nodes = shares_nodes_ ? std::optional(true) : std::nullopt;
     return rule;
   }
@@ -107,14 +121,6 @@ class Inference {
     Model model = calibration_.model;
     model.mpi.collectives.rules.at(static_cast<std::size_t>(operation_)) = {rule_for(state)};
     return each.simulate(model);
-  }
-
-  CopyTrials simulate(const Case& each, std::size_t candidate) const {
-    const std::size_t first = candidate * variants_;
-    const Prediction bare = simulate(each, states_[first]);
-    const bool stages = variants_ > 1 && bare.time(each.observations.back().statistic) < 2 * each.time_us();
-    return {bare, stages ? simulate(each, states_[first + 1]) : bare,
-            stages ? simulate(each, states_[first + variants_ - 1]) : bare};
   }
 
   void survey(std::size_t candidates) {
@@ -151,13 +157,10 @@ class Inference {
   void interpolate(const Case& below, const Case& between, const Case& above) {
     const double along =
         (between.experiment.size - below.experiment.size) / (above.experiment.size - below.experiment.size);
-    std::vector<CopyTrials>& guesses = calibration_.trials.at(&between).by_candidate;
-    for (std::size_t candidate = 0; candidate < guesses.size(); ++candidate) {
-      std::ranges::transform(
-          calibration_.trials.at(&below).by_candidate[candidate],
-          calibration_.trials.at(&above).by_candidate[candidate], guesses[candidate].begin(),
-          [along](const Prediction& low, const Prediction& high) { return blend(low, high, along); });
-    }
+    std::ranges::transform(
+        calibration_.trials.at(&below).by_candidate, calibration_.trials.at(&above).by_candidate,
+        calibration_.trials.at(&between).by_candidate.begin(),
+        [along](const Prediction& low, const Prediction& high) { return blend(low, high, along); });
   }
 
   void rescale() {
@@ -174,14 +177,11 @@ class Inference {
     ProgressMeter meter(wanted.size(), fmt::format("the algorithms of {}", name_of(operation_)));
     in_parallel(wanted.size(), calibration_.effort.threads, [&](std::size_t task) {
       const auto [each, candidate] = wanted[task];
-      std::vector<CopyTrials>& known = calibration_.trials.at(each).by_candidate;
-      const CopyTrials found = simulate(*each, candidate);
-      const double before = known[candidate].front().time(Statistic::max);
-      for (CopyTrials& other : std::span(known).first(scales && before > 0 ? known.size() : 0)) {
-        for (Prediction& prediction : other) {
-          std::ranges::for_each(prediction.times,
-                                [&](double& time) { time *= found.front().time(Statistic::max) / before; });
-        }
+      std::vector<Prediction>& known = calibration_.trials.at(each).by_candidate;
+      const Prediction found = simulate(*each, states_[candidate * factors.size()]);
+      const double before = known[candidate].time(Statistic::max);
+      for (Prediction& other : std::span(known).first(scales && before > 0 ? known.size() : 0)) {
+        other = scaled(other, found.time(Statistic::max) / before);
       }
       known[candidate] = found;
       meter.advance();
@@ -189,17 +189,14 @@ class Inference {
     exact_.insert(wanted.begin(), wanted.end());
   }
 
-  /// Time is nearly linear in the number of copies, so two runs are interpolated for all counts above zero.
   void add_up_misfits() {
     misfits_.clear();
     for (const Case* each : cases_) {
       std::vector<double>& misfits =
           misfits_.try_emplace(each->experiment.size, states_.size()).first->second;
       for (std::size_t state = 0; state < states_.size(); ++state) {
-        const auto& [bare, few, most] = calibration_.trials.at(each).by_candidate[state / variants_];
-        const double along = (states_[state].copies - copy_counts[1]) / (copy_counts.back() - copy_counts[1]);
-        for (const double residual :
-             each->residuals(state % variants_ == 0 ? bare : blend(few, most, along))) {
+        const Prediction& bare = calibration_.trials.at(each).by_candidate[state / factors.size()];
+        for (const double residual : each->residuals(scaled(bare, states_[state].factor))) {
           misfits[state] += loss(residual);
         }
       }
@@ -213,10 +210,10 @@ class Inference {
     std::vector<Trial> inexact;
     for (const Case* each : cases_) {
       const std::size_t candidate =
-          path[std::distance(misfits_.begin(), misfits_.find(each->experiment.size))] / variants_;
+          path[std::distance(misfits_.begin(), misfits_.find(each->experiment.size))] / factors.size();
       AlgorithmTrials& trials = calibration_.trials.at(each);
       trials.likeliest = candidate;
-      calibration_.messages[each] = trials.by_candidate[candidate].front().messages;
+      calibration_.messages[each] = trials.by_candidate[candidate].messages;
       if (!exact_.contains({each, candidate})) {
         inexact.emplace_back(each, candidate);
       }
@@ -225,33 +222,30 @@ class Inference {
   }
 
   static double switch_cost(const State& from, const State& to) {
-    if (from.algorithm != to.algorithm || from.radix != to.radix) {
+    if (!from.runs_like(to)) {
       return algorithm_switch_cost;
     }
-    return from.copies != to.copies ? copy_switch_cost : 0;
+    return from.factor != to.factor ? factor_switch_cost : 0;
   }
 
   std::vector<std::size_t> likeliest_path() const {
-    std::vector<double> costs(states_.size());
-    std::vector<std::vector<std::size_t>> paths(states_.size());
+    const double departure = calibration_.known.gives("mpi.library") ? named_departure_cost : departure_cost;
+    std::vector<Sequence> best(1);
     for (const auto& [size, misfit] : misfits_) {
-      std::vector<double> next(states_.size(), std::numeric_limits<double>::infinity());
-      std::vector<std::vector<std::size_t>> next_paths(states_.size());
+      std::vector<Sequence> next;
       for (std::size_t to = 0; to < states_.size(); ++to) {
-        for (std::size_t from = 0; from < states_.size(); ++from) {
-          if (const double cost = costs[from] + switch_cost(states_[from], states_[to]); cost < next[to]) {
-            next[to] = cost;
-            next_paths[to] = paths[from];
-          }
-        }
-        const State& state = states_[to];
-        next[to] += misfit[to] + (state.algorithm != nullptr ? departure_cost : 0) + copy_cost * state.copies;
-        next_paths[to].push_back(to);
+        const auto cost_from = [&](const Sequence& before) {
+          return before.states.empty()
+                     ? 0
+                     : before.cost + switch_cost(states_[before.states.back()], states_[to]);
+        };
+        const Sequence& before = *std::ranges::min_element(best, {}, cost_from);
+        next.push_back({cost_from(before) + misfit[to] + states_[to].cost(departure), before.states});
+        next.back().states.push_back(to);
       }
-      costs = std::move(next);
-      paths = std::move(next_paths);
+      best = std::move(next);
     }
-    return paths[std::ranges::min_element(costs) - costs.begin()];
+    return std::ranges::min(best, {}, &Sequence::cost).states;
   }
 
   CalibrationState& calibration_;
@@ -259,8 +253,7 @@ class Inference {
   Cases cases_;
   /// Every case has ranks that share a node, so the rules must not apply to jobs that have none.
   bool shares_nodes_;
-  std::vector<State> states_;
-  std::size_t variants_;  // of each algorithm, which are neighbours in `states_`
+  std::vector<State> states_;  // each candidate with each factor
   std::set<Trial> exact_;
   std::map<Bytes, std::vector<double>> misfits_;
 };
@@ -275,11 +268,9 @@ bool infer_algorithms(CalibrationState& calibration) {
        {barrier, bcast, reduce, gather, gatherv, scatter, scatterv, reduce_scatter, reduce_scatter_block,
         allreduce, scan, allgather, allgatherv, alltoall}) {
     const auto index = static_cast<std::size_t>(operation);
-    // Between two ranks the algorithms hardly differ, and say nothing of larger jobs.
     Cases cases = cases_where(calibration.cases, [operation](const Case& each) {
-      const Experiment& e = each.experiment;
-      return e.collective() == operation && e.algorithm.empty() && e.ranks > 2 * e.count("groups", 1) &&
-             !e.flag("nonblocking");
+      return each.shows_algorithm() && each.experiment.collective() == operation &&
+             each.experiment.algorithm.empty();
     });
     const CollectiveSettings& users = calibration.prior.mpi.collectives;
     if (cases.empty() || !users.rules.at(index).empty() || !users.algorithms.at(index).empty()) {
@@ -288,7 +279,7 @@ bool infer_algorithms(CalibrationState& calibration) {
     std::vector<Rule> rules = Inference(calibration, operation, std::move(cases)).rules();
     std::vector<Rule>& known = calibration.model.mpi.collectives.rules.at(index);
     changed = changed || !std::ranges::equal(rules, known, [](const Rule& a, const Rule& b) {
-                return a.algorithm == b.algorithm && a.size_below == b.size_below && a.copies == b.copies &&
+                return a.algorithm == b.algorithm && a.size_below == b.size_below &&
                        a.tuning.radix == b.tuning.radix;
               });
     known = std::move(rules);

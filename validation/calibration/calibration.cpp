@@ -48,6 +48,7 @@ Setup with_starting_values(Setup setup, std::span<const Measurement> measurement
 std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& state) {
   const auto is_shown = [&](Path path) { return state.has_ping_pong(path); };
   const bool has_both = is_shown(Path::socket) && is_shown(Path::cross_socket);
+  state.assumes_cross_socket = is_shown(Path::socket) && !has_both;
   for (Case& each : cases) {
     each.path = each.path == Path::cross_socket && !has_both ? Path::socket : each.path;
   }
@@ -61,7 +62,7 @@ std::vector<Path> settle_paths(std::deque<Case>& cases, CalibrationState& state)
     is_used = is_used || (each.path != Path::network && each.shares_nodes());
     each.path = each.path && std::ranges::count(shown, *each.path) > 0 ? each.path : std::nullopt;
   }
-  if (memory && is_used && !state.known.gives("machine.node.shared_memory")) {
+  if (memory && is_used && !state.known.gives(key_of(Path::socket))) {
     std::vector<LogGP>& ranges = memory->loggp.ranges;
     ranges = {ranges.front(), ranges.back()};
     ranges.front().up_to.reset();
@@ -89,6 +90,13 @@ void refine_core_rates(Node& node, const Setup& known, std::span<const Measureme
     }
     finer.back().up_to.reset();
     *ranges = std::move(finer);
+  }
+}
+
+/// Without this value, data between cores would go through memory.
+void assume_cache_bandwidth(Node& node, const Setup& known) {
+  if (node.memory_bandwidth && !node.cache_bandwidth && !known.gives("machine.node.cache_bandwidth")) {
+    node.cache_bandwidth = node.memory_bandwidth->scaled(usual_cache_speed);
   }
 }
 
@@ -129,6 +137,7 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
   Scenario bare = setup.bare();
   bare.mpi.collectives.library = library_named(bare.library);
   refine_core_rates(bare.machine.model.node, known, used);
+  assume_cache_bandwidth(bare.machine.model.node, known);
   const Machine& machine = bare.machine.model;
   state.model = state.prior = {machine.loggp, machine.link, machine.node, bare.mpi};
 
@@ -149,6 +158,8 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
       break;
     }
   }
+  effort.on_stage("learning the corrections");
+  learn_corrections(state);
   return write_up(state, std::move(bare));
 }
 

@@ -40,6 +40,12 @@ struct Case {
     return experiment.traits().times_latency && experiment.count("pairs", 1) == 1;
   }
 
+  /// Between two ranks the algorithms hardly differ, and say nothing of larger jobs.
+  bool shows_algorithm() const {
+    return experiment.collective() && experiment.ranks > 2 * experiment.count("groups", 1) &&
+           !experiment.flag("nonblocking");
+  }
+
   Prediction simulate(const Model& model) const;
   /// Each observation's error, in units of its tolerance; above zero if the prediction is too slow.
   std::vector<double> residuals(const Prediction& prediction) const;

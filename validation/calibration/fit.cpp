@@ -35,10 +35,13 @@ class Problem {
         cases_(cases),
         threads_(threads),
         lowest_(parameters.size()),
+        highest_(parameters.size()),
         x_(parameters.size()) {
     for (Index k = 0; k < x_.size(); ++k) {
-      lowest_[k] = std::log(parameters_[k].negligible);
-      x_[k] = std::log(parameters_[k].get(start_) + parameters_[k].negligible);
+      lowest_[k] = std::log(parameters_[k].lowest + parameters_[k].negligible);
+      highest_[k] = std::log(parameters_[k].highest + parameters_[k].negligible);
+      x_[k] = std::clamp(std::log(parameters_[k].get(start_) + parameters_[k].negligible), lowest_[k],
+                         highest_[k]);
     }
     for (const Case* each : cases_) {
       first_rows_.push_back(first_rows_.back() + std::ssize(each->observations));
@@ -62,7 +65,8 @@ class Problem {
     VectorXd gradient = slopes_.transpose() * weights.cwiseProduct(residuals_);
     add_expectations(curvature, gradient);
     for (Index k = 0; k < x_.size(); ++k) {
-      curvature(k, k) += x_[k] <= lowest_[k] && gradient[k] > 0 ? 1e12 : 0;  // held at zero
+      curvature(k, k) +=
+          (gradient[k] > 0 ? x_[k] <= lowest_[k] : x_[k] >= highest_[k]) ? 1e12 : 0;  // held at a bound
     }
     const double before = cost(x_, residuals_, knee);
     for (int attempt = 0; attempt < 5; ++attempt, damping_ *= 6) {
@@ -70,7 +74,8 @@ class Problem {
       damped.diagonal().array() += damping_;
       const VectorXd next =
           (x_ - damped.ldlt().solve(gradient).cwiseMax(-longest_step).cwiseMin(longest_step))
-              .cwiseMax(lowest_);
+              .cwiseMax(lowest_)
+              .cwiseMin(highest_);
       const VectorXd residuals = residuals_at(next);
       if (const double after = cost(next, residuals, knee); after < before) {
         carry_slopes(next - x_, residuals - residuals_);
@@ -96,6 +101,12 @@ class Problem {
     const VectorXd variances = known.ldlt().solve(MatrixXd::Identity(x_.size(), x_.size())).diagonal();
     std::ranges::transform(variances, std::back_inserter(fitted.uncertainties),
                            [](double v) { return std::sqrt(v); });
+    for (Index k = 0; k < x_.size(); ++k) {
+      // The data wanted what no hardware has, so the value stands for something that the model lacks.
+      if (x_[k] >= highest_[k] || (parameters_[k].lowest > 0 && x_[k] <= lowest_[k])) {
+        fitted.uncertainties[k] = std::numeric_limits<double>::infinity();
+      }
+    }
     return fitted;
   }
 
@@ -103,7 +114,8 @@ class Problem {
   Model model_at(const VectorXd& x) const {
     Model model = start_;
     for (Index k = 0; k < x.size(); ++k) {
-      parameters_[k].set(model, x[k] <= lowest_[k] ? 0 : std::exp(x[k]) - parameters_[k].negligible);
+      parameters_[k].set(
+          model, x[k] <= lowest_[k] ? parameters_[k].lowest : std::exp(x[k]) - parameters_[k].negligible);
     }
     return model;
   }
@@ -209,6 +221,7 @@ class Problem {
   std::vector<Index> first_rows_{0};  // of each case's residuals
   std::vector<double> tolerances_;
   VectorXd lowest_;
+  VectorXd highest_;
   VectorXd x_;
   VectorXd residuals_;
   MatrixXd slopes_;

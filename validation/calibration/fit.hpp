@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,10 @@ struct FitParameter {
 
   /// The prior is sharp, so the parameter leaves it only on clear evidence.
   bool sticks = false;
+
+  /// The values that hardware can have.
+  double lowest = 0;
+  double highest = std::numeric_limits<double>::infinity();
 };
 
 struct Fitted {

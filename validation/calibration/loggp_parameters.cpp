@@ -32,6 +32,12 @@ constexpr Cost send_tail = time_cost<&LogGP::send_tail>("o_tail");
 constexpr Cost overhead{"o", send_overhead.get, [](LogGP& range, double value) {
                           range.send_overhead = range.receive_overhead = Time::rounded(value);
                         }};
+constexpr Cost both_overheads{
+    "o", [](const LogGP& range) { return picoseconds_in(range.send_overhead + range.receive_overhead); },
+    [](LogGP& range, double value) {
+      range.send_overhead = Time::rounded(value * senders_share);
+      range.receive_overhead = Time::rounded(value) - range.send_overhead;
+    }};
 constexpr Cost overhead_per_byte = byte_cost<&LogGP::overhead_per_byte>("O");
 constexpr Cost latency_per_byte = byte_cost<&LogGP::latency_per_byte>("latency_per_byte");
 constexpr Cost gap_per_byte{
@@ -50,8 +56,11 @@ bool is_known(const CalibrationState& state, Path path, const Cost& cost) {
 /// The costs that a message in the range pays.
 std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, Overheads overheads) {
   if (path != Path::network) {
-    return range.rendezvous ? std::vector{&overhead, &gap_per_byte}
-                            : std::vector{&latency, &overhead, &overhead_per_byte};
+    if (range.rendezvous) {
+      return {&overhead, &gap_per_byte};
+    }
+    return overheads == Overheads::mostly_senders ? std::vector{&both_overheads, &overhead_per_byte}
+                                                  : std::vector{&latency, &overhead, &overhead_per_byte};
   }
   const bool sides_differ = overheads != Overheads::equal;
   std::vector costs{&latency, sides_differ ? &send_overhead : &overhead, &gap, &gap_per_byte,
@@ -71,13 +80,14 @@ std::vector<const Cost*> costs_of(const LogGP& range, Path path, bool copies, Ov
 /// Gives each parameter of a path its prior, which holds where the measurements leave it open.
 class Priors {
  public:
-  explicit Priors(Path path) : path_(path) {}
+  Priors(Path path, bool has_one_gap) : path_(path), has_one_gap_(has_one_gap) {}
 
   /// Call this for the parameters in order. `number` is this one's index among them.
   void tie(FitParameter& parameter, std::size_t number, const Cost* cost, const LogGP& range,
            bool starts_rendezvous) {
     if (cost == &latency_per_byte) {
-      parameter.sticks = true;
+      parameter.expected = has_one_gap_ ? cost->get(range) : 0;
+      parameter.sticks = parameter.expected == 0;
     } else if (last_.contains(cost)) {
       // The short messages' latency and overheads are the best guide to a rendezvous, which copies nothing.
       parameter.like = starts_rendezvous && !cost->is_per_byte ? first_.at(cost) : last_.at(cost);
@@ -100,9 +110,27 @@ class Priors {
 
  private:
   Path path_;
+  bool has_one_gap_;
   std::map<const Cost*, std::size_t> first_;
   std::map<const Cost*, std::size_t> last_;
 };
+
+/// Sets a cost where the network's table has it highest, and keeps the other ranges in proportion.
+FitParameter scaling_knob(const LogGPTable& start, const Cost& cost, double negligible) {
+  const auto most = [&cost](const LogGPTable& table) {
+    return cost.get(std::ranges::max(table.ranges, {}, cost.get));
+  };
+  const auto set = [start, &cost, usual = most(start)](Model& m, double value) {
+    for (std::size_t index = 0; index < start.ranges.size(); ++index) {
+      cost.set(m.loggp.ranges[index], usual > 0 ? value * cost.get(start.ranges[index]) / usual : value);
+    }
+  };
+  return {.key = fmt::format("{}.{}", key_of(Path::network), cost.name),
+          .get = [most](Model& m) { return most(m.loggp); },
+          .set = set,
+          .negligible = negligible,
+          .expected = most(start)};
+}
 
 }  // namespace
 
@@ -117,11 +145,16 @@ std::vector<FitParameter> range_knobs(const CalibrationState& state, Model model
   const double least_per_byte =
       (gap_per_byte.get(ranges.back()) + overhead_per_byte.get(ranges.back())) / 20 + 0.01;
   std::vector<FitParameter> parameters;
-  Priors priors(path);
+  // Only a stream shows that a NIC is slower for some sizes. In a ping-pong that may as well be latency.
+  const bool has_one_gap = path == Path::network && !copies && !state.has_streams(path);
+  if (has_one_gap && !is_known(state, path, gap_per_byte)) {
+    parameters.push_back(scaling_knob(model.loggp, gap_per_byte, least_per_byte));
+  }
+  Priors priors(path, has_one_gap);
   for (std::size_t index = 0; index < ranges.size(); ++index) {
     const bool starts_rendezvous = index > 0 && ranges[index].rendezvous && !ranges[index - 1].rendezvous;
     for (const Cost* cost : costs_of(ranges[index], path, copies, overheads)) {
-      if (is_known(state, path, *cost)) {
+      if (is_known(state, path, *cost) || (has_one_gap && cost == &gap_per_byte)) {
         continue;
       }
       FitParameter parameter{fmt::format("{}.{}", key_of(path),
@@ -138,6 +171,21 @@ std::vector<FitParameter> range_knobs(const CalibrationState& state, Model model
       };
       priors.tie(parameter, parameters.size(), cost, ranges[index], starts_rendezvous);
       parameters.push_back(std::move(parameter));
+    }
+  }
+  return parameters;
+}
+
+std::vector<FitParameter> table_knobs(const CalibrationState& state) {
+  std::vector<FitParameter> parameters;
+  const double wire = state.prior.link.rate.value_or(Rate()).picoseconds_per_byte();
+  for (const Cost* cost : {&latency, &overhead, &gap, &gap_per_byte, &overhead_per_byte}) {
+    if (!is_known(state, Path::network, *cost)) {
+      parameters.push_back(scaling_knob(state.prior.loggp, *cost, cost->is_per_byte ? 5 : 10'000));
+    }
+    if (cost == &gap_per_byte && !is_known(state, Path::network, *cost)) {
+      parameters.back().lowest = wire;
+      parameters.back().expected = std::max(parameters.back().expected, wire);
     }
   }
   return parameters;
@@ -169,6 +217,32 @@ FitParameter overhead_knob(Model model, Path path, bool copies) {
           .set = set,
           .negligible = 1000,
           .expected = overhead.get(start.control())};
+}
+
+FitParameter cross_socket_knob() {
+  // A cache line takes about twice as long from the other socket. A rendezvous's G is that of a copy from a
+  // cache that has the data already.
+  constexpr double usual = 1.8;
+  const auto own_time = [](const LogGPTable& table) {
+    return picoseconds_in(table.control().latency + table.control().send_overhead) + 1;
+  };
+  const auto get = [=](Model& m) {
+    const LogGPTable& across = m.table(Path::cross_socket);
+    return across.ranges.empty() ? usual - 1
+                                 : std::max(own_time(across) / own_time(m.table(Path::socket)) - 1, 0.0);
+  };
+  const auto set = [](Model& m, double excess) {
+    for (LogGP& range : (m.table(Path::cross_socket) = m.table(Path::socket)).ranges) {
+      for (const Cost* cost : {&latency, &send_overhead, &receive_overhead, &overhead_per_byte}) {
+        cost->set(range, cost->get(range) * (1 + excess));
+      }
+    }
+  };
+  return {.key = fmt::format("{}.o", key_of(Path::cross_socket)),
+          .get = get,
+          .set = set,
+          .negligible = 0.3,
+          .expected = usual - 1};
 }
 
 FitParameter gap_knob(const Model& model) {

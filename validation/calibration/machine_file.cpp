@@ -19,6 +19,7 @@ constexpr auto remedies = std::to_array<std::pair<const char*, const char*>>({
     {"machine.loggp.G", "a ping-pong or a stream of 1 MiB and more between two nodes (osu_bw)"},
     {"machine.loggp.O", "a stream (osu_bw), or delayed round trips (Netgauge loggp)"},
     {"mpi.eager_limit", "hopcast-measure, which sees whether a send waits for its receive"},
+    {"mpi.library", "--set mpi.library=NAME, since two nodes cannot show how a library chooses on more"},
     {"mpi.striping", "a stream of one pair and of many (osu_mbw_mr)"},
     {"machine.node.bus", "a stream in both directions (osu_bibw)"},
     {"machine.node.shared_memory.loggp", "a ping-pong within a socket"},
@@ -26,6 +27,7 @@ constexpr auto remedies = std::to_array<std::pair<const char*, const char*>>({
      "ping-pongs within a socket and between two, each with its placement"},
     {"mpi.shared_memory_eager_limit", "a ping-pong within a node, to well past it"},
     {"machine.node.memory_bandwidth", "an alltoall or allreduce of 1 MiB and more on a full node"},
+    {"machine.node.cache_bandwidth", "IMB Sendrecv of 32 to 512 KiB on a full node"},
     {"machine.node.cache", "an alltoall or allreduce of 1 KiB to 4 MiB on a full node"},
     {"machine.node.copy", "hopcast-measure on one node"},
     {"machine.node.reduce", "an allreduce of 1 MiB and more, or hopcast-measure on one node"},
@@ -64,8 +66,10 @@ void round_off(Model& model) {
   for (std::vector<CoreRate>* ranges : {&node.copy, &node.reduce}) {
     std::ranges::for_each(*ranges, [](CoreRate& range) { round_off(range.rate); });
   }
-  if (node.memory_bandwidth) {
-    round_off(*node.memory_bandwidth);
+  for (std::optional<Rate>* rate : {&node.memory_bandwidth, &node.cache_bandwidth}) {
+    if (*rate) {
+      round_off(**rate);
+    }
   }
   if (node.bus) {
     round_off(node.bus->rate);
@@ -103,14 +107,18 @@ bool was_measured(const CalibrationState& state, const std::string& key) {
   if (key == "machine.node.bus") {
     return any([](const Experiment& e) { return e.nodes > 1 && e.flag("bidirectional"); });
   }
-  return key.ends_with("loggp") ? state.is_determined(key + ".L") || state.is_determined(key + ".o")
-                                : state.is_determined(key);
+  // Without a pair, the collectives fix only a mixture of these costs and the node's others.
+  for (const Path path : {Path::socket, Path::cross_socket}) {
+    if (key == key_of(path)) {
+      return state.has_ping_pong(path);
+    }
+  }
+  return state.is_determined(key);
 }
 
 std::string describe(const Rule& rule) {
-  return fmt::format("{}{}{}{}", rule.algorithm,
+  return fmt::format("{}{}{}", rule.algorithm,
                      rule.tuning.radix ? fmt::format(" radix {}", *rule.tuning.radix) : "",
-                     rule.copies ? fmt::format(" +{} copies", *rule.copies) : "",
                      rule.size_below ? fmt::format(" to {}", *rule.size_below - Bytes(1)) : "");
 }
 
@@ -135,6 +143,12 @@ std::vector<ParameterEstimate> estimates_of(const CalibrationState& state, const
                            fmt::to_string(fmt::join(rules, "; ")), Basis::fitted});
     }
   }
+  if (const std::vector<Correction>& learnt = state.model.mpi.collectives.corrections; !learnt.empty()) {
+    const auto [least, most] = std::ranges::minmax(learnt, {}, &Correction::host_work);
+    estimates.push_back({"mpi.corrections",
+                         fmt::format("host work times {} to {}", least.host_work, most.host_work),
+                         state.known.gives("mpi.corrections") ? Basis::given : Basis::fitted});
+  }
   return estimates;
 }
 
@@ -142,6 +156,9 @@ CalibrationRecord record_of(const CalibrationState& state, const std::vector<Par
   CalibrationRecord record{.smallest_size = Bytes::max(),
                            .eager_limit = state.model.eager_limit(Path::network),
                            .shared_memory_eager_limit = state.model.eager_limit(Path::socket)};
+  if (state.misfit) {
+    record.misfit = std::round(*state.misfit * 100) / 100;
+  }
   for (const Case* each : state.cases) {
     record.nodes = std::max(record.nodes, each->experiment.nodes);
     record.ranks_per_node = std::max(record.ranks_per_node, each->experiment.ranks_per_node);

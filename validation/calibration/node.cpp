@@ -7,33 +7,46 @@ namespace {
 
 constexpr std::int64_t messages_in_pass = 400'000;
 
-FitParameter rate_parameter(std::string key, const std::function<Rate&(Model&)>& rate, Model prior) {
+/// The slowest and the fastest of a server's parts, in GB/s.
+struct Speeds {
+  double slowest;
+  double fastest;
+};
+constexpr Speeds core_speeds{1, 200};
+constexpr Speeds socket_speeds{5, 4000};
+
+FitParameter rate_parameter(std::string key, const std::function<Rate&(Model&)>& rate, Model prior,
+                            Speeds speeds) {
   return {.key = std::move(key),
           .get = [rate](Model& m) { return rate(m).picoseconds_per_byte(); },
           .set = [rate](Model& m, double value) { rate(m) = Rate::from_picoseconds_per_byte(value); },
           .negligible = 0.5,
-          .expected = rate(prior).picoseconds_per_byte()};
+          .expected = rate(prior).picoseconds_per_byte(),
+          .lowest = 1000 / speeds.fastest,
+          .highest = 1000 / speeds.slowest};
 }
 
 void add_core_rates(const CalibrationState& state, const char* name, std::vector<CoreRate> Node::* ranges,
                     const std::function<bool(const Case&)>& reaches, std::vector<FitParameter>& parameters) {
   const std::string key = fmt::format("machine.node.{}", name);
   for (std::size_t index = 0; !state.known.gives(key) && index < (state.model.node.*ranges).size(); ++index) {
-    parameters.push_back(
-        rate_parameter(key, [=](Model& m) -> Rate& { return (m.node.*ranges)[index].rate; }, state.prior));
+    parameters.push_back(rate_parameter(
+        key, [=](Model& m) -> Rate& { return (m.node.*ranges)[index].rate; }, state.prior, core_speeds));
     parameters.back().reaches = reaches;
   }
 }
 
-/// A fit can trade the cache for memory bandwidth. We assume at least 2 MiB for each rank, since x86 servers
-/// have more for each core: 2.4 in a Skylake-SP, 2.75 in a Broadwell-EP, and 4.5 in an EPYC 7742.
-Bytes least_cache(const CalibrationState& state) {
+int most_in_socket(const CalibrationState& state) {
   int ranks = 2;
   for (const Case* each : state.cases) {
     ranks = std::max(ranks, each->scenario.machine.model.ranks_per_socket());
   }
-  return mebibytes(2) * ranks;
+  return ranks;
 }
+
+/// A fit can trade the cache for memory bandwidth. We assume at least 2 MiB for each rank, since x86 servers
+/// have more for each core: 2.4 in a Skylake-SP, 2.75 in a Broadwell-EP, and 4.5 in an EPYC 7742.
+Bytes least_cache(const CalibrationState& state) { return mebibytes(2) * most_in_socket(state); }
 
 void add_memory(const CalibrationState& state, std::vector<FitParameter>& parameters) {
   const auto is_long = [](const Case& each) {
@@ -42,8 +55,23 @@ void add_memory(const CalibrationState& state, std::vector<FitParameter>& parame
   if (state.model.node.memory_bandwidth && !state.known.gives("machine.node.memory_bandwidth")) {
     parameters.push_back(rate_parameter(
         "machine.node.memory_bandwidth", [](Model& m) -> Rate& { return *m.node.memory_bandwidth; },
-        state.prior));
+        state.prior, socket_speeds));
     parameters.back().reaches = is_long;
+  }
+  if (state.model.node.memory_bandwidth && state.model.node.cache_bandwidth &&
+      !state.known.gives("machine.node.cache_bandwidth")) {
+    parameters.push_back(rate_parameter(
+        "machine.node.cache_bandwidth", [](Model& m) -> Rate& { return *m.node.cache_bandwidth; },
+        state.prior, socket_speeds));
+    if (!state.known.gives("machine.node.memory_bandwidth")) {
+      parameters.back().like = parameters.size() - 2;
+      parameters.back().times_like = 1 / usual_cache_speed;
+      parameters.back().sticks = true;
+    }
+    parameters.back().set = [](Model& m, double value) {
+      m.node.cache_bandwidth = faster(Rate::from_picoseconds_per_byte(value), *m.node.memory_bandwidth);
+    };
+    parameters.back().reaches = [=](const Case& each) { return is_long(each) && each.shares_nodes(); };
   }
   if (state.model.node.memory_bandwidth && !state.known.gives("machine.node.cache")) {
     parameters.push_back({.key = "machine.node.cache",
@@ -71,21 +99,17 @@ void append(std::vector<FitParameter>& parameters, std::vector<FitParameter> mor
 /// Adds the LogGP parameters that the benchmarks between pairs have left open.
 void add_paths(const CalibrationState& state, const Cases& cases, std::vector<FitParameter>& parameters) {
   const bool copies = !state.model.mpi.uses_rdma(cases.front()->scenario.machine.model);
-  const auto has_streams = [&](Path path) {
-    return std::ranges::any_of(state.on(path),
-                               [](const Case* each) { return !each->experiment.traits().times_latency; });
-  };
   const auto is_open = [&](Path path, const char* cost) {
     return !state.known.gives(fmt::format("{}.{}", key_of(path), cost));
   };
   const bool spans = std::ranges::any_of(cases, &Case::spans_nodes);
   if (spans && !state.has_ping_pong(Path::network)) {
-    append(parameters, range_knobs(state, state.model, Path::network, Overheads::equal), &Case::spans_nodes);
+    append(parameters, table_knobs(state), &Case::spans_nodes);
   } else if (spans) {
-    if (!has_streams(Path::network) && is_open(Path::network, "o") && is_open(Path::network, "L")) {
+    if (!state.has_streams(Path::network) && is_open(Path::network, "o") && is_open(Path::network, "L")) {
       append(parameters, {overhead_knob(state.model, Path::network, copies)}, &Case::spans_nodes);
     }
-    if (!has_streams(Path::network) && is_open(Path::network, "g")) {
+    if (!state.has_streams(Path::network) && is_open(Path::network, "g")) {
       parameters.push_back(gap_knob(state.model));
     }
   }
@@ -93,14 +117,17 @@ void add_paths(const CalibrationState& state, const Cases& cases, std::vector<Fi
     return;
   }
   if (!state.has_ping_pong(Path::socket) && !state.has_ping_pong(Path::cross_socket)) {
-    append(parameters, range_knobs(state, state.model, Path::socket, Overheads::equal), &Case::shares_nodes);
-    return;
-  }
-  Model model = state.model;
-  for (const Path path : {Path::socket, Path::cross_socket}) {
-    if (!model.table(path).ranges.empty() && !has_streams(path) && is_open(path, "o") && is_open(path, "L")) {
-      append(parameters, {overhead_knob(model, path, false)}, &Case::shares_nodes);
+    std::vector<FitParameter> costs = range_knobs(state, state.model, Path::socket, Overheads::equal);
+    // Without a bound, a slow copy would stand in for the contention of a full node.
+    constexpr double slowest_copy = 250;  // ps/B
+    for (FitParameter& cost : costs) {
+      cost.highest = cost.key.ends_with(".G") || cost.key.ends_with(".O") ? slowest_copy : cost.highest;
     }
+    append(parameters, std::move(costs), &Case::shares_nodes);
+  }
+  if (state.assumes_cross_socket && state.model.node.sockets > 1 &&
+      !state.known.gives(key_of(Path::socket)) && !state.known.gives(key_of(Path::cross_socket))) {
+    append(parameters, {cross_socket_knob()}, &Case::shares_nodes);
   }
 }
 
@@ -116,8 +143,8 @@ void choose_among(CalibrationState& state, const std::vector<Model>& models, con
   }
 }
 
-/// The cache matters only to sizes near it, so no slope leads to it from afar. A collective's extra copies
-/// look like a small cache, so other benchmarks decide if they can.
+/// The cache matters only to sizes near it, so no slope leads to it from afar. A slow algorithm
+/// looks like a small cache, so other benchmarks decide if they can.
 void choose_cache(CalibrationState& state, const Cases& cases) {
   const Cases plain = cases_where(state.cases, [](const Case& each) {
     return !each.path && !each.experiment.collective() && each.experiment.size >= kibibytes(256);
@@ -130,6 +157,21 @@ void choose_cache(CalibrationState& state, const Cases& cases) {
     models.back().node.cache = cache;
   }
   choose_among(state, models, plain.empty() ? cases : plain);
+}
+
+/// Nor does a slope lead to a bandwidth that limits nothing yet.
+void choose_bandwidths(CalibrationState& state, const Cases& cases) {
+  if (!state.model.node.memory_bandwidth || state.known.gives("machine.node.memory_bandwidth") ||
+      state.known.gives("machine.node.cache_bandwidth")) {
+    return;
+  }
+  std::vector<Model> models;
+  for (const double factor : {0.5, 0.25}) {
+    Node& node = models.emplace_back(state.model).node;
+    node.memory_bandwidth = node.memory_bandwidth->scaled(factor);
+    node.cache_bandwidth = node.memory_bandwidth->scaled(usual_cache_speed);
+  }
+  choose_among(state, models, cases);
 }
 
 std::vector<FitParameter> node_parameters(const CalibrationState& state, const Cases& cases) {
@@ -190,6 +232,11 @@ void fit_node(CalibrationState& state, bool is_first_round) {
     one_rail.mpi.striping = StripingKind::none;
     choose_among(state, {one_rail}, within_budget(state.cases, state.messages, messages_in_pass));
   }
+  // A socket with this many ranks is probably full, and few have over 4 MiB of cache for each core.
+  constexpr int many_ranks = 8;
+  if (is_first_round && most_in_socket(state) >= many_ranks && !state.known.gives("machine.node.cache")) {
+    state.model.node.cache = std::min(state.model.node.cache, 2 * least_cache(state));
+  }
   const std::vector<Bytes> limits =
       is_first_round ? local_eager_limits(state, cases) : std::vector{state.model.eager_limit(Path::socket)};
   const Model start = state.model;
@@ -198,6 +245,9 @@ void fit_node(CalibrationState& state, bool is_first_round) {
     state.model = start;
     state.model.mpi.shared_memory_eager_limit = limit;
     choose_cache(state, cases);
+    if (is_first_round) {
+      choose_bandwidths(state, cases);
+    }
     std::vector<FitParameter> parameters = node_parameters(state, cases);
     constexpr int iterations = 10;
     if (Fitted fitted = fit(state.model, parameters, cases, iterations, threads);

@@ -29,6 +29,10 @@ bool PathStart::may_have_tail() const {
          exchange_time().value_or(0) > 1.1 * segments_.front().intercept;
 }
 
+bool PathStart::is_all_overhead() const {
+  return path_ != Path::network && !state_.known.gives(key_of(path_)) && !state_.has_streams(path_);
+}
+
 /// The time between short messages of one stream, in picoseconds.
 std::optional<double> PathStart::message_interval() const {
   std::vector<double> intervals;
@@ -78,6 +82,11 @@ LogGP PathStart::guess(LogGP costs, const Segment& line, const PathShape& shape)
     if (costs.rendezvous) {
       costs.send_overhead = costs.receive_overhead =
           at_least_zero(std::max(line.intercept - shortest, o / 2));
+    } else if (is_all_overhead()) {
+      const double both = std::max(line.intercept, shortest);
+      costs.latency = Time();
+      costs.send_overhead = at_least_zero(both * senders_share);
+      costs.receive_overhead = at_least_zero(both) - costs.send_overhead;
     }
     return costs;
   }
@@ -90,7 +99,8 @@ LogGP PathStart::guess(LogGP costs, const Segment& line, const PathShape& shape)
   const double copies = line.smallest > shape.eager_fragment.value_or(Bytes::max()) ? 0 : 2 * core_cost;
   costs.gap_per_byte = per_byte(nic_cost);
   costs.overhead_per_byte = per_byte(costs.rendezvous && !copies_ ? 0 : core_cost);
-  const double rest = costs.rendezvous ? 0 : line.slope - nic_cost - copies;
+  const double rest = costs.rendezvous ? (copies_ || state_.has_streams(path_) ? 0 : line.slope - longest)
+                                       : line.slope - nic_cost - copies;
   costs.latency_per_byte =
       per_byte(rest * static_cast<double>(line.largest.count()) > 0.08 * line.intercept ? rest : 0);
   const double per_byte_sum = nic_cost + copies + costs.latency_per_byte.picoseconds_per_byte();

@@ -26,6 +26,8 @@ class PathStart {
 
   Model model(const PathShape& shape) const;
   bool may_have_tail() const;
+  /// Whether it is shared memory, and nothing tells its L from its o; see `senders_share`.
+  bool is_all_overhead() const;
 
  private:
   std::optional<double> exchange_time() const;

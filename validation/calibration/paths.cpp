@@ -125,6 +125,9 @@ class PathFit {
   }
 
   std::vector<FitParameter> parameters_for(const Model& model, const PathShape& shape) const {
+    if (starts().is_all_overhead()) {
+      return range_knobs(state_, model, path_, Overheads::mostly_senders);
+    }
     const Overheads usual = sides_differ_ ? Overheads::unequal : Overheads::equal;
     return range_knobs(state_, model, path_, shape.has_tail ? Overheads::overlapping : usual);
   }

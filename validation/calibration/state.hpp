@@ -9,13 +9,12 @@
 
 namespace hopcast {
 
-/// A case's predictions under one algorithm: with no extra copies, with the fewest that are tried, and with
-/// the most.
-using CopyTrials = std::array<Prediction, 3>;
+/// Assumed, until measurements say otherwise: a socket's cache has this many times its memory's bandwidth.
+constexpr double usual_cache_speed = 1.5;
 
 /// What one round of `infer_algorithms` has found of a case.
 struct AlgorithmTrials {
-  std::vector<CopyTrials> by_candidate;
+  std::vector<Prediction> by_candidate;
   std::size_t likeliest = 0;
 };
 
@@ -35,6 +34,10 @@ struct CalibrationState {
   std::map<const Case*, AlgorithmTrials> trials;
   /// The messages of each case when it was last simulated, as a measure of the effort.
   MessageCounts messages;
+  /// The error that nine tenths of the cases are within, under the final model.
+  std::optional<double> misfit;
+  /// A ping-pong was measured within a socket, and none between two.
+  bool assumes_cross_socket = false;
 
   /// Makes a fitted model the current one, and records its uncertainties.
   void adopt(const Fitted& fitted, const std::vector<FitParameter>& parameters) {
@@ -55,6 +58,10 @@ struct CalibrationState {
     return cases_where(cases, [path](const Case& each) { return each.path == path; });
   }
 
+  bool has_streams(Path path) const {
+    return std::ranges::any_of(on(path),
+                               [](const Case* each) { return !each->experiment.traits().times_latency; });
+  }
   bool has_ping_pong(Path path) const {
     return std::ranges::any_of(on(path),
                                [](const Case* each) { return each->experiment.traits().times_latency; });
@@ -69,5 +76,7 @@ void fit_path(CalibrationState& state, Path path);
 void fit_node(CalibrationState& state, bool is_first_round);
 /// Infers rules for collectives whose times the library's choices do not explain. True if any rule changed.
 bool infer_algorithms(CalibrationState& calibration);
+/// Learns the corrections of collectives, and records the misfit that is left.
+void learn_corrections(CalibrationState& state);
 
 }  // namespace hopcast

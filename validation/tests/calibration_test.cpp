@@ -180,6 +180,57 @@ TEST(Calibration, InfersTheAlgorithmOfAnUnknownLibrary) {
               1, 0.05);
 }
 
+/// The pairs of a machine, and its allreduce by recursive doubling on eight nodes, with each time multiplied.
+std::vector<Measurement> with_slow_allreduce(double factor) {
+  std::vector<Measurement> seen = observe(with_eager_limit(kibibytes(8)), between_pairs(), 1);
+  for (Bytes size(8); size <= Bytes(256); size = size * 2) {
+    seen.push_back(on(8, 1, measured("allreduce", size, factor * (3 * eager_time(size)).microseconds())));
+    seen.back().algorithm = "recursive-doubling";
+  }
+  return seen;
+}
+
+TEST(Calibration, LearnsWhatACollectiveCostsBeyondItsMessagesAsATermOfItsOwn) {
+  hopcast::Setup known;
+  known.set("machine.node", R"({"copy": {"rate": "100GB/s"}, "reduce": {"rate": "100GB/s"}})");
+  const Calibration calibration = calibrate(known, with_slow_allreduce(1.2));
+  EXPECT_EQ(estimate(calibration, "mpi.corrections").basis, Basis::fitted);
+  Measurement larger = on(64, 1, measured("allreduce", Bytes(64)));
+  larger.algorithm = "recursive-doubling";
+  const auto slowness = [&larger](const hopcast::Setup& machine) {
+    return compare(machine, {&larger, 1}).points.at(0).predicted_us /
+           (6 * eager_time(larger.size)).microseconds();
+  };
+  hopcast::Setup machine = calibration.machine();
+  // The overheads are under a third of the time, so only a part of the error is put down to them.
+  EXPECT_THAT(slowness(machine), testing::AllOf(testing::Gt(1.08), testing::Lt(1.22)));
+  machine.set("mpi.corrections", "null");
+  EXPECT_NEAR(slowness(machine), 1, 0.05);
+}
+
+TEST(Calibration, KeepsRatesPhysicalAndRecordsAPoorFit) {
+  std::vector<Measurement> seen = with_slow_allreduce(1);
+  for (Bytes size = kibibytes(1); size <= mebibytes(1); size = size * 2) {
+    // At 10 MB/s, which is a fault and no core's rate.
+    seen.push_back(
+        on(1, 1, measured("local", size, static_cast<double>(size.count()) / 10, {{"operation", "reduce"}})));
+  }
+  const Calibration calibration = calibrate({}, seen);
+  EXPECT_GE(calibration.machine().bare().machine.model.node.reduce.front().rate.bytes_per_second(), 0.99e9);
+  EXPECT_EQ(estimate(calibration, "machine.node.reduce").basis, Basis::assumed);
+  const Measurement any = measured("ping-pong", Bytes(8));
+  EXPECT_THAT(compare(calibration.machine(), {&any, 1}).notes,
+              testing::Contains(HasSubstr("missed a tenth of its own measurements")));
+}
+
+TEST(Calibration, SaysThatItAssumesALibrary) {
+  const Calibration calibration = calibrate({}, observe(loggp_setup(), between_pairs(false), 1));
+  EXPECT_EQ(estimate(calibration, "mpi.library").basis, Basis::assumed);
+  const Measurement collective = on(8, 1, measured("bcast", Bytes(8)));
+  EXPECT_THAT(compare(calibration.machine(), {&collective, 1}).notes,
+              testing::Contains(HasSubstr("mpi.library")));
+}
+
 TEST(Calibration, InventsNoSwitchesThatAggregate) {
   const std::vector<Measurement> seen = observe(loggp_setup(), between_pairs(false), 1);
   EXPECT_FALSE(calibrate({}, seen).machine().bare().machine.model.in_network);
