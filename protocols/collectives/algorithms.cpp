@@ -223,9 +223,9 @@ constexpr auto table = std::to_array<Line>({
   {allgatherv, "in-network", in_network, "The switches join the blocks, and return them to all", {}, switches},
 
   {alltoall, "pairwise", pairwise_alltoall, "P - 1 steps; step k sends to r + k and receives from r - k"},
-  {alltoall, "linear", batched_alltoall, "Posts every receive and send, then waits for all"},
+  {alltoall, "linear", batched_alltoall, "Posts every receive and send, then waits for all", {}, {}, {.is_unthrottled = true}},
   {alltoall, "scattered", batched_alltoall, "Posts a window of receives and sends, waits, and goes on", {.window = 32}},
-  {alltoall, "linear-sync", linear_sync_alltoall, "Keeps a window of receives and sends outstanding; by default all", {.window = 0}},
+  {alltoall, "linear-sync", linear_sync_alltoall, "Keeps a window of receives and sends outstanding; by default all", {.window = 0}, {}, {.is_unthrottled = true}},
   {alltoall, "bruck", bruck_alltoall, "A step for each digit in the radix, or by RDMA in ports + 1", radix_or_ports},
   {alltoall, "two-ranks", pairwise_alltoall, "One exchange", {}, two_ranks("pairwise"), {.is_for_two_ranks = true}},
   {alltoall, "direct", batched_alltoall, "Each rank writes to every other by RDMA, over its ports", multi_port},

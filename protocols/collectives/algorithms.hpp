@@ -86,6 +86,7 @@ struct AlgorithmTraits {
   bool is_for_two_ranks = false;
   bool has_trees_in_nodes = false;  ///< Its radix is that of the trees in shared memory
   bool is_registered = false;       ///< It is a user's, so its ranks may share state
+  bool is_unthrottled = false;      ///< Every rank posts a message to every other at once
 };
 
 struct Algorithm {

@@ -1,5 +1,5 @@
 // Which algorithm ran at each size is a hidden state, and the likeliest sequence of states is found as in
-// Viterbi (1967). Leaving the library's choice costs a little at each size, and each switch costs more. A
+// Viterbi (1967). Leaving a named library's choice costs a little at each size, and each switch costs more. A
 // library's code is slower or faster than ours, so a state also has a factor on the algorithm's time.
 //
 // The first round simulates every algorithm at every third size, and interpolates between those. A later one
@@ -20,9 +20,7 @@ namespace {
 
 constexpr std::array factors{1.0, 0.65, 0.8, 1.25, 1.6, 2.0, 2.5};
 // In the units of `loss`, where a point that is off by 20% costs 2.4.
-constexpr double departure_cost = 1;
-/// The same for a library that the user has named.
-constexpr double named_departure_cost = 3;
+constexpr double departure_cost = 3;
 // For each unit of a factor's logarithm. Ours is a lean implementation, which few can beat.
 constexpr double slower_cost = 1.5;
 constexpr double faster_cost = 4;
@@ -37,8 +35,8 @@ struct State {
   double factor;
 
   bool runs_like(const State& other) const { return algorithm == other.algorithm && radix == other.radix; }
-  double cost(double departure) const {
-    return (algorithm != nullptr ? departure : 0) +
+  double cost() const {
+    return (algorithm != nullptr ? departure_cost : 0) +
            std::log(factor) * (factor > 1 ? slower_cost : -faster_cost);
   }
 };
@@ -60,12 +58,17 @@ class Inference {
   Inference(CalibrationState& calibration, Collective operation, Cases cases)
       : calibration_(calibration), operation_(operation), cases_(std::move(cases)) {
     shares_nodes_ = std::ranges::all_of(cases_, &Case::shares_nodes);
-    std::vector<State> candidates{{}};
+    // The preset's library says nothing of how the user's chooses on more nodes.
+    const bool is_named = calibration.known.gives("mpi.library");
+    std::vector<State> candidates(is_named ? 1 : 0);
     for (const Algorithm& algorithm : algorithms(operation)) {
       const bool is_multi_port = algorithm.takes.ports == TuningDefaults::all_rails;
       // Two nodes of one cluster cannot show sites, or what switches gain.
       const bool needs_more = algorithm.traits.spans_sites || algorithm.needs.consult != nullptr;
-      if (!is_multi_port && !needs_more && !algorithm.traits.is_for_two_ranks) {
+      // Nor can they show a limit on pending messages, which we assume, as MPICH and its derivatives have
+      // one.
+      const bool floods = algorithm.traits.is_unthrottled && !is_named;
+      if (!is_multi_port && !needs_more && !floods && !algorithm.traits.is_for_two_ranks) {
         candidates.push_back({&algorithm});
       }
       if (algorithm.traits.has_trees_in_nodes) {  // vendors' trees in shared memory are often flat
@@ -229,7 +232,6 @@ class Inference {
   }
 
   std::vector<std::size_t> likeliest_path() const {
-    const double departure = calibration_.known.gives("mpi.library") ? named_departure_cost : departure_cost;
     std::vector<Sequence> best(1);
     for (const auto& [size, misfit] : misfits_) {
       std::vector<Sequence> next;
@@ -240,7 +242,7 @@ class Inference {
                      : before.cost + switch_cost(states_[before.states.back()], states_[to]);
         };
         const Sequence& before = *std::ranges::min_element(best, {}, cost_from);
-        next.push_back({cost_from(before) + misfit[to] + states_[to].cost(departure), before.states});
+        next.push_back({cost_from(before) + misfit[to] + states_[to].cost(), before.states});
         next.back().states.push_back(to);
       }
       best = std::move(next);
