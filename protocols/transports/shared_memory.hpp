@@ -30,7 +30,8 @@ class SharedMemoryTransport final : public MessageTransport {
   };
 
   bool has_cache_bandwidth(RankId rank) const {
-    return services().hardware.machine.cluster_of(rank).node.cache_bandwidth.has_value();
+    const Node& node = services().hardware.machine.cluster_of(rank).node;
+    return node.cache_bandwidth && node.memory_bandwidth;
   }
   Work exchange(RankId rank, Time duration, Bytes size) const;
   Work pull(const Message& message, const LogGPTable& table) const;

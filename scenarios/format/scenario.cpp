@@ -34,6 +34,9 @@ void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
           "machine.node.registration costs nothing unless warm is false or its cache is limited");
   note_if(some_cluster([](const Cluster& c) { return c.node.cache_bandwidth && !c.node.memory_bandwidth; }),
           "machine.node.cache_bandwidth has no effect without machine.node.memory_bandwidth");
+  note_if(scenario.work.type == "overlap" && scenario.work.method != Method::once,
+          "under this workload.method, overlap times only its own calls with the given lead and compute, and "
+          "finds no overlap");
   note_if(mpi.wan_eager_limit && !machine.names_sites(),
           "there is no machine.sites, so mpi.wan_eager_limit has no effect");
   note_if(needs.rails > 1 && mpi.striping != StripingKind::none,

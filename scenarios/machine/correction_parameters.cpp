@@ -13,7 +13,8 @@ Parameters correction_parameters(Correction& correction) {
                  {{"one-node", "All on one node"},
                   {"shared-nodes", "On several nodes, some of which have several"},
                   {"own-nodes", "Each on a node of its own"}},
-                 "It applies only where the ranks lie so"),
+                 "It applies only where the ranks lie so")
+              .required(),
           value("size", correction.size, "Other sizes are interpolated, or take the nearest"),
           value("host_work", correction.host_work, "A factor on the work of the cores and their memory",
                 {{0.1, 10}})

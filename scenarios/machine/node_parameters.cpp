@@ -73,7 +73,7 @@ Parameter declare_node(Node& node) {
             value("memory_bandwidth", node.memory_bandwidth, "A socket's, for reads and writes together"),
             value("cache", node.cache, "A socket's; data that fits uses no memory bandwidth"),
             value("cache_bandwidth", node.cache_bandwidth,
-                  "A socket's, for data that fits; without it, data between cores goes through memory"),
+                  "A socket's, for data that passes between cores; without it, that goes through memory"),
             declare_core_rates("copy", node.copy, "How fast one core copies"),
             declare_core_rates("reduce", node.reduce, "How fast one core combines two buffers"),
             value("block_overhead", node.block_overhead,

@@ -15,6 +15,11 @@ struct JobOutcome : WorkloadOutcome {
   std::int64_t all_messages = outcome.messages;
 };
 
+/// Whether a method goes on after its first iteration. That starts from rest, which a benchmark's do not.
+/// Behind a barrier this matters only to short runs; in a loop also to any collective, whose calls may
+/// overlap.
+bool is_repeated(Method method, const Outcome& first);
+
 /// Times a workload on the first `ranks` ranks, by its method. This is the one path of `run`, `validate` and
 /// `calibrate`. Under a method that repeats it, the times are the means of the iterations, and all else is
 /// from the first.

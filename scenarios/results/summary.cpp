@@ -2,7 +2,9 @@
 
 #include "protocols/collectives/in_network/switch_offload.hpp"
 #include "scenarios/results/breakdown.hpp"
+#include "scenarios/results/job.hpp"
 #include "sim/process/parallel.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -30,6 +32,38 @@ void name_algorithms(const Scenario& scenario, const Outcome& outcome, Result& r
       std::ranges::any_of(scenario.mpi.collectives.algorithms,
                           [](const std::string& name) { return !name.empty(); })) {
     result.notes.emplace_back("the workload calls no collective, so mpi.algorithms has no effect");
+  }
+}
+
+/// An algorithm without a correction would look faster or slower than one with it, for no reason of its own.
+void note_uncorrected(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const std::vector<Correction>& corrections = scenario.mpi.collectives.corrections;
+  for (const AlgorithmUse& use : outcome.algorithms) {
+    const auto is_of_operation = [&use](const Correction& each) {
+      return name_of(each.operation) == use.operation;
+    };
+    const auto is_its_own = [&](const Correction& each) {
+      return is_of_operation(each) && same_name(each.algorithm, use.algorithm);
+    };
+    if (!use.is_step && std::ranges::any_of(corrections, is_of_operation) &&
+        std::ranges::none_of(corrections, is_its_own)) {
+      result.notes.push_back(
+          fmt::format("mpi.corrections covers only some algorithms of {}, so set it to null to compare them",
+                      use.operation));
+      return;
+    }
+  }
+}
+
+void note_method(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  const ChosenWorkload& work = scenario.work;
+  if (work.method == Method::loop && !is_repeated(work.method, outcome)) {
+    result.notes.emplace_back(
+        "the workload has too many messages to repeat, so the loop has one iteration, from rest");
+  }
+  if (work.method != Method::once && scenario.machine.model.noise.skew > Time()) {
+    result.notes.emplace_back(
+        "under this workload.method, most of noise.skew has passed before the timing starts");
   }
 }
 
@@ -129,6 +163,8 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
         fmt::format("the simulation ran on one thread, because of {}", outcome.undivided_by));
   }
   name_algorithms(scenario, outcome, result);
+  note_uncorrected(scenario, outcome, result);
+  note_method(scenario, outcome, result);
   note_ideal_switches(scenario, outcome, result);
   name_striping(scenario, outcome, result);
   note_one_sided(scenario, outcome, result);

@@ -46,6 +46,9 @@ TEST(Corrections, AreNamedInTheResultAndChecked) {
   const std::string workload = collective_json("allreduce", "ring");
   EXPECT_EQ(result_of(workload, {{"mpi.corrections", correction_json("ring", "own-nodes", 8, 1.5)}}).tuning,
             "host_work=1.5");
+  EXPECT_THAT(
+      result_of(workload, {{"mpi.corrections", correction_json("linear", "own-nodes", 8, 1.5)}}).notes,
+      testing::Contains(HasSubstr("set it to null to compare them")));
   EXPECT_THAT(refusal([&] {
                 result_of(workload, {{"mpi.corrections", correction_json("rnig", "own-nodes", 8, 2)}});
               }),

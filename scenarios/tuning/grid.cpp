@@ -77,7 +77,7 @@ class Grid {
       set_aside(key);
     }
     const Json workload = given("workload");
-    const std::array known{"type", "operation", "size", "root", "datatype", "operator"};
+    const std::array known{"type", "operation", "size", "root", "datatype", "operator", "method"};
     for (const auto& [key, value] : workload.items()) {
       if (!value.is_null() && std::ranges::count(known, key) == 0) {
         throw InputError(
@@ -89,6 +89,7 @@ class Grid {
   void settle_library() {
     set_aside("mpi.algorithms");
     set_aside("mpi.rules");
+    set_aside("mpi.corrections");  // only the algorithms that were measured have any
     if (const std::string library = set_.machine(0).library; !library.starts_with("openmpi")) {
       notes_.push_back(fmt::format(
           "the rules are for Open MPI, so the default is that of openmpi-4.1, not of {}", library));
