@@ -13,15 +13,15 @@ struct Iterations {
   /// The pairs from this one on start late, by `drift`.
   int first_late = 0;
   Time drift;
-  /// Simulated jobs would fall into step, which real ones do not, so each iteration starts in another phase.
+  /// Simulated jobs would fall into step, which real ones do not, so each barrier starts in another phase.
   bool shifts_phase = false;
 };
 
 /// The loop of a benchmark around a workload.
 class BenchmarkLoop {
  public:
-  BenchmarkLoop(const ChosenWorkload& work, int ranks, const Iterations& iterations, std::int64_t seed)
-      : work_(work), iterations_(iterations), barrier_({}, ranks), spent_(ranks), phases_(seed, "phases") {}
+  BenchmarkLoop(const ChosenWorkload& work, int ranks, const Iterations& iterations)
+      : work_(work), iterations_(iterations), barrier_({}, ranks), spent_(ranks) {}
 
   Outcome run(World& world, const Neighbours& neighbours) {
     Outcome outcome = world.run([this](Communicator& comm) { return iterate(comm); }, neighbours.jobs,
@@ -39,23 +39,16 @@ class BenchmarkLoop {
     return perform(comm.for_control().next_collective(), call);
   }
 
-  /// Up to an iteration's own length, and the same for all ranks.
-  Time pause_before(int iteration) {
-    if (std::ssize(pauses_) < iteration) {
-      pauses_.push_back(spent_[0].scaled(phases_.uniform() * iterations_.timed / iteration));
-    }
-    return pauses_[iteration - 1];
-  }
-
   Task iterate(Communicator& comm) {
     if (const int half = comm.size() / 2;
         iterations_.drift > Time() && comm.rank() % half >= iterations_.first_late) {
       co_await comm.compute(iterations_.drift);
     }
+    RandomStream phases(comm.world().machine().seed, "phases");
     const int timed = iterations_.timed;
     for (int iteration = -iterations_.untimed; iteration < timed; ++iteration) {
       if (iterations_.shifts_phase && iteration > 0) {
-        co_await comm.world().simulator().sleep(pause_before(iteration));
+        co_await comm.compute(spent_[0].scaled(phases.uniform() * timed / iteration));
       }
       if (work_.method == Method::barrier) {
         co_await barrier(comm);
@@ -70,8 +63,6 @@ class BenchmarkLoop {
   Iterations iterations_;
   Layout barrier_;
   std::vector<Time> spent_;
-  RandomStream phases_;
-  std::vector<Time> pauses_;
 };
 
 /// A loop is in its steady state only once it has used up what a shaper had saved. That takes longer than the
@@ -85,7 +76,7 @@ int rounds_in_burst(const Outcome& by_rank, const Wire& link) {
 }
 
 Iterations iterations_after(const Outcome& first, const ChosenWorkload& work, bool has_neighbours) {
-  Iterations iterations{.shifts_phase = has_neighbours};
+  Iterations iterations{.shifts_phase = has_neighbours && work.method == Method::barrier};
   if (is_repeated(work.method, first)) {
     iterations.untimed = 1;
     // Beside another job, an iteration's time depends on where that job is in its own round.
@@ -130,9 +121,8 @@ JobOutcome run_job(Machine machine, const MpiSettings& mpi, const ChosenWorkload
     throw InputError("a mean over iterations has no critical path; set workload.method to once");
   }
   const auto loop = [&](const Detail& wanted, const Iterations& iterations) {
-    return in_world(wanted, [&](World& world) {
-      return BenchmarkLoop(work, ranks, iterations, machine.seed).run(world, neighbours);
-    });
+    return in_world(
+        wanted, [&](World& world) { return BenchmarkLoop(work, ranks, iterations).run(world, neighbours); });
   };
   JobOutcome job{{loop(detail, {})}};
   Iterations iterations = iterations_after(job.outcome, work, !neighbours.jobs.empty());
