@@ -170,8 +170,8 @@ FairShares::FlowClass& FairShares::class_of(std::span<const Demand> route, doubl
   }
   FlowClass& flows = *new (simulator_.pool().allocate(sizeof(FlowClass) + route.size() * sizeof(Crossing)))
                          FlowClass{key, amount, static_cast<int>(route.size())};
-  for (Crossing* crossing = flows.route().data(); const Demand& demand : route) {
-    std::construct_at(crossing++, Crossing{&state_of(demand.link), &flows, demand.cost});
+  for (std::size_t hop = 0; hop < route.size(); ++hop) {
+    std::construct_at(&flows.route()[hop], Crossing{&state_of(route[hop].link), &flows, route[hop].cost});
   }
   classes_.add(flows);
   place(flows);

@@ -32,7 +32,7 @@ struct Background {
 };
 
 /// One run of an MPI program on a machine.
-class World {
+class World {  // NOLINT(clang-analyzer-optin.performance.Padding): the members are in the order of their use
  public:
   /// The timed job has the first `ranks` ranks; by default all.
   World(Machine machine, MpiSettings settings, std::optional<int> ranks = {}, const Detail& detail = {});

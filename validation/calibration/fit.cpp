@@ -65,8 +65,8 @@ class Problem {
     VectorXd gradient = slopes_.transpose() * weights.cwiseProduct(residuals_);
     add_expectations(curvature, gradient);
     for (Index k = 0; k < x_.size(); ++k) {
-      curvature(k, k) +=
-          (gradient[k] > 0 ? x_[k] <= lowest_[k] : x_[k] >= highest_[k]) ? 1e12 : 0;  // held at a bound
+      const bool is_held = gradient[k] > 0 ? x_[k] <= lowest_[k] : x_[k] >= highest_[k];
+      curvature(k, k) += is_held ? 1e12 : 0;
     }
     const double before = cost(x_, residuals_, knee);
     for (int attempt = 0; attempt < 5; ++attempt, damping_ *= 6) {

@@ -72,24 +72,26 @@ LogGP PathStart::first_guess(const PathShape& shape) const {
   return costs;
 }
 
+LogGP PathStart::guess_within_node(LogGP costs, const Segment& line, const PathShape& shape) const {
+  const double shortest = segments_.front().intercept;
+  const double o = picoseconds_in(costs.send_overhead);
+  costs.latency = at_least_zero((costs.rendezvous ? shortest : line.intercept) - 2 * o);
+  costs.gap_per_byte = per_byte(costs.rendezvous ? line.slope : 0);
+  costs.overhead_per_byte = per_byte(costs.rendezvous ? 0 : widest_eager(shape).slope / 2);
+  if (costs.rendezvous) {
+    costs.send_overhead = costs.receive_overhead = at_least_zero(std::max(line.intercept - shortest, o / 2));
+  } else if (is_all_overhead()) {
+    const double both = std::max(line.intercept, shortest);
+    costs.latency = Time();
+    costs.send_overhead = at_least_zero(both * senders_share);
+    costs.receive_overhead = at_least_zero(both) - costs.send_overhead;
+  }
+  return costs;
+}
+
 LogGP PathStart::guess(LogGP costs, const Segment& line, const PathShape& shape) const {
   const double shortest = segments_.front().intercept;
   const double o = picoseconds_in(costs.send_overhead);
-  if (path_ != Path::network) {
-    costs.latency = at_least_zero((costs.rendezvous ? shortest : line.intercept) - 2 * o);
-    costs.gap_per_byte = per_byte(costs.rendezvous ? line.slope : 0);
-    costs.overhead_per_byte = per_byte(costs.rendezvous ? 0 : widest_eager(shape).slope / 2);
-    if (costs.rendezvous) {
-      costs.send_overhead = costs.receive_overhead =
-          at_least_zero(std::max(line.intercept - shortest, o / 2));
-    } else if (is_all_overhead()) {
-      const double both = std::max(line.intercept, shortest);
-      costs.latency = Time();
-      costs.send_overhead = at_least_zero(both * senders_share);
-      costs.receive_overhead = at_least_zero(both) - costs.send_overhead;
-    }
-    return costs;
-  }
   const Rate wire = state_.model.link.rate.value_or(Rate());
   const double longest = segments_.back().slope * (splits_messages(shape.striping) ? state_.rails : 1);
   const double nic_cost =
@@ -99,8 +101,8 @@ LogGP PathStart::guess(LogGP costs, const Segment& line, const PathShape& shape)
   const double copies = line.smallest > shape.eager_fragment.value_or(Bytes::max()) ? 0 : 2 * core_cost;
   costs.gap_per_byte = per_byte(nic_cost);
   costs.overhead_per_byte = per_byte(costs.rendezvous && !copies_ ? 0 : core_cost);
-  const double rest = costs.rendezvous ? (copies_ || state_.has_streams(path_) ? 0 : line.slope - longest)
-                                       : line.slope - nic_cost - copies;
+  const double beyond_longest = copies_ || state_.has_streams(path_) ? 0 : line.slope - longest;
+  const double rest = costs.rendezvous ? beyond_longest : line.slope - nic_cost - copies;
   costs.latency_per_byte =
       per_byte(rest * static_cast<double>(line.largest.count()) > 0.08 * line.intercept ? rest : 0);
   const double per_byte_sum = nic_cost + copies + costs.latency_per_byte.picoseconds_per_byte();
@@ -139,7 +141,8 @@ Model PathStart::model(const PathShape& shape) const {
       if (rendezvous ? line.largest > shape.eager_limit
                      : line.smallest <= shape.eager_limit || ranges.empty()) {
         costs.up_to = line.largest;
-        ranges.push_back(guess(costs, line, shape));
+        ranges.push_back(path_ == Path::network ? guess(costs, line, shape)
+                                                : guess_within_node(costs, line, shape));
       }
     }
     ranges.back().up_to = ranges.size() > before ? std::nullopt : ranges.back().up_to;

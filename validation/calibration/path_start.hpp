@@ -34,6 +34,7 @@ class PathStart {
   std::optional<double> message_interval() const;
   LogGP first_guess(const PathShape& shape) const;
   LogGP guess(LogGP costs, const Segment& line, const PathShape& shape) const;
+  LogGP guess_within_node(LogGP costs, const Segment& line, const PathShape& shape) const;
   const Segment& widest_eager(const PathShape& shape) const;
 
   const CalibrationState& state_;

@@ -9,6 +9,7 @@ namespace hopcast {
 Prediction predict(const Experiment& experiment, const Scenario& scenario, const Machine& machine,
                    const MpiSettings& mpi) {
   std::vector<Background> background;
+  background.reserve(scenario.background.size());
   for (const BackgroundJob& other : scenario.background) {
     background.push_back({other.work.workload->program(), other.ranks, other.lead, other.pause});
   }
