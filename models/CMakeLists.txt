@@ -1,4 +1,4 @@
 hopcast_layer(models
-  BATCHES machine+node+network+engines+aggregation+observers packets+congestion
+  BATCHES machine+node+network+engines+aggregation+observers packets+congestion+gpu
   PUBLIC hopcast::topologies
   PRIVATE PkgConfig::simgrid)

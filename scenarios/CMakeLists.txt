@@ -12,8 +12,17 @@ foreach(folder presets libraries uncertainty)
 endforeach()
 
 hopcast_layer(scenarios
-  BATCHES format+machine workloads+programs traces sweeps+tuning+results uncertainty
+  BATCHES format+machine workloads+programs+training traces sweeps+tuning+results uncertainty
   PUBLIC hopcast::protocols nlohmann_json::nlohmann_json
-  PRIVATE otf2::otf2
+  PRIVATE otf2::otf2 protobuf::libprotobuf-lite ZLIB::ZLIB
   HEADERS Boost::headers)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# What protoc writes is held to none of our warnings.
+set(chakra ${CMAKE_CURRENT_BINARY_DIR}/protoc)
+file(MAKE_DIRECTORY ${chakra})
+add_custom_command(OUTPUT ${chakra}/chakra.pb.cc ${chakra}/chakra.pb.h DEPENDS traces/chakra.proto
+  COMMAND protobuf::protoc --cpp_out=${chakra} -I${CMAKE_CURRENT_SOURCE_DIR}/traces chakra.proto)
+target_sources(hopcast_scenarios PRIVATE ${chakra}/chakra.pb.cc)
+set_source_files_properties(${chakra}/chakra.pb.cc PROPERTIES COMPILE_OPTIONS -w)
+target_include_directories(hopcast_scenarios SYSTEM PRIVATE ${chakra})

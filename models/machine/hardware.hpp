@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/aggregation/aggregators.hpp"
+#include "models/gpu/gpu_links.hpp"
 #include "models/network/rdma.hpp"
 #include "models/node/cores.hpp"
 #include "sim/kernel/lazy_array.hpp"
@@ -40,6 +41,8 @@ class Hardware {
   Network network;
   Rdma rdma;
   Aggregators aggregators;
+  /// Made by a library that uses them.
+  std::optional<GpuLinks> gpu_links;
 
  private:
   const LogGPTable& memory_costs(RankId a, RankId b) const {

@@ -27,18 +27,22 @@ FlowCosts Routes::costs(const Transfer& whole, Bytes part, bool last) const {
   }
   const Cluster& cluster = machine_.cluster_of(whole.source);
   const Wire& wire = cluster.link;
-  const LogGP& loggp = cluster.loggp.at(std::max(whole.size, whole.eager), whole.rendezvous);
+  const LogGP& loggp = whole.is_bare ? cluster.loggp.ranges.back()
+                                     : cluster.loggp.at(std::max(whole.size, whole.eager), whole.rendezvous);
+  const Time latency = whole.is_bare
+                           ? cluster.loggp.control().latency
+                           : loggp.latency_for(std::max({whole.size, whole.eager, whole.rendezvous}));
   const Bytes wire_size = payload + wire.header * (part <= wire.mtu ? 1 : part.in_whole(wire.mtu));
   return {wire_size, loggp.gap_per_byte.value_or(Rate()).time_for(wire.rate ? payload : wire_size),
-          last ? loggp.gap : Time(),
-          loggp.latency_for(std::max({whole.size, whole.eager, whole.rendezvous})) - left_out_};
+          last ? loggp.gap : Time(), latency - left_out_};
 }
 
 const FlowCosts& Routes::known_costs(const Transfer& transfer) {
   KnownCosts& known = known_[fibonacci_hash(transfer.size.count(), known_bits)];
   if (known.size != transfer.size || known.rendezvous != transfer.rendezvous ||
-      known.eager != transfer.eager || machine_.names_sites()) [[unlikely]] {
-    known = {transfer.size, transfer.rendezvous, transfer.eager, costs(transfer)};
+      known.eager != transfer.eager || known.is_bare != transfer.is_bare || machine_.names_sites())
+      [[unlikely]] {
+    known = {transfer.size, transfer.rendezvous, transfer.eager, transfer.is_bare, costs(transfer)};
   }
   return known.costs;
 }
@@ -73,7 +77,7 @@ Time Routes::delay(std::span<const LinkId> path, LinkId first_link) const {
     route_[hop] += own.first_link();
   }
   if (own.has_buses()) {
-    route_.push_back(own.bus_to_memory(request.destination, request.rail));
+    route_.push_back(own.bus_to_memory(request.destination, request.rail_at_destination()));
   }
   return had_choice;
 }
@@ -107,7 +111,7 @@ Time Routes::delay(std::span<const LinkId> path, LinkId first_link) const {
   const int first = machine_.first_node(site);
   return find_within(
       site, {machine_.node_of(transfer.source) - first, machine_.node_of(transfer.destination) - first,
-             transfer.rail, transfer.connection()});
+             transfer.rail, transfer.connection(), transfer.arrival_rail});
 }
 
 Flow Routes::flow(const Transfer& transfer, const FlowCosts& costs) {

@@ -57,6 +57,7 @@ class Routes {
     Bytes size{-1};
     Bytes rendezvous;
     Bytes eager;
+    bool is_bare = false;
     FlowCosts costs;
   };
   static constexpr int known_bits = 4;

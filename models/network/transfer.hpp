@@ -36,6 +36,10 @@ struct Transfer {
   Phase phase = Phase::plain;
   /// However short it is, it leaves behind the long transfers of its connection.
   bool is_fenced = false;
+  /// It goes from a GPU's memory by a bare RDMA write, so none of MPI's costs that depend on the size apply.
+  bool is_bare = false;
+  /// The destination's rail, where the rails are joined and it is not `rail`; otherwise -1.
+  std::int8_t arrival_rail = -1;
 
   Transfer as(Phase its_phase) const {
     Transfer named = *this;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/gpu/gpu.hpp"
 #include "models/machine/loggp.hpp"
 
 namespace hopcast {
@@ -78,6 +79,7 @@ struct Node {
   std::optional<int> cores;
   /// For all that a socket's ranks read from the other sockets.
   std::optional<Rate> socket_link;
+  std::optional<Gpu> gpu;
 };
 
 }  // namespace hopcast

@@ -62,6 +62,9 @@ constexpr Precondition one_fabric(OffloadDecision (*consult)(const Communicator&
   return {[](const CallProperties& s, const Tuning&) { return s.several_nodes && !s.several_sites; },
           "several nodes, all at one site", "default", true, consult};
 }
+/// NCCL runs its own before any precondition is asked.
+constexpr Precondition nccl{[](const CallProperties&, const Tuning&) { return false; }, "mpi.library nccl",
+                            "default"};
 constexpr Precondition switches = one_fabric(consult_switches);
 constexpr Precondition a_plan = one_fabric(consult_planner);
 
@@ -117,6 +120,7 @@ constexpr auto table = std::to_array<Line>({
   {bcast, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites, {.spans_sites = true}},
   {bcast, "in-network", in_network, "Up the switches' tree, and down to all", {}, switches},
   {bcast, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
+  {bcast, "ring", nullptr, "A pipeline along each of NCCL's rings", {}, nccl, {.is_nccls = true}},
 
   {reduce, "binomial", knomial_reduce, "A binomial tree", segmented},
   {reduce, "linear", linear_reduce, "The root receives from each in turn"},
@@ -134,6 +138,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites, {.spans_sites = true}},
   {reduce, "in-network", in_network, "The switches reduce", {}, switches},
   {reduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
+  {reduce, "ring", nullptr, "A pipeline along each of NCCL's rings", {}, nccl, {.is_nccls = true}},
 
   {allreduce, "recursive-doubling", recursive_doubling_allreduce, "log2 P exchanges of the whole vector"},
   {allreduce, "linear", linear_allreduce, "A linear reduce, then a linear bcast"},
@@ -151,6 +156,11 @@ constexpr auto table = std::to_array<Line>({
   {allreduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites, {.spans_sites = true}},
   {allreduce, "in-network", in_network, "The switches reduce, and return the result to all", {}, switches},
   {allreduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
+  {allreduce, "tree", nullptr, "A chain in each node, and two binary trees over the nodes", {}, nccl, {.is_nccls = true}},
+  {allreduce, "nvls", nullptr, "The GPUs' switch reduces and multicasts; between nodes, the network's switches", {}, nccl, {.is_nccls = true}},
+  {allreduce, "nvls-tree", nullptr, "nvls in each node, and two binary trees over the nodes", {}, nccl, {.is_nccls = true}},
+  {allreduce, "collnet-chain", nullptr, "A chain in each node, and the network's switches", {}, nccl, {.is_nccls = true}},
+  {allreduce, "collnet-direct", nullptr, "A scatter to the GPUs that have NICs, the network's switches, and a gather", {}, nccl, {.is_nccls = true}},
 
   {scan, "recursive-doubling", recursive_doubling_scan, "log2 P exchanges"},
   {scan, "linear", linear_scan, "From each rank to the next"},
@@ -169,6 +179,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce_scatter, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites, {.spans_sites = true}},
   {reduce_scatter, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites_and_equal_blocks, {.spans_sites = true}},
   {reduce_scatter, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
+  {reduce_scatter, "pat", nullptr, "A binomial tree for each block, with shared messages", {}, nccl, {.is_nccls = true}},
 
   {reduce_scatter_block, "butterfly", butterfly_reduce_scatter, "Halving with the nearest rank first, then a swap"},
   {reduce_scatter_block, "recursive-halving", recursive_halving_reduce_scatter, "Halving with the farthest rank first", {}, commutative("butterfly")},
@@ -181,6 +192,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce_scatter_block, "wide-area", wide_area, "A reduce in each site, an exchange of shares, a scatter", {}, sites, {.spans_sites = true}},
   {reduce_scatter_block, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites, {.spans_sites = true}},
   {reduce_scatter_block, "in-network", in_network, "The switches reduce, and return each block to its owner", {}, switches},
+  {reduce_scatter_block, "pat", nullptr, "A binomial tree for each block, with shared messages", {}, nccl, {.is_nccls = true}},
 
   {gather, "binomial", knomial_gather, "A binomial tree"},
   {gather, "linear", linear_gather, "The root receives from each in turn"},
@@ -227,6 +239,7 @@ constexpr auto table = std::to_array<Line>({
   {allgather, "wide-area", wide_area, "A gather in each site, an exchange among all sites, a bcast", {}, sites, {.spans_sites = true}},
   {allgather, "segmented-wide-area", wide_area, "wide-area, a segment of each block at a time", segmented_by_size, sites, {.spans_sites = true}},
   {allgather, "in-network", in_network, "The switches join the blocks, and return them to all", {}, switches},
+  {allgather, "pat", nullptr, "A binomial tree for each block, with shared messages", {}, nccl, {.is_nccls = true}},
 
   {allgatherv, "ring", ring_allgather, "P - 1 steps of one block", segmented},
   {allgatherv, "bruck", bruck_allgather, "Distances grow by the radix, or by RDMA by ports + 1; then a rotation", radix_or_ports},

@@ -88,6 +88,7 @@ struct AlgorithmTraits {
   bool is_for_two_ranks = false;
   bool is_registered = false;   ///< It is a user's, so its ranks may share state
   bool is_unthrottled = false;  ///< Every rank posts a message to every other at once
+  bool is_nccls = false;        ///< Only NCCL has it, and runs it; see Nccl::run
 };
 
 struct Algorithm {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "protocols/collectives/hierarchy.hpp"
+#include "protocols/nccl/nccl.hpp"
 #include "protocols/runtime/world.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
@@ -156,6 +157,29 @@ Tuning Chooser::tune(const Algorithm& algorithm, const TuningDefaults& requested
   return tuning;
 }
 
+const Algorithm* Chooser::forced(Collective operation, const AlgorithmRequest& request) const {
+  const std::string& name = settings_.algorithms[static_cast<std::size_t>(operation)];
+  return request.algorithm != nullptr || request.library || name.empty() || name == "default"
+             ? request.algorithm
+             : &find_algorithm(operation, name);
+}
+
+const Algorithm* Chooser::users_choice(const CallProperties& properties,
+                                       const AlgorithmRequest& request) const {
+  if (const Algorithm* asked = forced(properties.operation, request); asked != nullptr || request.library) {
+    return asked;
+  }
+  const Pick ruled = by_rules(properties, true);
+  return ruled.is_users ? ruled.algorithm : nullptr;
+}
+
+void Chooser::list(AlgorithmUse use, Time now) {
+  if (std::ranges::count(uses_, use) == 0) {
+    uses_.push_back(std::move(use));
+    first_used_.push_back(now);
+  }
+}
+
 Chooser::Decision Chooser::decide(const CallProperties& properties, const AlgorithmRequest& request,
                                   const Caller* caller) const {
   if (request.yields) {
@@ -164,11 +188,7 @@ Chooser::Decision Chooser::decide(const CallProperties& properties, const Algori
                ? usual
                : decide(properties, {request.algorithm, request.library}, caller);
   }
-  const std::string& forced = settings_.algorithms[static_cast<std::size_t>(properties.operation)];
-  const Algorithm* asked = request.algorithm;
-  if (asked == nullptr && !request.library && !forced.empty() && forced != "default") {
-    asked = &find_algorithm(properties.operation, forced);
-  }
+  const Algorithm* asked = forced(properties.operation, request);
   const Pick first = asked != nullptr ? Pick{asked, {}, true} : by_rules(properties, !request.library);
   Decision decision{first.algorithm, tune(*first.algorithm, request.tuning, first.tuning)};
   decision.copies = first.copies;
@@ -249,9 +269,8 @@ const Chooser::Decision& Chooser::choose(const CallProperties& properties, const
                      is_step && decision.is_of_shape ? "" : decision.fallback,
                      is_step,
                      decision.tuning.ports > 0};
-    if (is_timed && (!is_step || properties.ranks > 1) && std::ranges::count(uses_, use) == 0) {
-      uses_.push_back(std::move(use));
-      first_used_.push_back(caller.comm.now());
+    if (is_timed && (!is_step || properties.ranks > 1)) {
+      list(std::move(use), caller.comm.now());
     }
   }
   return memo->decision;
@@ -261,8 +280,15 @@ Task perform(const Communicator& comm, Call call, const AlgorithmRequest& reques
   World& world = comm.world();
   AlgorithmRequest own = request;
   own.library = call.by_library = request.library || call.by_library;
+  const CallProperties properties = properties_of(comm, call);
+  if (Nccl* nccl = world.nccl()) {
+    if (const Algorithm* asked = world.chooser().users_choice(properties, own);
+        Nccl::has_kernel(call.operation, asked)) {
+      return nccl->run(comm, call, asked);
+    }
+  }
   const Chooser::Decision& decision =
-      world.chooser().choose(properties_of(comm, call), own, {comm, call}, world.is_timed(comm.member(0)));
+      world.chooser().choose(properties, own, {comm, call}, world.is_timed(comm.member(0)));
   if (decision.algorithm->traits.is_registered) {
     world.need_one_thread("an algorithm of your own");
   }

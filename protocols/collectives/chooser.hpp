@@ -40,6 +40,11 @@ class Chooser {
   const Decision& choose(const CallProperties& properties, const AlgorithmRequest& request,
                          const Caller& caller, bool is_timed);
 
+  /// The algorithm that the user has forced, or chosen by a rule; null if the library chooses.
+  const Algorithm* users_choice(const CallProperties& properties, const AlgorithmRequest& request) const;
+
+  /// Adds to `uses`, unless it is there.
+  void list(AlgorithmUse use, Time now);
   const std::vector<AlgorithmUse>& uses() const { return uses_; }
   /// The time at which each of those was first used.
   const std::vector<Time>& first_used() const { return first_used_; }
@@ -61,6 +66,7 @@ class Chooser {
     bool is_tentative = false;
   };
 
+  const Algorithm* forced(Collective operation, const AlgorithmRequest& request) const;
   Pick by_rules(const CallProperties& properties, bool own_rules) const;
   Decision improve(Decision decision, const CallProperties& properties, const AlgorithmRequest& request,
                    const Caller& caller) const;

@@ -8,6 +8,7 @@ std::string_view obstacle_to_division(const Machine& machine, const MpiSettings&
                                       const Detail& detail) {
   const std::initializer_list<std::pair<bool, std::string_view>> obstacles{
       {machine.engine == EngineKind::simgrid, "the simgrid engine"},
+      {settings.nccl.has_value(), "NCCL"},
       {detail.critical_path || detail.timeline, "a critical path or a timeline"},
       {detail.flows, "the table of flows"},
       {ranks < machine.ranks(), "a background job"},

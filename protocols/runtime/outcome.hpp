@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/engines/engine.hpp"
+#include "models/gpu/gpu_links.hpp"
 #include "models/network/traffic.hpp"
 #include "models/observers/timeline.hpp"
 
@@ -47,6 +48,9 @@ struct AlgorithmUse {
   /// It ran as a step of another collective.
   bool is_step = false;
   bool uses_ports = false;
+  /// It is one of NCCL's kernels.
+  bool is_nccls = false;
+  bool uses_collnet = false;
 
   friend bool operator==(const AlgorithmUse&, const AlgorithmUse&) = default;
 };
@@ -97,6 +101,8 @@ struct Outcome {
   std::optional<PacketResults> packets;
   /// More has waited at some switch's port than a real one holds.
   bool has_outgrown_buffers = false;
+  /// With Detail::links: those of the GPUs.
+  std::vector<GpuLinkUse> gpu_links;
 
   Time slowest() const { return std::ranges::max(finished); }
 };

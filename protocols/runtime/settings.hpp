@@ -5,6 +5,7 @@
 
 #include "models/machine/machine.hpp"
 #include "protocols/collectives/rules.hpp"
+#include "protocols/nccl/settings.hpp"
 
 namespace hopcast {
 
@@ -91,6 +92,9 @@ struct MpiSettings {
   std::optional<Bytes> nonblocking_eager_limit;
   /// The time for each entry that a search of a rank's posted receives or unexpected messages passes over.
   Time match_time;
+  /// With this the library is NCCL, and every site needs GPUs. Of the settings above, only `collectives`
+  /// applies.
+  std::optional<NcclSettings> nccl;
 
   EagerLimits limits_at(int site) const {
     return site_limits.empty() ? EagerLimits{eager_limit, shared_memory_eager_limit, eager_fragment}

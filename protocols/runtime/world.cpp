@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "protocols/collectives/hybrid/planner.hpp"
+#include "protocols/nccl/nccl.hpp"
 #include "protocols/runtime/deadlock.hpp"
 #include "protocols/runtime/division.hpp"
 #include "protocols/runtime/dry_run.hpp"
@@ -15,16 +16,41 @@ namespace hopcast {
 
 namespace {
 
-Machine with_threads(Machine machine, const MpiSettings& settings) {
-  machine.cores_per_rank += settings.progress == ProgressKind::thread ? 1 : 0;
+/// Under NCCL the buffers are in the GPU, which reads two of them and writes one to reduce.
+void move_onto_gpus(Site& site) {
+  if (!site.node.gpu) {
+    throw InputError("NCCL needs GPUs; give machine.node.gpu, or a preset that has them");
+  }
+  const Gpu& gpu = *site.node.gpu;
+  site.node = {.copy = {{{}, gpu.memory_bandwidth.scaled(1.0 / 2)}},
+               .reduce = {{{}, gpu.memory_bandwidth.scaled(1.0 / 3)}},
+               .bus = site.node.bus,
+               .gpu = gpu};
+}
+
+/// The machine as the library uses it.
+Machine as_used(Machine machine, const MpiSettings& settings) {
+  if (settings.nccl) {
+    std::ranges::for_each(machine.all_sites(), move_onto_gpus);
+  } else if (settings.progress == ProgressKind::thread) {
+    ++machine.cores_per_rank;
+  }
   return machine;
+}
+
+/// NCCL's kernels need no call of the program to make progress.
+MpiSettings as_used(MpiSettings settings) {
+  return settings.nccl ? MpiSettings{.progress = ProgressKind::offload,
+                                     .collectives = std::move(settings.collectives),
+                                     .nccl = settings.nccl}
+                       : settings;
 }
 
 }  // namespace
 
 World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, const Detail& detail)
-    : machine_(with_threads(std::move(machine), settings)),
-      settings_(std::move(settings)),
+    : machine_(as_used(std::move(machine), settings)),
+      settings_(as_used(std::move(settings))),
       ranks_(ranks.value_or(machine_.ranks())),
       hardware_(divided_as_asked(detail), machine_, ranks_, detail.critical_path, detail.timeline),
       services_(hardware_, settings_, ranks_),
@@ -35,6 +61,7 @@ World::World(Machine machine, MpiSettings settings, std::optional<int> ranks, co
       switch_offload_(std::make_unique<SwitchOffload>(services_)),
       planner_(std::make_unique<Planner>(services_, *switch_offload_)),
       windows_(services_),
+      nccl_(settings_.nccl ? std::make_unique<Nccl>(*this) : nullptr),
       running_(ranks_),
       is_dry_(detail.is_dry) {
   if (simulator_.is_divided()) {
@@ -83,6 +110,16 @@ void World::need_one_thread(const char* feature) const {
     throw NeedsOneThread(feature);
   }
 }
+
+Windows& World::windows() {
+  need_one_thread("one-sided communication");
+  if (nccl_) {
+    throw InputError("one-sided communication is modelled only for MPI, so choose another mpi.library");
+  }
+  return windows_;
+}
+
+const Context& World::context_with(std::uint32_t id) const { return contexts_[id / ids_per_context]; }
 
 const Context& World::create_context(Group group, std::span<const Context* const> siblings) {
   const std::scoped_lock lock(contexts_mutex_);
@@ -188,6 +225,9 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
         time_limit));
   }
   if (!has_background_) {
+    if (const std::optional<std::string> stall = nccl_ ? nccl_->stall() : std::nullopt) {
+      throw Deadlock(*stall);
+    }
     if (simulator_.has_unfinished_tasks()) {
       throw Deadlock(point_to_point_.mailboxes(), windows_.waits());
     }
@@ -230,6 +270,9 @@ void World::gather_outcome() {
     }
   }
   outcome_.links = hardware_.network.uses();
+  if (hardware_.gpu_links && !outcome_.links.empty()) {
+    outcome_.gpu_links = hardware_.gpu_links->uses();
+  }
   const NetworkEngine& engine = hardware_.network.engine();
   outcome_.flows = engine.flows();
   outcome_.packets = engine.packet_results(outcome_.duration);

@@ -16,6 +16,7 @@
 namespace hopcast {
 
 class DryRun;
+class Nccl;
 class Planner;
 class SwitchOffload;
 
@@ -61,10 +62,9 @@ class World {  // NOLINT(clang-analyzer-optin.performance.Padding): the members 
     need_one_thread("a hybrid collective");
     return *planner_;
   }
-  Windows& windows() {
-    need_one_thread("one-sided communication");
-    return windows_;
-  }
+  Windows& windows();
+  /// Null unless the library is NCCL.
+  Nccl* nccl() { return nccl_.get(); }
   /// Throws NeedsOneThread if the run is divided.
   void need_one_thread(const char* feature) const;
   /// Attaches an observer. Call it before `run`.
@@ -86,6 +86,9 @@ class World {  // NOLINT(clang-analyzer-optin.performance.Padding): the members 
 
   /// Makes a communicator, at no cost in simulated time. Its members join it with Communicator::in.
   const Context& create_context(Group group, std::span<const Context* const> siblings = {});
+
+  /// The communicator whose messages, or whose collectives' messages, have this id.
+  const Context& context_with(std::uint32_t id) const;
 
   /// A world runs once. Background jobs keep a deadlock from showing, so with them the job has a
   /// `time_limit`. Throws Deadlock, or InputError if the program breaks MPI's rules.
@@ -150,6 +153,7 @@ class World {  // NOLINT(clang-analyzer-optin.performance.Padding): the members 
   std::unique_ptr<SwitchOffload> switch_offload_;
   std::unique_ptr<Planner> planner_;
   Windows windows_;
+  std::unique_ptr<Nccl> nccl_;
   /// Guards the contexts, the splits, and what a context makes when it is first asked.
   std::recursive_mutex contexts_mutex_;
   std::deque<Context> contexts_;

@@ -16,11 +16,15 @@ struct Transports {
         wide_area(services) {}
 
   MessageTransport& between(RankId a, RankId b) {
+    if (between_gpus != nullptr) [[unlikely]] {
+      return *between_gpus;
+    }
     return hardware.share_memory(a, b) ? shared_memory : through_nics(a, b);
   }
   /// The transport that has prepared a message.
   MessageTransport& of(const Message& message) {
-    return message.needs_core() ? between(message.source, message.destination) : rdma;
+    return message.needs_core() || between_gpus != nullptr ? between(message.source, message.destination)
+                                                           : rdma;
   }
   /// Calls `use` with a transport. RDMA, the usual one, is passed as its own class, so that the compiler can
   /// inline along a message's path.
@@ -39,6 +43,8 @@ struct Transports {
   RdmaTransport rdma;
   TcpTransport tcp;
   WideAreaTransport wide_area;
+  /// NCCL's, which then carries every message.
+  MessageTransport* between_gpus = nullptr;
 };
 
 }  // namespace hopcast

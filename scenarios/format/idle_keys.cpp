@@ -20,6 +20,14 @@ void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_vie
     return std::ranges::all_of(machine.all_sites(), holds);
   };
 
+  idle_if(mpi.nccl.has_value(), "NCCL runs on the GPUs",
+          {"mpi.eager_limit", "mpi.shared_memory_eager_limit", "mpi.nonblocking_eager_limit",
+           "mpi.rendezvous", "mpi.progress", "mpi.striping", "mpi.corrections", "mpi.match_time",
+           "machine.node.shared_memory", "machine.node.memory_bandwidth", "machine.node.copy",
+           "machine.node.reduce", "machine.node.registration"});
+  idle_if(mpi.nccl && !machine.has(Transport::tcp), "NCCL's proxies have their own costs",
+          {"machine.loggp.o", "machine.loggp.O"});
+  idle_if(machine.rails == 1, "the machine has one rail", {"machine.topology.rail_optimised"});
   idle_if(true, "links are shared packet by packet", {"machine.chunk"});
   idle_if(machine.engine == EngineKind::simgrid, "the simgrid engine has no queues or shapers",
           {"machine.link.buffer", "machine.link.burst"});

@@ -28,10 +28,11 @@ void overlay_range(Json& range, const Json& upper) {
   overlay(range, upper);
 }
 
-/// A member that other keys are to be laid over. A congestion control may be given by its type alone.
+/// A member that other keys are to be laid over. A congestion control or a GPU may be given by its type
+/// alone.
 Json& member_of(Json& object, const std::string& key) {
   Json& member = object[key];
-  if (key == "congestion_control" && member.is_string()) {
+  if ((key == "congestion_control" || key == "gpu") && member.is_string()) {
     member = Json{{"type", member}};
   }
   return member;
@@ -99,7 +100,7 @@ void replace_paths(Json& value, std::string_view key,
     for (const auto& [inner_key, inner] : value.items()) {
       replace_paths(inner, value.is_array() ? key : inner_key, replace);
     }
-  } else if (value.is_string() && (key == "file" || key.ends_with(".file"))) {
+  } else if (value.is_string() && (key == "file" || key.ends_with(".file") || key.ends_with("groups_file"))) {
     value = replace(value);
   }
 }

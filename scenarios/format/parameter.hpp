@@ -96,6 +96,9 @@ struct Parameter {
   /// For a recursive parameter, the name under which the schema defines it once.
   std::string definition;
 
+  /// Its default depends on its section's `type`, so the reference gives none.
+  bool is_default_by_type = false;
+
   Parameter defined_as(std::string label) && {
     definition = std::move(label);
     return std::move(*this);

@@ -9,6 +9,36 @@
 namespace hopcast {
 namespace {
 
+/// Gives the scenario NCCL's settings if and only if that is its library, and checks that each rank has a
+/// GPU.
+void settle_gpus(Scenario& scenario) {
+  const Machine& machine = scenario.machine.model;
+  std::optional<NcclSettings>& nccl = scenario.mpi.nccl;
+  if (scenario.library != "nccl") {
+    if (std::exchange(nccl, std::nullopt)) {
+      scenario.notes.push_back(fmt::format("mpi.library is {}, so mpi.nccl has no effect", scenario.library));
+    }
+    if (machine.cluster(0).node.gpu) {
+      scenario.notes.push_back(fmt::format(
+          "mpi.library is {}, so the buffers are in the hosts' memory; only nccl uses the GPUs' links",
+          scenario.library));
+    }
+    return;
+  }
+  nccl = nccl.value_or(NcclSettings());
+  if (!std::ranges::all_of(machine.all_sites(), [](const Site& site) { return site.node.gpu.has_value(); })) {
+    throw InputError("mpi.library: nccl needs GPUs; give machine.node.gpu, or a preset such as dgx-h100");
+  }
+  for (RankId rank = 0; rank < machine.ranks(); ++rank) {
+    if (const Gpu& gpu = *machine.cluster_of(rank).node.gpu; machine.slot_of(rank) >= gpu.per_node) {
+      throw InputError(
+          fmt::format("machine: each rank needs a GPU, and {} has more ranks than its {}; lower "
+                      "ranks_per_node, or raise node.gpu.per_node",
+                      machine.node_name(machine.node_of(rank)), counted(gpu.per_node, "GPU")));
+    }
+  }
+}
+
 /// Adds a note for each setting that has no effect, or a surprising one.
 void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
   const Machine& machine = scenario.machine.model;
@@ -59,7 +89,8 @@ void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
             return c.packets.node_cable_latency > c.node_cable_latency();
           }),
           "machine.link.node_latency is a part of L, so it is cut to half of that");
-  note_if(some_cluster([](const Cluster& c) { return c.ranks_per_node > 1 && !c.node.shared_memory; }),
+  note_if(!mpi.nccl &&
+              some_cluster([](const Cluster& c) { return c.ranks_per_node > 1 && !c.node.shared_memory; }),
           "machine.node.shared_memory is not given, so the ranks of a node talk through its NIC");
 }
 
@@ -97,6 +128,7 @@ void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks) {
   if (machine.engine == EngineKind::packet) {
     check_for_packets(machine);
   }
+  settle_gpus(scenario);
   scenario.ranks = counts.front();
   scenario.named_rails = needs.rails;
   if (machine.noise.stragglers && machine.noise.stragglers->count > scenario.ranks) {

@@ -113,6 +113,7 @@ KeyReference reference_of(const Parameter& parameter, const std::string& key) {
     row.value = traits_of(value->type).name;
     row.value += value->lowest.empty() ? "" : fmt::format(", {} to {}", value->lowest, value->highest);
     row.default_value = parameter.is_required ? "required" : value->show().value_or("");
+    row.default_value = parameter.is_default_by_type ? "by type" : row.default_value;
     row.choices = value->choices;
   }
   return row;

@@ -48,8 +48,8 @@ void note_crossbar(std::int64_t nodes, std::string_view remedy, Notes& notes) {
   }
 }
 
-std::shared_ptr<const Wiring> fat_tree(const FatTreeShape& shape, int nodes, Notes& notes) {
-  std::shared_ptr<const Wiring> tree = make_fat_tree(shape, nodes);
+std::shared_ptr<const Wiring> fat_tree(const FatTreeShape& shape, int nodes, int rails, Notes& notes) {
+  std::shared_ptr<const Wiring> tree = make_fat_tree(shape, nodes, rails);
   const double ratio = 1.0 * shape.ports_down() / shape.ports_up();
   if (tree->switches() == 1 && (shape.oversubscription != 1 || shape.uplink_rate)) {
     notes.push_back(
@@ -62,10 +62,10 @@ std::shared_ptr<const Wiring> fat_tree(const FatTreeShape& shape, int nodes, Not
   return tree;
 }
 
-std::shared_ptr<const Wiring> regular(const TopologySettings& topology, int nodes, Notes& notes) {
+std::shared_ptr<const Wiring> regular(const TopologySettings& topology, int nodes, int rails, Notes& notes) {
   switch (topology.type) {
     case TopologyType::fat_tree:
-      return fat_tree(topology.fat_tree, nodes, notes);
+      return fat_tree(topology.fat_tree, nodes, rails, notes);
     case TopologyType::dragonfly:
       return make_dragonfly(topology.dragonfly, nodes);
     case TopologyType::torus:
@@ -190,7 +190,7 @@ std::vector<bool> ClusterBuilder::aggregating_switches(const Wiring& wiring, Not
 void ClusterBuilder::build(int nodes, int rails, Notes& notes) const {
   const std::shared_ptr<const Wiring> wiring = in_context(key_ + ".topology", [&] {
     return inventory_ ? listed(*inventory_, settings_, model_, nodes, notes)
-                      : regular(settings_.topology, nodes, notes);
+                      : regular(settings_.topology, nodes, rails, notes);
   });
   in_context(key_ + ".routing", [&] { check_routing(*wiring, model_.routing); });
   model_.fabric = in_context(key_, [&] { return std::make_shared<Fabric>(wiring, rails, settings_.faults); });

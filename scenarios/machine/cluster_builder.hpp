@@ -22,7 +22,12 @@ class ClusterBuilder {
   /// The number of nodes in a topology file, or in a shape whose size is given in full.
   std::optional<double> capacity() const;
   /// The most common number of adapters on a node.
-  int adapters() const { return inventory_ ? inventory_->usual_adapters() : 1; }
+  int adapters() const {
+    if (inventory_) {
+      return inventory_->usual_adapters();
+    }
+    return model_.node.gpu ? model_.node.gpu->per_node : 1;
+  }
 
   void build(int nodes, int rails, Notes& notes) const;
 

@@ -40,6 +40,13 @@ void check_cluster(const Cluster& cluster) {
   }
 }
 
+void settle_cluster(Cluster& cluster, const Given& given) {
+  check_cluster(cluster);
+  if (cluster.node.gpu && !given("ranks_per_node")) {
+    cluster.ranks_per_node = cluster.node.gpu->per_node;
+  }
+}
+
 Parameter declare_preset(std::string& name) {
   std::vector<Choice> choices;
   for (const Preset& preset : presets()) {
@@ -51,7 +58,8 @@ Parameter declare_preset(std::string& name) {
 Parameters cluster_parameters(ClusterSettings& settings, Cluster& model) {
   Parameters all{
       declare_preset(settings.preset),
-      value("ranks_per_node", model.ranks_per_node, "Ranks on each node", {{1, most_ranks}}),
+      value("ranks_per_node", model.ranks_per_node, "Ranks on each node; by default 1, or one for each GPU",
+            {{1, most_ranks}}),
       declare_topology(settings.topology),
       declare_routing(model.routing),
       declare_faults(settings.faults),
@@ -85,7 +93,7 @@ Parameter declare_machine(MachineSettings& machine) {
               "Nodes; by default 2, or as many as a trace fills or a topology of fixed size has",
               {{1, most_ranks}}),
         value("rails", machine.rails,
-              "NICs on each node; by default 1, or as many as a trace uses or a dump shows",
+              "NICs on each node; by default 1, one for each GPU, or as many as a trace uses or a dump shows",
               {{1, most_rails}}),
         list(
             "rail_speeds", model.rail_speeds, "For unequal rails: a factor on each one's bandwidth",
@@ -109,9 +117,9 @@ Parameter declare_machine(MachineSettings& machine) {
     all.insert(all.begin() + 1, own.begin(), own.end());
     return all;
   };
-  return section("machine", "The hardware", members, [&machine](const Given& /*given*/) {
+  return section("machine", "The hardware", members, [&machine](const Given& given) {
     if (machine.sites.empty()) {
-      check_cluster(machine.model);
+      settle_cluster(machine.model, given);
     }
   });
 }

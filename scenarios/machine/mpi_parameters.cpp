@@ -108,6 +108,7 @@ Parameters mpi_parameters(MpiSettings& mpi, std::string& library) {
              {{"mvapich", "A message that is not split takes its sender's rail"},
               {"open-mpi", "As Open MPI's ob1: on two rails, all eager messages take the slower"}},
              "The details of the policies that split messages"),
+      declare_nccl(mpi.nccl),
   };
 }
 

@@ -8,6 +8,8 @@ namespace hopcast {
 Parameters eager_parameters(Bytes& limit, std::optional<Bytes>& in_node, std::optional<Bytes>& fragment);
 Parameter declare_mpi(MpiSettings& mpi, std::string& library);
 
+Parameter declare_nccl(std::optional<NcclSettings>& nccl);
+
 /// The keys segment, radix, window and ports.
 Parameters tuning_parameters(TuningDefaults& tuning);
 Parameter declare_rules(RuleTable& table);

@@ -87,7 +87,8 @@ Parameter declare_node(Node& node) {
                   "For each block that a bruck or node-aware alltoall packs, unpacks or places"),
             optional_section("bus", node.bus, "Between memory and the NICs", bus_parameters),
             optional_section("registration", node.registration, "Pinning memory for RDMA",
-                             registration_parameters)};
+                             registration_parameters),
+            declare_gpu(node.gpu)};
   });
 }
 

@@ -38,6 +38,24 @@ bool gives_gap_per_byte(const Json& loggp) {
   return loggp.is_array() ? std::ranges::all_of(loggp, gives) : gives(loggp);
 }
 
+bool gives_at(const Json& document, const char* pointer) {
+  const Json::json_pointer place(pointer);
+  return document.contains(place) && !document[place].is_null();
+}
+
+/// GPUs imply NCCL, and rails that share their spines a fat tree.
+Json with_implied_keys(Json document) {
+  if (gives_at(document, "/machine/node/gpu") && !gives_at(document, "/mpi/library") &&
+      (!gives_at(document, "/mpi") || document["mpi"].is_object())) {
+    document["mpi"]["library"] = "nccl";
+  }
+  if (gives_at(document, "/machine/topology/rail_optimised") &&
+      !gives_at(document, "/machine/topology/type")) {
+    document["machine"]["topology"]["type"] = "fat-tree";
+  }
+  return document;
+}
+
 /// Whether a preset has a bus that only several rails can fill.
 bool has_spare_bus(const Json& values) {
   const Json::json_pointer bus("/machine/node/bus/rate");
@@ -83,7 +101,8 @@ std::string Preset::doubt_about(const std::string& key) const {
   return nearest != nullptr && nearest->basis == "assumed" ? "assumed" : "";
 }
 
-Json with_preset(const Json& document) {
+Json with_preset(const Json& given) {
+  const Json document = with_implied_keys(given);
   const Json machine = document.value("machine", Json());
   if (!machine.contains("preset") || machine["preset"].is_null()) {
     return document;
@@ -106,6 +125,10 @@ Json with_preset(const Json& document) {
   // Nor must the bus that goes with the preset's NICs.
   if (has_spare_bus(*preset.values) && (gives_rate || !merged["machine"].contains("link") ||
                                         document.contains(Json::json_pointer("/machine/topology/file")))) {
+    merged["machine"]["node"].erase("bus");
+  }
+  // The GPUs' own PCIe links limit their NICs.
+  if (gives_at(document, "/machine/node/gpu") && gives_at(merged, "/machine/node/bus")) {
     merged["machine"]["node"].erase("bus");
   }
   // A preset's value that refines another goes when the user replaces that one.

@@ -37,7 +37,7 @@ std::span<const Preset> presets();
 
 Parameter declare_preset(std::string& name);
 
-/// `document` laid over the preset that it names, if it names one.
-Json with_preset(const Json& document);
+/// A scenario laid over the preset that it names, if it names one.
+Json with_preset(const Json& given);
 
 }  // namespace hopcast

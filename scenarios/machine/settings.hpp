@@ -95,6 +95,8 @@ Parameter declare_machine(MachineSettings& machine);
 Parameters cluster_parameters(ClusterSettings& settings, Cluster& model);
 /// Throws InputError if the cluster lacks LogGP values that it needs.
 void check_cluster(const Cluster& cluster);
+/// Checks the cluster, and gives it a rank for each GPU unless its section has given a count.
+void settle_cluster(Cluster& cluster, const Given& given);
 /// The keys that only the packet engine reads, other than those of `link`.
 Parameters packet_parameters(PacketSettings& packets);
 Parameter declare_sites(MachineSettings& machine);
@@ -104,6 +106,7 @@ Parameter declare_topology(TopologySettings& topology);
 Parameter declare_routing(Routing& routing);
 Parameter declare_faults(std::vector<Fault>& faults);
 Parameter declare_node(Node& node);
+Parameter declare_gpu(std::optional<Gpu>& gpu);
 Parameter declare_noise(Noise& noise);
 Parameter declare_hosts(std::vector<std::string>& hosts, std::string help);
 

@@ -20,7 +20,7 @@ Parameter declare_site(SiteSettings& site) {
     }
     return all;
   };
-  return section("", "A site", members, [&site](const Given& /*given*/) { check_cluster(site.model); });
+  return section("", "A site", members, [&site](const Given& given) { settle_cluster(site.model, given); });
 }
 
 Parameter declare_wide_link(WanSettings& link) {

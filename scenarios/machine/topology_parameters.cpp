@@ -14,7 +14,10 @@ Parameters fat_tree_parameters(FatTreeShape& shape) {
       value("nodes_per_leaf", shape.nodes_per_leaf, "By default as many as a leaf has ports for", ports),
       value("levels", shape.levels, "Levels of switches; by default the fewest that hold the nodes",
             {{1, 24}}),
-      value("uplink_rate", shape.uplink_rate, "Of the cables between switches, where it is not the nodes'")};
+      value("uplink_rate", shape.uplink_rate, "Of the cables between switches, where it is not the nodes'"),
+      value("rail_optimised", shape.rail_optimised,
+            "NIC k of every node is on a leaf of rail k, and the rails share their spines; otherwise each "
+            "has its own tree")};
 }
 
 Parameters dragonfly_parameters(DragonflyShape& shape) {

@@ -20,33 +20,39 @@ std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome) 
       used.push_back(link);
     }
   }
-  if (used.empty()) {
+  if (used.empty() && outcome.gpu_links.empty()) {
     return {};
   }
   const std::vector<LinkName> names = Links(machine).names(used);
-  std::vector<std::size_t> order(used.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t index) { return outcome.links[used[index]].busy; });
-
-  std::vector<NamedCells> rows;
-  for (const std::size_t index : order) {
-    const LinkUse& use = outcome.links[used[index]];
-    const LinkName& name = names[index];
+  std::vector<std::pair<Time, NamedCells>> by_use;
+  const auto add = [&](const LinkName& name, const LinkUse& use, const Cell& cable) -> NamedCells& {
     // Background traffic may be booked past the end of the run.
     const double utilisation = use.busy >= outcome.duration ? 1 : use.busy / outcome.duration;
-    rows.push_back({{"from", {name.from}},
-                    {"to", {name.to}},
-                    {"rail", name.rail && machine.rails > 1 ? Cell{*name.rail} : Cell{}},
-                    {"cable", Cell{cable_of(used[index])}},
-                    {"bytes", {use.bytes.count(), readable_size(use.bytes)}},
-                    {"utilisation", {utilisation, fmt::format("{:.1f}%", 100 * utilisation)}},
-                    {"queueing_us", machine.engine != EngineKind::simgrid ? cell_of(use.queueing) : Cell{}}});
+    return by_use
+        .emplace_back(use.busy,
+                      NamedCells{{"from", {name.from}},
+                                 {"to", {name.to}},
+                                 {"rail", name.rail && machine.rails > 1 ? Cell{*name.rail} : Cell{}},
+                                 {"cable", cable},
+                                 {"bytes", {use.bytes.count(), readable_size(use.bytes)}},
+                                 {"utilisation", {utilisation, fmt::format("{:.1f}%", 100 * utilisation)}},
+                                 {"queueing_us",
+                                  machine.engine != EngineKind::simgrid ? cell_of(use.queueing) : Cell{}}})
+        .second;
+  };
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    NamedCells& row = add(names[index], outcome.links[used[index]], Cell{cable_of(used[index])});
     if (outcome.packets) {
       std::ranges::move(port_columns(outcome.packets->ports[used[index]], outcome.packets->duration),
-                        std::back_inserter(rows.back()));
+                        std::back_inserter(row));
     }
   }
+  for (const GpuLinkUse& link : outcome.gpu_links) {
+    add(link.name, link.use, {});
+  }
+  std::ranges::stable_sort(by_use, std::greater(), &std::pair<Time, NamedCells>::first);
+  std::vector<NamedCells> rows;
+  std::ranges::transform(by_use, std::back_inserter(rows), [](auto& each) { return std::move(each.second); });
   return rows;
 }
 

@@ -24,7 +24,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deadlock::Send, size, local, source, destinat
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkUse, bytes, busy, queueing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FlowRecord, source, destination, rail, size, start, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankUse, started, busy, messages, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, operation, algorithm, tuning, fallback, is_step, uses_ports)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlgorithmUse, operation, algorithm, tuning, fallback, is_step, uses_ports,
+                                   is_nccls, uses_collnet)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkName, from, to)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuLinkUse, name, use)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Work, rank, core, cause, start, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Flight, source, destination, rail, phase, size, start, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Message, source, destination, tag, is_rendezvous, size, start,
@@ -32,7 +35,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Message, source, destination, tag, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, work, flights, messages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, control_messages, wasted_rtrs,
                                    wan_bytes, wan_hops, uses_windows, algorithms, links, duration, ranks,
-                                   paths, timeline, in_calls, undivided_by, flows)
+                                   paths, timeline, in_calls, undivided_by, flows, local_messages,
+                                   local_bytes, computation, gpu_links)
 
 Outcome run_on(EngineKind engine, const std::function<Outcome()>& simulation) {
   if (engine != EngineKind::simgrid) {

@@ -41,7 +41,7 @@ MachineUse use_of(const Scenario& scenario, const Outcome& outcome) {
           is_local || reduces,
           calls_collectives,
           std::ranges::any_of(outcome.algorithms, [](const AlgorithmUse& use) {
-            return use.algorithm == "in-network" || use.algorithm == "hybrid";
+            return use.algorithm == "in-network" || use.algorithm == "hybrid" || use.uses_collnet;
           })};
 }
 

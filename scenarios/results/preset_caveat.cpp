@@ -14,8 +14,11 @@ std::vector<std::pair<std::string, std::string>> doubts_of(
   if (preset == presets().end() || scenario.calibration) {
     return doubts;
   }
-  for (const char* key : {"machine.loggp", "machine.topology", "machine.node.shared_memory",
-                          "machine.node.reduce", "mpi.library"}) {
+  std::vector keys{"machine.loggp", "machine.topology"};
+  if (!scenario.mpi.nccl) {
+    keys.insert(keys.end(), {"machine.node.shared_memory", "machine.node.reduce", "mpi.library"});
+  }
+  for (const char* key : keys) {
     if (std::string doubt = preset->doubt_about(key); !doubt.empty() && !chosen(key)) {
       doubts.emplace_back(key, std::move(doubt));
     }

@@ -6,6 +6,34 @@
 
 namespace hopcast {
 
+namespace {
+
+NamedCells gpu_columns(const Result& result) {
+  const auto bandwidth = [&result](double NcclBandwidths::* member) {
+    return result.bandwidths
+               ? Cell{*result.bandwidths.*member, readable_bandwidth(*result.bandwidths.*member * 1e9)}
+               : Cell{};
+  };
+  const std::optional<StepTimes>& step = result.step;
+  const auto time = [&step](double StepTimes::* member) { return step ? time_cell(*step.*member) : Cell{}; };
+  return {
+      {"algbw", bandwidth(&NcclBandwidths::algorithm)},
+      {"busbw", bandwidth(&NcclBandwidths::bus)},
+      {"compute_us", time(&StepTimes::compute_us)},
+      {"exposed_tensor_us", time(&StepTimes::tensor_us)},
+      {"exposed_expert_us", time(&StepTimes::expert_us)},
+      {"exposed_pipeline_us", time(&StepTimes::pipeline_us)},
+      {"exposed_data_us", time(&StepTimes::data_us)},
+      {"bubble_us", time(&StepTimes::bubble_us)},
+      {"tokens_per_s",
+       step ? Cell{step->tokens_per_second, fmt::format("{:.0f}", step->tokens_per_second)} : Cell{}},
+      {"memory_bytes",
+       step ? Cell{step->memory.count(), fmt::format("{:.1f} GiB", step->memory / gibibytes(1))} : Cell{}},
+      {"fits_in_memory", step && step->fits ? Cell{*step->fits} : Cell{}}};
+}
+
+}  // namespace
+
 std::string Cell::exact() const {
   return std::visit(
       []<class T>(const T& held) {
@@ -64,6 +92,7 @@ NamedCells Result::columns() const {
       {"time_low_us", bound(&Interval::low)},
       {"time_high_us", bound(&Interval::high)}};
   std::ranges::move(packet_columns(packets), std::back_inserter(cells));
+  std::ranges::move(gpu_columns(*this), std::back_inserter(cells));
   return cells;
 }
 

@@ -50,6 +50,29 @@ struct CriticalPath {
   double length_us = 0;
 };
 
+/// What nccl-tests prints, in GB/s: the size over the time, and that scaled to what each link of a ring would
+/// carry.
+struct NcclBandwidths {
+  double algorithm = 0;
+  double bus = 0;
+};
+
+/// What a training step's time goes to, as means over the ranks.
+struct StepTimes {
+  double compute_us = 0;
+  // The communication that no computation hides, by the kind of parallelism.
+  double tensor_us = 0;
+  double expert_us = 0;
+  double pipeline_us = 0;
+  double data_us = 0;
+  /// A stage's waiting for its neighbours to be ready, and for the step to end.
+  double bubble_us = 0;
+  double tokens_per_second = 0;
+  /// An estimate for the fullest GPU.
+  Bytes memory;
+  std::optional<bool> fits;
+};
+
 /// What one point of a scenario gave.
 struct Result {
   /// The swept keys.
@@ -96,6 +119,8 @@ struct Result {
   /// The table by flow, if it was requested, and with `links` that of the deepest queues over time.
   std::vector<NamedCells> flows;
   std::vector<NamedCells> queues;
+  std::optional<NcclBandwidths> bandwidths;
+  std::optional<StepTimes> step;
 
   /// Every column but the parameters, by its name in CSV and JSON. One that does not apply is empty.
   NamedCells columns() const;

@@ -93,6 +93,9 @@ void note_ideal_switches(const Scenario& scenario, const Outcome& outcome, Resul
 }
 
 void name_striping(const Scenario& scenario, const Outcome& outcome, Result& result) {
+  if (scenario.mpi.nccl) {  // its channels choose the rails
+    return;
+  }
   const int rails = scenario.machine.model.rails;
   const bool library_chooses =
       scenario.mpi.rail_rule == RailRule::open_mpi && splits_messages(scenario.mpi.striping);

@@ -11,6 +11,7 @@
 #include "protocols/collectives/catalogue.hpp"
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
+#include "scenarios/traces/chakra_trace.hpp"
 #include "sim/units/text.hpp"
 
 namespace hopcast {
@@ -24,12 +25,13 @@ std::uint32_t checksum(std::string_view text) {
   return sum.checksum();
 }
 
-/// A folder stands for all within it, and the anchor of an OTF2 trace also for the trace's other parts.
+/// A folder stands for all within it, and a file of an OTF2 or Chakra trace also for the trace's other parts.
 std::set<fs::path> files_at(const fs::path& path) {
   std::vector<fs::path> roots{path};
   if (lower_case(path.extension().string()) == ".otf2") {
     roots.insert(roots.end(), {fs::path(path).replace_extension(".def"), fs::path(path).replace_extension()});
   }
+  std::ranges::copy(chakra_parts(path), std::back_inserter(roots));
   std::set<fs::path> files;
   for (const fs::path& root : roots) {
     if (std::error_code absent; fs::is_directory(root, absent)) {

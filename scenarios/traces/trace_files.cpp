@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "scenarios/traces/chakra_trace.hpp"
 #include "sim/process/file_guard.hpp"
 #include "sim/process/heartbeat.hpp"
 #include "sim/units/error.hpp"
@@ -157,6 +158,9 @@ bool is_goal(const fs::path& path) {
 }
 
 std::vector<fs::path> parts_of_trace(const fs::path& path) {
+  if (std::vector<fs::path> ranks = chakra_parts(path); !ranks.empty()) {
+    return ranks;
+  }
   std::vector<fs::path> parts{path};
   if (fs::is_directory(path)) {
     parts = files_in(path);

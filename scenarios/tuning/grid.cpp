@@ -7,30 +7,31 @@
 
 #include "scenarios/format/json.hpp"
 #include "scenarios/format/scenario.hpp"
-#include "scenarios/tuning/open_mpi.hpp"
+#include "scenarios/tuning/nccl_tuner.hpp"
 #include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
 
-constexpr const char* usual_sizes = "8B:1MiB:x2";
-
 class Grid {
  public:
   Grid(const ScenarioSet& scenarios, std::vector<std::string>& notes)
-      : set_(scenarios.copy()), notes_(notes) {}
+      : set_(scenarios.copy()), notes_(notes), is_nccl_(scenarios.machine(0).library == "nccl") {}
 
   std::vector<ScenarioSet> by_operation() {
     settle_workload();
     const std::vector<std::string> operations = take_operations();
     settle_library();
     refuse_other_sweeps();
-    if (!is_swept("workload.size")) {
+    const bool has_sizes = is_swept("workload.size");
+    if (!has_sizes) {
+      const char* usual_sizes = is_nccl_ ? "1KiB:1GiB:x4" : "8B:1MiB:x2";
       note_if(!given("workload.size").is_null(),
               fmt::format("workload.size is not swept, so the sizes are {}", usual_sizes));
       set_.sweep("workload.size", usual_sizes);
     }
-    if (!is_swept("machine.nodes") && !is_swept("machine.ranks_per_node")) {
+    // NCCL's lines hold for one count of ranks, and not up to the next.
+    if (!is_nccl_ && !is_swept("machine.nodes") && !is_swept("machine.ranks_per_node")) {
       sweep_ranks();
     }
     std::vector<ScenarioSet> sets;
@@ -39,6 +40,8 @@ class Grid {
       set.set("workload.operation", operation);
       if (operation == "barrier") {
         set.sweep("workload.size", "0");
+      } else if (is_nccl_ && !has_sizes && operation == "allgather") {
+        set.sweep("workload.size", "64B:16MiB:x4");  // of each rank's block
       }
     }
     return sets;
@@ -90,7 +93,10 @@ class Grid {
     set_aside("mpi.algorithms");
     set_aside("mpi.rules");
     set_aside("mpi.corrections");  // only the algorithms that were measured have any
-    if (const std::string library = set_.machine(0).library; !library.starts_with("openmpi")) {
+    if (is_nccl_) {
+      set_aside("mpi.nccl.protocol");
+      set_aside("mpi.nccl.channels");
+    } else if (const std::string library = set_.machine(0).library; !library.starts_with("openmpi")) {
       notes_.push_back(fmt::format(
           "the rules are for Open MPI, so the default is that of openmpi-4.1, not of {}", library));
       set_.set("mpi.library", "openmpi-4.1");
@@ -99,7 +105,9 @@ class Grid {
 
   std::vector<std::string> take_operations() {
     std::vector<std::string> tunable;
-    std::ranges::transform(open_mpi_operations(), std::back_inserter(tunable),
+    std::ranges::transform(is_nccl_ ? std::vector(nccl_tuned_operations.begin(), nccl_tuned_operations.end())
+                                    : open_mpi_operations(),
+                           std::back_inserter(tunable),
                            [](Collective operation) { return std::string(name_of(operation)); });
     if (const Json one = given("workload.operation"); !one.is_null() && !is_swept("workload.operation")) {
       set_.sweep("workload.operation", plain_text(one));
@@ -160,6 +168,7 @@ class Grid {
 
   ScenarioSet set_;
   std::vector<std::string>& notes_;
+  bool is_nccl_;
 };
 
 }  // namespace

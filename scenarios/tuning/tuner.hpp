@@ -28,6 +28,8 @@ struct TuningResult {
   /// By operation, ranks and size.
   std::vector<Tuned> calls;
   std::vector<std::string> notes;
+  /// Under NCCL, the file for its example tuner, which `rules_file` then returns.
+  std::optional<std::string> nccl_file;
 
   std::string rules_file() const;
 };

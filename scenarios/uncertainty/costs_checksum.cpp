@@ -58,6 +58,13 @@ int costs_checksum(const Scenario& scenario) {
               node.reduce, node.bus, node.socket_link, node.registration.has_value());
   sum.add_all(mpi.eager_limit, mpi.shared_memory_eager_limit, mpi.nonblocking_eager_limit, mpi.rendezvous,
               mpi.striping, mpi.progress, mpi.collectives.corrections.size());
+  if (const std::optional<Gpu>& gpu = node.gpu; gpu && mpi.nccl) {
+    sum.add_all(gpu->generation, gpu->interconnect, gpu->link_rate.scaled(gpu->link_efficiency),
+                gpu->link_latency, gpu->domain, gpu->pcie_rate, gpu->block_rate);
+    for (const NcclCosts& costs : mpi.nccl->costs) {
+      sum.add_all(costs.start, costs.step, costs.proxy);
+    }
+  }
   return sum.value();
 }
 

@@ -34,16 +34,7 @@ class TimeShares {
  public:
   TimeShares(const Scenario& scenario, const Outcome& outcome, const MachineUse& use)
       : scenario_(scenario), site_(scenario.machine.model.cluster(0)), outcome_(outcome), use_(use) {
-    const bool has_shared_memory = use.shares_nodes && site_.node.shared_memory;
-    const Traffic local =
-        has_shared_memory ? Traffic{outcome.local_messages, outcome.local_bytes} : Traffic{};
-    if (use.nodes > 1 || (use.shares_nodes && !has_shared_memory)) {
-      add_network({outcome.messages - local.messages, outcome.bytes - local.bytes});
-    }
-    if (has_shared_memory) {
-      add_shared_memory(local);
-    }
-    add_node();
+    scenario.mpi.nccl ? add_gpus() : add_hosts();
     const double whole = outcome.slowest().microseconds();
     const double chain = sum_of(chain_);
     const double rest = std::max(whole - stated_time().microseconds(), 0.0);
@@ -63,6 +54,42 @@ class TimeShares {
   const CommunicationShare& communication() const { return communication_; }
 
  private:
+  void add_hosts() {
+    const bool has_shared_memory = use_.shares_nodes && site_.node.shared_memory;
+    const Traffic local =
+        has_shared_memory ? Traffic{outcome_.local_messages, outcome_.local_bytes} : Traffic{};
+    if (use_.nodes > 1 || (use_.shares_nodes && !has_shared_memory)) {
+      add_network({outcome_.messages - local.messages, outcome_.bytes - local.bytes});
+    }
+    if (has_shared_memory) {
+      add_shared_memory(local);
+    }
+    add_node();
+  }
+
+  /// The chain is that of a tree under LL.
+  void add_gpus() {
+    const Gpu& gpu = *site_.node.gpu;
+    const NcclCosts& costs = scenario_.mpi.nccl->costs_of(NcclProtocol::ll);
+    const int domains = (use_.nodes - 1) / gpu.domain + 1;
+    const Bytes local = domains == 1 ? outcome_.bytes : outcome_.local_bytes;
+    const int in_domain = scenario_.ranks / domains;
+    const int links =
+        scenario_.ranks * (gpu.interconnect == GpuInterconnect::mesh ? std::max(in_domain - 1, 1) : 1);
+    const Rate nic =
+        slower(site_.loggp.ranges.back().gap_per_byte.value_or(Rate()), site_.link.rate.value_or(Rate()));
+    busy_[Unknown::memory] = gpu.pair_rate().time_for(local / links).microseconds();
+    busy_[Unknown::bandwidth] =
+        nic.time_for((outcome_.bytes - local) /
+                     std::min(scenario_.ranks, use_.nodes * scenario_.machine.model.rails))
+            .microseconds();
+    chain_[Unknown::latency] =
+        2 * std::log2(domains) * (site_.loggp.control().latency + costs.proxy).microseconds();
+    chain_[Unknown::shared_memory] = (costs.start + gpu.link_latency * (2 * in_domain)).microseconds();
+    chain_[domains > 1 ? Unknown::bandwidth : Unknown::memory] =
+        (busy_[Unknown::memory] + busy_[Unknown::bandwidth]) / 8;
+  }
+
   void add_network(const Traffic& traffic) {
     const Bytes size = traffic.typical(outcome_.longest);
     const LogGP& costs = costs_at(site_.loggp, size, scenario_.mpi.eager_limit);

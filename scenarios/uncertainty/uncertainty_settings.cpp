@@ -85,7 +85,8 @@ void settle_uncertainty(Scenario& scenario, const IsChosen& chosen) {
     return is_stated(traits, scenario, chosen) &&
            !(gives_any && chosen(std::string("uncertainty.") + traits.name));
   };
-  for (const UnknownTraits& cost : uncertain_costs) {
+  for (const UnknownTraits& usual : uncertain_costs) {
+    const UnknownTraits cost = as_in_library(usual, scenario.mpi.nccl.has_value());
     std::optional<double>& factor = settings.factors[cost.unknown];
     factor = is_exact(cost) ? 1 : factor.value_or(cost.usual_factor);
   }

@@ -67,6 +67,30 @@ inline constexpr auto unknown_traits = std::to_array<UnknownTraits>({
 });
 // clang-format on
 
+/// What a cost stands for under NCCL: the key that states it, and the usual factor. The other costs have no
+/// part there.
+struct GpuCost {
+  Unknown unknown;
+  const char* key;
+  double usual_factor;
+};
+inline constexpr auto gpu_costs =
+    std::to_array<GpuCost>({{Unknown::latency, "mpi.nccl.ll.proxy", 1.5},
+                            {Unknown::bandwidth, "machine.loggp.G", 1.15},
+                            {Unknown::shared_memory, "mpi.nccl.ll.start", 1.4},
+                            {Unknown::memory, "machine.node.gpu.link_efficiency", 1.1},
+                            {Unknown::background, "background", 1}});
+
+/// A cost as it is under NCCL, or else as it is under MPI.
+constexpr UnknownTraits as_in_library(UnknownTraits cost, bool is_nccl) {
+  if (is_nccl) {
+    const auto* own = std::ranges::find(gpu_costs, cost.unknown, &GpuCost::unknown);
+    cost.key = own == gpu_costs.end() ? cost.key : own->key;
+    cost.usual_factor = own == gpu_costs.end() ? 1 : own->usual_factor;
+  }
+  return cost;
+}
+
 inline constexpr auto uncertain_costs = std::span(unknown_traits).first<8>();
 inline constexpr auto uncertain_facts = std::span(unknown_traits).subspan<uncertain_costs.size(), 3>();
 /// The costs and the facts, which a simulation can vary.

@@ -74,6 +74,18 @@ void scale_cost(Machine& machine, Unknown cost, double factor) {
   }
 }
 
+void scale_nccl(Machine& machine, NcclSettings& nccl, Unknown cost, double factor) {
+  const double on_kernels = cost == Unknown::shared_memory ? factor : 1;
+  for (NcclCosts& costs : nccl.costs) {
+    costs = {costs.start.scaled(on_kernels), costs.step.scaled(on_kernels),
+             costs.proxy.scaled(cost == Unknown::latency ? factor : 1)};
+  }
+  for (Site& site : machine.all_sites()) {
+    site.node.gpu->link_latency = site.node.gpu->link_latency.scaled(on_kernels);
+    site.node.gpu->link_efficiency /= cost == Unknown::memory ? factor : 1;
+  }
+}
+
 /// The two ends are the two common libraries that differ most from the present one.
 void change_library(Scenario& scenario, bool is_high_end) {
   std::vector<std::string> others{"unknown", "openmpi-4.1", "mpich"};
@@ -106,7 +118,7 @@ bool can_matter(Unknown fact, const Scenario& scenario, const MachineUse& use) {
     return false;
   }
   if (fact == Unknown::library) {
-    return use.calls_collectives && !forces_algorithm(scenario);
+    return use.calls_collectives && !forces_algorithm(scenario) && !scenario.mpi.nccl;
   }
   // Sites, faults and switches that aggregate name parts of the fabric as it is.
   if (scenario.machine.model.names_sites() || !scenario.machine.faults.empty() || use.aggregates ||
@@ -119,8 +131,11 @@ bool can_matter(Unknown fact, const Scenario& scenario, const MachineUse& use) {
 void vary(Scenario& scenario, Unknown input, double amount, const MachineUse& use) {
   Machine& machine = scenario.machine.model;
   if (const std::optional<double>& factor = scenario.uncertainty.factors[input]) {
-    scale_cost(machine, input,
-               std::pow(*factor, input == Unknown::background ? std::max(amount, 0.0) : amount));
+    const double by = std::pow(*factor, input == Unknown::background ? std::max(amount, 0.0) : amount);
+    scale_cost(machine, input, by);
+    if (scenario.mpi.nccl) {
+      scale_nccl(machine, *scenario.mpi.nccl, input, by);
+    }
   } else if (!can_matter(input, scenario, use)) {
     return;
   } else if (input == Unknown::library && std::abs(amount) > tipping_amount) {

@@ -18,6 +18,7 @@ class CollectiveWorkload final : public IndependentWorkload {
       throw InputError(R"(a collective overlaps "compute" and "tests" only if it is "nonblocking")");
     }
     call_.prepare(job);
+    is_nccl_ = job.mpi.nccl.has_value();
   }
 
   Task run(Communicator& comm) const override {
@@ -32,6 +33,9 @@ class CollectiveWorkload final : public IndependentWorkload {
   void report(const Outcome& outcome, Result& result) const override {
     result.notes.insert(result.notes.end(), call_.notes().begin(), call_.notes().end());
     call_.note_unused_tuning(outcome, result);
+    if (is_nccl_ && compute_ == Time()) {
+      result.bandwidths = call_.bandwidths(result.time_us);
+    }
   }
 
  private:
@@ -47,6 +51,7 @@ class CollectiveWorkload final : public IndependentWorkload {
   CollectiveCall call_;
   Time compute_;
   int tests_ = 0;
+  bool is_nccl_ = false;
 };
 
 }  // namespace

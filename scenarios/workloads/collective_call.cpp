@@ -181,11 +181,27 @@ std::vector<Instance> CollectiveCall::instances() const {
   return all;
 }
 
+std::optional<NcclBandwidths> CollectiveCall::bandwidths(double time_us) const {
+  const Collective operation = spec_.operation;
+  if (layouts_.size() != 1 || !spec_.sizes.empty() || operation == Collective::barrier ||
+      operation == Collective::scan || time_us == 0) {
+    return std::nullopt;
+  }
+  const int ranks = layouts_.begin()->first;
+  const double algorithm =
+      static_cast<double>(spec_.size.count()) * (is_sized_by_block(operation) ? ranks : 1) / time_us / 1e3;
+  const double remote =
+      operation == Collective::bcast || operation == Collective::reduce ? 1 : (ranks - 1.0) / ranks;
+  return NcclBandwidths{algorithm, algorithm * remote * (operation == Collective::allreduce ? 2 : 1)};
+}
+
 void CollectiveCall::note_unused_tuning(const Outcome& outcome, Result& result) const {
   for (const AlgorithmUse& use : outcome.algorithms) {
-    const TuningDefaults takes = use.is_step || use.operation != operation_
-                                     ? spec_.wish.tuning
-                                     : find_algorithm(spec_.operation, use.algorithm).takes;
+    if (use.is_step || use.operation != operation_) {
+      continue;
+    }
+    const TuningDefaults takes =
+        use.is_nccls ? TuningDefaults() : find_algorithm(spec_.operation, use.algorithm).takes;
     for (const std::string_view key : spec_.wish.tuning.not_among(takes)) {
       result.notes.push_back(
           fmt::format("{} takes no {}, so workload.{} has no effect on it", use.algorithm, key, key));

@@ -29,6 +29,8 @@ class CollectiveCall {
   const std::vector<std::string>& notes() const { return notes_; }
   /// Adds a note for each tuning key that has no effect on the algorithm that ran.
   void note_unused_tuning(const Outcome& outcome, Result& result) const;
+  /// As nccl-tests would print them; nothing if it has no such test, or if the groups differ in size.
+  std::optional<NcclBandwidths> bandwidths(double time_us) const;
 
  private:
   void check_keys();

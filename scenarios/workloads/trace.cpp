@@ -4,7 +4,7 @@
 #include "scenarios/traces/playback.hpp"
 #include "scenarios/traces/replay.hpp"
 #include "scenarios/traces/trace_files.hpp"
-#include "scenarios/workloads/workload.hpp"
+#include "scenarios/workloads/chakra_replay.hpp"
 #include "sim/units/units.hpp"
 
 namespace hopcast {
@@ -13,37 +13,54 @@ namespace {
 class Trace final : public Workload {
  public:
   Parameters parameters() override {
-    return {
-        value("file", file_,
-              "OTF2, a time-independent trace of SimGrid, GOAL, or a connection matrix of htsim. It sets the "
-              "rank count")
-            .required(),
-        value("compute_scale", compute_scale_, "A factor on the time of all computation", {{0, 1e6}}),
-        value("flops", flops_, "A rank's flops a second, for SimGrid's traces; 1e9 by default", {{1, 1e18}}),
-        choice(
-            "unreplayable", unreplayable_,
-            {{"error", "It is refused"}, {"as-measured", "It takes the time that it took, as computation"}},
-            "What becomes of a call of an OTF2 trace that cannot be replayed"),
-        value("start_unit", start_unit_, "The unit of the start times in a connection matrix: 1us or 1ps",
-              {{Time(1), seconds(1)}})};
+    return {value("file", file_,
+                  "OTF2, any rank's file of a Chakra trace, a time-independent trace of SimGrid, GOAL, or a "
+                  "connection matrix of htsim. It sets the "
+                  "rank count")
+                .required(),
+            value("compute_scale", compute_scale_, "A factor on the time of all computation", {{0, 1e6}}),
+            value("flops", flops_,
+                  "A rank's flops a second, for computation without times; by default 1e9, or in Chakra half "
+                  "of the GPU's peak",
+                  {{1, 1e18}}),
+            choice("unreplayable", unreplayable_,
+                   {{"error", "It is refused"},
+                    {"as-measured", "It takes the time that it took, as computation"}},
+                   "What becomes of a call of an OTF2 or Chakra trace that cannot be replayed"),
+            value("start_unit", start_unit_, "The unit of the start times in a connection matrix: 1us or 1ps",
+                  {{Time(1), seconds(1)}}),
+            value("groups_file", groups_file_,
+                  "The ranks of a Chakra trace's groups; by default comm_group.json beside it")};
   }
 
   WorkloadRequirements load(FileCache& files) override {
-    if (is_connection_matrix(file_)) {
-      return load_matrix(files);
+    WorkloadRequirements needs = load_by_format(files);
+    if (groups_file_ && !chakra_) {
+      needs.notes.emplace_back("the trace is not in Chakra's format, so workload.groups_file has no effect");
     }
-    WorkloadRequirements needs = is_goal(file_) ? load_schedule(files) : load_recording(files);
+    if (matrix_) {
+      return needs;
+    }
     if (start_unit_) {
       needs.notes.emplace_back("the trace is no connection matrix, so workload.start_unit has no effect");
     }
-    if (flops_ && !(recording_ && recording_->is_in_flops)) {
+    if (flops_ && !(recording_ && recording_->is_in_flops) && !(chakra_ && chakra_->counts_flops())) {
       needs.notes.emplace_back(
           "the trace has times and no flops, so workload.flops has no effect; use workload.compute_scale");
     }
     return needs;
   }
 
+  void prepare(const Job& job) override {
+    if (chakra_) {
+      chakra_->prepare(job, compute_scale_, flops_);
+    }
+  }
+
   Task run(Communicator& comm) const override {
+    if (chakra_) {
+      return chakra_->run(comm, false);
+    }
     if (matrix_) {
       return play_flows(*matrix_, matrix_unit_, comm);
     }
@@ -56,14 +73,19 @@ class Trace final : public Workload {
     try {
       return Workload::measure(trial);
     } catch (const Deadlock&) {
-      if (!recording_ || !recording_->has_doubtful_waits) {
+      if (!chakra_ && (!recording_ || !recording_->has_doubtful_waits)) {
         throw;
       }
     }
-    return {trial([this](Communicator& comm) { return playback_->run(comm, true); })};
+    return {trial([this](Communicator& comm) {
+      return chakra_ ? chakra_->run(comm, true) : playback_->run(comm, true);
+    })};
   }
 
   void report(const Outcome& outcome, Result& result) const override {
+    if (chakra_) {
+      chakra_->report(outcome, result);
+    }
     if (recording_) {
       const Profile& measured = recording_->measured;
       result.profile = {measured.calls, measured.counts, outcome.finished, outcome.in_calls};
@@ -74,6 +96,16 @@ class Trace final : public Workload {
 
  private:
   enum class Unreplayable : std::uint8_t { error, as_measured };
+
+  WorkloadRequirements load_by_format(FileCache& files) {
+    if (!chakra_files(file_).empty()) {
+      return chakra_.emplace().load(files, file_, groups_file_, unreplayable_ == Unreplayable::as_measured);
+    }
+    if (is_connection_matrix(file_)) {
+      return load_matrix(files);
+    }
+    return is_goal(file_) ? load_schedule(files) : load_recording(files);
+  }
 
   /// uet-htsim reads microseconds, but its own generators write picoseconds, as csg-htsim reads them. Its
   /// runs last milliseconds, so a million is hardly meant as a second.
@@ -142,10 +174,12 @@ class Trace final : public Workload {
   std::optional<double> flops_;
   Unreplayable unreplayable_ = Unreplayable::error;
   std::optional<Time> start_unit_;
+  std::optional<std::filesystem::path> groups_file_;
+  std::optional<ChakraReplay> chakra_;
   std::shared_ptr<const ConnectionMatrix> matrix_;
   Time matrix_unit_;
-  // A GOAL trace sets `schedule_`, and a connection matrix `matrix_`; any other sets `recording_` and
-  // `playback_`.
+  // A GOAL trace sets `schedule_`, a connection matrix `matrix_`, and Chakra `chakra_`; any other sets
+  // `recording_` and `playback_`.
   std::shared_ptr<const Schedule> schedule_;
   std::shared_ptr<const Recording> recording_;
   std::optional<Playback> playback_;

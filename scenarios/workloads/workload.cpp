@@ -28,7 +28,9 @@ constexpr auto types = std::to_array<Variant<Workload>>({
      "The one-sided benchmarks of OSU and IMB; the time is that of an operation"},
     {"program", make_program,
      "A small application of your own: computation, messages, collectives and loops"},
-    {"trace", make_trace, "A recorded program in OTF2 or SimGrid's format, or a schedule in GOAL"},
+    {"trace", make_trace, "A recorded program in OTF2, Chakra or SimGrid's format, or a schedule in GOAL"},
+    {"training", make_training,
+     "One step of training a transformer, with data, tensor, pipeline and expert parallelism"},
 });
 
 }  // namespace

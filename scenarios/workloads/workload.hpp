@@ -111,6 +111,7 @@ std::unique_ptr<Workload> make_halo();
 std::unique_ptr<Workload> make_one_sided();
 std::unique_ptr<Workload> make_program();
 std::unique_ptr<Workload> make_trace();
+std::unique_ptr<Workload> make_training();
 
 // Helpers for writing a workload.
 

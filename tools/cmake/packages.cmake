@@ -59,6 +59,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # For programs that link the library.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-      "cmake, pkg-config, libfmt-dev, nlohmann-json3-dev, libgraphviz-dev, libsimgrid-dev, libcsv-dev, libotf2-trace-dev")
+      "cmake, pkg-config, libfmt-dev, nlohmann-json3-dev, libgraphviz-dev, libsimgrid-dev, libcsv-dev, libotf2-trace-dev, \
+libprotobuf-dev, zlib1g-dev")
   include(CPack)
 endif()

@@ -41,9 +41,11 @@ Table detail_table(const std::vector<Row>& rows, Table Row::* detail, bool shows
   std::vector<std::string> names;
   Table table;
   for (const Row& row : rows) {  // the packet engine's lines have the others' columns, and then more
-    if (const Table& own = row.*detail; !own.empty() && own.front().size() > names.size()) {
-      names.clear();
-      std::ranges::transform(own.front(), std::back_inserter(names), &NamedCells::value_type::first);
+    for (const NamedCells& cells : row.*detail) {
+      if (cells.size() > names.size()) {
+        names.clear();
+        std::ranges::transform(cells, std::back_inserter(names), &NamedCells::value_type::first);
+      }
     }
   }
   for (const Row& row : rows) {
@@ -82,7 +84,9 @@ std::vector<std::string> column_names(const std::vector<Row>& rows, Format forma
                                        {"time_high_us", "time_low_us"},
                                        {"speedup_low", "speedup"},
                                        {"speedup_high", "speedup_low"},
-                                       {"verdict", "speedup_high"}}) {
+                                       {"verdict", "speedup_high"},
+                                       {"algbw", "verdict"},
+                                       {"busbw", "algbw"}}) {
       std::erase(names, name);
       names.insert(std::ranges::find(names, before) + 1, name);
     }

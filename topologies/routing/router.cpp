@@ -70,8 +70,9 @@ double Router::candidate(const RouteRequest& request, std::uint64_t digits, Way 
   for (int retry = 0; regular_ && retry <= most_retries; ++retry) {
     path.clear();
     Selector selector(digits);
-    way == Way::shortest ? wiring_.path(request.source, request.destination, selector, path)
-                         : wiring_.detour(request.source, request.destination, selector, path);
+    const int from = port(request.source, request.rail);
+    const int to = port(request.destination, request.rail_at_destination());
+    way == Way::shortest ? wiring_.path(from, to, selector, path) : wiring_.detour(from, to, selector, path);
     if (!searches_[plane] || works(path, plane)) {
       return selector.paths();
     }
@@ -79,7 +80,7 @@ double Router::candidate(const RouteRequest& request, std::uint64_t digits, Way 
   }
   path.clear();
   const CableId source = wiring_.adapter(request.source, request.rail);
-  const CableId destination = wiring_.adapter(request.destination, request.rail);
+  const CableId destination = wiring_.adapter(request.destination, request.rail_at_destination());
   Selector selector(digits);
   tables_[plane] ? tables_[plane]->path(source, destination, path)
                  : searches_[plane]->path(source, destination, selector, path);
@@ -89,7 +90,8 @@ double Router::candidate(const RouteRequest& request, std::uint64_t digits, Way 
 /// Takes the candidate with the least delay over all its links. With detours among them, that is UGAL-G.
 double Router::adapt(const RouteRequest& request) {
   const LinkId first_link = forward(fabric_.plane_of(request.rail) * fabric_.cables_in_plane());
-  const std::uint64_t digits = wiring_.static_digits(request.destination);
+  const std::uint64_t digits =
+      wiring_.static_digits(port(request.destination, request.rail_at_destination()));
   std::optional<Time> least;
   const auto consider = [&](std::uint64_t tried_digits, Way way) {
     const double paths = candidate(request, tried_digits, way, tried_);
@@ -115,9 +117,10 @@ double Router::adapt(const RouteRequest& request) {
 }
 
 bool Router::cross_switches(const RouteRequest& request, LinkId first_link, Route& route) {
-  const std::uint64_t digits = routing_ == Routing::ecmp && !pinned_
-                                   ? mix_bits(mix_bits(request.flow) + salt_)
-                                   : wiring_.static_digits(pinned_.value_or(request.destination));
+  const std::uint64_t digits =
+      routing_ == Routing::ecmp && !pinned_
+          ? mix_bits(mix_bits(request.flow) + salt_)
+          : wiring_.static_digits(port(pinned_.value_or(request.destination), request.rail_at_destination()));
   const double paths =
       adapts() && !pinned_ ? adapt(request) : candidate(request, digits, Way::shortest, path_);
   for (const LinkId link : path_) {

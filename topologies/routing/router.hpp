@@ -13,6 +13,10 @@ struct RouteRequest {
   int rail = 0;  ///< A rail that joins them; see Fabric::working_rail
   /// Requests with the same `flow` take the same ECMP route.
   std::uint64_t flow = 0;
+  /// The destination's rail, if it is another in the same plane; otherwise -1.
+  int arrival_rail = -1;
+
+  int rail_at_destination() const { return arrival_rail < 0 ? rail : arrival_rail; }
 };
 
 /// Chooses routes for one run. A whole route is chosen when the message starts.
@@ -36,7 +40,7 @@ class Router {
     const CableId first_cable = fabric_.plane_of(request.rail) * fabric_.cables_in_plane();
     route.push_back(forward(first_cable + adapter(request.source, request.rail)));
     const bool had_choice = !has_one_switch_ && cross_switches(request, forward(first_cable), route);
-    route.push_back(backward(first_cable + adapter(request.destination, request.rail)));
+    route.push_back(backward(first_cable + adapter(request.destination, request.rail_at_destination())));
     return had_choice;
   }
 
@@ -46,6 +50,7 @@ class Router {
   CableId adapter(int node, int rail) const {
     return has_one_cable_a_node_ ? node : wiring_.adapter(node, rail);
   }
+  int port(int node, int rail) const { return has_one_cable_a_node_ ? node : wiring_.port(node, rail); }
   double candidate(const RouteRequest& request, std::uint64_t digits, Way way, Route& path);
   bool cross_switches(const RouteRequest& request, LinkId first_link, Route& route);
   double adapt(const RouteRequest& request);

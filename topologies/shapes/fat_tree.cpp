@@ -13,7 +13,7 @@ namespace {
 
 /// A level is a row of subtrees, each topped by `width` switches.
 struct Level {
-  int span;  // nodes below a subtree
+  int span;  // ports below a subtree
   int subtrees;
   int width;
   int ports_up = 0;
@@ -21,13 +21,23 @@ struct Level {
   CableId first_cable = 0;  // of those that go up
 };
 
+/// The ports of the leaves, up to the last that is used.
+CableId ports_of(const FatTreeShape& shape, int nodes, int rails) {
+  const int leaves_on_rail = (nodes - 1) / shape.ports_down() + 1;
+  return checked_cables(rails == 1 ? nodes : 1.0 * leaves_on_rail * rails * shape.ports_down());
+}
+
 class FatTree final : public Wiring {
  public:
-  FatTree(const FatTreeShape& shape, int nodes, int levels) : nodes_(nodes), uplink_rate_(shape.uplink_rate) {
-    Level level{levels == 1 ? nodes : shape.ports_down(), 0, 1, shape.ports_up(), 0, checked_cables(nodes)};
+  /// Each node has an adapter on each of `rails` leaves in a row.
+  FatTree(const FatTreeShape& shape, int nodes, int levels, int rails = 1)
+      : nodes_(nodes), rails_(rails), uplink_rate_(shape.uplink_rate) {
+    const auto ports = static_cast<int>(ports_of(shape, nodes, rails));
+    Level level{levels == 1 ? ports : shape.ports_down(), 0, 1, shape.ports_up(), 0,
+                checked_cables(1.0 * nodes * rails)};
     for (int left = levels; left > 0; --left) {
-      level.span = left == 1 ? nodes : level.span;
-      level.subtrees = (nodes - 1) / level.span + 1;
+      level.span = left == 1 ? ports : level.span;
+      level.subtrees = (ports - 1) / level.span + 1;
       levels_.push_back(level);
       if (left > 1) {
         level.first_cable =
@@ -36,7 +46,7 @@ class FatTree final : public Wiring {
         level.width *= level.ports_up;
         level.ports_up = shape.radix / 2;
         level.span =
-            static_cast<int>(std::min<std::int64_t>(std::int64_t{level.span} * level.ports_up, nodes));
+            static_cast<int>(std::min<std::int64_t>(std::int64_t{level.span} * level.ports_up, ports));
       }
     }
     // A spine with ports to spare takes over the cables of others, as in a real design.
@@ -48,9 +58,18 @@ class FatTree final : public Wiring {
   CableId cables() const override { return levels_.back().first_cable; }
   Routing own_routing() const override { return Routing::destination_mod_k; }
 
+  int adapters(int /*node*/) const override { return rails_; }
+  CableId adapter(int node, int index) const override { return node * rails_ + index % rails_; }
+  int port(int node, int index) const override {
+    const int span = levels_.front().span;
+    return (node / span * rails_ + index % rails_) * span + node % span;
+  }
+
   void for_each_cable(const std::function<void(const Cable&)>& visit) const override {
     for (int node = 0; node < nodes_; ++node) {
-      visit({node, node / levels_.front().span, true});
+      for (int rail = 0; rail < rails_; ++rail) {
+        visit({node, port(node, rail) / levels_.front().span, true});
+      }
     }
     for (std::size_t lower = 0; lower + 1 < levels_.size(); ++lower) {
       const Level& level = levels_[lower];
@@ -105,6 +124,7 @@ class FatTree final : public Wiring {
   }
 
   int nodes_;
+  int rails_;
   std::optional<Rate> uplink_rate_;
   std::vector<Level> levels_;
   int spines_in_one_;
@@ -138,22 +158,31 @@ std::shared_ptr<const Wiring> make_single_switch(int nodes) {
 }
 
 std::shared_ptr<const Wiring> make_fat_tree(const FatTreeShape& shape, int nodes) {
+  return make_fat_tree(shape, nodes, 1);
+}
+
+std::shared_ptr<const Wiring> make_fat_tree(const FatTreeShape& shape, int nodes, int rails) {
   constexpr int most_levels = 24;
   if (shape.ports_down() + shape.ports_up() > shape.radix) {
     throw InputError(fmt::format("a leaf with {} nodes and {} uplinks needs more than {} ports",
                                  shape.ports_down(), shape.ports_up(), shape.radix));
   }
+  const int joined = shape.rail_optimised ? rails : 1;
+  const double ports = ports_of(shape, nodes, joined);
+  if (joined > 1 && shape.levels == 1) {
+    throw InputError("a rail-optimised tree has a leaf for each rail, and so at least 2 levels");
+  }
   // Whoever asks for oversubscription wants leaves, even where one switch would do.
-  const bool wants_leaves = shape.oversubscription > 1 || shape.nodes_per_leaf;
-  int levels = shape.levels.value_or(wants_leaves && nodes > shape.ports_down() ? 2 : 1);
-  while (!shape.levels && capacity(shape, levels) < nodes && levels < most_levels) {
+  const bool wants_leaves = shape.oversubscription > 1 || shape.nodes_per_leaf || joined > 1;
+  int levels = shape.levels.value_or(wants_leaves && ports > shape.ports_down() ? 2 : 1);
+  while (!shape.levels && capacity(shape, levels) < ports && levels < most_levels) {
     ++levels;
   }
-  if (capacity(shape, levels) < nodes) {
+  if (capacity(shape, levels) < ports) {
     throw InputError(fmt::format("{} levels of radix {} hold {:.0f} nodes, not {}", levels, shape.radix,
-                                 capacity(shape, levels), nodes));
+                                 std::floor(capacity(shape, levels) / joined), nodes));
   }
-  return std::make_shared<FatTree>(shape, nodes, levels);
+  return std::make_shared<FatTree>(shape, nodes, levels, joined);
 }
 
 }  // namespace hopcast

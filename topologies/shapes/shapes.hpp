@@ -20,11 +20,15 @@ struct FatTreeShape {
   std::optional<Rate> uplink_rate;
   /// With this, a leaf has only the uplinks that its oversubscription asks for, and may have ports to spare.
   std::optional<int> nodes_per_leaf;
+  /// NIC k of every node is on a leaf of rail k, and the rails share their spines. Otherwise each has its own
+  /// tree.
+  bool rail_optimised = false;
 
   int ports_down() const;
   int ports_up() const;
 };
 std::shared_ptr<const Wiring> make_fat_tree(const FatTreeShape& shape, int nodes);
+std::shared_ptr<const Wiring> make_fat_tree(const FatTreeShape& shape, int nodes, int rails);
 
 /// A count that is left out comes from the smallest balanced dragonfly that holds the nodes.
 struct DragonflyShape {

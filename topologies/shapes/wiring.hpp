@@ -96,6 +96,9 @@ class Wiring {
 
   /// The wiring's static routing. A `balanced` wiring has no `path` of its own, and is routed on its graph.
   virtual Routing own_routing() const = 0;
+  /// The number by which `path`, `detour` and `static_digits` know a node's adapter. With one, it is the
+  /// node's.
+  virtual int port(int node, int /*index*/) const { return node; }
   /// Appends the links between the switches of two nodes.
   virtual void path(int /*source*/, int /*destination*/, Selector& /*selector*/, Route& /*route*/) const {}
   /// The digits that make `path` the static route.

@@ -62,6 +62,9 @@ class Inference {
     shares_nodes_ = std::ranges::all_of(cases_, &Case::shares_nodes);
     std::vector<State> candidates(1);
     for (const Algorithm& algorithm : algorithms(operation)) {
+      if (algorithm.traits.is_nccls) {
+        continue;
+      }
       const bool is_multi_port = algorithm.takes.ports == TuningDefaults::all_rails;
       // Two nodes of one cluster cannot show sites, or what switches gain.
       const bool needs_more = algorithm.traits.spans_sites || algorithm.needs.consult != nullptr;

@@ -8,7 +8,7 @@
 #include "sim/units/units.hpp"
 #include "validation/calibration/link_rates.hpp"
 #include "validation/calibration/machine_file.hpp"
-#include "validation/calibration/state.hpp"
+#include "validation/calibration/nccl_calibration.hpp"
 
 namespace hopcast {
 namespace {
@@ -183,7 +183,18 @@ Calibration calibrate(const Setup& known, std::span<const Measurement> measureme
     throw InputError(fmt::format("there is no measurement to calibrate on{}{}",
                                  state.notes.empty() ? "" : ": ", fmt::join(state.notes, "; ")));
   }
+  if (std::ranges::any_of(used, &Measurement::is_of_nccl)) {
+    if (std::erase_if(used, [](const Measurement& m) { return !m.is_of_nccl(); }) > 0) {
+      state.notes.emplace_back(
+          "a machine file has one library, so the measurements of MPI are not fitted beside those of NCCL");
+    }
+    return calibrate_nccl(state, used);
+  }
   Setup setup = with_starting_values(known, used);
+  if (setup.bare().library == "nccl") {
+    throw InputError(
+        "the machine's library is nccl, but no measurement is of nccl-tests; to fit MPI, set mpi.library");
+  }
   settle_library(setup, known, used, state.notes);
   settle_cores(setup, known, used);
   admit_rates(setup, known, used, state.notes);

@@ -10,6 +10,7 @@
 #include "sim/units/error.hpp"
 #include "sim/units/percentile.hpp"
 #include "sim/units/units.hpp"
+#include "validation/readers/nccl_facts.hpp"
 
 namespace hopcast {
 namespace {
@@ -57,6 +58,10 @@ void set_scales(std::deque<Case>& cases) {
 
 }  // namespace
 
+bool Case::states_nccl(const std::string& key) const {
+  return experiment.keys.contains("nccl") && nccl_settings_in(experiment.keys.at("nccl")).contains(key);
+}
+
 Prediction Case::simulate(const Model& model) const {
   Machine machine = scenario.machine.model;
   machine.engine = EngineKind::native;
@@ -69,7 +74,19 @@ Prediction Case::simulate(const Model& model) const {
     machine.fabric = std::make_shared<Fabric>(make_fat_tree(*model.taper, machine.nodes), machine.rails);
     machine.routing = Routing::fixed;
   }
-  return predict(experiment, scenario, machine, model.mpi);
+  if (!model.mpi.nccl) {
+    return predict(experiment, scenario, machine, model.mpi);
+  }
+  // Each run keeps the settings that its log gives.
+  MpiSettings mpi = scenario.mpi;
+  const NcclSettings& fitted = *model.mpi.nccl;
+  mpi.nccl->costs = fitted.costs;
+  mpi.nccl->proxy_gap = fitted.proxy_gap;
+  mpi.nccl->ll_proxy_rate = fitted.ll_proxy_rate;
+  mpi.nccl->nvls = mpi.nccl->nvls && fitted.nvls;
+  mpi.nccl->ll128 = mpi.nccl->ll128 ? mpi.nccl->ll128 : fitted.ll128;
+  mpi.nccl->version = states_nccl("version") ? mpi.nccl->version : fitted.version;
+  return predict(experiment, scenario, machine, mpi);
 }
 
 std::vector<double> Case::residuals(const Prediction& prediction) const {

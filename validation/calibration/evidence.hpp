@@ -49,6 +49,9 @@ struct Case {
            !experiment.flag("nonblocking");
   }
 
+  /// Whether its log gives this key of mpi.nccl.
+  bool states_nccl(const std::string& key) const;
+
   Prediction simulate(const Model& model) const;
   /// Each observation's error, in units of its tolerance; above zero if the prediction is too slow.
   std::vector<double> residuals(const Prediction& prediction) const;

@@ -59,7 +59,9 @@ void narrow_uncertainty(UncertaintySettings& settings, const CalibrationState& s
     const auto own = std::ranges::find(estimates, key, &ParameterEstimate::key);
     return own != estimates.end() && own->basis == Basis::fitted;
   };
-  for (const UnknownTraits& cost : uncertain_costs) {
+  const bool is_nccl = state.model.mpi.nccl.has_value();
+  for (const UnknownTraits& usual : uncertain_costs) {
+    const UnknownTraits cost = as_in_library(usual, is_nccl);
     std::optional<double>& factor = settings.factors[cost.unknown];
     if (state.known.gives(std::string("uncertainty.") + cost.name)) {
       continue;
@@ -67,7 +69,7 @@ void narrow_uncertainty(UncertaintySettings& settings, const CalibrationState& s
     factor = state.known.gives(cost.key) ? 1 : factor.value_or(cost.usual_factor);
     const auto error = state.uncertainties.find(cost.key);
     // Collectives alone fix only a mixture of the network's costs, whatever its standard errors say.
-    const bool is_seen = cost.scope != Scope::network || state.has_ping_pong(Path::network) ||
+    const bool is_seen = is_nccl || cost.scope != Scope::network || state.has_ping_pong(Path::network) ||
                          state.has_streams(Path::network);
     if (*factor > 1 && is_seen && (error != state.uncertainties.end() || is_fitted(cost.key))) {
       factor = narrowed(*factor, error == state.uncertainties.end() ? 0 : error->second);

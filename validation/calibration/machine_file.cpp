@@ -39,6 +39,30 @@ constexpr auto remedies = std::to_array<std::pair<const char*, const char*>>({
     {"machine.switch_latency", "a ping-pong across several switches, set by hand"},
 });
 
+/// The same for a machine with GPUs.
+constexpr auto nccl_remedies = std::to_array<std::pair<const char*, const char*>>({
+    {"machine.node.gpu.interconnect", "all_reduce_perf on one node, with two GPUs and with all"},
+    {"machine.node.gpu.link_efficiency", "all_gather_perf or all_reduce_perf to 1 GiB on one node"},
+    {"machine.node.gpu.multicast_efficiency", "all_reduce_perf to 1 GiB on one node whose GPUs have NVLS"},
+    {"machine.node.gpu.link_latency", "all_reduce_perf from 8 B on one node, with two GPUs and with all"},
+    {"machine.node.gpu.block_rate", "sendrecv_perf of 8 to 256 MiB on one node"},
+    {"machine.node.gpu.enqueue", "all_reduce_perf from 8 B with -g 8"},
+    {"mpi.nccl.ll.start", "all_reduce_perf from 8 B on one node"},
+    {"mpi.nccl.ll128.start", "all_reduce_perf with NCCL_PROTO=LL128 and NCCL_DEBUG=INFO on one node"},
+    {"mpi.nccl.ll128.step", "the same, with two GPUs and with all"},
+    {"mpi.nccl.simple.start", "all_reduce_perf with NCCL_PROTO=Simple and NCCL_DEBUG=INFO on one node"},
+    {"mpi.nccl.simple.step", "the same, with two GPUs and with all"},
+    {"machine.loggp.G", "sendrecv_perf or all_reduce_perf to 1 GiB on two nodes"},
+    {"mpi.nccl.ll.proxy", "all_reduce_perf from 8 B on two nodes"},
+    {"mpi.nccl.ll128.proxy", "all_reduce_perf with NCCL_PROTO=LL128 and NCCL_DEBUG=INFO on two nodes"},
+    {"mpi.nccl.simple.proxy", "sendrecv_perf from 8 B on two nodes"},
+    {"mpi.nccl.proxy_gap", "alltoall_perf from 8 B on two nodes"},
+    {"mpi.nccl.ll_proxy_rate", "all_reduce_perf of 16 KiB to 1 MiB on two nodes"},
+    {"mpi.nccl.version", "any run with NCCL_DEBUG=INFO, or --set mpi.nccl.version=2.NN"},
+    {"mpi.nccl.nvls", "any run with NCCL_DEBUG=INFO"},
+    {"mpi.nccl.allows_ll128", "any run with NCCL_DEBUG=INFO and NCCL_DEBUG_SUBSYS=INIT,ENV,TUNING"},
+});
+
 double four_figures(double value) { return std::stod(fmt::format("{:.4g}", value)); }
 
 void round_off(LogGPTable& table) {
@@ -62,8 +86,25 @@ void round_off(Rate& rate) {
   rate = rate.unlimited() ? rate : parse_rate(fmt::format("{:.4g}GB/s", rate.bytes_per_second() / 1e9));
 }
 
+void round_off(Gpu& gpu, NcclSettings& nccl) {
+  const auto to_nanoseconds = [](Time& time) { time = nanoseconds((time.count() + 500) / 1000); };
+  for (NcclCosts& costs : nccl.costs) {
+    std::ranges::for_each(std::array{&costs.start, &costs.step, &costs.proxy},
+                          [&](Time* time) { to_nanoseconds(*time); });
+  }
+  std::ranges::for_each(std::array{&gpu.link_latency, &gpu.enqueue, &nccl.proxy_gap},
+                        [&](Time* time) { to_nanoseconds(*time); });
+  round_off(gpu.block_rate);
+  round_off(nccl.ll_proxy_rate);
+  gpu.link_efficiency = four_figures(gpu.link_efficiency);
+  gpu.multicast_efficiency = four_figures(gpu.multicast_efficiency);
+}
+
 void round_off(Model& model) {
   Node& node = model.node;
+  if (model.mpi.nccl) {
+    round_off(*node.gpu, *model.mpi.nccl);
+  }
   round_off(model.loggp);
   if (node.shared_memory) {
     round_off(node.shared_memory->loggp);
@@ -133,18 +174,27 @@ std::string describe(const Rule& rule) {
 
 std::vector<ParameterEstimate> estimates_of_costs(const CalibrationState& state, const Json& file) {
   std::vector<ParameterEstimate> estimates;
-  for (const auto& [name, remedy] : remedies) {
+  using Remedies = std::span<const std::pair<const char*, const char*>>;
+  for (const auto& [name, remedy] : state.model.mpi.nccl ? Remedies(nccl_remedies) : Remedies(remedies)) {
     const std::string key = name;
+    if ((key.ends_with("multicast_efficiency") || key.ends_with("nvls")) &&
+        state.model.node.gpu->multicast_efficiency == 0) {
+      continue;
+    }
     if ((key == "mpi.striping" && state.rails == 1) ||
         (key.ends_with("cross_socket_loggp") && state.model.node.sockets == 1)) {
       continue;
     }
     const std::string value = shown(file, split_path(key));
-    if (value.empty() && (key == "mpi.nonblocking_eager_limit" || key == "machine.node.cores")) {
+    if (value.empty() && (key == "mpi.nonblocking_eager_limit" || key == "machine.node.cores" ||
+                          key.ends_with("allows_ll128"))) {
       continue;
     }
     const Basis own = was_measured(state, key) ? Basis::fitted : Basis::assumed;
-    const Basis basis = state.known.gives(key) ? Basis::given : own;
+    const bool is_logged =
+        key == "mpi.nccl.version" &&
+        std::ranges::any_of(state.cases, [](const Case* each) { return each->states_nccl("version"); });
+    const Basis basis = state.known.gives(key) || is_logged ? Basis::given : own;
     estimates.push_back({key, value.empty() ? "none" : value, basis, basis == Basis::assumed ? remedy : ""});
     if (const std::vector<std::string> ranges = state.determined_ranges(key);
         basis == Basis::assumed && !ranges.empty()) {

@@ -6,6 +6,7 @@
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/document.hpp"
 #include "sim/units/error.hpp"
+#include "validation/readers/nccl_facts.hpp"
 
 namespace hopcast {
 namespace {
@@ -23,6 +24,8 @@ Json workload_of(const Experiment& experiment) {
     workload[key] = value;
   }
   workload.erase("background");
+  std::ranges::for_each(nccl_columns,
+                        [&workload](std::string_view key) { workload.erase(std::string(key)); });
   return workload;
 }
 
@@ -69,8 +72,24 @@ struct Setup::State {
   Document document;
   std::shared_ptr<FileCache> files = std::make_shared<FileCache>();
 
-  Json values() const {
-    Document unswept = document;
+  /// A measurement of NCCL says how its run was set up, and gives a machine without GPUs its own.
+  Json values_for(const Experiment& experiment) const {
+    if (!experiment.is_of_nccl()) {
+      return values(document);
+    }
+    Document own = document;
+    if (const Json::json_pointer gpu("/machine/node/gpu"); values(document).value(gpu, Json()).is_null()) {
+      own.set("machine.node.gpu", experiment.keys.at("gpu"));
+    }
+    own.set("mpi.library", "nccl");
+    for (const auto& [key, value] :
+         nccl_settings_in(experiment.keys.contains("nccl") ? experiment.keys.at("nccl") : "")) {
+      own.set(canonical_key("mpi.nccl." + key), value);
+    }
+    return values(own);
+  }
+
+  static Json values(Document unswept) {
     unswept.set("sweep", nullptr);
     Json all = unswept.at(0);
     all.erase("background");
@@ -135,7 +154,7 @@ bool Setup::gives(std::string_view key) const {
 }
 
 Scenario Setup::bare() const {
-  Json document = state_->values();
+  Json document = State::values(state_->document);
   document["workload"] = {{"type", "dissemination"}};
   Scenario scenario;
   read_parameter(declare_scenario(scenario), document);
@@ -143,7 +162,7 @@ Scenario Setup::bare() const {
 }
 
 Scenario Setup::scenario(const Experiment& experiment) const {
-  Json document = state_->values();
+  Json document = state_->values_for(experiment);
   document["workload"] = workload_of(experiment);
   map_ranks(document["machine"], experiment);
   if (experiment.keys.contains("background")) {
@@ -153,6 +172,9 @@ Scenario Setup::scenario(const Experiment& experiment) const {
   read_parameter(declare_scenario(scenario), document);
   Node& node = scenario.machine.model.node;
   node.sockets = std::max(node.sockets, experiment.seating == RankMapping::cross_socket ? 2 : 1);
+  if (node.gpu && experiment.is_of_nccl()) {
+    node.gpu->per_node = std::max(node.gpu->per_node, experiment.ranks_per_node);
+  }
   resolve(scenario, *state_->files, experiment.ranks);
   settle_uncertainty(scenario, [this](std::string_view key) { return state_->document.chooses(key); });
   return scenario;

@@ -50,7 +50,7 @@ std::string Experiment::title() const {
       details.emplace_back("delayed");
     } else if (key == "window" && traits().is_one_sided) {
       details.emplace_back("streamed");  // IMB's window shrinks as the size grows
-    } else if (key != "acknowledged" && !(key == "pairs" && value == "1") &&
+    } else if (key != "acknowledged" && key != "gpu" && key != "nccl" && !(key == "pairs" && value == "1") &&
                !(key == "window" && value == "64")) {
       details.push_back(value == "true" ? key : fmt::format("{}={}", key, value));
     }
@@ -84,6 +84,7 @@ NamedCells columns_of(const Measurement& measurement) {
   std::ranges::for_each(collective_columns, add_key);
   cells.emplace_back("root_shift", m.shifts_root ? Cell{true} : Cell());
   std::ranges::for_each(further_columns, add_key);
+  std::ranges::for_each(nccl_columns, add_key);
   return cells;
 }
 

@@ -41,6 +41,9 @@ inline constexpr std::array<std::string_view, 2> collective_columns{"datatype", 
 inline constexpr std::array<std::string_view, 6> further_columns{"ports", "side",    "first",
                                                                  "lead",  "compute", "background"};
 
+/// The columns of a measurement of NCCL: the type of its GPU, and keys of mpi.nccl such as "protocol=ll".
+inline constexpr std::array<std::string_view, 2> nccl_columns{"gpu", "nccl"};
+
 /// What was run.
 struct Experiment {
   /// A workload type or a collective operation.
@@ -52,7 +55,8 @@ struct Experiment {
   int ranks = 0;
   RankMapping seating = RankMapping::block;
   Method method = Method::once;
-  /// The workload's keys, named as in `workload_columns`, `collective_columns` and `further_columns`.
+  /// The workload's keys, named as in `workload_columns`, `collective_columns` and `further_columns`, and
+  /// those of `nccl_columns`.
   std::map<std::string, std::string> keys;
   Bytes size;
   /// The collective's root moves on by one rank in each iteration.
@@ -62,6 +66,7 @@ struct Experiment {
 
   std::optional<Collective> collective() const { return collective_named(benchmark); }
   BenchmarkTraits traits() const { return traits_of_benchmark(benchmark); }
+  bool is_of_nccl() const { return keys.contains("gpu"); }
   bool is_between_pairs() const { return traits().is_between_pairs; }
   std::int64_t count(const std::string& key, std::int64_t otherwise) const;
   /// The key `window`, or else the benchmark's default.

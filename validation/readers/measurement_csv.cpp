@@ -30,6 +30,7 @@ Columns columns_in(const Spreadsheet::Row& header, std::vector<std::string>& not
   known.insert(known.end(), workload_columns.begin(), workload_columns.end());
   known.insert(known.end(), collective_columns.begin(), collective_columns.end());
   known.insert(known.end(), further_columns.begin(), further_columns.end());
+  known.insert(known.end(), nccl_columns.begin(), nccl_columns.end());
   Columns columns;
   std::vector<std::string> others;
   for (std::size_t index = 0; index < header.fields.size(); ++index) {
@@ -76,7 +77,7 @@ std::string key_value(std::string_view key, std::string_view text) {
     return size > Bytes() ? std::to_string(size.count()) : "";
   }
   const bool is_name = key == "operation" || key == "verb" || key == "sync" || key == "targets" ||
-                       key == "side" || key == "first";
+                       key == "side" || key == "first" || key == "gpu" || key == "nccl";
   return is_name ? lower_case(text) : std::to_string(parse_count(text));
 }
 
@@ -131,6 +132,7 @@ Measurement measurement_in(const Spreadsheet::Row& row, const Columns& columns, 
   };
   std::ranges::for_each(workload_columns, read_key);
   std::ranges::for_each(further_columns, read_key);
+  std::ranges::for_each(nccl_columns, read_key);
   for (const std::string_view key : collective_columns) {
     read(key, false, [&](const auto& text) {
       if (const auto value = collective_value(key, text); value && m.collective()) {

@@ -9,6 +9,7 @@
 
 #include "sim/units/text.hpp"
 #include "validation/readers/benchmark_command.hpp"
+#include "validation/readers/nccl_facts.hpp"
 #include "validation/readers/row_placement.hpp"
 
 namespace hopcast {
@@ -259,7 +260,7 @@ int place_listed_ranks(NcclRun& run) {
   return each;
 }
 
-void read_nccl_row(NcclRun& run, const Line& line) {
+void read_nccl_row(NcclRun& run, const Line& line, const NcclFacts& facts) {
   LogTable& table = run.table;
   const std::vector<std::string_view> fields = run.fields_of(line);
   if (fields.empty()) {
@@ -287,10 +288,12 @@ void read_nccl_row(NcclRun& run, const Line& line) {
   if (is_reduction(operation) && run.has_column("redop") && field("redop") != "sum") {
     table.note("its reductions other than sums are taken as sums");
   }
-  table.add(line, size_in(fields.front()).value_or(Bytes()), run.statistic, number_in(field("time")));
+  const Bytes size = size_in(fields.front()).value_or(Bytes());
+  facts.describe(table, size);
+  table.add(line, size, run.statistic, number_in(field("time")));
 }
 
-void finish(NcclRun& run, std::string_view benchmark) {
+void finish(NcclRun& run, std::string_view benchmark, const NcclFacts& facts) {
   LogTable& table = run.table;
   if (run.rows.empty()) {
     return;
@@ -317,7 +320,7 @@ void finish(NcclRun& run, std::string_view benchmark) {
   }
   table.rows.reserve(run.rows.size());
   for (const Line& line : run.rows) {
-    read_nccl_row(run, line);
+    read_nccl_row(run, line, facts);
   }
   if (run.has_wrong_values && table.failed.empty()) {
     table.note("its data failed the benchmark's check, in rows that it does not name");
@@ -357,6 +360,7 @@ class NcclReader {
       } else if (run_) {
         read_other(*run_, line);
       }
+      facts_.read(line);
     }
     end_run();
     return std::move(tables_);
@@ -365,7 +369,8 @@ class NcclReader {
  private:
   void end_run() {
     if (run_) {
-      finish(*run_, benchmark_);
+      finish(*run_, benchmark_, facts_);
+      facts_.end_run();
       tables_.push_back(std::move(run_->table));
     }
   }
@@ -423,6 +428,7 @@ class NcclReader {
 
   std::string_view benchmark_;
   LogTables tables_;
+  NcclFacts facts_;
   std::optional<NcclRun> run_;
   /// What the lines since the last table say of the next.
   std::string_view own_name_;

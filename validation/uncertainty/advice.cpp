@@ -156,10 +156,12 @@ Advice advise(const ScenarioSet& scenarios, int max_nodes, const Effort& effort)
   std::ranges::stable_sort(advice.suggestions, {}, &Suggestion::width);
   if (const Evidence& evidence = points.front().evidence;
       evidence.is_of_real_machine && evidence.measured.empty()) {
-    advice.notes.emplace_back(
-        "a first calibration also needs osu_latency and osu_mbw_mr on two nodes, and your mpi.library; from "
-        "a "
-        "collective alone it may fit that one and get the rest wrong");
+    advice.notes.emplace_back(scenarios.scenario(chosen.front()).mpi.nccl
+                                  ? "a first calibration needs such a run on one node and on two"
+                                  : "a first calibration also needs osu_latency and osu_mbw_mr on two nodes, "
+                                    "and your mpi.library; from "
+                                    "a "
+                                    "collective alone it may fit that one and get the rest wrong");
   } else if (evidence.is_altered) {
     advice.notes.emplace_back(
         "the scenario changes the calibrated costs, so only a benchmark on such a machine would narrow its "

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 namespace hopcast {
@@ -27,6 +28,36 @@ std::string osu_program(std::string operation) {
   return collective && collective != Collective::scan && collective != Collective::reduce_scatter_block
              ? "osu_" + operation
              : "";
+}
+
+/// Runs of nccl-tests on ever more nodes, of the operations that the runs have.
+void add_nccl_tests(std::span<const RunShape> runs, int max_nodes, std::vector<Remedy>& remedies) {
+  using enum Unknown;
+  const std::map<std::string, std::string> programs{
+      {"allreduce", "all_reduce"}, {"allgather", "all_gather"}, {"reduce-scatter", "reduce_scatter"},
+      {"alltoall", "alltoall"},    {"bcast", "broadcast"},      {"reduce", "reduce"}};
+  const int most_nodes = std::min(std::ranges::max(runs, {}, &RunShape::nodes).nodes, max_nodes);
+  const int gpus = std::ranges::max(runs, {}, &RunShape::ranks_per_node).ranks_per_node;
+  const Bytes largest = std::max(std::ranges::max(runs, {}, &RunShape::size).size, gibibytes(1));
+  std::map<std::string, std::vector<std::string>> algorithms;
+  for (const RunShape& run : runs) {
+    algorithms[programs.contains(run.benchmark) ? run.benchmark : "allreduce"].push_back(
+        run.is_forced ? "" : run.algorithm);
+  }
+  for (const auto& [operation, own] : algorithms) {
+    for (int next = gpus > 1 ? 1 : 2; next / 2 < most_nodes; next *= 2) {
+      const int nodes = std::min(next, most_nodes);
+      Remedy& remedy = remedies.emplace_back(Remedy{
+          {.benchmark = operation,
+           .nodes = nodes,
+           .ranks_per_node = gpus,
+           .action = fmt::format("NCCL_DEBUG=INFO srun -N {} --ntasks-per-node {} {}_perf -b 8 -e {} -f 2",
+                                 nodes, gpus, programs.at(operation), largest.count())},
+          nodes == 1 ? std::vector{shared_memory, memory} : std::vector{shared_memory, latency, bandwidth},
+          MeasuredSeries{operation, nodes, gpus, Bytes(), largest}});
+      remedy.series->algorithms = own;
+    }
+  }
 }
 
 class BenchmarkPlan {
@@ -110,7 +141,8 @@ class BenchmarkPlan {
 
 std::vector<Remedy> remedies_for(std::span<const RunShape> runs, const Scenario& scenario, int max_nodes) {
   std::vector<Remedy> remedies = facts_to_state();
-  BenchmarkPlan(runs, scenario, max_nodes).add_to(remedies);
+  scenario.mpi.nccl ? add_nccl_tests(runs, max_nodes, remedies)
+                    : BenchmarkPlan(runs, scenario, max_nodes).add_to(remedies);
   return remedies;
 }
 
