@@ -103,8 +103,11 @@ void NcclConnection::send(const NcclShipment& shipment) {
   sent.is_on_its_way = true;
   sent.on_wire = shipment.size.scaled(traits_of(lane_.protocol).expansion);
   sent.chunks = shipment.chunks * lane_.channels;
-  sent.added_latency = latency_ * (shipment.latencies - 1);
-  lane_.devices->at(shipment.first_written + lane_.costs().proxy,
+  const NcclSettings& settings = lane_.devices->settings();
+  const Time handshake = sent.on_wire > settings.net_eager_limit * sent.chunks ? settings.handshake : Time();
+  sent.added_latency = (latency_ + handshake) * (shipment.latencies - 1);
+  sent.time += handshake * shipment.latencies;
+  lane_.devices->at(shipment.first_written + lane_.costs().proxy + handshake,
                     Action::of<&NcclConnection::post>(this, sent), shipment.work, Cause::overhead);
 }
 

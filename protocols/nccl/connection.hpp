@@ -59,7 +59,10 @@ class NcclConnection {
   RankId from() const { return from_; }
   RankId to() const { return to_; }
   Bytes carried() const { return carried_; }
-  Time round_trip() const { return latency_ + way_back_; }
+  /// That of a long message and its credit.
+  Time round_trip() const {
+    return latency_ + way_back_ + (kind_ == Kind::network ? lane_.devices->settings().handshake : Time());
+  }
 
   /// Says that the receiver's kernel has started.
   NcclConnection& open();

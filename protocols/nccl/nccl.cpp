@@ -65,7 +65,8 @@ void Nccl::open(Team& team, Session& session, const Communicator& comm, const Ca
     world_.chooser().list(
         {.operation = std::string(name_of(call.operation)),
          .algorithm = std::string(name_of(plan.algorithm)),
-         .tuning = fmt::format("protocol={} channels={}", name_of(plan.protocol), plan.channels),
+         .tuning = fmt::format("protocol={} channels={}{}", name_of(plan.protocol), plan.channels,
+                               plan.stall > Time() ? " stall=" + to_string(plan.stall) : ""),
          .fallback = plan.fallback,
          .is_step = call.is_step,
          .is_nccls = true,
@@ -126,6 +127,11 @@ Task Nccl::run(Communicator comm, Call call, const Algorithm* asked) {
   // NCCL has no barrier, so programs use a short allreduce.
   call.operation = call.operation == Collective::barrier ? Collective::allreduce : call.operation;
   if (comm.size() == 1) {
+    if (world_.is_timed(comm.member(0)) && !call.is_step) {
+      world_.chooser().list(
+          {.operation = std::string(name_of(call.operation)), .algorithm = "ring", .is_nccls = true},
+          comm.now());
+    }
     if (call.operation != Collective::bcast) {
       co_await comm.copy(call.in, call.out);
     }
@@ -148,7 +154,8 @@ Task Nccl::run(Communicator comm, Call call, const Algorithm* asked) {
   if (session.replay) {
     co_await session.replay->join(rank);
   } else {
-    co_await devices_.until(comm.now() + devices_.settings().costs_of(session.kernel->plan().protocol).start,
+    const NcclPlan& plan = session.kernel->plan();
+    co_await devices_.until(comm.now() + devices_.settings().costs_of(plan.protocol).start + plan.stall,
                             Cause::overhead);
     co_await session.kernel->run(comm, call);
     session.ends[rank] = comm.now();

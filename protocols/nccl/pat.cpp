@@ -32,7 +32,7 @@ Task run_pat(NcclKernel::Work work) {
     const auto piece_of = [&](int rank) { return loops.of(work.share_of(call.blocks.of(all, rank)), loop); };
     const Bytes in_slot = traits_of(work.lane().protocol).slot * work.lane().channels * chunks;
     const auto in_message = static_cast<int>(
-        std::min<std::int64_t>(in_slot.count() / std::max<std::int64_t>(mine.size.count(), 1), ranks));
+        std::clamp<std::int64_t>(in_slot.count() / std::max<std::int64_t>(mine.size.count(), 1), 1, ranks));
     if (gathers) {
       co_await block.run(
           {.source = mine, .result = piece_of(work.rank()), .size = mine.size, .chunks = chunks});

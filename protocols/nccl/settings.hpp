@@ -3,8 +3,9 @@
 #include <array>
 #include <optional>
 #include <string_view>
+#include <vector>
 
-#include "sim/units/quantities.hpp"
+#include "protocols/collectives/call.hpp"
 
 namespace hopcast {
 
@@ -32,6 +33,18 @@ struct NcclCosts {
   Time proxy;
 };
 
+/// A time that calibration has measured in some calls between nodes, and that no mechanism explains. Such a
+/// call starts that much later, on any number of nodes.
+struct NcclStall {
+  Collective operation = Collective::allreduce;
+  NcclAlgorithm algorithm = NcclAlgorithm::ring;
+  NcclProtocol protocol = NcclProtocol::ll;
+  /// Of the whole vector.
+  Bytes from;
+  Bytes up_to;
+  Time time;
+};
+
 struct NcclSettings {
   static constexpr int oldest_version = 14;
   static constexpr int newest_version = 29;
@@ -44,6 +57,8 @@ struct NcclSettings {
   std::optional<int> channels;
   /// The channels of a communicator, in place of those that NCCL's search finds.
   std::optional<int> communicator_channels;
+  /// Between nodes, how many channels take each path that the search finds.
+  int channels_per_path = 2;
   std::optional<int> channels_per_peer;
   /// Whether NCCL may choose LL128; by default where it trusts the hardware.
   std::optional<bool> ll128;
@@ -61,6 +76,10 @@ struct NcclSettings {
   Time proxy_gap = nanoseconds(500);
   /// How fast a proxy thread checks the flags of LL's lines, which lie in the host's memory.
   Rate ll_proxy_rate = Rate::from_bytes_per_second(14e9);
+  /// A network plugin may send a longer message only after a handshake, which takes `handshake`.
+  Bytes net_eager_limit = kibibytes(4);
+  Time handshake;
+  std::vector<NcclStall> stalls;
 
   /// Simulates each chunk of each channel in each call, at a far greater cost.
   bool exact = false;

@@ -78,7 +78,8 @@ NcclTopology::NcclTopology(const Group& group, const Machine& machine, const Gpu
   nic_speed_ =
       speed_of(cluster.link.rate.value_or(cluster.loggp.ranges.back().gap_per_byte.value_or(Rate())));
   rings_ = search_rings();
-  channels_ = settings.communicator_channels.value_or(2 * rings_.channels);
+  channels_ = settings.communicator_channels.value_or(std::min(
+      (node_count() > 1 ? settings.channels_per_path : 2) * rings_.channels, NcclSettings::most_channels));
 }
 
 int NcclTopology::rail_of(int rank) const {

@@ -52,7 +52,7 @@ class NcclTopology {
   bool has_equal_nodes() const { return fewest_local_ * node_count() == ranks(); }
 
   NcclGraph graph(NcclAlgorithm algorithm) const;
-  /// A ring's or a tree's; NCCL runs each path of its graph twice.
+  /// A ring's or a tree's; several take each path of the graph.
   int channels() const { return channels_; }
   int nvls_channels() const;
   /// The channels over which one send goes: at least, and at most.

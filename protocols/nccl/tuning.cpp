@@ -64,6 +64,14 @@ constexpr bool is_nvls(NcclAlgorithm algorithm) {
   return algorithm == NcclAlgorithm::nvls || algorithm == NcclAlgorithm::nvls_tree;
 }
 
+Time stall_of(std::span<const NcclStall> stalls, const NcclPlan& plan, const Call& call) {
+  const auto own = std::ranges::find_if(stalls, [&](const NcclStall& each) {
+    return each.operation == call.operation && each.algorithm == plan.algorithm &&
+           each.protocol == plan.protocol && each.from <= call.total() && call.total() <= each.up_to;
+  });
+  return own == stalls.end() ? Time() : own->time;
+}
+
 /// Halves a chunk, though not below `least`, until the vector has `wanted` of them.
 Bytes halved_for(Bytes chunk, Bytes least, Bytes size, double wanted) {
   while (chunk > least && size / chunk < wanted) {
@@ -320,6 +328,7 @@ std::vector<NcclPlan> NcclTuning::ranked_plans(const Call& call, const auto& is_
         NcclPlan& plan = plans.emplace_back(NcclPlan{algorithm, protocol});
         plan.channels = channels_for(plan, call);
         plan.chunk = chunk_for(plan, call);
+        plan.stall = topology_.node_count() > 1 ? stall_of(settings_.stalls, plan, call) : Time();
       }
     }
   }

@@ -14,6 +14,8 @@ struct NcclPlan {
   int channels = 1;
   /// The most payload that a channel moves in one step.
   Bytes chunk;
+  /// See NcclStall.
+  Time stall;
   /// Why the algorithm or protocol that was asked for does not run; empty if it does.
   std::string fallback;
 };

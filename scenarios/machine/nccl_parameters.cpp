@@ -32,6 +32,25 @@ Parameter declare_costs(NcclProtocol protocol, NcclCosts& costs) {
   });
 }
 
+std::vector<Choice> choices_of(std::span<const std::string_view> names) {
+  std::vector<Choice> choices;
+  std::ranges::transform(names, std::back_inserter(choices),
+                         [](std::string_view name) { return Choice{std::string(name)}; });
+  return choices;
+}
+
+Parameter declare_stall(NcclStall& stall) {
+  return section("", "Some calls between nodes", [&stall]() -> Parameters {
+    return {choice("operation", stall.operation, choices_of(collective_names), "The collective").required(),
+            choice("algorithm", stall.algorithm, choices_of(nccl_algorithm_names), "Where it runs by this")
+                .required(),
+            choice("protocol", stall.protocol, choices_of(nccl_protocol_names), "And by this").required(),
+            value("from", stall.from, "The least size of the whole vector"),
+            value("up_to", stall.up_to, "The greatest").required(),
+            value("time", stall.time, "How much later such a call starts").required()};
+  });
+}
+
 Parameters nccl_parameters(NcclSettings& nccl) {
   const Limits<int> channels{1, NcclSettings::most_channels};
   Parameters members{
@@ -45,6 +64,8 @@ Parameters nccl_parameters(NcclSettings& nccl) {
             channels),
       value("communicator_channels", nccl.communicator_channels,
             "The most of a ring or a tree, as NCCL_MIN_NCHANNELS and NCCL_MAX_NCHANNELS together", channels),
+      value("channels_per_path", nccl.channels_per_path,
+            "Between nodes: the channels on each path that NCCL finds through a node", {{2, 16}}),
       value("channels_per_peer", nccl.channels_per_peer, "The most of one send", channels),
       value("allows_ll128", nccl.ll128, "NCCL may choose LL128; by default where it trusts the hardware"),
       value("nvls", nccl.nvls, "It may choose to reduce in the GPUs' switch, as NCCL_NVLS_ENABLE"),
@@ -55,6 +76,12 @@ Parameters nccl_parameters(NcclSettings& nccl) {
             "How many GPUs a host thread enqueues for, as -g of nccl-tests", {{1, 256}}),
       value("proxy_gap", nccl.proxy_gap, "A proxy thread's time for each message that it posts"),
       value("ll_proxy_rate", nccl.ll_proxy_rate, "How fast a proxy thread checks LL's flags"),
+      value("handshake", nccl.handshake, "What the network's plugin adds to a message above net_eager_limit"),
+      value("net_eager_limit", nccl.net_eager_limit, "The longest message that needs no handshake",
+            {{Bytes(), gibibytes(1)}}),
+      list("stalls", nccl.stalls,
+           "Written by calibrate: measured time that no mechanism explains; null turns them off",
+           declare_stall),
       value("exact", nccl.exact, "Simulate each chunk of each channel in each call, which takes far longer")};
   for (const NcclProtocol protocol : {NcclProtocol::ll, NcclProtocol::ll128, NcclProtocol::simple}) {
     members.push_back(declare_costs(protocol, nccl.costs.at(static_cast<std::size_t>(protocol))));

@@ -73,6 +73,10 @@ def allreduce(nodes: int) -> Json:
             "workload": {"type": "collective", "operation": "allreduce", "algorithm": "recursive-doubling", "size": 8}}
 
 
+def on_h100(nodes: int, workload: Json) -> Json:
+    return {"machine": {"preset": "dgx-h100", "nodes": nodes}, "workload": workload}
+
+
 class Bench:
     """Each case yields lines of the table. It works in the current folder."""
 
@@ -163,6 +167,16 @@ class Bench:
             yield (f"million, {name}: {runs[1].seconds:.1f} s and {runs[1].peak_bytes / 2 ** 30:.2f} GiB; "
                    f"{large:.0f} ns a message against {small:.0f} ns at 16,384 ranks, ratio {large / small:.1f}")
 
+    def gpus(self) -> Iterator[str]:
+        jobs = {"allreduce of 1 GiB on 4,096 GPUs": on_h100(512, {"type": "collective", "operation": "allreduce",
+                                                                  "size": "1GiB"}),
+                "step of Llama 3 70B on 1,024 GPUs": on_h100(128, {"type": "training", "model": "llama3-70b",
+                                                                   "tensor": 8, "pipeline": 4, "batch": 512})}
+        million, *runs = self.in_turns(*(partial(self.hopcast, each) for each in (allreduce(1 << 20), *jobs.values())))
+        for name, run in zip(jobs, runs):
+            yield (f"{name}: {run.seconds:.1f} s and {run.peak_bytes / 2 ** 30:.2f} GiB; "
+                   f"{run.seconds / million.seconds:.2f} times the {million.seconds:.1f} s of million")
+
     def threads(self) -> Iterator[str]:
         one, two = self.in_turns(*(partial(self.hopcast, allreduce(1 << 18) | NOISE, threads) for threads in (1, 2)))
         yield f"threads: one {one.seconds:.2f} s, two {two.seconds:.2f} s, ratio {one.seconds / two.seconds:.2f}"
@@ -173,8 +187,8 @@ class Bench:
 
 
 CASES = {"dissemination": Bench.dissemination, "ring-shift": Bench.ring_shift, "alltoall": Bench.alltoall,
-         "goal": Bench.goal, "smpi": Bench.smpi, "million": Bench.million, "threads": Bench.threads,
-         "htsim": Bench.htsim, "largest": Bench.largest}
+         "goal": Bench.goal, "smpi": Bench.smpi, "million": Bench.million, "gpus": Bench.gpus,
+         "threads": Bench.threads, "htsim": Bench.htsim, "largest": Bench.largest}
 
 
 def absolute(text: str) -> Path:
@@ -195,7 +209,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"it takes at least one repeat, and cases among {', '.join(CASES)}")
     programs = [arguments.hopcast, *(["smpicc", "smpirun"] if "smpi" in arguments.cases else [])]
     programs += [arguments.htsim] if "htsim" in arguments.cases else []
-    if set(arguments.cases) - {"smpi", "million", "threads", "htsim", "largest"}:
+    if set(arguments.cases) - {"smpi", "million", "gpus", "threads", "htsim", "largest"}:
         if arguments.loggopsim is None:
             parser.error("these cases need --loggopsim")
         arguments.loggopsim = arguments.loggopsim if arguments.loggopsim.is_dir() else arguments.loggopsim.parent

@@ -83,6 +83,10 @@ Prediction Case::simulate(const Model& model) const {
   mpi.nccl->costs = fitted.costs;
   mpi.nccl->proxy_gap = fitted.proxy_gap;
   mpi.nccl->ll_proxy_rate = fitted.ll_proxy_rate;
+  mpi.nccl->handshake = fitted.handshake;
+  mpi.nccl->net_eager_limit = fitted.net_eager_limit;
+  mpi.nccl->channels_per_path = fitted.channels_per_path;
+  mpi.nccl->stalls = fitted.stalls;
   mpi.nccl->nvls = mpi.nccl->nvls && fitted.nvls;
   mpi.nccl->ll128 = mpi.nccl->ll128 ? mpi.nccl->ll128 : fitted.ll128;
   mpi.nccl->version = states_nccl("version") ? mpi.nccl->version : fitted.version;

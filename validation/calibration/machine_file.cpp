@@ -58,6 +58,8 @@ constexpr auto nccl_remedies = std::to_array<std::pair<const char*, const char*>
     {"mpi.nccl.simple.proxy", "sendrecv_perf from 8 B on two nodes"},
     {"mpi.nccl.proxy_gap", "alltoall_perf from 8 B on two nodes"},
     {"mpi.nccl.ll_proxy_rate", "all_reduce_perf of 16 KiB to 1 MiB on two nodes"},
+    {"mpi.nccl.handshake", "all_reduce_perf of 1 to 64 KiB on two nodes"},
+    {"mpi.nccl.channels_per_path", "any run on two nodes with NCCL_DEBUG=INFO"},
     {"mpi.nccl.version", "any run with NCCL_DEBUG=INFO, or --set mpi.nccl.version=2.NN"},
     {"mpi.nccl.nvls", "any run with NCCL_DEBUG=INFO"},
     {"mpi.nccl.allows_ll128", "any run with NCCL_DEBUG=INFO and NCCL_DEBUG_SUBSYS=INIT,ENV,TUNING"},
@@ -92,7 +94,7 @@ void round_off(Gpu& gpu, NcclSettings& nccl) {
     std::ranges::for_each(std::array{&costs.start, &costs.step, &costs.proxy},
                           [&](Time* time) { to_nanoseconds(*time); });
   }
-  std::ranges::for_each(std::array{&gpu.link_latency, &gpu.enqueue, &nccl.proxy_gap},
+  std::ranges::for_each(std::array{&gpu.link_latency, &gpu.enqueue, &nccl.proxy_gap, &nccl.handshake},
                         [&](Time* time) { to_nanoseconds(*time); });
   round_off(gpu.block_rate);
   round_off(nccl.ll_proxy_rate);
@@ -219,6 +221,12 @@ std::vector<ParameterEstimate> estimates_of(const CalibrationState& state, const
       estimates.push_back({"mpi.rules." + canonical_key(collective_names.at(index)),
                            fmt::to_string(fmt::join(rules, "; ")), Basis::fitted});
     }
+  }
+  if (const std::optional<NcclSettings>& nccl = state.model.mpi.nccl; nccl && !nccl->stalls.empty()) {
+    estimates.push_back({"mpi.nccl.stalls",
+                         fmt::format("{}, of up to {}", nccl->stalls.size(),
+                                     std::ranges::max(nccl->stalls, {}, &NcclStall::time).time),
+                         state.known.gives("mpi.nccl.stalls") ? Basis::given : Basis::fitted});
   }
   if (const std::vector<Correction>& learnt = state.model.mpi.collectives.corrections; !learnt.empty()) {
     const auto [least, most] = std::ranges::minmax(learnt, {}, &Correction::host_work);

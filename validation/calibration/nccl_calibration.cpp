@@ -85,10 +85,13 @@ class NcclFit {
       refine(proxy_knobs(state_), remote_, rough_nccl_iterations);
       choose_among(versions(), proxy_knobs, remote_);
       choose_among(switched_off(), proxy_knobs, remote_);
+      choose_among(handshakes(), proxy_knobs, remote_);
+      choose_among(more_channels(), proxy_knobs, remote_);
       std::vector<FitParameter> all = proxy_knobs(state_);
       std::ranges::for_each(all, [](FitParameter& each) { each.reaches = spans_domains; });
       std::ranges::move(gpu_knobs(state_), std::back_inserter(all));
       refine(all, state_.cases, fine_nccl_iterations);
+      learn_stalls(state_, remote_);
     }
     record_outcomes();
   }
@@ -181,6 +184,31 @@ class NcclFit {
         {"mpi.nccl.allows_ll128", [](Model& model) { model.mpi.nccl->ll128 = false; }}};
     if (state_.model.mpi.nccl->nvls && state_.model.node.gpu->multicast_efficiency > 0) {
       all.push_back({"mpi.nccl.nvls", [](Model& model) { model.mpi.nccl->nvls = false; }});
+    }
+    return all;
+  }
+
+  /// The plugins over libfabric and UCX have a rendezvous, and NCCL's own for InfiniBand has none.
+  std::vector<Alternative> handshakes() const {
+    std::vector<Alternative> all;
+    const bool is_limit_known = state_.known.gives("mpi.nccl.net_eager_limit");
+    for (const Bytes limit : is_limit_known
+                                 ? std::vector{state_.model.mpi.nccl->net_eager_limit}
+                                 : std::vector{kibibytes(2), kibibytes(4), kibibytes(8), kibibytes(16)}) {
+      all.push_back({"mpi.nccl.handshake", [limit](Model& model) {
+                       model.mpi.nccl->net_eager_limit = limit;
+                       model.mpi.nccl->handshake = microseconds(8);
+                     }});
+    }
+    return all;
+  }
+
+  /// Sites often raise NCCL_MIN_NCHANNELS, and NCCL itself doubles the channels on some nodes.
+  static std::vector<Alternative> more_channels() {
+    std::vector<Alternative> all;
+    for (const int count : {4, 8}) {
+      all.push_back({"mpi.nccl.channels_per_path",
+                     [count](Model& model) { model.mpi.nccl->channels_per_path = count; }});
     }
     return all;
   }

@@ -9,6 +9,9 @@ namespace hopcast {
 /// notes so far.
 Calibration calibrate_nccl(CalibrationState& state, std::span<const Measurement> measurements);
 
+/// Learns the stalls of the calls between nodes that are far slower than the model has them.
+void learn_stalls(CalibrationState& state, const Cases& between_nodes);
+
 // The costs that it fits, each unless the user has given it.
 
 /// Those that one node shows.

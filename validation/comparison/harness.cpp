@@ -41,6 +41,7 @@ std::pair<Prediction, Outcome> run_benchmark(const Experiment& experiment, const
   for (const AlgorithmUse& use : outcome.algorithms) {
     if (!use.is_step && use.operation == experiment.benchmark) {
       prediction.algorithm = use.algorithm;
+      prediction.tuning = use.tuning;
     }
   }
   return {prediction, std::move(job.outcome)};

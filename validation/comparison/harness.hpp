@@ -20,6 +20,8 @@ struct Prediction {
   std::optional<std::string> caveat;
   /// Only `predict_with_interval` gives it.
   std::optional<Uncertainty> uncertainty;
+  /// The algorithm's parameters.
+  std::string tuning;
 
   double time(Statistic statistic) const { return times.at(static_cast<std::size_t>(statistic)); }
 };
