@@ -19,7 +19,7 @@ Machine gpu_machine(int nodes, int gpus, int rails) {
       std::make_shared<Fabric>(make_fat_tree({.radix = 8, .rail_optimised = true}, nodes, rails), rails);
   machine.link.rate = parse_rate("400Gb/s");
   machine.link.mtu = kibibytes(4);
-  machine.in_network = {.streaming = Streaming{kibibytes(256), 64}};
+  machine.in_network = {.streaming = Streaming{}};
   return machine;
 }
 

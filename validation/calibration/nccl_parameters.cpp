@@ -94,7 +94,8 @@ std::vector<FitParameter> proxy_knobs(const CalibrationState& state) {
   if (state.prior.mpi.nccl->handshake > Time()) {
     knobs.add_time("mpi.nccl.handshake", [](Model& m) -> Time& { return m.mpi.nccl->handshake; }, 10);
   }
-  knobs.add_time("mpi.nccl.proxy_gap", [](Model& m) -> Time& { return m.mpi.nccl->proxy_gap; }, 30);
+  // Posting a write takes a core at most a few microseconds. A longer gap would only hide a stall.
+  knobs.add_time("mpi.nccl.proxy_gap", [](Model& m) -> Time& { return m.mpi.nccl->proxy_gap; }, 4);
   knobs.add_rate("mpi.nccl.ll_proxy_rate", [](Model& m) -> Rate& { return m.mpi.nccl->ll_proxy_rate; }, 4, 4);
   for (const NcclProtocol protocol : {ll, ll128, simple}) {
     add_cost(knobs, protocol, "proxy", &NcclCosts::proxy, 30);
