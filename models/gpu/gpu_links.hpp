@@ -10,14 +10,16 @@ namespace hopcast {
 /// events.
 ///
 /// Pieces of one size are served in turn. A short piece does not wait behind long ones, but gets an equal
-/// share beside them, and the next long one pays for that.
+/// share beside them, and the next long ones pay for that.
 class SharedResource {
  public:
   /// Returns the end of a piece that would take `duration` alone.
   Time book(Time now, Time duration) {
     std::erase_if(ends_, [now](Time end) { return end <= now; });
-    free_at_ = (ends_.empty() ? now : std::max(free_at_, now)) + duration;
-    return ends_.emplace_back(std::min(free_at_, now + duration * (std::ssize(ends_) + 1)));
+    free_at_ = std::max(free_at_, now) + duration;
+    // Work that is still owed counts as another piece.
+    const std::int64_t others = std::max<std::int64_t>(std::ssize(ends_), 1);
+    return ends_.emplace_back(std::min(free_at_, now + duration * (others + 1)));
   }
 
  private:

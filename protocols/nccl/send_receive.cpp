@@ -9,8 +9,8 @@ constexpr Bytes network_chunk = kibibytes(128);
 constexpr Bytes nvlink_chunk = kibibytes(512);
 /// Within a node, LL carries up to so much on each channel.
 constexpr Bytes most_by_ll = kibibytes(16);
-/// Nothing lies between the two blocks that further steps could show.
-constexpr int long_send_steps = 3;
+/// Sends that meet on a link share it step by step, so fewer would let the first one run ahead.
+constexpr int long_send_steps = 10;
 
 int channels_of_send(const NcclTopology& topology, Bytes size, Bytes chunk) {
   const auto [least, most] = topology.channels_per_peer();

@@ -74,6 +74,9 @@ std::optional<bool> must_run(const Algorithm& algorithm, const CollectiveSpec& s
   const std::string_view needs = algorithm.needs.text;
   const bool equal = spec.sizes.empty() && (spec.operation != Collective::reduce_scatter ||
                                             spec.size.count() / spec.element.count() % ranks == 0);
+  if (algorithm.traits.is_nccls) {  // see nccl_checker_test.cpp
+    return false;
+  }
   if (needs.starts_with("several ")) {  // the first site has one node
     return shuffled ? std::nullopt : std::optional(ranks > 3 && (equal || !needs.ends_with("equal blocks")));
   }

@@ -80,7 +80,7 @@ Iterations iterations_after(const Outcome& first, const ChosenWorkload& work, bo
   if (is_repeated(work.method, first)) {
     iterations.untimed = 1;
     // Beside another job, an iteration's time depends on where that job is in its own round.
-    iterations.timed = has_neighbours ? 32 : 2;
+    iterations.timed = has_neighbours ? 128 : 2;
   }
   // Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
   // have, so half of them start one message late.

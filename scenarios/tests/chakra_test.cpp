@@ -117,7 +117,7 @@ TEST_F(Chakra, NamesWhatIsWrong) {
   EXPECT_THAT(why_not({{gpu_allreduce(1), gpu_allreduce(2)}, {gpu_allreduce(1)}}),
               HasSubstr("is a file cut short?"));
   folder_.write("step.3.et", chakra_file({gpu_allreduce(1)}));
-  EXPECT_THAT(why_not({}), HasSubstr("no such file for rank 2"));
+  EXPECT_THAT(why_not({{gpu_allreduce(1)}}), HasSubstr("no such file for rank 2"));
 }
 
 TEST_F(Chakra, PublicTracesReplay) {

@@ -13,15 +13,6 @@ double simgrid_over_native(const std::string& workload, Settings settings) {
   return result_of(workload, settings).time_us / native;
 }
 
-std::vector<std::string> column(const std::vector<NamedCells>& rows, const std::string& name) {
-  std::vector<std::string> values;
-  values.reserve(rows.size());
-  for (const NamedCells& row : rows) {
-    values.push_back(std::ranges::find(row, name, &NamedCells::value_type::first)->second.exact());
-  }
-  return values;
-}
-
 TEST(Engines, AgreeOnUncontendedTransfersOnEveryPreset) {
   for (const Preset& preset : presets()) {
     for (const char* size : {"0", "8", "4K", "64K", "1M", "64M"}) {

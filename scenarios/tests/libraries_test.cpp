@@ -24,7 +24,8 @@ TEST(Libraries, EveryChoiceDeliversTheRightData) {
       for (const auto& [size, nonblocking] :
            {std::pair("8B", "false"), {"160KiB", "false"}, {"160KiB", "true"}}) {
         const Settings settings =
-            under_library(library.name, 3, 2) + Settings{{"workload.nonblocking", nonblocking}};
+            under_library(library.name, 3, 2) +
+            Settings{{"workload.nonblocking", nonblocking}, {"machine.node.gpu", "h100"}};
         EXPECT_NO_THROW(
             verify(scenario_of(collective_json(operation, "default", size), settings).scenario(0)))
             << library.name << " " << operation << " " << size << " " << nonblocking;

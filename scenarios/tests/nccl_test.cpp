@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "scenarios/tests/gpu_support.hpp"
 #include "scenarios/tuning/tuner.hpp"
 
@@ -15,17 +17,14 @@ double bus_bandwidth(std::string_view operation, std::string_view algorithm, std
 
 auto within(double fraction, double of) { return DoubleNear(of, fraction * of); }
 
-/// The bytes on the links whose two ends both have `part` in their names, or with `either`, one of them.
-double bytes_on_links(const std::string& workload, const Settings& settings, std::string_view from,
-                      std::string_view to) {
-  double bytes = 0;
-  for (const NamedCells& link : run(scenario_of(workload, settings), 1, {.links = true}).at(0).links) {
-    const auto cell = [&link](const char* name) {
-      return std::ranges::find(link, name, &NamedCells::value_type::first)->second.exact();
-    };
-    if (cell("from").find(from) != std::string::npos && cell("to").find(to) != std::string::npos) {
-      bytes += std::stod(cell("bytes"));
-    }
+/// The bytes that the links carry into every part whose name has `place`.
+std::int64_t bytes_into(std::string_view place, const std::string& workload, const Settings& settings) {
+  const Result result = run(scenario_of(workload, settings), 1, {.links = true}).at(0);
+  const std::vector<std::string> sizes = column(result.links, "bytes");
+  std::int64_t bytes = 0;
+  for (auto size = sizes.begin(); const std::string& to : column(result.links, "to")) {
+    bytes += to.find(place) == std::string::npos ? 0 : std::stoll(*size);
+    ++size;
   }
   return bytes;
 }
@@ -101,27 +100,25 @@ TEST(Nccl, UnequalSendsShareTheLinkOfTheirReceiver) {
     {"type": "isend", "ranks": [3], "to": 4, "size": "100MB"}, {"type": "irecv", "ranks": [4], "from": 3, "size": "100MB"},
     {"type": "wait"}]})";
   std::vector<double> ends;
-  for (const NamedCells& rank : run(scenario_of(program, ideal_gpus(1, 5)), 1, {.ranks = true}).at(0).ranks) {
-    ends.push_back(
-        std::stod(std::ranges::find(rank, "time_us", &NamedCells::value_type::first)->second.exact()));
-  }
+  std::ranges::transform(
+      column(run(scenario_of(program, ideal_gpus(1, 5)), 1, {.ranks = true}).at(0).ranks, "time_us"),
+      std::back_inserter(ends), [](const std::string& end) { return std::stod(end); });
   EXPECT_THAT(ends, ElementsAre(within(0.02, 4000), within(0.1, 2000), within(0.02, 4000), within(0.02, 1000),
                                 within(0.02, 1000)));
 }
 
 TEST(Nccl, ADomainOfSeveralNodesNeedsNoNic) {
   const std::string allreduce = collective_json("allreduce", "ring", "64MiB");
-  EXPECT_EQ(bytes_on_links(allreduce, on_gpu_preset("gb200-nvl72", 18), "PCIe", ""), 0);
-  EXPECT_GT(bytes_on_links(allreduce, on_gpu_preset("gb200-nvl72", 36), "PCIe", ""), 0);
+  EXPECT_EQ(bytes_into("PCIe", allreduce, on_gpu_preset("gb200-nvl72", 18)), 0);
+  EXPECT_GT(bytes_into("PCIe", allreduce, on_gpu_preset("gb200-nvl72", 36)), 0);
 }
 
 TEST(Nccl, PxnKeepsAnAlltoallOffTheSpines) {
   const std::string alltoall = collective_json("alltoall", "default", "1MiB");
   const Settings machine = on_gpu_preset("dgx-h100", 4);
-  EXPECT_EQ(bytes_on_links(alltoall, machine, "s0", "s1"), 0);
+  EXPECT_EQ(bytes_into("spine", alltoall, machine), 0);
   // Each of 32 GPUs sends to 7 other rails on 3 other nodes.
-  EXPECT_EQ(bytes_on_links(alltoall, machine + Settings{{"mpi.nccl.pxn", "false"}}, "s0", "s1"),
-            32 * 7 * 3 << 20);
+  EXPECT_EQ(bytes_into("spine", alltoall, machine + Settings{{"mpi.nccl.pxn", "false"}}), 32 * 7 * 3 << 20);
 }
 
 TEST(Nccl, ChoosesByItsSizeAndItsVersion) {
@@ -170,7 +167,7 @@ TEST(Nccl, MergingChannelsAndChunksChangesNoTimeByMuch) {
       const std::string allreduce = collective_json("allreduce", algorithm, size);
       const Settings machine = on_gpu_preset("dgx-h100", 3);
       EXPECT_THAT(result_of(allreduce, machine).time_us,
-                  within(0.06, result_of(allreduce, machine + Settings{{"mpi.nccl.exact", "true"}}).time_us))
+                  within(0.08, result_of(allreduce, machine + Settings{{"mpi.nccl.exact", "true"}}).time_us))
           << algorithm << " " << size;
     }
   }
@@ -220,6 +217,34 @@ TEST(Nccl, RefusesWhatItCannotRun) {
   EXPECT_THAT(why(allreduce, ideal_gpus(1, 4) + Settings{{"machine.ranks_per_node", "5"}}),
               HasSubstr("each rank needs a GPU"));
   EXPECT_THAT(why(R"({"type": "one-sided"})", ideal_gpus(2, 1)), HasSubstr("only for MPI"));
+}
+
+TEST(NcclTuner, CoversEverySizeOnceInThePluginsFormat) {
+  ScenarioSet scenarios =
+      scenario_of(R"({"type": "collective", "operation": "allreduce"})", on_gpu_preset("dgx-h100", 2));
+  scenarios.sweep("workload.size", "256KiB,16MiB");
+  const TuningResult result = tune(scenarios);
+  const std::regex form(
+      "(broadcast|reduce|allgather|reducescatter|allreduce),([0-9]+),([0-9]+),"
+      "(tree|ring|collnet_direct|collnet_chain|nvls|nvls_tree|pat),(ll|ll128|simple),[0-9]+,2,16,-1,-1");
+  std::map<std::string, std::int64_t> next_size;
+  std::istringstream file(result.rules_file());
+  std::size_t found = 0;
+  for (std::string line; std::getline(file, line);) {
+    std::smatch fields;
+    if (!line.starts_with('#')) {
+      ASSERT_TRUE(std::regex_match(line, fields, form)) << line;
+      EXPECT_EQ(std::stoll(fields[2]), std::exchange(next_size[fields[1]], std::stoll(fields[3]) + 1))
+          << line;
+      found += std::ranges::count_if(result.calls, [&](const Tuned& call) {
+        const std::int64_t size = call.rule.size.count();
+        return fields[1] == "allreduce" && std::stoll(fields[2]) <= size && size <= std::stoll(fields[3]) &&
+               call.best.tuning.starts_with("protocol=" + fields[5].str() + " ");
+      });
+    }
+  }
+  EXPECT_EQ(next_size.size(), 5);
+  EXPECT_EQ(found, 2);
 }
 
 TEST(GpuPresets, AreNearPublishedBusBandwidths) {

@@ -72,7 +72,8 @@ Settings on_own_preset(const std::string& name) { return {{"machine", "null"}, {
 
 TEST(Presets, EachRunsALargeJobOnItsOwnFabric) {
   for (const Preset& preset : presets()) {
-    const Settings settings = on_own_preset(preset.name) + Settings{{"machine.nodes", "600"}};
+    const Settings settings =
+        on_own_preset(preset.name) + Settings{{"machine.nodes", "600"}, {"machine.ranks_per_node", "1"}};
     EXPECT_EQ(result_of(R"({"type": "dissemination"})", settings).messages, 600 * 10) << preset.name;
   }
 }

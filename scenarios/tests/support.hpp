@@ -44,6 +44,15 @@ inline Result replay_file(const std::string& path, const Settings& settings = {}
   return result_of(R"({"type": "trace"})", settings + Settings{{"workload.file", path}});
 }
 
+inline std::vector<std::string> column(const std::vector<NamedCells>& rows, const std::string& name) {
+  std::vector<std::string> values;
+  values.reserve(rows.size());
+  for (const NamedCells& row : rows) {
+    values.push_back(std::ranges::find(row, name, &NamedCells::value_type::first)->second.exact());
+  }
+  return values;
+}
+
 inline Time time_of(const Result& result) { return Time::rounded(result.time_us * 1e6); }
 inline Time time_of(const std::string& workload, const Settings& settings = {}) {
   return time_of(result_of(workload, settings));

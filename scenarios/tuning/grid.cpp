@@ -13,13 +13,20 @@
 namespace hopcast {
 namespace {
 
+/// The workload may still lack its operation.
+bool runs_nccl(ScenarioSet scenarios) {
+  scenarios.set("workload.operation", "allreduce");
+  return scenarios.machine(0).library == "nccl";
+}
+
 class Grid {
  public:
   Grid(const ScenarioSet& scenarios, std::vector<std::string>& notes)
-      : set_(scenarios.copy()), notes_(notes), is_nccl_(scenarios.machine(0).library == "nccl") {}
+      : set_(scenarios.copy()), notes_(notes) {}
 
   std::vector<ScenarioSet> by_operation() {
     settle_workload();
+    is_nccl_ = runs_nccl(set_.copy());
     const std::vector<std::string> operations = take_operations();
     settle_library();
     refuse_other_sweeps();
@@ -168,7 +175,7 @@ class Grid {
 
   ScenarioSet set_;
   std::vector<std::string>& notes_;
-  bool is_nccl_;
+  bool is_nccl_ = false;
 };
 
 }  // namespace

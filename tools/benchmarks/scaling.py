@@ -30,6 +30,31 @@ def actions(scale: int) -> Json:
     return {"machine": PLAIN, "workload": {"type": "trace", "file": "a.txt", "flops": 1e9}}
 
 
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def chakra(scale: int) -> Json:
+    """One rank's file of 100 MB times the scale. Its nodes have about 75 B, where a recorded one has 450."""
+    def attribute(name: bytes, number: int) -> bytes:
+        body = b"\x0a" + varint(len(name)) + name + b"\x48" + varint(number)
+        return b"\x52" + varint(len(body)) + body
+
+    name = b"\x12\x15ampere_sgemm_128x64_n"
+    kernel = name + b"\x18\x04\x38\x05" + attribute(b"is_cpu_op", 0) + attribute(b"stream", 7)
+    allreduce = name + b"\x18\x07" + attribute(b"comm_type", 0) + attribute(b"comm_size", 1 << 20)
+    with open("a.0.et", "wb") as trace:
+        trace.write(b"\x00")
+        node = 1
+        while trace.tell() < scale * 10 ** 8:
+            before = varint(node - 1) if node > 1 else b""
+            body = b"\x08" + varint(node) + b"\x2a" + varint(len(before)) + before + (kernel if node % 100 else allreduce)
+            trace.write(varint(len(body)) + body)
+            node += 1
+    return {"machine": {"preset": "dgx-h100", "nodes": 1, "ranks_per_node": 2},
+            "workload": {"type": "trace", "file": "a.0.et"}}
+
+
 def sweep(scale: int) -> Json:
     return {"machine": PLAIN, "workload": {"type": "ping-pong"}, "sweep": {"workload.size": f"1:{5000 * scale}:1"}}
 
@@ -75,6 +100,7 @@ CASES: dict[str, tuple[str, Callable[[int], Json]]] = {
     "noise": ("run", lambda scale: ranks(scale) | NOISE),
     "goal": ("run", goal),
     "actions": ("run", actions),
+    "chakra": ("run", chakra),
     "sweep": ("run", sweep),
     "slurm-tree": ("run", slurm),
     "slurm-spines": ("run", lambda scale: slurm(scale, spines=4)),

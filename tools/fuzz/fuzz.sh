@@ -14,6 +14,7 @@ declare -A more_seeds=(
   [scenario]="$root/scenarios/examples"
   [topology]="$samples/ibnetdiscover:$samples/slurm-topology"
   [trace]="$samples/goal:$samples/simgrid-ti"
+  [chakra]="$samples/chakra"
   [log]="$samples/osu:$samples/imb:$samples/nccl-tests:$samples/netgauge:$samples/netpipe:$samples/perftest"
 )
 

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include "protocols/runtime/deadlock.hpp"
+#include "protocols/runtime/world.hpp"
 #include "scenarios/format/scenario.hpp"
 #include "scenarios/results/simulation.hpp"
 #include "scenarios/sweeps/sweep.hpp"
+#include "scenarios/traces/chakra_player.hpp"
 #include "scenarios/traces/connection_matrix.hpp"
 #include "scenarios/traces/goal_reader.hpp"
 #include "scenarios/traces/trace_files.hpp"
@@ -60,16 +62,20 @@ void refuse_absolute_paths(std::string_view json) {
   refuse_if(contains(json, "\"/") || contains(json, " /") || contains(json, "\\"));
 }
 
+void run_briefly(const std::function<void()>& simulation) {
+  const InterruptionScope scope({}, [left = most_thousands_of_events]() mutable {
+    if (--left < 0) {
+      throw Interrupted();
+    }
+  });
+  simulation();
+}
+
 void simulate_start(const ScenarioSet& scenarios) {
   const Scenario scenario = scenarios.scenario(scenarios.size() - 1);
   if (const Machine& machine = scenario.machine.model;
       machine.ranks() <= most_simulated_ranks && machine.engine != EngineKind::simgrid) {
-    const InterruptionScope scope({}, [left = most_thousands_of_events]() mutable {
-      if (--left < 0) {
-        throw Interrupted();
-      }
-    });
-    simulate(scenario);
+    run_briefly([&scenario] { simulate(scenario); });
   }
 }
 
@@ -183,6 +189,22 @@ void read_trace(std::string_view text) {
   simulate_start(scenarios);
 }
 
+/// Two GPUs both play the file.
+void read_chakra_trace(std::string_view text) {
+  const FileInMemory file(text);
+  const auto trace = std::make_shared<ChakraTrace>(ChakraTrace{{read_chakra_graph(file.path())}});
+  const ChakraPlayback playback(trace, {}, 2, {.flops = 1e15});
+  ScenarioSet scenarios = on_infiniband("dissemination");
+  scenarios.set("machine.node.gpu", R"({"type": "h100", "per_node": 1})");
+  Scenario scenario = scenarios.scenario(0);
+  scenario.machine.model.cores_per_rank = trace->ranks.front().streams + 1;
+  run_briefly([&] {
+    World(scenario.machine.model, scenario.mpi).run([&](Communicator& comm) {
+      return playback.run(comm, false);
+    });
+  });
+}
+
 void read_benchmark_log(std::string_view text) {
   const FileInMemory file(text);
   const Source source{.file = file.path(), .nodes = 2};
@@ -210,6 +232,7 @@ constexpr auto parsers = std::to_array<FuzzedParser>({
     {"host-list", read_host_list},
     {"topology", read_fabric},
     {"trace", read_trace},
+    {"chakra", read_chakra_trace},
     {"log", read_benchmark_log},
     {"study", read_study},
     {"journal", read_journal},

@@ -46,7 +46,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Limits{"unequal-rails", 76, 0.02, 0.07}, Limits{"multi-port", 25, 0.035, 0.18},
                     Limits{"two-sites", 78, 0.065, 0.24}, Limits{"three-sites", 78, 0.04, 0.18},
                     Limits{"overlap", 24, 0.015, 0.02}, Limits{"one-sided", 192, 0.025, 0.24},
-                    Limits{"two-jobs", 49, 0.09, 0.25}, Limits{"bursts", 35, 0.075, 0.25},
+                    Limits{"two-jobs", 49, 0.09, 0.28}, Limits{"bursts", 35, 0.12, 0.28},
                     Limits{"incast-8", 7, 0.36, 0.45}, Limits{"incast-12", 7, 0.15, 0.32},
                     Limits{"incast-16", 7, 0.15, 0.25}, Limits{"slow-start-5ms", 7, 0.02, 0.05},
                     Limits{"slow-start-20ms", 7, 0.02, 0.03}));

@@ -241,6 +241,27 @@ TEST(Routes, DestinationModKLetsEveryShiftPassWithoutSharing) {
   }
 }
 
+TEST(Routes, ARailOptimisedTreeKeepsARailOnItsLeafAndJoinsTheRails) {
+  constexpr int nodes = 9;  // in groups of four
+  const Fabric fabric(make_fat_tree({.radix = 8, .rail_optimised = true}, nodes, 2), 2);
+  const std::vector<std::pair<int, int>> ends = cable_ends(fabric);
+  Router router(fabric, Routing::fixed, 1);
+  for (int pair = 0; pair < nodes * nodes * 4; ++pair) {
+    const RouteRequest request{.source = pair / 4 % nodes,
+                               .destination = pair / 4 / nodes,
+                               .rail = pair % 2,
+                               .arrival_rail = pair / 2 % 2};
+    if (request.source != request.destination) {
+      Route route;
+      router.route(request, route);
+      EXPECT_TRUE(leads(fabric, ends, route, request.source, request.destination)) << pair;
+      EXPECT_EQ(
+          route.size(),
+          request.source / 4 == request.destination / 4 && request.rail == request.arrival_rail ? 2 : 4);
+    }
+  }
+}
+
 TEST(Routes, BalancedOnesSpreadOverParallelCables) {
   // 8 nodes a leaf share 4 cables up, two to each spine.
   EXPECT_EQ(worst_load(Fabric(as_imported(make_fat_tree({.radix = 12, .oversubscription = 2}, 48)), 1), 8),

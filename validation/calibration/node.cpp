@@ -97,6 +97,12 @@ void append(std::vector<FitParameter>& parameters, std::vector<FitParameter> mor
   }
 }
 
+/// Whether the cases use shared memory, but no ping-pong has measured it.
+bool lacks_pair_in_node(const CalibrationState& state, const Cases& cases) {
+  return state.model.node.shared_memory && std::ranges::any_of(cases, &Case::shares_nodes) &&
+         !state.has_ping_pong(Path::socket) && !state.has_ping_pong(Path::cross_socket);
+}
+
 /// Adds the LogGP parameters that the benchmarks between pairs have left open.
 void add_paths(const CalibrationState& state, const Cases& cases, std::vector<FitParameter>& parameters) {
   const bool copies = !state.model.mpi.uses_rdma(cases.front()->scenario.machine.model);
@@ -117,7 +123,7 @@ void add_paths(const CalibrationState& state, const Cases& cases, std::vector<Fi
   if (cases_where(cases, &Case::shares_nodes).empty() || !state.model.node.shared_memory) {
     return;
   }
-  if (!state.has_ping_pong(Path::socket) && !state.has_ping_pong(Path::cross_socket)) {
+  if (lacks_pair_in_node(state, cases)) {
     std::vector<FitParameter> costs = range_knobs(state, state.model, Path::socket, Overheads::equal);
     for (FitParameter& cost : costs) {
       cost.highest =
@@ -231,7 +237,17 @@ void fit_node(CalibrationState& state, bool is_first_round) {
   }
   const std::vector<FitParameter> parameters = node_parameters(state, cases);
   constexpr int iterations = 10;
-  state.adopt(fit(state.model, parameters, cases, iterations, threads), parameters);
+  Fitted best = fit(state.model, parameters, cases, iterations, threads);
+  if (is_first_round && lacks_pair_in_node(state, cases)) {
+    // Shared memory's costs and the node's rates then stand in for each other, and one start may end far from
+    // the best. The second fits the costs first.
+    std::vector<FitParameter> paths;
+    add_paths(state, cases, paths);
+    Fitted other = fit(fit(state.model, paths, cases, iterations, threads).model, parameters, cases,
+                       iterations, threads);
+    best = other.cost < best.cost ? std::move(other) : std::move(best);
+  }
+  state.adopt(best, parameters);
 }
 
 }  // namespace hopcast
