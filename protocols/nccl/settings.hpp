@@ -39,6 +39,8 @@ struct NcclStall {
   Collective operation = Collective::allreduce;
   NcclAlgorithm algorithm = NcclAlgorithm::ring;
   NcclProtocol protocol = NcclProtocol::ll;
+  /// How many ranks the communicator has on each node; nothing for any number.
+  std::optional<int> gpus;
   /// Of the whole vector.
   Bytes from;
   Bytes up_to;

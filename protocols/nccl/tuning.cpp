@@ -64,10 +64,11 @@ constexpr bool is_nvls(NcclAlgorithm algorithm) {
   return algorithm == NcclAlgorithm::nvls || algorithm == NcclAlgorithm::nvls_tree;
 }
 
-Time stall_of(std::span<const NcclStall> stalls, const NcclPlan& plan, const Call& call) {
+Time stall_of(std::span<const NcclStall> stalls, const NcclPlan& plan, const Call& call, int gpus) {
   const auto own = std::ranges::find_if(stalls, [&](const NcclStall& each) {
     return each.operation == call.operation && each.algorithm == plan.algorithm &&
-           each.protocol == plan.protocol && each.from <= call.total() && call.total() <= each.up_to;
+           each.protocol == plan.protocol && each.gpus.value_or(gpus) == gpus && each.from <= call.total() &&
+           call.total() <= each.up_to;
   });
   return own == stalls.end() ? Time() : own->time;
 }
@@ -328,7 +329,9 @@ std::vector<NcclPlan> NcclTuning::ranked_plans(const Call& call, const auto& is_
         NcclPlan& plan = plans.emplace_back(NcclPlan{algorithm, protocol});
         plan.channels = channels_for(plan, call);
         plan.chunk = chunk_for(plan, call);
-        plan.stall = topology_.node_count() > 1 ? stall_of(settings_.stalls, plan, call) : Time();
+        if (const int nodes = topology_.node_count(); nodes > 1) {
+          plan.stall = stall_of(settings_.stalls, plan, call, topology_.ranks() / nodes);
+        }
       }
     }
   }

@@ -45,6 +45,7 @@ Parameter declare_stall(NcclStall& stall) {
             choice("algorithm", stall.algorithm, choices_of(nccl_algorithm_names), "Where it runs by this")
                 .required(),
             choice("protocol", stall.protocol, choices_of(nccl_protocol_names), "And by this").required(),
+            value("gpus", stall.gpus, "With so many ranks on each node; by default any", {{1, 1 << 20}}),
             value("from", stall.from, "The least size of the whole vector"),
             value("up_to", stall.up_to, "The greatest").required(),
             value("time", stall.time, "How much later such a call starts").required()};

@@ -18,9 +18,9 @@ std::vector<std::uint32_t> ChakraGraph::predecessor_counts() const {
 
 void ChakraOrder::add_dependency(std::uint64_t id, Source source) {
   // Converters list a node's parent both ways, and may name the node itself as that.
-  const auto own = dependencies_.end() - std::min<std::uint32_t>(nodes_.back().dependencies, 4);
+  const auto own = dependencies_.end() - std::min<std::uint32_t>(counts_.back(), 4);
   if (source != Source::data &&
-      (id == nodes_.back().id || std::find(own, dependencies_.end(), id) != dependencies_.end())) {
+      (id == ids_.back() || std::find(own, dependencies_.end(), id) != dependencies_.end())) {
     return;
   }
   if (dependencies_.size() == std::numeric_limits<std::uint32_t>::max()) {
@@ -28,13 +28,13 @@ void ChakraOrder::add_dependency(std::uint64_t id, Source source) {
   }
   dependencies_.push_back(id);
   sources_.push_back(source);
-  ++nodes_.back().dependencies;
+  ++counts_.back();
 }
 
 void ChakraOrder::resolve_ids(ChakraGraph& graph) {
-  std::vector<std::uint32_t> by_id(nodes_.size());
+  std::vector<std::uint32_t> by_id(ids_.size());
   std::iota(by_id.begin(), by_id.end(), 0);
-  const auto id_of = [this](std::uint32_t node) { return nodes_[node].id; };
+  const auto id_of = [this](std::uint32_t node) { return ids_[node]; };
   if (!std::ranges::is_sorted(by_id, {}, id_of)) {
     std::ranges::sort(by_id, {}, id_of);
   }
@@ -56,8 +56,8 @@ void ChakraOrder::resolve_ids(ChakraGraph& graph) {
 void ChakraOrder::for_each_edge(Source last, const auto& visit) const {
   auto dependency = dependencies_.begin();
   auto source = sources_.begin();
-  for (std::uint32_t index = 0; const Node& node : nodes_) {
-    for (std::uint32_t count = 0; count < node.dependencies; ++count, ++dependency, ++source) {
+  for (std::uint32_t index = 0; const std::uint32_t all : counts_) {
+    for (std::uint32_t count = 0; count < all; ++count, ++dependency, ++source) {
       if (*dependency != absent && *source <= last) {
         visit(static_cast<std::uint32_t>(*dependency), index);
       }
@@ -108,10 +108,10 @@ void ChakraOrder::refuse_cycle(const std::vector<std::uint32_t>& waiting) const 
     node = waits_for[node];
   }
   constexpr std::size_t most_shown = 8;
-  std::vector<std::uint64_t> ids{nodes_[node].id};
+  std::vector<std::uint64_t> ids{ids_[node]};
   for (std::uint32_t next = waits_for[node]; next != node && ids.size() <= most_shown;
        next = waits_for[next]) {
-    ids.push_back(nodes_[next].id);
+    ids.push_back(ids_[next]);
   }
   throw InputError(fmt::format("its data_deps have a cycle: node {} waits for {}",
                                fmt::join(ids, " waits for "),

@@ -11,7 +11,10 @@ class ChakraOrder {
   enum class Source : std::uint8_t { data, stream, control };
 
   /// Begins the next node.
-  void add_node(std::uint64_t id) { nodes_.push_back({id, 0}); }
+  void add_node(std::uint64_t id) {
+    ids_.push_back(id);
+    counts_.push_back(0);
+  }
   /// The latest node waits for another.
   void add_dependency(std::uint64_t id, Source source);
 
@@ -19,10 +22,6 @@ class ChakraOrder {
   void connect(ChakraGraph& graph);
 
  private:
-  struct Node {
-    std::uint64_t id;
-    std::uint32_t dependencies;
-  };
   static constexpr std::uint64_t absent = std::numeric_limits<std::uint64_t>::max();
 
   void resolve_ids(ChakraGraph& graph);
@@ -31,7 +30,9 @@ class ChakraOrder {
   std::vector<std::uint32_t> link(ChakraGraph& graph, Source last) const;
   [[noreturn]] void refuse_cycle(const std::vector<std::uint32_t>& waiting) const;
 
-  std::deque<Node> nodes_;
+  // For each node: its id, and the number of its dependencies.
+  std::deque<std::uint64_t> ids_;
+  std::deque<std::uint32_t> counts_;
   /// Ids at first, and then indices.
   std::deque<std::uint64_t> dependencies_;
   std::deque<Source> sources_;

@@ -82,6 +82,7 @@ class NcclFit {
     if (!remote_.empty()) {
       state_.effort.on_stage("fitting the network");
       settle_nic_rate();
+      start_at_achieved_rate();
       refine(proxy_knobs(state_), remote_, rough_nccl_iterations);
       choose_among(versions(), proxy_knobs, remote_);
       choose_among(switched_off(), proxy_knobs, remote_);
@@ -255,6 +256,19 @@ class NcclFit {
         state_.prior = at_rate(state_.prior, rate);
         return;
       }
+    }
+  }
+
+  /// No slope leads G away from the link's own rate. So the fit starts where the NIC limits the longest
+  /// calls.
+  void start_at_achieved_rate() {
+    std::vector<double> ratios;
+    for (const Case* each : longest_cases()) {
+      ratios.push_back(each->simulate(state_.model).time(Statistic::mean) / each->time_us());
+    }
+    if (!ratios.empty() && !state_.known.gives("machine.loggp.G")) {
+      Rate& rate = *state_.model.loggp.ranges.back().gap_per_byte;
+      rate = rate.scaled(std::min(std::ranges::max(ratios), 0.97));
     }
   }
 

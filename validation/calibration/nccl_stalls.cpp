@@ -15,7 +15,8 @@ constexpr double least_stall_ratio = 1.5;
 /// A stall holds for sizes up to so many times beyond the measured ones of its algorithm and protocol.
 constexpr int stall_reach = 4;
 
-using StallKind = std::tuple<Collective, NcclAlgorithm, NcclProtocol>;
+/// The last is NcclStall::gpus.
+using StallKind = std::tuple<Collective, NcclAlgorithm, NcclProtocol, int>;
 
 template <class Enum>
 std::optional<Enum> first_named(std::span<const std::string_view> names, const auto& matches) {
@@ -30,9 +31,11 @@ std::optional<StallKind> kind_of(const Case& each, const Prediction& prediction)
   const auto protocol = first_named<NcclProtocol>(nccl_protocol_names, [&](std::string_view name) {
     return prediction.tuning.starts_with("protocol=" + std::string(name) + " ");
   });
-  return algorithm && protocol
-             ? std::optional(StallKind{*each.experiment.collective(), *algorithm, *protocol})
-             : std::nullopt;
+  const Experiment& run = each.experiment;
+  const int domains = (run.nodes - 1) / each.scenario.machine.model.node.gpu->domain + 1;
+  const int gpus = std::max(run.ranks / run.count("groups", 1) / domains, 1);
+  return algorithm && protocol ? std::optional(StallKind{*run.collective(), *algorithm, *protocol, gpus})
+                               : std::nullopt;
 }
 
 Bytes half_way(Bytes a, Bytes b) { return a.scaled(std::sqrt(b / a)); }
@@ -63,7 +66,7 @@ void learn_stalls(CalibrationState& state, const Cases& between_nodes) {
       const auto next = std::next(own);
       if (const double excess = median(own->second); excess > 0) {
         state.model.mpi.nccl->stalls.push_back(
-            {std::get<0>(kind), std::get<1>(kind), std::get<2>(kind),
+            {std::get<0>(kind), std::get<1>(kind), std::get<2>(kind), std::get<3>(kind),
              own == by_size.begin() ? size / stall_reach : half_way(std::prev(own)->first, size) + Bytes(1),
              next == by_size.end() ? size * stall_reach : half_way(size, next->first),
              microseconds(std::llround(excess))});
