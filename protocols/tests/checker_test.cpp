@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "protocols/tests/proof.hpp"
 #include "protocols/tests/support.hpp"
 #include "topologies/shapes/shapes.hpp"
 
@@ -58,14 +59,7 @@ AlgorithmUse check(CollectiveSpec spec, const Group& members, bool rendezvous, b
         std::exchange(spec.wish.algorithm, nullptr)->name;
   }
   World world(machine, settings);
-  const Layout layout(spec, members.size());
-  const Instance instance{&layout, &members};
-  const Program program = [&](Communicator& comm) -> Task {
-    if (members.rank_of(comm.rank())) {
-      co_await run_collective(comm.subgroup(members), layout);
-    }
-  };
-  return verify(world, program, {&instance, 1}).algorithms.at(0);
+  return prove(world, spec, members);
 }
 
 /// Derived from each precondition's words, and not from its function.

@@ -1,7 +1,7 @@
 // The checker's proofs of NCCL's algorithms, over the shapes of nodes and the ways to cut a vector.
 
-#include "protocols/checker/checker.hpp"
 #include "protocols/nccl/tuning.hpp"
+#include "protocols/tests/proof.hpp"
 #include "protocols/tests/support.hpp"
 #include "topologies/shapes/shapes.hpp"
 
@@ -27,14 +27,7 @@ Machine gpu_machine(int nodes, int gpus, int rails) {
 AlgorithmUse prove_on_gpus(const Machine& machine, const NcclSettings& nccl, const CollectiveSpec& spec,
                            const Group& members) {
   World world(machine, {.nccl = nccl});
-  const Layout layout(spec, members.size());
-  const Instance instance{&layout, &members};
-  const Program program = [&](Communicator& comm) -> Task {
-    if (members.rank_of(comm.rank())) {
-      co_await run_collective(comm.subgroup(members), layout);
-    }
-  };
-  return verify(world, program, {&instance, 1}).algorithms.at(0);
+  return prove(world, spec, members);
 }
 
 /// From NCCL's manual, for equal nodes.

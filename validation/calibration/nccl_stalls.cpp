@@ -33,7 +33,7 @@ std::optional<StallKind> kind_of(const Case& each, const Prediction& prediction)
   });
   const Experiment& run = each.experiment;
   const int domains = (run.nodes - 1) / each.scenario.machine.model.node.gpu->domain + 1;
-  const int gpus = std::max(run.ranks / run.count("groups", 1) / domains, 1);
+  const int gpus = std::max(static_cast<int>(run.ranks / run.count("groups", 1) / domains), 1);
   return algorithm && protocol ? std::optional(StallKind{*run.collective(), *algorithm, *protocol, gpus})
                                : std::nullopt;
 }

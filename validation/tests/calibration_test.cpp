@@ -1,24 +1,10 @@
 #include "validation/calibration/calibration.hpp"
 
-#include <random>
-
 #include "validation/tests/support.hpp"
 
 // NOLINTBEGIN(misc-const-correctness): clang-tidy 19 misses the writes to many variables here
 namespace hopcast {
 namespace {
-
-/// What the machine's benchmarks would print, with normal noise of 2%.
-std::vector<Measurement> observe(const Setup& machine, const std::vector<Measurement>& plan, unsigned seed) {
-  std::mt19937 random(seed);
-  std::normal_distribution noise(1.0, 0.02);
-  std::vector<Measurement> seen;
-  for (const Point& point : compare(machine, plan).points) {
-    seen.push_back(point.measured);
-    seen.back().time_us = point.predicted_us * noise(random);
-  }
-  return seen;
-}
 
 std::vector<Measurement> between_pairs(bool streams = true) {
   std::vector<Measurement> plan;

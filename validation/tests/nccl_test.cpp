@@ -1,5 +1,3 @@
-#include <random>
-
 #include "validation/calibration/calibration.hpp"
 #include "validation/tests/support.hpp"
 
@@ -50,7 +48,7 @@ TEST(NcclLogs, GiveTheChannelsAndEachSizesChoice) {
           "h100|ring|channels_per_peer=2 communicator_channels=16 nvls=false protocol=simple"));
 }
 
-/// What all_reduce_perf would print on nodes of two GPUs, with normal noise of 2%.
+/// What all_reduce_perf would print on nodes of two GPUs.
 std::vector<Measurement> nccl_tests_on(const Setup& machine, std::initializer_list<int> node_counts) {
   std::vector<Measurement> plan;
   for (const int nodes : node_counts) {
@@ -59,14 +57,7 @@ std::vector<Measurement> nccl_tests_on(const Setup& machine, std::initializer_li
           on(nodes, 2, measured("allreduce", size, 1, {{"gpu", "a100"}, {"nccl", "version=2.27"}})));
     }
   }
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp, bugprone-random-generator-seed)
-  std::normal_distribution noise(1.0, 0.02);
-  std::vector<Measurement> seen;
-  for (const Point& point : compare(machine, plan).points) {
-    seen.push_back(point.measured);
-    seen.back().time_us = point.predicted_us * noise(random);
-  }
-  return seen;
+  return observe(machine, plan, 1);
 }
 
 /// Its NICs, its links and its proxies are all unlike those of any preset.

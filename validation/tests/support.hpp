@@ -1,5 +1,7 @@
 #pragma once
 
+#include <random>
+
 #include "scenarios/tests/support.hpp"
 #include "sim/units/text.hpp"
 #include "validation/comparison/comparison.hpp"
@@ -62,6 +64,19 @@ inline Measurement measured(const std::string& benchmark, Bytes size, double tim
           Statistic::max,
           time_us,
           "log"};
+}
+
+/// What the machine's benchmarks would print, with normal noise of 2%.
+inline std::vector<Measurement> observe(const Setup& machine, const std::vector<Measurement>& plan,
+                                        unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution noise(1.0, 0.02);
+  std::vector<Measurement> seen;
+  for (const Point& point : compare(machine, plan).points) {
+    seen.push_back(point.measured);
+    seen.back().time_us = point.predicted_us * noise(random);
+  }
+  return seen;
 }
 
 inline Measurement on(int nodes, int ranks_per_node, Measurement measurement) {
