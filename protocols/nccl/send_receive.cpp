@@ -9,8 +9,9 @@ constexpr Bytes network_chunk = kibibytes(128);
 constexpr Bytes nvlink_chunk = kibibytes(512);
 /// Within a node, LL carries up to so much on each channel.
 constexpr Bytes most_by_ll = kibibytes(16);
-/// Sends that meet on a link share it step by step, so fewer would let the first one run ahead.
-constexpr int long_send_steps = 10;
+// The long steps of a send. The network shares its links among flows, and the GPUs' links only step by step.
+constexpr int long_network_steps = 3;
+constexpr int long_link_steps = 10;
 
 int channels_of_send(const NcclTopology& topology, Bytes size, Bytes chunk) {
   const auto [least, most] = topology.channels_per_peer();
@@ -43,8 +44,10 @@ void NcclTransport::prepare(Message& message, const SendOptions& options) {
 
   Exchange& exchange = exchanges_[&message];
   exchange.lane = {&devices_, by_ll ? NcclProtocol::ll : NcclProtocol::simple, channels};
-  exchange.lane.window =
-      exchange.pipeline.emplace(exchange.lane, message.size, chunk * channels, long_send_steps).window();
+  exchange.lane.window = exchange.pipeline
+                             .emplace(exchange.lane, message.size, chunk * channels,
+                                      crosses ? long_network_steps : long_link_steps)
+                             .window();
   exchange.connection.emplace(exchange.lane, topology, from, to, options.rail.value_or(topology.rail_of(to)));
   const bool fits = message.size <= chunk * channels * nccl_slots;
   message.protocol = fits && !options.synchronous ? Protocol::eager : Protocol::rendezvous;

@@ -96,6 +96,13 @@ TEST(Training, TensorGroupsAreBestKeptWithinANode) {
   }
 }
 
+TEST(Training, TheIntervalTakesTheBubblesComputationAsExact) {
+  const Result result = result_of(
+      R"({"type": "training", "layers": 8, "hidden": 1024, "layer_forward": "1s", "batch": 1, "pipeline": 8})",
+      {{"machine", "null"}, {"machine.preset", "dgx-h100"}, {"machine.nodes", "1"}});
+  EXPECT_LT(std::stod(column({result.columns()}, "time_high_us").at(0)), 1.01 * 8 * 3e6);
+}
+
 TEST(Training, RefusesALayoutThatDoesNotDivide) {
   const auto why = [](const Settings& layout) {
     return refusal([&] { small_step(ideal_gpus(1, 8) + Settings{{"workload.batch", "8"}} + layout); });

@@ -107,6 +107,11 @@ StepPlan::StepPlan(const Transformer& shape, const TrainingSettings& given, int 
   }
 }
 
+Time StepPlan::fill_and_drain() const {
+  const Time layer = (forward_[0] + forward_[1]) * (settings.recompute ? 2 : 1) + backward_[0] + backward_[1];
+  return layer * (model.layers - stages_.back().layers);
+}
+
 const Layout* StepPlan::layout(Collective operation, Bytes size, int ranks, Datatype datatype) {
   const Bytes element = size_of(datatype);
   size = element * size.in_whole(element);

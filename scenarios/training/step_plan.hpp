@@ -90,6 +90,8 @@ class StepPlan {
   const Layout* after_receive() const { return after_receive_; }
 
   double tokens() const { return 1.0 * micro_batches * data * settings.micro_batch * model.sequence; }
+  /// The computation for one micro-batch in all stages but the last.
+  Time fill_and_drain() const;
   /// An estimate of the bytes in the fullest GPU.
   double memory() const { return memory_; }
 

@@ -135,7 +135,7 @@ class TimeShares {
   /// The time that the user has stated, and that is therefore exact.
   Time stated_time() const {
     const bool is_skewed = scenario_.work.method == Method::once && scenario_.work.workload->feels_skew();
-    return outcome_.computation +
+    return outcome_.computation + scenario_.work.workload->serial_computation() +
            (is_skewed ? scenario_.machine.model.noise.skew.scaled(1 - 2.0 / (scenario_.ranks + 1)) : Time());
   }
 

@@ -61,6 +61,7 @@ class Training final : public Workload {
   }
 
   Task run(Communicator& comm) const override { return run_step(*plan_, comm); }
+  Time serial_computation() const override { return plan_->fill_and_drain(); }
   bool can_repeat() const override { return false; }
 
   /// The parts are means over the ranks, and add up to the step. A rank that has ended is idle.

@@ -57,6 +57,8 @@ class Workload {
   virtual WorkloadOutcome measure(const Trial& trial) const { return {trial(program())}; }
   /// Whether noise.skew applies: not to a steady state, nor if the workload orders the arrivals itself.
   virtual bool feels_skew() const { return true; }
+  /// The computation of other ranks that the busiest rank must wait for, on any network.
+  virtual Time serial_computation() const { return {}; }
   /// Whether the ranks only copy or reduce in their own memory.
   virtual bool is_local() const { return false; }
   /// Whether the time is half a round trip, which depends on L + 2o but not on how that sum is split.
