@@ -12,7 +12,7 @@ foreach(folder presets libraries uncertainty)
 endforeach()
 
 hopcast_layer(scenarios
-  BATCHES format+machine workloads+programs+training traces sweeps+tuning+results uncertainty
+  BATCHES format+machine workloads+programs+training+applications traces sweeps+tuning+results uncertainty
   PUBLIC hopcast::protocols nlohmann_json::nlohmann_json
   PRIVATE otf2::otf2 protobuf::libprotobuf-lite ZLIB::ZLIB
   HEADERS Boost::headers)

@@ -31,11 +31,11 @@ if(HOPCAST_MPI)
 
   hopcast_program(hopcast-testbed-plan "testbed/main.cpp;testbed/plan.cpp" hopcast::tools Boost::headers)
 
-  set(tracer archive collectives communicators messages requests tracer unrecorded windows)
+  set(tracer archive collectives communicators messages neighbours requests tracer unrecorded windows)
   list(TRANSFORM tracer REPLACE .+ "tracer/\\0.cpp")
   add_library(hopcast-trace SHARED ${tracer})
   target_include_directories(hopcast-trace PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(hopcast-trace PRIVATE MPI::MPI_CXX otf2::otf2)
+  target_link_libraries(hopcast-trace PRIVATE MPI::MPI_CXX otf2::otf2 ${CMAKE_DL_LIBS})
   set_target_properties(hopcast-trace PROPERTIES CXX_VISIBILITY_PRESET hidden
                                                  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   hopcast_own(hopcast-trace)

@@ -40,12 +40,13 @@ void CriticalPathTracker::follow(Link& link) {
 
 void CriticalPathTracker::polled(Link& link) {
   const auto post = posts_.find(link.rank);
-  const auto [parts, since] = post != posts_.end() && post->second.second > link.since
-                                  ? post->second
-                                  : std::pair(link.chain.parts, link.since);
-  Chain waiting{parts};
+  const auto [earlier, since] = post != posts_.end() && post->second.second > link.since
+                                    ? post->second
+                                    : std::pair(link.chain, link.since);
+  Chain waiting{earlier.parts};
   waiting.add(Cause::progress, simulator_.now() - since);
   chain_.by_waiting = waiting.parts;
+  chain_.hop_by_waiting = earlier.hop;
   const Action action = link.action;
   simulator_.pool().recycle(link);
   action();

@@ -4,6 +4,7 @@
 
 #include "models/machine/machine.hpp"
 #include "models/observers/causes.hpp"
+#include "models/observers/path_record.hpp"
 #include "sim/kernel/simulator.hpp"
 
 namespace hopcast {
@@ -11,7 +12,8 @@ namespace hopcast {
 /// Tracks the critical path during a run.
 ///
 /// An event is triggered by the last of the things that it needs. The chain of those triggers back to the
-/// start is its critical path, and each pending event carries the sums over its chain. Nothing else is kept.
+/// start is its critical path, and each pending event carries the sums over its chain. Beside that, only
+/// the chains' flows are kept.
 class CriticalPathTracker final : public Interceptor {
  public:
   struct Chain {
@@ -19,6 +21,9 @@ class CriticalPathTracker final : public Interceptor {
     /// Set when a poll has just found a message: the path on which that message waited for progress. It
     /// replaces `parts` if the library now sends. Otherwise the computation was the limit anyway.
     std::optional<Causes> by_waiting;
+    // The last hop in `record` of each of the two.
+    std::int64_t hop = PathHop::none;
+    std::int64_t hop_by_waiting = PathHop::none;
 
     void add(Cause cause, Time time);
   };
@@ -41,11 +46,23 @@ class CriticalPathTracker final : public Interceptor {
 
   /// Starts a new chain for a rank that starts now.
   void begin() { chain_ = {only(Cause::late_start, simulator_.now())}; }
-  void sends() { chain_ = {chain_.by_waiting.value_or(chain_.parts)}; }
+  void sends() {
+    chain_ = {
+        chain_.by_waiting.value_or(chain_.parts), {}, chain_.by_waiting ? chain_.hop_by_waiting : chain_.hop};
+  }
+  /// Notes that the running event is the end of this flow.
+  void add_hop(PathHop hop) {
+    hop.previous = std::exchange(chain_.hop, std::ssize(record.hops));
+    record.hops.push_back(hop);
+  }
   /// Notes that the program itself causes what follows, so it did not wait for progress.
   void program_acts() { chain_.by_waiting.reset(); }
   /// Notes a posted receive. Until then no message that had arrived could go on, even with progress.
-  void posts_receive(RankId rank) { posts_[rank] = {chain_.parts, simulator_.now()}; }
+  void posts_receive(RankId rank) { posts_[rank] = {chain_, simulator_.now()}; }
+
+  PathRecord record;
+  /// The rank after the last of each job, the timed one first.
+  std::vector<RankId> job_ends;
 
  private:
   struct Link {
@@ -62,7 +79,7 @@ class CriticalPathTracker final : public Interceptor {
 
   Simulator& simulator_;
   Chain chain_{};
-  std::unordered_map<RankId, std::pair<Causes, Time>> posts_;
+  std::unordered_map<RankId, std::pair<Chain, Time>> posts_;
 };
 
 }  // namespace hopcast

@@ -22,12 +22,35 @@ class FlowObserver {
     Action delivered;
   };
 
+  /// The work that flows have brought to a link: all of it, and when it would end if each were served in
+  /// turn.
+  struct Demand {
+    Time total;
+    Time free_at;
+  };
+  /// A flow on a chain of events, until it ends.
+  struct Crossing {
+    static constexpr std::size_t most_links = 16;
+
+    PathHop hop;
+    /// The time that is no link's fault: the latency, and that on the route's second slowest link.
+    Time inevitable;
+    /// Each link, with the work ahead of the flow's end less the link's total so far.
+    std::array<std::pair<LinkId, Time>, most_links> links;
+    std::size_t count = 0;
+    Action next;
+  };
+
   Time on_the_wire(const Flow& flow) const;
+  void book(const Flow& flow);
+  Action with_hop(const Flow& flow, Time latency, Action next);
+  void crossed(Crossing& crossing);
   void arrived(Logged& logged);
 
   Simulator& simulator_;
   const Links& links_;
   Observers& observers_;
+  std::unordered_map<LinkId, Demand> demands_;
 };
 
 }  // namespace hopcast

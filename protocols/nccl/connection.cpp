@@ -44,7 +44,8 @@ void NcclConnection::choose_rails(const NcclTopology& topology, int from, int ra
   const Machine& machine = lane_.devices->machine();
   const std::shared_ptr<const Fabric>& fabric = machine.cluster_of(from_).fabric;
   const bool can_cross = fabric && fabric->planes() == 1 && !machine.crosses_sites(from_, to_);
-  const bool has_pxn = lane_.devices->settings().pxn && topology.gpu().interconnect != GpuInterconnect::pcie;
+  const bool has_pxn = lane_.devices->settings().pxn &&
+                       topology.gpu().interconnect != GpuInterconnect::pcie && topology.can_relay();
   transfer_ = {.source = from_, .destination = to_, .rail = rail, .phase = Phase::write, .is_bare = true};
   const std::optional<int> owner = topology.owner_of(rail, from);
   if (topology.rail_of(from) == rail || owner == from) {

@@ -94,12 +94,12 @@ NcclPipeline NcclKernel::Work::pipeline(int chunks) const {
 }
 
 NcclConnection* NcclKernel::Work::to(int peer, Role role, std::optional<int> path) const {
-  const int rail = topology().head(topology().place_of(peer).node, path.value_or(lane_->path)).rail;
+  const int rail = topology().rail_into(peer, path.value_or(lane_->path));
   return kernel_->connect(*lane_, rank(), peer, role, topology(), rank(), peer, rail);
 }
 
 NcclConnection* NcclKernel::Work::from(int peer, Role role, std::optional<int> path) const {
-  const int rail = topology().head(topology().place_of(rank()).node, path.value_or(lane_->path)).rail;
+  const int rail = topology().rail_into(rank(), path.value_or(lane_->path));
   return &kernel_->connect(*lane_, peer, rank(), role, topology(), peer, rank(), rail)->open();
 }
 

@@ -121,8 +121,9 @@ void Nccl::keep_sample(Session& session) {
 
 Task Nccl::run(Communicator comm, Call call, const Algorithm* asked) {
   world_.need_one_thread("NCCL");
-  if (!call.built_in) {
-    throw InputError("NCCL reduces only with its own operators, and not with a user's");
+  constexpr std::array operators{Operator::sum, Operator::product, Operator::min, Operator::max};
+  if (!call.built_in || std::ranges::count(operators, call.combines) == 0) {
+    throw InputError("NCCL reduces only by sum, product, min and max");
   }
   // NCCL has no barrier, so programs use a short allreduce.
   call.operation = call.operation == Collective::barrier ? Collective::allreduce : call.operation;

@@ -90,6 +90,16 @@ int NcclTopology::rail_of(int rank) const {
   return machine_.slot_of(member) * machine_.rails / places % machine_.rails;
 }
 
+int NcclTopology::rail_into(int rank, int path) const {
+  const Place place = place_of(rank);
+  const Head own = head(place.node, path);
+  return own.local == place.local ? own.rail : rail_of(rank);
+}
+
+bool NcclTopology::can_relay() const {
+  return gpu_.interconnect != GpuInterconnect::mesh || speed_of(gpu_.link_rate) >= 2 * nic_speed_;
+}
+
 void NcclTopology::find_heads(Node& node) {
   const int own_rails = std::max(machine_.rails / gpu_.per_node, 1);
   for (int turn = 0; turn < own_rails; ++turn) {
@@ -233,7 +243,13 @@ const NcclTopology::Ring& NcclTopology::ring(int path) const {
   }
   if (node_count() > 1) {
     for (int node = 0; node < node_count(); ++node) {
-      std::ranges::copy(chain(node, path), std::back_inserter(ring.ranks));
+      // A ring that runs backward through every other node leaves each on the rail by which it enters the
+      // next.
+      std::vector<int> order = chain(node, path);
+      if (node % 2 == 1 && !can_relay()) {
+        std::ranges::reverse(order);
+      }
+      std::ranges::copy(order, std::back_inserter(ring.ranks));
     }
   } else {
     // The last GPU closes each chain of the others. In both directions, those rings load a mesh evenly.

@@ -58,6 +58,8 @@ class NcclTopology {
   /// The channels over which one send goes: at least, and at most.
   std::pair<int, int> channels_per_peer() const;
 
+  /// Whether a GPU's links have room to relay a NIC's traffic beside a ring's own.
+  bool can_relay() const;
   /// How many different orders the channels take through the GPUs.
   int ring_paths() const;
   int chain_paths() const { return node_count() > 1 ? nics_ : ranks(); }
@@ -69,6 +71,8 @@ class NcclTopology {
   /// A node's neighbours in one of the two binary trees over the nodes.
   Tree node_tree(int node, bool second) const;
 
+  /// The rail by which a path's data reaches the rank from another node.
+  int rail_into(int rank, int path) const;
   /// The rail of the rank's own NIC, or of the first if it has several.
   int rail_of(int rank) const;
   /// A rank on the host of `rank` whose own NIC is on that rail.

@@ -7,6 +7,7 @@
 #include "models/engines/engine.hpp"
 #include "models/gpu/gpu_links.hpp"
 #include "models/network/traffic.hpp"
+#include "models/observers/path_record.hpp"
 #include "models/observers/timeline.hpp"
 
 namespace hopcast {
@@ -103,6 +104,10 @@ struct Outcome {
   bool has_outgrown_buffers = false;
   /// With Detail::links: those of the GPUs.
   std::vector<GpuLinkUse> gpu_links;
+  /// The sum over the ranks of the time in each step; see World::account_step.
+  std::vector<double> in_steps_us;
+  /// With Detail::critical_path.
+  PathRecord path_record;
 
   Time slowest() const { return std::ranges::max(finished); }
 };

@@ -146,6 +146,14 @@ void World::account(RankId rank, int call, Time time) {
   }
 }
 
+void World::account_step(RankId rank, int step, Time time) {
+  if (is_timed(rank)) {
+    auto& times = totals_.local().in_steps;
+    times.resize(std::max<std::size_t>(times.size(), step + 1));
+    times[step] += time.count();
+  }
+}
+
 Task World::run_rank(const Program& program, Communicator communicator, Time delay) {
   const RankId rank = communicator.rank();
   if (start_ + delay > Time()) {
@@ -159,6 +167,7 @@ Task World::run_rank(const Program& program, Communicator communicator, Time del
   if (tracker) {
     Time& late = (outcome_.paths[rank] = tracker->chain().parts).back();
     late -= std::min(late, start_ + delay);
+    tracker->record.last_hops[rank] = tracker->chain().hop;
   }
   windows_.check_closed(rank);
   outcome_.finished[rank] = simulator_.now() - start_ - delay;
@@ -201,6 +210,12 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
     start_ = std::max(start_, job.lead);
     has_background_ = true;
   }
+  if (std::optional<CriticalPathTracker>& tracker = hardware_.watchers.trail) {
+    tracker->record.last_hops.resize(ranks_);
+    std::vector<RankId>& ends = tracker->job_ends = {ranks_};
+    std::ranges::for_each(background,
+                          [&ends](const Background& job) { ends.push_back(ends.back() + job.ranks); });
+  }
   RandomStream arrivals(machine_.seed, "skew");
   for (RankId rank = 0; rank < ranks_; ++rank) {
     const Time delay = machine_.noise.skew.scaled(arrivals.uniform());
@@ -238,7 +253,11 @@ Outcome World::run(const Program& program, std::span<const Background> backgroun
 }
 
 void World::gather_outcome() {
-  totals_.for_each([this](const Totals& totals) {
+  std::vector<__int128_t> in_steps;
+  totals_.for_each([&](const Totals& totals) {
+    in_steps.resize(std::max(in_steps.size(), totals.in_steps.size()));
+    std::transform(totals.in_steps.begin(), totals.in_steps.end(), in_steps.begin(), in_steps.begin(),
+                   std::plus());
     outcome_.messages += totals.messages;
     outcome_.bytes += totals.bytes;
     outcome_.longest = std::max(outcome_.longest, totals.longest);
@@ -246,6 +265,11 @@ void World::gather_outcome() {
     outcome_.local_messages += totals.local_messages;
     outcome_.local_bytes += totals.local_bytes;
   });
+  std::ranges::transform(in_steps, std::back_inserter(outcome_.in_steps_us),
+                         [](__int128_t picoseconds) { return static_cast<double>(picoseconds) / 1e6; });
+  if (std::optional<CriticalPathTracker>& tracker = hardware_.watchers.trail) {
+    outcome_.path_record = std::move(tracker->record);
+  }
   outcome_.computation = std::ranges::max(computation_);
   services_.tally.gather();
   outcome_.control_messages = services_.tally.control_messages;

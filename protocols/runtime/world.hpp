@@ -74,6 +74,8 @@ class World {  // NOLINT(clang-analyzer-optin.performance.Padding): the members 
   }
   /// Adds to the time that a rank of the timed job has spent in one kind of call.
   void account(RankId rank, int call, Time time);
+  /// Adds to the time that all ranks of the timed job have spent in one step of an application.
+  void account_step(RankId rank, int step, Time time);
 
   /// An object that the ranks of a communicator share for the rest of an undivided run, made when it is first
   /// asked for. A communicator has one.
@@ -106,6 +108,8 @@ class World {  // NOLINT(clang-analyzer-optin.performance.Padding): the members 
     Time duration;
     std::int64_t local_messages = 0;
     Bytes local_bytes;
+    /// In picoseconds. As whole numbers, their sum does not depend on the partitions.
+    std::vector<__int128_t> in_steps;
   };
 
   Simulator& divided_as_asked(const Detail& detail);

@@ -5,6 +5,7 @@
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/layers.hpp"
 #include "scenarios/format/limits.hpp"
+#include "scenarios/format/named_values.hpp"
 #include "scenarios/format/scenario.hpp"
 #include "scenarios/format/schema.hpp"
 #include "scenarios/machine/site_layers.hpp"
@@ -16,8 +17,14 @@ namespace {
 namespace fs = std::filesystem;
 
 void check_key(const std::string& key) {
-  Scenario scratch;
-  visit_key(declare_scenario(scratch), key, [](const Parameter& /*parameter*/) {});
+  if (key.starts_with("designs") || key.starts_with("workloads")) {
+    throw InputError(fmt::format(
+        "{} can be given only in a file; choose one by design=NAME or workload=NAME, and set its keys",
+        split_path(key).front()));
+  }
+  if (Scenario scratch; !named_value_at(key)) {
+    visit_key(declare_scenario(scratch), key, [](const Parameter& /*parameter*/) {});
+  }
 }
 
 /// The reader passes over null, so a misspelt key beside one must be caught here.
@@ -33,11 +40,7 @@ void check_null_keys(const Json& value, const std::string& path) {
 
 /// Unlike the reader, this also knows the keys that only layers have, so it can suggest them for a typo.
 void check_top_keys(const Json& layer) {
-  Scenario scratch;
-  std::vector<std::string> valid{"extends", "sweep", "$schema"};
-  for (const Parameter& member : std::get<Parameter::Section>(declare_scenario(scratch).shape).members()) {
-    valid.push_back(member.name);
-  }
+  const std::vector<std::string> valid = top_keys();
   for (const auto& [key, value] : layer.items()) {
     if (std::ranges::count(valid, key) > 0) {
       continue;
@@ -87,7 +90,7 @@ bool decides(const Json& value, const std::string& path, const std::string& key)
 
 void Document::add_file(const fs::path& file) {
   files_.push_back(file);
-  if (std::ssize(files_) > longest_extends_chain) {
+  if (++chain_ > longest_extends_chain) {
     throw InputError(
         fmt::format("\"extends\" goes in a circle, or through more than {} files", longest_extends_chain));
   }
@@ -106,6 +109,10 @@ void Document::add_text(std::string_view text, const std::string& name, const fs
   if (!layer.is_object()) {
     throw InputError(fmt::format("{}: a scenario is a JSON object, in braces", name));
   }
+  add_object(std::move(layer), name, folder);
+}
+
+void Document::add_object(Json layer, const std::string& name, const fs::path& folder) {
   in_context(name, [&] { check_version(layer); });
   if (const Json base = take(layer, "extends"); !base.is_null()) {
     add_file(folder / plain_text(base));
@@ -118,22 +125,38 @@ void Document::add_layer(Json& layer, const fs::path& folder) {
   layer.erase("$schema");
   const bool has_sweep = layer.contains("sweep");
   const Json block = take(layer, "sweep");
+  std::vector<std::pair<const NamedLayers*, Json>> blocks;
+  for (const NamedLayers& kind : named_layers) {
+    if (layer.contains(kind.key)) {
+      blocks.emplace_back(&kind, take(layer, kind.key));
+    }
+  }
   check_null_keys(layer, "");
   rebase_paths(layer, "", folder);
-  std::erase_if(axes_, [&](const Axis& axis) { return decides(layer, "", axis.key); });
+  std::erase_if(axes_, [&](const Axis& axis) { return !axis.is_layers && decides(layer, "", axis.key); });
+  for (const auto& [key, value] : layer.items()) {
+    override_named_layers(key, value);
+  }
   overlay(values_, layer);
   overlay(chosen_, layer);
   if (layer.contains("calibration")) {
     chosen_ = Json::object();
+  }
+  for (const auto& [kind, named] : blocks) {
+    add_named_layers(*kind, named, folder);
   }
   if (has_sweep) {
     add_sweep(block, folder);
   }
 }
 
+void Document::end_sweeps() {
+  std::erase_if(axes_, [](const Axis& axis) { return !axis.is_layers; });
+}
+
 void Document::add_sweep(const Json& block, const fs::path& folder) {
   if (block.is_null()) {
-    axes_.clear();
+    end_sweeps();
   } else if (!block.is_object()) {
     throw InputError(R"(sweep: expected an object, such as {"workload.size": ["8B", "1KiB"]})");
   }
@@ -169,7 +192,7 @@ void Document::add_setting(const std::string& key, const Json& value, const fs::
 
 void Document::set(const std::string& key, const Json& value) {
   if (key == "sweep") {
-    axes_.clear();
+    end_sweeps();
     add_sweep(value, {});
     return;
   }
@@ -177,22 +200,60 @@ void Document::set(const std::string& key, const Json& value) {
     add_sweep({{"together", value}}, {});
     return;
   }
+  if (select_named_layers(key, value)) {
+    return;
+  }
   check_key(key);
   check_null_keys(value, key);
-  std::erase_if(axes_, [&](const Axis& axis) { return decides(value, key, axis.key); });
+  std::erase_if(axes_, [&](const Axis& axis) {
+    return axis.is_layers ? axis.key == key && value.is_null() : decides(value, key, axis.key);
+  });
   if (std::ranges::any_of(split_path(key), is_index)) {
     add_setting(key, value, {});
   } else {
     overlay_at(values_, key, value);
     overlay_at(chosen_, key, value);
+    override_named_layers(key, value);
+  }
+}
+
+/// A named value has the type of the key that uses it.
+Axis Document::axis_for(const std::string& key, const Json& values, const fs::path& folder) const {
+  std::optional<std::string> declared = key;
+  if (const std::optional<std::string> name = named_value_at(key)) {
+    declared = first_use_of(*name, values_);
+    for (const Axis& axis : axes_) {
+      for (const Json& layer : std::span(axis.values).first(axis.is_layers ? axis.values.size() : 0)) {
+        declared = declared ? declared : first_use_of(*name, layer);
+      }
+    }
+    if (!declared) {
+      throw InputError(fmt::format("{}: nothing in the workload says {}", key, quote("$" + *name)));
+    }
+  }
+  Scenario scratch;
+  Axis axis = make_axis(declare_scenario(scratch), *declared, values, folder);
+  axis.key = key;
+  return axis;
+}
+
+void Document::check_points(const Axis& axis) const {
+  std::size_t total = axis.values.size();
+  for (std::set groups{axis.group}; const Axis& other : axes_) {
+    total *= other.key != axis.key && groups.insert(other.group).second ? other.values.size() : 1;
+  }
+  if (total > most_sweep_points) {
+    throw InputError(fmt::format("{} points are past the limit of {}", total, most_sweep_points));
   }
 }
 
 void Document::sweep(const std::string& key, const Json& values, const fs::path& folder,
                      const std::string& partner) {
   in_context("sweep", [&] {
-    Scenario scratch;
-    Axis axis = make_axis(declare_scenario(scratch), key, values, folder);
+    if (partner.empty() && select_named_layers(key, values)) {
+      return;
+    }
+    Axis axis = axis_for(key, values, folder);
     check_null_keys(values.is_array() ? values : Json::array(), key);
     axis.group = ++groups_;
     if (!partner.empty()) {
@@ -206,13 +267,7 @@ void Document::sweep(const std::string& key, const Json& values, const fs::path&
       }
       axis.group = other->group;
     }
-    std::size_t total = axis.values.size();
-    for (std::set groups{axis.group}; const Axis& other : axes_) {
-      total *= other.key != key && groups.insert(other.group).second ? other.values.size() : 1;
-    }
-    if (total > most_sweep_points) {
-      throw InputError(fmt::format("{} points are past the limit of {}", total, most_sweep_points));
-    }
+    check_points(axis);
     const auto same = std::ranges::find(axes_, key, &Axis::key);
     (same == axes_.end() ? axes_.emplace_back() : *same) = std::move(axis);
   });
@@ -231,6 +286,11 @@ Json Document::saved() const {
                            {"with", &leader == &axis ? "" : leader.key},
                            {"folder", (fs::current_path() / axis.folder).string()},
                            {"is_setting", axis.is_setting}});
+    if (axis.is_layers) {
+      all["axes"].back()["chosen"] = axis.chosen;
+      std::ranges::for_each(
+          axis.labels, [&all](const Cell& name) { all["axes"].back()["names"].push_back(name.exact()); });
+    }
   }
   return all;
 }
@@ -243,7 +303,16 @@ Document Document::restore(const Json& saved) {
                                                                      : document.values_);
     for (const Json& axis : saved.at("axes")) {
       const fs::path folder = axis.at("folder").get<std::string>();
-      if (axis.at("is_setting")) {
+      if (axis.contains("names")) {
+        Axis& own = document.axes_.emplace_back(
+            Axis{.key = axis.at("key"), .group = ++document.groups_, .folder = folder, .is_layers = true});
+        for (std::size_t index = 0; index == 0 || index < axis.at("names").size(); ++index) {
+          own.labels.push_back({axis.at("names").at(index).get<std::string>()});
+          own.values.emplace_back(Json::object()).update(axis.at("values").at(index));
+          own.chosen.push_back(axis.at("chosen").at(index));
+        }
+        document.check_points(own);
+      } else if (axis.at("is_setting")) {
         document.add_setting(axis.at("key"), axis.at("values").at(0), folder);
       } else {
         document.sweep(axis.at("key"), axis.at("values"), folder, axis.at("with"));
@@ -255,13 +324,17 @@ Document Document::restore(const Json& saved) {
   return document;
 }
 
-bool Document::chooses(std::string_view key) const {
-  const Json* place = &chosen_;
-  for (const std::string& step : split_path(key)) {
-    place = place != nullptr && place->contains(step) ? &(*place)[step] : nullptr;
-  }
-  return (place != nullptr && !place->is_null()) || std::ranges::any_of(axes_, [key](const Axis& axis) {
-           return decides({}, std::string(key), axis.key);
+bool Document::chooses(std::string_view key, std::size_t point) const {
+  const auto is_in = [steps = split_path(key)](const Json& values) {
+    const Json* place = &values;
+    for (const std::string& step : steps) {
+      place = place != nullptr && place->contains(step) ? &(*place)[step] : nullptr;
+    }
+    return place != nullptr && !place->is_null();
+  };
+  return is_in(chosen_) || std::ranges::any_of(coordinates(point), [&](const auto& each) {
+           const auto& [axis, index] = each;
+           return axis->is_layers ? is_in(axis->chosen[index]) : decides({}, std::string(key), axis->key);
          });
 }
 
@@ -300,20 +373,22 @@ Json Document::at(std::size_t point) const {
   auto place = coordinates(point);
   // Outer keys go first, so that a swept object does not replace a swept key in it, nor o a swept o_send.
   std::ranges::stable_sort(place, {}, [](const auto& each) {
-    return std::pair(split_path(each.first->key).size(), !each.first->key.ends_with(".o"));
+    return std::pair(each.first->is_layers ? 0 : split_path(each.first->key).size(),
+                     !each.first->key.ends_with(".o"));
   });
   const auto lay = [&](bool items) {
     for (const auto& [axis, index] : place) {
       if (may_name_presets_item(axis->key) == items) {
         Json value = axis->values[index];
         rebase_paths(value, axis->key, axis->folder);
-        overlay_at(document, axis->key, value);
+        axis->is_layers ? overlay(document, value) : overlay_at(document, axis->key, value);
       }
     }
   };
   lay(false);
   document = with_presets(document);
   lay(true);
+  fill_in_named_values(document);
   return document;
 }
 

@@ -29,17 +29,27 @@ class Document {
   const std::vector<Axis>& axes() const { return axes_; }
 
   /// Whether the user sets or sweeps the key, or one within it. What a calibration wrote does not count.
-  bool chooses(std::string_view key) const;
+  bool chooses(std::string_view key, std::size_t point = 0) const;
 
   std::size_t points() const;
   /// For each axis, the number of points between one of its values and the next.
   std::vector<std::size_t> strides() const;
   /// Each axis, with the index of its value at a point.
   std::vector<std::pair<const Axis*, std::size_t>> coordinates(std::size_t point) const;
-  /// The scenario of one point: the preset, then the user's values, then the point's swept values.
+  /// The scenario of one point: the preset, the user's values, its design and workload, and its swept values.
   Json at(std::size_t point) const;
 
  private:
+  void add_object(Json layer, const std::string& name, const std::filesystem::path& folder);
+  void add_named_layers(const NamedLayers& kind, const Json& block, const std::filesystem::path& folder);
+  /// A later value also replaces that of each design or workload.
+  void override_named_layers(const std::string& key, const Json& value);
+  /// Keeps only the named ones. False if `column` has no named layers, or `names` are none.
+  bool select_named_layers(const std::string& column, const Json& names);
+  Axis axis_for(const std::string& key, const Json& values, const std::filesystem::path& folder) const;
+  /// Throws InputError if the sweep would be too long with this axis, in place of any of its key.
+  void check_points(const Axis& axis) const;
+  void end_sweeps();
   void add_layer(Json& layer, const std::filesystem::path& folder);
   void add_sweep(const Json& block, const std::filesystem::path& folder);
   void add_together(const Json& keys, const std::filesystem::path& folder);
@@ -50,6 +60,7 @@ class Document {
   std::vector<Axis> axes_;
   std::vector<std::string> files_;
   int groups_ = 0;
+  int chain_ = 0;  // of files that extend each other
 };
 
 }  // namespace hopcast

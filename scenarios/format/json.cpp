@@ -42,7 +42,9 @@ class Builder final : public nlohmann::json_sax<Json> {
 
   bool key(string_t& written) override {
     Level& level = open_.back();
-    level.key = is_saved_ ? written : canonical_key(written);
+    const bool is_name =
+        open_.size() == 2 && (open_.front().key == "designs" || open_.front().key == "workloads");
+    level.key = is_saved_ || is_name ? written : canonical_key(written);
     if (level.value->contains(level.key)) {
       refuse_here(fmt::format("duplicate key {}", quote(path())));
     }

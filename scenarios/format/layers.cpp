@@ -71,6 +71,9 @@ void overlay_steps(Json& place, std::span<const std::string> steps, const Json& 
     throw InputError(fmt::format("{} stands where an object belongs", quote(plain_text(place))));
   } else if (last && step == "o") {
     overlay_range(place, {{step, value}});
+  } else if (step == "gpu" && steps.size() == 2 &&
+             steps.back() == "type") {  // its values are of the old type
+    overlay_member(place, step, {{"type", value}});
   } else if (last) {
     overlay_member(place, step, value);
   } else {

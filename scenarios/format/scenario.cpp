@@ -26,14 +26,28 @@ void settle_gpus(Scenario& scenario) {
     return;
   }
   nccl = nccl.value_or(NcclSettings());
-  if (!std::ranges::all_of(machine.all_sites(), [](const Site& site) { return site.node.gpu.has_value(); })) {
-    throw InputError("mpi.library: nccl needs GPUs; give machine.node.gpu, or a preset such as dgx-h100");
+  for (const Site& site : machine.all_sites()) {
+    if (!site.node.gpu) {
+      throw InputError(
+          fmt::format("mpi.library: nccl needs GPUs{}; give machine.node.gpu, or a preset such as dgx-h100",
+                      site.name.empty() ? "" : ", and the site " + quote(site.name) + " has none"));
+    }
+  }
+  if (machine.has(Transport::tcp)) {
+    scenario.notes.emplace_back(
+        "over TCP, NCCL's proxies copy at machine.loggp.o and O, which must be those of TCP; no measurement "
+        "has checked this");
+  }
+  if (machine.noise.jitter || machine.noise.stragglers) {
+    scenario.notes.emplace_back(
+        "under NCCL, noise slows only computation, and neither the kernels that communicate nor their "
+        "proxies");
   }
   for (RankId rank = 0; rank < machine.ranks(); ++rank) {
     if (const Gpu& gpu = *machine.cluster_of(rank).node.gpu; machine.slot_of(rank) >= gpu.per_node) {
       throw InputError(
           fmt::format("machine: each rank needs a GPU, and {} has more ranks than its {}; lower "
-                      "ranks_per_node, or raise node.gpu.per_node",
+                      "ranks_per_node, or raise node.gpu.per_node. Background jobs need GPUs too",
                       machine.node_name(machine.node_of(rank)), counted(gpu.per_node, "GPU")));
     }
   }

@@ -6,6 +6,7 @@
 
 #include "scenarios/machine/placement.hpp"
 #include "scenarios/results/calibration_record.hpp"
+#include "scenarios/results/price.hpp"
 #include "scenarios/uncertainty/uncertainty_settings.hpp"
 #include "scenarios/workloads/workload.hpp"
 
@@ -45,6 +46,8 @@ struct Scenario {
   UncertaintySettings uncertainty;
   /// The user has given machine.link.buffer.
   bool has_chosen_buffer = false;
+  std::string title;
+  std::optional<PartPrices> prices;
 };
 
 /// The whole scenario format, bound to `scenario`.

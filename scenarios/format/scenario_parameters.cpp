@@ -44,6 +44,7 @@ Parameter declare_scenario(Scenario& scenario) {
     Machine& model = scenario.machine.model;
     return {
         value("version", scenario.version, "The version of this format", {{1, scenario_version}}),
+        value("title", scenario.title, "The heading of a report"),
         choice("engine", model.engine,
                {{"native",
                  "Queues short messages at every link, and shares busy links fairly among connections"},
@@ -63,6 +64,7 @@ Parameter declare_scenario(Scenario& scenario) {
              declare_background_job),
         declare_noise(model.noise),
         declare_uncertainty(scenario.uncertainty),
+        declare_prices(scenario.prices),
         declare_calibration(scenario.calibration),
     };
   };

@@ -47,7 +47,13 @@ std::string with_sweep(Json document, const std::vector<Axis>& axes, const Json&
     }
     Json values = axis.values;
     rebase_paths(values, axis.key, fs::current_path() / axis.folder);
-    if (std::ranges::count(axes, axis.group, &Axis::group) > 1 || has_group_on_both_sides(axes, axis)) {
+    if (axis.is_layers) {
+      Json& block = document[std::ranges::find(named_layers, axis.key, &NamedLayers::column)->key];
+      for (std::size_t index = 0; index < values.size(); ++index) {
+        block[axis.labels[index].exact()] = values[index];
+      }
+    } else if (std::ranges::count(axes, axis.group, &Axis::group) > 1 ||
+               has_group_on_both_sides(axes, axis)) {
       if (std::ranges::count(groups, axis.group) == 0) {
         groups.push_back(axis.group);
       }
@@ -141,7 +147,7 @@ Scenario ScenarioSet::scenario(std::size_t point, int repetition) const {
   read_parameter(declare_scenario(scenario), state_->document.at(point));
   scenario.machine.model.seed += repetition;
   resolve(scenario, state_->files);
-  const auto chosen = [this](std::string_view key) { return state_->document.chooses(key); };
+  const auto chosen = [&](std::string_view key) { return state_->document.chooses(key, point); };
   note_idle_keys(scenario, chosen);
   scenario.doubts = doubts_of(scenario, chosen);
   scenario.has_chosen_buffer = chosen("machine.link.buffer");
@@ -165,7 +171,7 @@ std::vector<SweptKey> ScenarioSet::swept_keys() const {
   const std::vector<std::size_t> strides = state_->document.strides();
   for (auto stride = strides.begin(); const Axis& axis : state_->document.axes()) {
     if (!axis.is_setting) {
-      keys.push_back({axis.key, axis.type, axis.labels, *stride});
+      keys.push_back({axis.key, axis.type, axis.labels, *stride, axis.is_layers});
     }
     ++stride;
   }
@@ -201,6 +207,9 @@ std::string ScenarioSet::resolved() const {
   Json document = common;
   overlay(document, state_->document.values());
   overlay(document, common);  // twice, for the keys' order and then for their canonical values
+  if (document.contains(Json::json_pointer("/workload/parameters"))) {
+    document["workload"] = state_->document.values()["workload"];
+  }
   return with_sweep(std::move(document), state_->document.axes(), common);
 }
 

@@ -19,6 +19,8 @@ struct SweptKey {
   ValueType type;
   std::span<const Cell> labels;
   std::size_t stride;
+  /// Its labels name designs or workloads.
+  bool is_layers = false;
 };
 
 /// A scenario as the user gave it, with its overrides and its sweep: one Scenario for each point.

@@ -11,14 +11,23 @@ namespace hopcast {
 namespace {
 
 /// The keys that build a scenario out of layers, and are gone before it is read.
-const std::array<KeyReference, 3> layer_keys{{
+const std::array<KeyReference, 5> layer_keys{{
     {.key = "extends", .value = "path", .help = "A scenario file that this one builds on"},
     {.key = "sweep",
      .value = "object",
      .help = "Keys, each with a list or a range of values; every combination runs. Those within together "
              "vary in step"},
+    {.key = "designs",
+     .value = "object",
+     .help = "Named machines, each a layer or a file's name. Each name is a value of the column design"},
+    {.key = "workloads",
+     .value = "object",
+     .help = "Named workloads, likewise. Each runs on each design, and is a value of the column workload"},
     {.key = "$schema", .value = "text", .help = "For editors"},
 }};
+
+constexpr const char* named_values_help =
+    "Values by name. Anywhere else in the workload, $name stands for one";
 
 Json schema_of(const Parameter& parameter, Json& definitions);
 
@@ -36,7 +45,7 @@ Json value_schema(const Parameter::Value& value) {
     schema["type"] = {"string", "number"};
     schema["minimum"] = 0;
     const bool needs_unit = traits_of(value.type).needs_unit;
-    schema["pattern"] = needs_unit ? R"(^\s*(0|\+?[0-9.].*[a-zA-Z])\s*$)" : R"(^\s*\+?[0-9.])";
+    schema["pattern"] = needs_unit ? R"(^\$|^\s*(0|\+?[0-9.].*[a-zA-Z])\s*$)" : R"(^\$|^\s*\+?[0-9.])";
     if (needs_unit) {
       schema["maximum"] = 0;
     } else if (!value.lowest.empty() && value.type != ValueType::size) {
@@ -159,7 +168,18 @@ std::vector<KeyReference> scenario_reference() {
   Scenario scenario;
   std::vector<KeyReference> rows(layer_keys.begin(), layer_keys.end());
   add_members(rows, declare_scenario(scenario), "");
+  rows.insert(std::ranges::find(rows, "workload.type", &KeyReference::key) + 1,
+              {.key = "workload.parameters", .value = "object", .help = named_values_help});
   return rows;
+}
+
+std::vector<std::string> top_keys() {
+  Scenario scratch;
+  std::vector<std::string> keys;
+  std::ranges::transform(layer_keys, std::back_inserter(keys), &KeyReference::key);
+  std::ranges::transform(std::get<Parameter::Section>(declare_scenario(scratch).shape).members(),
+                         std::back_inserter(keys), &Parameter::name);
+  return keys;
 }
 
 std::string scenario_schema() {
@@ -168,6 +188,9 @@ std::string scenario_schema() {
   Json definitions = Json::object();
   schema.update(schema_of(declare_scenario(scenario), definitions));
   schema["definitions"] = definitions;
+  for (Json& rule : schema["properties"]["workload"]["allOf"]) {
+    rule["then"]["properties"]["parameters"] = {{"description", named_values_help}, {"type", "object"}};
+  }
   for (const KeyReference& key : layer_keys) {
     schema["properties"][key.key] = {{"description", key.help},
                                      {"type", key.value == "object" ? "object" : "string"}};

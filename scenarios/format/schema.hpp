@@ -23,4 +23,7 @@ std::vector<KeyReference> scenario_reference();
 /// JSON Schema (draft 7) for editors. It has the canonical spelling; the reader also takes other letter case.
 std::string scenario_schema();
 
+/// The keys that a scenario file may have at its top.
+std::vector<std::string> top_keys();
+
 }  // namespace hopcast

@@ -54,7 +54,16 @@ Parameters gpu_parameters(Gpu& gpu) {
 }  // namespace
 
 Parameter declare_gpu(std::optional<Gpu>& gpu) {
-  const auto check = [&gpu](const Given& /*given*/) {
+  const auto check = [&gpu](const Given& given) {
+    // A GPU has the same NVLinks in all, whether they lead to a switch or to its peers.
+    const Gpu& usual =
+        std::ranges::find(gpu_types(), gpu->type, [](const GpuType& each) { return each.gpu.type; })->gpu;
+    const auto links_of = [](const Gpu& own) {
+      return own.interconnect == GpuInterconnect::mesh ? std::max(own.per_node - 1, 1) : 1;
+    };
+    if (!given("link_rate") && gpu->interconnect != usual.interconnect) {
+      gpu->link_rate = usual.link_rate.scaled(1.0 * links_of(usual) / links_of(*gpu));
+    }
     if (gpu->domain > 1 && gpu->interconnect != GpuInterconnect::switched) {
       throw InputError("only a switch joins the GPUs of several nodes, so domain must be 1");
     }

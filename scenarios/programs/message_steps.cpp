@@ -1,6 +1,7 @@
 // Steps that send, receive and wait.
 
 #include "protocols/runtime/limits.hpp"
+#include "scenarios/programs/grid_slices.hpp"
 #include "scenarios/programs/step.hpp"
 #include "scenarios/workloads/collective_call.hpp"
 #include "sim/units/text.hpp"
@@ -43,6 +44,8 @@ class MessageStep final : public Step {
     return static_cast<double>(ranks_) * static_cast<double>(std::max(to_.size(), from_.size()));
   }
 
+  bool starts_requests() const override { return !blocks_; }
+
   Task run(ProgramRank& self) const override {
     const Communicator& comm = self.comm;
     std::vector<Request>& requests = self.requests;
@@ -81,13 +84,25 @@ class MessageStep final : public Step {
 
 class CollectiveStep final : public Step {
  public:
-  Parameters parameters() override { return call_.parameters(); }
+  Parameters parameters() override {
+    Parameters members = call_.parameters();
+    members.push_back(
+        value("along", along_, "Axes of the grid, such as x or xy: it runs in each line or plane of ranks"));
+    return members;
+  }
 
   double prepare(const Stage& stage) override {
     if (stage.cast.count < stage.job.ranks) {
       group_ = Group::of(stage.cast.members());
     }
-    call_.prepare({stage.job.first, stage.cast.count, stage.job.machine, stage.job.mpi});
+    if (!along_.empty() && group_) {
+      throw InputError("all ranks must take a collective along an axis");
+    }
+    if (!along_.empty()) {
+      slices_.emplace(stage.grid, along_);
+    }
+    call_.prepare(
+        {stage.job.first, slices_ ? slices_->size() : stage.cast.count, stage.job.machine, stage.job.mpi});
     for (const std::string& note : call_.notes()) {
       stage.note(note);
     }
@@ -98,8 +113,13 @@ class CollectiveStep final : public Step {
     return stage.cast.count;
   }
 
+  bool starts_requests() const override { return call_.is_nonblocking(); }
+  std::string label(const std::string& /*type*/) const override {
+    return call_.operation() + (along_.empty() ? "" : " along " + along_);
+  }
+
   Task run(ProgramRank& self) const override {
-    const Communicator comm = group_ ? self.comm.subgroup(*group_) : self.comm;
+    const Communicator comm = members_of(self.comm);
     co_await call_.run(comm, self.requests);
     check_in_flight(std::ssize(self.requests) * comm.size() / 2);
     if (!call_.is_nonblocking()) {
@@ -108,17 +128,50 @@ class CollectiveStep final : public Step {
   }
 
  private:
+  Communicator members_of(const Communicator& all) const {
+    if (slices_) {
+      return slices_->of(all);
+    }
+    return group_ ? all.subgroup(*group_) : all;
+  }
+
   CollectiveCall call_;
+  std::string along_;
+  std::optional<GridSlices> slices_;
   std::optional<Group> group_;
 };
 
 class WaitStep final : public Step {
  public:
-  Task run(ProgramRank& self) const override {
-    co_await self.comm.wait_all(self.requests);
-    self.requests.clear();
-    self.in_messages = {};
+  Parameters parameters() override {
+    return {list("for", names_, "The requests, by the names that their steps give them; by default all",
+                 [](std::string& name) { return value("", name, "A request"); })};
   }
+
+  double prepare(const Stage& stage) override {
+    for (const std::string& name : names_) {
+      numbers_.push_back(stage.names->request(name).number);
+    }
+    return stage.cast.count;
+  }
+
+  Task run(ProgramRank& self) const override {
+    const std::size_t kept = names_.empty() ? 0 : self.requests.size();
+    const auto chosen = std::ranges::stable_partition(self.named, [this](const auto& each) {
+      return !names_.empty() && std::ranges::count(numbers_, each.first) == 0;
+    });
+    for (auto& [number, request] : chosen) {
+      self.requests.push_back(std::move(request));
+    }
+    self.named.erase(chosen.begin(), chosen.end());
+    co_await self.comm.wait_all(std::span(self.requests).subspan(kept));
+    self.requests.resize(kept);
+    self.in_messages = self.requests.empty() && self.named.empty() ? Bytes() : self.in_messages;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<int> numbers_;
 };
 
 class TestStep final : public Step {

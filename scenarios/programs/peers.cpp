@@ -1,6 +1,7 @@
 #include "scenarios/programs/peers.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "protocols/matching/envelope.hpp"
 #include "sim/units/text.hpp"
@@ -50,6 +51,16 @@ void RankGrid::settle(int count) {
   }
 }
 
+int RankGrid::stride(std::size_t axis) const {
+  return std::accumulate(extents.data(), extents.data() + axis, 1, std::multiplies());
+}
+
+std::optional<int> RankGrid::neighbour(int rank, std::size_t axis, int offset) const {
+  const int from = place(rank, axis);
+  const int to = (from + offset + extents[axis]) % extents[axis];
+  return periodic || to == from + offset ? std::optional(rank + (to - from) * stride(axis)) : std::nullopt;
+}
+
 Parameter Peers::parameter(std::string name, std::string help) {
   name_ = name;
   return list(std::move(name), texts_, std::move(help),
@@ -71,9 +82,7 @@ Peers::Move Peers::parse_move(std::string_view term, const RankGrid& grid) {
                                    counted(static_cast<int>(axis) + 1, "dimension")));
     }
     move.extent = grid.extents[axis];
-    for (std::size_t lower = 0; lower < axis; ++lower) {
-      move.stride *= grid.extents[lower];
-    }
+    move.stride = grid.stride(axis);
   }
   return move;
 }
@@ -105,6 +114,15 @@ void Peers::prepare(const RankGrid& grid, bool allows_any) {
   for (const std::string& text : texts_) {
     peers_.push_back(in_context(fmt::format("{} is {}", name_, quote(text)),
                                 [&] { return parse(lower_case(text), grid, allows_any); }));
+  }
+}
+
+void Peers::prepare_as_faces(const RankGrid& grid) {
+  periodic_ = grid.periodic;
+  for (std::size_t axis = 0; axis < grid.extents.size(); ++axis) {
+    for (const int offset : {-1, 1}) {
+      peers_.push_back({std::nullopt, {{grid.stride(axis), grid.extents[axis], false, offset}}});
+    }
   }
 }
 

@@ -18,6 +18,12 @@ struct RankGrid {
 
   /// Fills the extents that are 0 as evenly as their prime factors allow. Throws InputError.
   void settle(int count);
+
+  /// How many ranks apart neighbours are along an axis.
+  int stride(std::size_t axis) const;
+  int place(int rank, std::size_t axis) const { return rank / stride(axis) % extents[axis]; }
+  /// The rank at an offset of -1, 0 or 1; nothing past the edge of a grid that is not periodic.
+  std::optional<int> neighbour(int rank, std::size_t axis, int offset) const;
 };
 
 /// The ranks that a step names, each as a number or relative to the rank that runs it.
@@ -26,7 +32,10 @@ class Peers {
   Parameter parameter(std::string name, std::string help);
   /// Parses the peers. Throws InputError.
   void prepare(const RankGrid& grid, bool allows_any);
+  /// In place of given peers: the two neighbours on each axis.
+  void prepare_as_faces(const RankGrid& grid);
 
+  bool is_given() const { return !texts_.empty(); }
   std::size_t size() const { return peers_.size(); }
   const std::string& text(std::size_t index) const { return texts_[index]; }
   /// A peer of `rank`, which may be any_source; nothing past the edge of a grid that is not periodic.

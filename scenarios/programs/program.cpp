@@ -29,6 +29,8 @@ class LoopStep final : public Step {
 
   double prepare(const Stage& stage) override { return stage.cast.count + times_ * steps_.prepare(stage); }
 
+  std::string label(const std::string& /*type*/) const override { return ""; }
+
   Task run(ProgramRank& self) const override {
     for (int left = times_; left > 0; --left) {
       co_await steps_.run(self);
@@ -52,7 +54,12 @@ class ProgramWorkload final : public IndependentWorkload {
   void prepare(const Job& job) override {
     grid_.settle(job.ranks);
     const RankSubset all{nullptr, job.ranks};
-    const double calls = steps_.prepare({job, grid_, all, "", notes_});
+    const double calls = steps_.prepare({job, grid_, all, "", notes_, &names_});
+    for (const auto& [name, use] : names_.requests) {
+      if (!use.is_started) {
+        throw InputError(fmt::format("a wait is for {}, but no step has that request", quote(name)));
+      }
+    }
     if (calls > most_program_calls) {
       throw InputError(fmt::format("its ranks would take {:.3g} steps in all, past the limit of {:.0e}",
                                    calls, most_program_calls));
@@ -62,19 +69,21 @@ class ProgramWorkload final : public IndependentWorkload {
   Task run(Communicator& comm) const override {
     ProgramRank self{comm};
     co_await steps_.run(self);
-    if (!self.requests.empty()) {
+    if (const std::int64_t open = std::ssize(self.requests) + std::ssize(self.named); open > 0) {
       throw InputError(fmt::format("rank {} ends with {} that no wait step completes", comm.rank(),
-                                   counted(std::ssize(self.requests), "request")));
+                                   counted(open, "request")));
     }
   }
 
-  void report(const Outcome& /*outcome*/, Result& result) const override {
+  void report(const Outcome& outcome, Result& result) const override {
+    names_.steps.report(outcome, result);
     result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());
   }
 
  private:
   Steps steps_;
   RankGrid grid_;
+  ProgramNames names_;
   std::vector<std::string> notes_;
 };
 

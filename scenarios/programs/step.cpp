@@ -23,9 +23,12 @@ constexpr auto step_types = std::to_array<Variant<Step>>({
     {"sendrecv", message<Messaging::sendrecv>, "Both at once, for each pair of to and from in turn"},
     {"isend", message<Messaging::isend>, "Starts a send to each peer"},
     {"irecv", message<Messaging::irecv>, "Starts a receive from each peer"},
-    {"wait", make_wait_step, "Waits for all that the rank has started"},
+    {"wait", make_wait_step, "Waits for some requests, or for all that the rank has started"},
     {"test", make_test_step, "Polls once"},
     {"collective", make_collective_step, "A collective among the step's ranks"},
+    {"neighbour-alltoall", make_neighbour_step,
+     "Exchanges a block with each neighbour, as MPI_Neighbor_alltoall"},
+    {"neighbour-allgather", make_neighbour_step, "The same messages, as MPI_Neighbor_allgather"},
     {"put", window<WindowCall::put>, "Writes to each target"},
     {"get", window<WindowCall::get>, "Reads from each target"},
     {"accumulate", window<WindowCall::accumulate>, "Reduces into each target"},
@@ -128,7 +131,29 @@ Parameters Steps::Chosen::parameters() {
           throw InputError("the list is empty; leave it out for all ranks");
         }
       }));
+  members.push_back(value("name", name, "Its line in the table of steps; by default its type or operation"));
+  members.push_back(
+      value("request", request, "For a non-blocking step: a name by which a wait can choose it"));
   return members;
+}
+
+ProgramNames::Use& ProgramNames::request(const std::string& name) {
+  return requests.try_emplace(lower_case(name), Use{static_cast<int>(requests.size())}).first->second;
+}
+
+void Steps::Chosen::enter_names(ProgramNames& names) {
+  if (const std::string label = step->label(type); !label.empty()) {
+    account = names.steps.open(name.empty() ? label : name, type == "compute");
+  } else if (!name.empty()) {
+    throw InputError("a loop has no line in the table of steps, so name its own steps");
+  }
+  if (!request.empty()) {
+    if (!step->starts_requests()) {
+      throw InputError("only a non-blocking step has a request");
+    }
+    request_number = names.request(request).number;
+    names.request(request).is_started = true;
+  }
 }
 
 Parameter Steps::parameter(std::string help) {
@@ -154,8 +179,11 @@ double Steps::prepare(const Stage& stage) {
       if (each.subset.count == 0) {
         stage.notes.push_back(fmt::format("no rank takes workload.{}{}", stage.place, name));
       } else {
-        calls +=
-            each.step->prepare({stage.job, stage.grid, each.subset, stage.place + name + ".", stage.notes});
+        calls += each.step->prepare(
+            {stage.job, stage.grid, each.subset, stage.place + name + ".", stage.notes, stage.names});
+      }
+      if (stage.names != nullptr) {
+        each.enter_names(*stage.names);
       }
     });
     if (each.subset.listed && !each.ranks.empty()) {
@@ -181,8 +209,17 @@ Task Steps::run(ProgramRank& self) const {
     const Chosen& each = steps_[is_rare ? rare.front().second : common.front()];
     rare = rare.subspan(is_rare ? 1 : 0);
     common = common.subspan(is_rare ? 0 : 1);
-    if (each.subset.has(rank)) {
-      co_await each.step->run(self);
+    if (!each.subset.has(rank)) {
+      continue;
+    }
+    const Time start = self.comm.now();
+    const std::size_t earlier = self.requests.size();
+    co_await each.step->run(self);
+    if (each.account) {
+      StepAccounts::charge(self.comm, *each.account, start);
+    }
+    for (; each.request_number && self.requests.size() > earlier; self.requests.pop_back()) {
+      self.named.emplace_back(*each.request_number, std::move(self.requests.back()));
     }
   }
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "scenarios/programs/peers.hpp"
-#include "scenarios/workloads/workload.hpp"
+#include "scenarios/programs/step_accounts.hpp"
 
 namespace hopcast {
 
@@ -21,6 +21,19 @@ struct RankSubset {
   std::vector<int> members() const;
 };
 
+/// The names that a program gives to its steps and its requests.
+struct ProgramNames {
+  struct Use {
+    int number;
+    bool is_started = false;
+  };
+
+  Use& request(const std::string& name);
+
+  StepAccounts steps;
+  std::map<std::string, Use> requests;
+};
+
 /// What a step is prepared for. The references last only for the call.
 struct Stage {
   const Job& job;
@@ -29,6 +42,7 @@ struct Stage {
   /// The step's path, as a prefix for messages: "steps[1].steps[0]."
   std::string place;
   std::vector<std::string>& notes;
+  ProgramNames* names = nullptr;
 
   void note(std::string_view text) const;
 };
@@ -43,6 +57,8 @@ struct ProgramRank {
   /// The working set: the bytes of those requests, and of one-sided operations that are not yet completed.
   Bytes in_messages;
   Bytes in_window;
+  /// The open requests that have a name, each with its number. They are not among `requests`.
+  std::vector<std::pair<int, Request>> named;
 
   /// `more` is the size of a blocking step's buffers.
   void set_working_set(Bytes more = {}) const { comm.set_working_set(in_messages + in_window + more); }
@@ -61,6 +77,10 @@ class Step {
   /// Checks the step, and returns the number of calls that all ranks make for it. Throws InputError.
   virtual double prepare(const Stage& stage) { return stage.cast.count; }
   virtual Task run(ProgramRank& self) const = 0;
+  /// Whether it leaves requests for a later wait.
+  virtual bool starts_requests() const { return false; }
+  /// Its line in the table of steps, unless the user names it; empty if its own steps have the lines.
+  virtual std::string label(const std::string& type) const { return type; }
 };
 
 /// Steps in order, each on its own ranks.
@@ -76,8 +96,13 @@ class Steps {
     std::shared_ptr<Step> step;
     std::vector<std::string> ranks;
     RankSubset subset;
+    std::string name;
+    std::string request;
+    std::optional<int> account;
+    std::optional<int> request_number;
 
     Parameters parameters();
+    void enter_names(ProgramNames& names);
   };
 
   std::vector<Chosen> steps_;
@@ -110,6 +135,7 @@ std::unique_ptr<Step> make_message_step(Messaging kind);
 std::unique_ptr<Step> make_wait_step();
 std::unique_ptr<Step> make_test_step();
 std::unique_ptr<Step> make_collective_step();
+std::unique_ptr<Step> make_neighbour_step();
 std::unique_ptr<Step> make_window_step(WindowCall call);
 std::unique_ptr<Step> make_loop_step();
 

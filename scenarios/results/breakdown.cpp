@@ -35,7 +35,7 @@ std::vector<NamedCells> by_link(const Machine& machine, const Outcome& outcome) 
                                  {"rail", name.rail && machine.rails > 1 ? Cell{*name.rail} : Cell{}},
                                  {"cable", cable},
                                  {"bytes", {use.bytes.count(), readable_size(use.bytes)}},
-                                 {"utilisation", {utilisation, fmt::format("{:.1f}%", 100 * utilisation)}},
+                                 {"utilisation", percent_cell(utilisation)},
                                  {"queueing_us",
                                   machine.engine != EngineKind::simgrid ? cell_of(use.queueing) : Cell{}}})
         .second;

@@ -142,8 +142,14 @@ class SensitivityAnalysis {
 };
 
 Explanation explain_point(const Scenario& scenario, const std::optional<TimelineScope>& timeline) {
-  Explanation explanation{simulate(scenario, {.links = true, .critical_path = true, .timeline = timeline})};
+  SimulatedPoint point = simulate_job(scenario, {.links = true, .critical_path = true, .timeline = timeline});
+  add_interval(scenario, point);
+  Explanation explanation{std::move(point.result)};
   Result& result = explanation.result;
+  const std::vector<PathHop> path = point.outcome.path_record.path_of(result.path->rank);
+  if (result.time_us > 0) {
+    explanation.picture = path_picture(scenario, point.outcome, path, result.path->rank);
+  }
   if (scenario.repetitions > 1) {
     result.notes.emplace_back("this explains the first of the repetitions");
   }
@@ -156,6 +162,11 @@ Explanation explain_point(const Scenario& scenario, const std::optional<Timeline
     result.notes.emplace_back("no message crosses the network, so its L, o and G have no effect");
     return explanation;
   }
+  explanation.cables = costly_cables(scenario, point.outcome, path, result.time_us);
+  for (CostlyCable& cable : explanation.cables) {
+    cable.added_us *= result.time_us / result.path->length_us;
+  }
+  explanation.windows = limiting_windows(scenario, result.time_us);
   const SensitivityAnalysis analysis(scenario, result.time_us);
   explanation.sensitivities = {analysis.of(latency), analysis.of(overhead), analysis.of(gap_per_byte)};
   if (scenario.machine.model.site_count() > 1) {

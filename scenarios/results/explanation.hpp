@@ -1,5 +1,7 @@
 #pragma once
 
+#include "scenarios/results/culprits.hpp"
+#include "scenarios/results/path_picture.hpp"
 #include "scenarios/sweeps/run.hpp"
 
 namespace hopcast {
@@ -25,6 +27,10 @@ struct Explanation {
   std::vector<Sensitivity> sensitivities;
   /// The added latency that slows the run by each of `slowdowns_percent`; nothing if no amount does.
   std::array<std::optional<double>, slowdowns_percent.size()> tolerated_latency_us;
+  /// The cables that add most to the critical path, and the windows that limit the job.
+  std::vector<CostlyCable> cables;
+  std::vector<LimitingWindow> windows;
+  PathPicture picture;
 };
 
 /// Explains each point. Sensitivities and tolerances come from about twenty runs with a parameter changed.

@@ -33,10 +33,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Flight, source, destination, rail, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline::Message, source, destination, tag, is_rendezvous, size, start,
                                    end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, work, flights, messages)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathHop, previous, link, source, destination, start, end, added)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathRecord, hops, last_hops, bytes_by_job)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, finished, messages, bytes, longest, control_messages, wasted_rtrs,
                                    wan_bytes, wan_hops, uses_windows, algorithms, links, duration, ranks,
                                    paths, timeline, in_calls, undivided_by, flows, local_messages,
-                                   local_bytes, computation, gpu_links)
+                                   local_bytes, computation, gpu_links, in_steps_us, path_record)
 
 Outcome run_on(EngineKind engine, const std::function<Outcome()>& simulation) {
   if (engine != EngineKind::simgrid) {

@@ -54,6 +54,8 @@ Cell size_cell(Bytes size) {
 
 Cell time_cell(double microseconds) { return {microseconds, readable_time(microseconds)}; }
 
+Cell percent_cell(double fraction) { return {fraction, fmt::format("{:.1f}%", 100 * fraction)}; }
+
 NamedCells Result::columns() const {
   const auto share = [](std::optional<double> part) {
     return part ? Cell{*part, fmt::format("{:.2f}", *part)} : Cell{};
@@ -93,6 +95,9 @@ NamedCells Result::columns() const {
       {"time_high_us", bound(&Interval::high)}};
   std::ranges::move(packet_columns(packets), std::back_inserter(cells));
   std::ranges::move(gpu_columns(*this), std::back_inserter(cells));
+  cells.emplace_back("communication_share",
+                     communication_share ? percent_cell(*communication_share) : Cell{});
+  cells.emplace_back("cost", cost ? Cell{*cost, fmt::format("{:.0f}", *cost)} : Cell{});
   return cells;
 }
 

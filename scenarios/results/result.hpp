@@ -29,6 +29,8 @@ struct Cell {
 Cell size_cell(Bytes size);
 /// A cell whose value is in microseconds, and whose text has a readable unit.
 Cell time_cell(double microseconds);
+/// A cell whose value is a fraction, and whose text is a percentage.
+Cell percent_cell(double fraction);
 
 using NamedCells = std::vector<std::pair<std::string, Cell>>;
 
@@ -121,6 +123,14 @@ struct Result {
   std::vector<NamedCells> queues;
   std::optional<NcclBandwidths> bandwidths;
   std::optional<StepTimes> step;
+  /// For an application: the ranks' mean time in each step, and the part of their time that is no
+  /// computation.
+  std::vector<NamedCells> by_step;
+  std::optional<double> communication_share;
+  /// With prices: that of the whole machine.
+  std::optional<double> cost;
+  /// With `links`: the edges of the fabric's picture; see `fabric_picture`.
+  std::vector<NamedCells> picture;
 
   /// Every column but the parameters, by its name in CSV and JSON. One that does not apply is empty.
   NamedCells columns() const;

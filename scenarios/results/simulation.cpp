@@ -101,11 +101,15 @@ double change_under(const Scenario& varied, double time_us) {
   return change_from(time_us, [&varied] { return simulate_job(varied).result.time_us; });
 }
 
-Result simulate(const Scenario& scenario, const Detail& detail) {
-  SimulatedPoint point = simulate_job(scenario, detail);
+void add_interval(const Scenario& scenario, SimulatedPoint& point) {
   const double time_us = point.result.time_us;
   point.result.uncertainty = assess(
       scenario, point.outcome, [time_us](const Scenario& varied) { return change_under(varied, time_us); });
+}
+
+Result simulate(const Scenario& scenario, const Detail& detail) {
+  SimulatedPoint point = simulate_job(scenario, detail);
+  add_interval(scenario, point);
   return std::move(point.result);
 }
 

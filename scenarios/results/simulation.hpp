@@ -24,4 +24,7 @@ double change_under(const Scenario& varied, double time_us);
 /// Returns nothing for other workloads. Throws InputError, Deadlock or WrongResult.
 std::optional<Result> verify(const Scenario& scenario);
 
+/// Gives the point's result its uncertainty.
+void add_interval(const Scenario& scenario, SimulatedPoint& point);
+
 }  // namespace hopcast

@@ -2,6 +2,7 @@
 
 #include "protocols/collectives/in_network/switch_offload.hpp"
 #include "scenarios/results/breakdown.hpp"
+#include "scenarios/results/fabric_picture.hpp"
 #include "scenarios/results/job.hpp"
 #include "scenarios/results/packet_notes.hpp"
 #include "scenarios/results/packet_tables.hpp"
@@ -153,7 +154,8 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
                 .ranks = by_rank(scenario.machine.model, outcome),
                 .packets = outcome.packets,
                 .flows = by_flow(scenario.machine.model, outcome),
-                .queues = by_queue(scenario.machine.model, outcome)};
+                .queues = by_queue(scenario.machine.model, outcome),
+                .picture = fabric_picture(scenario.machine.model, outcome)};
   if (result.packets) {
     result.packets->ports = {};
   }
@@ -193,6 +195,12 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
         fmt::format("{} does not time the ranks' start, so noise.skew has no effect", scenario.work.type));
   }
   scenario.work.workload->report(outcome, result);
+  if (result.profile && result.time_us > 0) {
+    result.communication_share = result.profile->mean_communication() / result.time_us;
+  }
+  if (scenario.prices) {
+    result.cost = PartCounts::of(scenario.machine.model).cost(*scenario.prices);
+  }
   if (!outcome.paths.empty()) {
     result.path = critical_path(outcome, end_of_path(outcome, slowest, result.time_us), result.time_us);
   }

@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "scenarios/format/json.hpp"
+#include "scenarios/format/axis.hpp"
 #include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
 
@@ -49,7 +49,8 @@ Baseline::Baseline(const ScenarioSet& scenarios, std::span<const KeyValue> value
       if (is_new) {
         std::iota(indices.begin(), indices.end(), 0);
       }
-      const Cell wanted = label_of(swept.key, value);
+      const Cell wanted = swept.is_layers ? swept.labels[index_of_name(swept.labels, value, swept.key)]
+                                          : label_of(swept.key, value);
       std::erase_if(indices, [&](std::size_t index) { return swept.labels[index].value != wanted.value; });
       if (indices.empty()) {
         throw InputError(fmt::format("no point has {} at {}{}", swept.key, quote(value),

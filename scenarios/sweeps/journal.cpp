@@ -26,6 +26,7 @@ std::string encode_header(const JournalHeader& header) {
                     {"counts", header.extras.counts},
                     {"flows", header.extras.flows},
                     {"queues", header.extras.queues},
+                    {"steps", header.extras.steps},
                     {"fingerprint", header.fingerprint},
                     {"scenario", Json::parse(header.scenario)}});
 }
@@ -44,7 +45,7 @@ JournalHeader decode_header(std::string_view line) {
     return {dump_json(json.at("scenario")),
             fingerprint,
             {json.at("links"), json.at("ranks"), json.at("counts"), json.value("flows", false),
-             json.value("queues", false)},
+             json.value("queues", false), json.value("steps", false)},
             json.at("hopcast")};
   } catch (const Json::exception&) {
     throw InputError(

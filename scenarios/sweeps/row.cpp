@@ -120,7 +120,9 @@ Row row_of(std::size_t point, Result result) {
           .is_striping_moot = result.is_striping_moot,
           .uncertainty = std::move(result.uncertainty),
           .flows = std::move(result.flows),
-          .queues = std::move(result.queues)};
+          .queues = std::move(result.queues),
+          .by_step = std::move(result.by_step),
+          .picture = std::move(result.picture)};
 }
 
 std::string encode(const Row& row) {

@@ -26,6 +26,9 @@ struct Row {
   std::optional<Uncertainty> uncertainty;
   std::vector<NamedCells> flows;
   std::vector<NamedCells> queues;
+  std::vector<NamedCells> by_step;
+  /// Only for a report, and not kept in a journal.
+  std::vector<NamedCells> picture;
 
   /// The point's time; nothing if it failed.
   std::optional<double> time_us() const;
@@ -39,6 +42,7 @@ struct ExtraColumns {
   bool counts = false;
   bool flows = false;
   bool queues = false;
+  bool steps = false;
 
   /// How many of the `detail_tables` are wanted.
   int tables() const;
@@ -54,11 +58,12 @@ struct DetailTable {
   bool ExtraColumns::* is_wanted;
   std::vector<NamedCells> Row::* lines;
 };
-inline constexpr std::array<DetailTable, 4> detail_tables{
+inline constexpr std::array<DetailTable, 5> detail_tables{
     {{"link", "links", &ExtraColumns::links, &Row::links},
      {"rank", "ranks", &ExtraColumns::ranks, &Row::ranks},
      {"flow", "flows", &ExtraColumns::flows, &Row::flows},
-     {"queue", "queues", &ExtraColumns::queues, &Row::queues}}};
+     {"queue", "queues", &ExtraColumns::queues, &Row::queues},
+     {"step", "by_step", &ExtraColumns::steps, &Row::by_step}}};
 
 /// How many times as fast as another a row is; nothing if one has no time. Without an interval, its low and
 /// high are its value.

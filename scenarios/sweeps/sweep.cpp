@@ -7,22 +7,9 @@
 #include "sim/kernel/random.hpp"
 #include "sim/process/interruption.hpp"
 #include "sim/process/parallel.hpp"
-#include "topologies/analysis/analysis.hpp"
 
 namespace hopcast {
 namespace {
-
-/// Over all rails and sites, as `hopcast topology` counts.
-NamedCells hardware_counts(const Machine& machine) {
-  std::int64_t switches = 0;
-  std::int64_t cables = 0;
-  for (const Site& site : machine.all_sites()) {
-    const FabricSummary summary = count_parts(*site.fabric);
-    switches += summary.switches;
-    cables += summary.node_cables + summary.switch_cables;
-  }
-  return {{"switches", {switches}}, {"cables", {cables}}};
-}
 
 Row run_row(const ScenarioSet& scenarios, std::size_t point, const SweepOptions& options) {
   const ExtraColumns& extras = options.extras;
@@ -34,9 +21,10 @@ Row run_row(const ScenarioSet& scenarios, std::size_t point, const SweepOptions&
   if (extras.queues && !result.packets) {
     result.notes.emplace_back("only the packet engine records queues over time");
   }
-  constexpr std::size_t most_points_with_queues = 64;
-  if (!extras.queues && (options.busiest_links == 0 || scenarios.size() > most_points_with_queues)) {
-    result.queues = {};
+  constexpr std::size_t most_points_with_pictures = 64;
+  if (options.busiest_links == 0 || scenarios.size() > most_points_with_pictures) {
+    result.picture = {};
+    result.queues.resize(extras.queues ? result.queues.size() : 0);
   }
   if (options.timeline) {
     options.on_timeline(result.timeline);
@@ -46,8 +34,8 @@ Row run_row(const ScenarioSet& scenarios, std::size_t point, const SweepOptions&
     row.links = {row.links.begin(), row.links.begin() + static_cast<std::ptrdiff_t>(options.busiest_links)};
   }
   if (extras.counts) {
-    std::ranges::move(hardware_counts(scenarios.machine(point).machine.model),
-                      std::back_inserter(row.columns));
+    const PartCounts counts = PartCounts::of(scenarios.machine(point).machine.model);
+    row.columns.insert(row.columns.end(), {{"switches", {counts.switches}}, {"cables", {counts.cables}}});
   }
   return row;
 }
@@ -100,8 +88,24 @@ void add_speedup(Row& row, const Row& baseline) {
   }
 }
 
+/// A swept time or rate is text with a unit, so the row also gets it as a number.
+void add_numbers(Row& row, std::span<const SweptKey> keys) {
+  for (const SweptKey& swept : keys) {
+    const std::string text = swept.labels[row.point / swept.stride % swept.labels.size()].exact();
+    if (text.find_first_of("0123456789") != 0) {
+      continue;
+    }
+    if (swept.type == ValueType::time) {
+      row.columns.emplace_back(swept.key + "_us", Cell{parse_time(text).microseconds()});
+    } else if (swept.type == ValueType::rate && !parse_rate(text).unlimited()) {
+      row.columns.emplace_back(swept.key + "_MBps", Cell{parse_rate(text).bytes_per_second() / 1e6});
+    }
+  }
+}
+
 std::vector<Row> finish(std::vector<Row> rows, const ScenarioSet& scenarios, const Baseline& baseline,
                         const Shard& shard) {
+  const std::vector<SweptKey> keys = scenarios.swept_keys();
   for (std::size_t point = 0; point < rows.size(); ++point) {
     Row& row = rows[point];
     row.point = point;
@@ -116,6 +120,7 @@ std::vector<Row> finish(std::vector<Row> rows, const ScenarioSet& scenarios, con
     if (!baseline.empty()) {
       add_speedup(row, rows[baseline.of(point)]);
     }
+    add_numbers(row, keys);
   }
   std::erase_if(rows, [&shard](const Row& row) { return !shard.has(row.point); });
   return rows;

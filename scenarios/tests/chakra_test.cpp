@@ -62,7 +62,18 @@ TEST_F(Chakra, ComputationHidesACollective) {
   const std::vector rank{gpu_allreduce(1), gpu_kernel(2, 600, 7)};
   const Result result = replay({rank, rank});
   EXPECT_NEAR(result.time_us, 1000, 30);
+  EXPECT_THAT(result.notes, testing::Contains(HasSubstr("no kernel depends directly on a call")));
   EXPECT_NEAR(result.profile.value().in_calls.at(0).at(0).microseconds(), 400, 30);
+}
+
+TEST_F(Chakra, AKernelWithoutATimeTakesThatOfItsFlopsOrItsBytes) {
+  const Settings rates{{"workload.flops", "1e12"}, {"machine.node.gpu.memory_bandwidth", "1000GB/s"}};
+  EXPECT_NEAR(
+      replay({{{1, ChakraNode::compute, {}, 0, {{"num_ops", 5'000'000}, {"tensor_size", 1'000'000}}}}}, rates)
+          .time_us,
+      5, 1e-3);
+  EXPECT_NEAR(replay({{{1, ChakraNode::compute, {}, 0, {{"tensor_size", 3'000'000}}}}}, rates).time_us, 3,
+              1e-3);
 }
 
 TEST_F(Chakra, GroupsAreInferredOrGiven) {

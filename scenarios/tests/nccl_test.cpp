@@ -1,5 +1,6 @@
 #include <regex>
 
+#include "scenarios/format/scenario.hpp"
 #include "scenarios/tests/gpu_support.hpp"
 #include "scenarios/tuning/tuner.hpp"
 
@@ -81,6 +82,12 @@ TEST(Nccl, AMeshGivesEachPairOneLinkAndPcieGivesEachGpuOne) {
     EXPECT_THAT(bus_bandwidth("allreduce", "ring", "8GiB",
                               ideal_gpus(1, gpus) + Settings{{"machine.node.gpu.interconnect", "mesh"}}),
                 within(0.07, 100.0 * (gpus - 1)));
+  }
+  // Between nodes too, the rings do not ask more of a link than it has.
+  for (const int nodes : {2, 3}) {
+    EXPECT_GT(bus_bandwidth("allreduce", "ring", "8GiB",
+                            on_gpu_preset("dgx-h100", nodes) + Settings{{"machine.node.gpu", "mi300x"}}),
+              0.9 * 7 * 48);
   }
   const Settings pcie{{"machine.node.gpu.interconnect", "pcie"}, {"machine.node.gpu.pcie_rate", "20GB/s"}};
   EXPECT_THAT(bus_bandwidth("allreduce", "ring", "1GiB", ideal_gpus(1, 4) + pcie), within(0.03, 20));
@@ -245,6 +252,19 @@ TEST(NcclTuner, CoversEverySizeOnceInThePluginsFormat) {
   }
   EXPECT_EQ(next_size.size(), 5);
   EXPECT_EQ(found, 2);
+}
+
+TEST(GpuKeys, AnotherTypeOrInterconnectBringsItsOwnValues) {
+  const auto gpu_with = [](const Settings& keys) {
+    return scenario_of(R"({"type": "ping-pong"})", keys).scenario(0).machine.model.node.gpu.value();
+  };
+  EXPECT_EQ(
+      gpu_with({{"machine.node.gpu", R"({"type": "h100", "flops": 1})"}, {"machine.node.gpu.type", "a100"}})
+          .flops,
+      312e12);
+  EXPECT_NEAR(gpu_with({{"machine.node.gpu", R"({"type": "a100", "per_node": 4, "interconnect": "mesh"})"}})
+                  .link_rate.bytes_per_second(),
+              80e9, 1e6);
 }
 
 TEST(GpuPresets, AreNearPublishedBusBandwidths) {

@@ -117,6 +117,7 @@ class ChakraReader {
       throw InputError("it has no nodes");
     }
     order_.connect(graph_);
+    note_unawaited_calls();
     graph_.streams = static_cast<int>(streams_.size());
     return std::move(graph_);
   }
@@ -131,6 +132,28 @@ class ChakraReader {
     /// The latest node, if the trace names the stream.
     std::optional<std::uint64_t> latest;
   };
+
+  /// The converter may leave out the event by which a kernel waits for a call.
+  void note_unawaited_calls() {
+    const auto is_kernel = [this](std::uint32_t index) {
+      const ChakraGraph::Node& node = graph_.nodes[index];
+      return !node.is_on_cpu &&
+             (node.kind == Kind::counted || (node.kind == Kind::timed && node.microseconds > 0));
+    };
+    bool has_kernels = false;
+    for (std::uint32_t index = 0; index < graph_.nodes.size(); ++index) {
+      has_kernels = has_kernels || is_kernel(index);
+      if (graph_.nodes[index].kind >= Kind::send &&
+          std::ranges::any_of(graph_.successors_of(index), is_kernel)) {
+        return;
+      }
+    }
+    if (has_kernels && !graph_.calls.empty()) {
+      graph_.notes.insert(
+          "no kernel depends directly on a call, so computation may hide calls that the real program waited "
+          "for");
+    }
+  }
 
   /// The host waits for the GPU in these, so their recorded time is not their own.
   static bool waits_for_gpu(const chakra::Node& node, const ChakraGraph::Node& own) {
@@ -150,7 +173,7 @@ class ChakraReader {
     } else if (node.duration_us() > 0 || node.type() >= send_type) {
       own.microseconds = waits_for_gpu(node, own) ? 0 : static_cast<std::uint32_t>(node.duration_us());
     } else if (const std::int64_t flops = attributes.count("num_ops", most).value_or(0);
-               flops > 0 && !own.is_on_cpu) {
+               (flops > 0 || attributes.count("tensor_size", most) > 0) && !own.is_on_cpu) {
       own.kind = Kind::counted;
       graph_.counts_flops = true;
       own.flops = static_cast<float>(flops);

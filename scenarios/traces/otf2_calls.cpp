@@ -19,7 +19,8 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
 /// Whether a call without events still communicates. One with MPI_PROC_NULL or a null request does not.
 bool communicates(const Otf2Archive::Region& region, bool is_ours) {
   const std::string_view name = region.name;
-  if (!is_ours && starts_with_any(name, {"MPI_Mrecv", "MPI_Imrecv", "MPI_Isendrecv"})) {
+  if (!is_ours && starts_with_any(name, {"MPI_Mrecv", "MPI_Imrecv", "MPI_Isendrecv", "MPI_Neighbor_",
+                                         "MPI_Ineighbor_"})) {
     return true;  // Score-P has no events for these
   }
   if (name.starts_with("MPI_File_")) {
@@ -29,12 +30,11 @@ bool communicates(const Otf2Archive::Region& region, bool is_ours) {
       region.role == OTF2_REGION_ROLE_BARRIER ||
       (region.role >= OTF2_REGION_ROLE_COLL_ONE2ALL && region.role <= OTF2_REGION_ROLE_COLL_OTHER);
   return (is_collective && name != "MPI_Reduce_local") || name == "MPI_Comm_create" ||
-         starts_with_any(
-             name, {"MPI_Comm_spawn", "MPI_Comm_accept", "MPI_Comm_connect", "MPI_Comm_join",
-                    "MPI_Intercomm_", "MPI_Neighbor_", "MPI_Ineighbor_", "MPI_Pready", "MPI_Win_fence",
-                    "MPI_Comm_dup", "MPI_Comm_idup", "MPI_Comm_split", "MPI_Cart_create", "MPI_Cart_sub",
-                    "MPI_Graph_create", "MPI_Dist_graph_create", "MPI_Comm_create_group",
-                    "MPI_Comm_create_from_group", "MPI_Parrived"});
+         starts_with_any(name, {"MPI_Comm_spawn", "MPI_Comm_accept", "MPI_Comm_connect", "MPI_Comm_join",
+                                "MPI_Intercomm_", "MPI_Pready", "MPI_Win_fence", "MPI_Comm_dup",
+                                "MPI_Comm_idup", "MPI_Comm_split", "MPI_Cart_create", "MPI_Cart_sub",
+                                "MPI_Graph_create", "MPI_Dist_graph_create", "MPI_Comm_create_group",
+                                "MPI_Comm_create_from_group", "MPI_Parrived"});
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 #include "scenarios/training/step_plan.hpp"
 
-#include <cmath>
-
-#include "scenarios/format/limits.hpp"
+#include "scenarios/workloads/workload.hpp"
 #include "sim/units/text.hpp"
 
 namespace hopcast {
@@ -12,6 +10,7 @@ namespace {
 constexpr int number_bytes = 2;
 /// Adam keeps a copy of each weight and two moments, in 32 bits.
 constexpr int optimiser_bytes = 12;
+constexpr int logit_bytes = 4;
 constexpr std::int64_t most_passes = 200'000'000;
 
 void check_divides(std::string_view what, std::int64_t divisor, std::string_view whole, std::int64_t count) {
@@ -51,14 +50,6 @@ int micro_batches_of(const Transformer& model, const TrainingSettings& settings,
   return count;
 }
 
-Bytes whole_bytes(double size) {
-  if (size > static_cast<double>(largest_message.count())) {
-    throw InputError(
-        fmt::format("a message would have {:.3g} B, which is past the limit of {}", size, largest_message));
-  }
-  return Bytes(std::llround(size));
-}
-
 Time time_for_flops(double count, double rate) { return Time::rounded(count / rate * 1e12); }
 
 }  // namespace
@@ -84,16 +75,20 @@ StepPlan::StepPlan(const Transformer& shape, const TrainingSettings& given, int 
       data_groups(ranks, data, given.tensor),
       expert_data_groups(ranks, data / given.expert, given.tensor * given.expert),
       pipelines(ranks, given.pipeline, given.tensor * data),
-      activations_(whole_bytes(1.0 * given.micro_batch * shape.sequence * shape.hidden * number_bytes)) {
+      activations_(checked_message(1.0 * given.micro_batch * shape.sequence * shape.hidden * number_bytes)) {
   using enum Collective;
   const int tensor = settings.tensor;
   const Bytes part = activations_ / tensor;
-  before_half_ = settings.sequence_parallel ? layout(allgather, part, tensor) : nullptr;
-  after_half_ = settings.sequence_parallel ? layout(reduce_scatter_block, part, tensor)
-                                           : layout(allreduce, activations_, tensor);
+  for (const int half : {0, 1}) {
+    // Once the tokens have gone to their experts, there is a copy for each.
+    const int copies = half == 1 && settings.expert > 1 ? model.top_k : 1;
+    before_half_.at(half) = settings.sequence_parallel ? layout(allgather, part * copies, tensor) : nullptr;
+    after_half_.at(half) = settings.sequence_parallel ? layout(reduce_scatter_block, part * copies, tensor)
+                                                      : layout(allreduce, activations_ * copies, tensor);
+  }
   after_receive_ = settings.sequence_parallel ? nullptr : layout(allgather, part, tensor);
   // The tokens are assumed to go to the experts evenly.
-  const Bytes routed = whole_bytes(
+  const Bytes routed = checked_message(
       static_cast<double>((settings.sequence_parallel ? part : activations_).count()) * model.top_k);
   among_experts_ = layout(alltoall, routed / settings.expert, settings.expert);
 
@@ -144,12 +139,12 @@ void StepPlan::add_bucket(std::vector<Bucket>& buckets, const Groups& groups, do
     return;
   }
   const Datatype type = settings.gradient_bytes == 4 ? Datatype::single : Datatype::bfloat16;
-  const Bytes gradients = whole_bytes(weights * settings.gradient_bytes);
+  const Bytes gradients = checked_message(weights * settings.gradient_bytes);
   buckets.push_back(
       settings.sharded_optimiser
           ? Bucket{&groups,
                    layout(Collective::reduce_scatter_block, gradients / groups.size, groups.size, type),
-                   layout(Collective::allgather, whole_bytes(weights * number_bytes) / groups.size,
+                   layout(Collective::allgather, checked_message(weights * number_bytes) / groups.size,
                           groups.size)}
           : Bucket{&groups, layout(Collective::allreduce, gradients, groups.size, type), nullptr});
 }
@@ -158,7 +153,9 @@ void StepPlan::add_bucket(std::vector<Bucket>& buckets, const Groups& groups, do
 double StepPlan::activation_memory(int layers, int in_flight) const {
   const double shared_by = settings.sequence_parallel ? settings.tensor : 1;
   const double numbers = static_cast<double>(activations_.count()) / number_bytes;
-  const double whole_layer = numbers * (10 / shared_by + 24.0 / settings.tensor);
+  const double in_attention = 4 + 4.0 * model.kv_heads / model.heads;
+  const double in_ffn = (model.gated ? 6.0 : 4.0) * model.ffn / model.hidden * model.top_k;
+  const double whole_layer = numbers * (10 / shared_by + (in_attention + in_ffn) / settings.tensor);
   return settings.recompute ? in_flight * layers * numbers * 2 / shared_by + whole_layer
                             : in_flight * layers * whole_layer;
 }
@@ -190,6 +187,7 @@ void StepPlan::plan_stage(int index, double flops, const Gpu* gpu) {
       gpu == nullptr ? Time() : Time::rounded(traffic * gpu->memory_bandwidth.picoseconds_per_byte()));
   memory_ = std::max(memory_,
                      weights * (number_bytes + settings.gradient_bytes) + updated * optimiser_bytes +
+                         (is_last ? tokens * model.vocabulary * logit_bytes : 0) +
                          activation_memory(stage.layers, std::min(settings.pipeline - index, micro_batches)));
 }
 

@@ -82,8 +82,8 @@ class StepPlan {
   const LayerTimes& times(bool is_backward) const { return is_backward ? backward_ : forward_; }
   /// The tensor group's collectives before and after each half of a layer, and the expert group's around the
   /// second half. Each may be null.
-  const Layout* before_half() const { return before_half_; }
-  const Layout* after_half() const { return after_half_; }
+  const Layout* before_half(int half) const { return before_half_.at(half); }
+  const Layout* after_half(int half) const { return after_half_.at(half); }
   const Layout* among_experts() const { return among_experts_; }
   /// What a rank sends to the next stage for a micro-batch, and the allgather that may follow there.
   Bytes between_stages() const { return activations_ / settings.tensor; }
@@ -106,8 +106,8 @@ class StepPlan {
   LayerTimes forward_;
   LayerTimes backward_;
   std::map<std::tuple<Collective, Bytes, int>, Layout> layouts_;
-  const Layout* before_half_ = nullptr;
-  const Layout* after_half_ = nullptr;
+  std::array<const Layout*, 2> before_half_{};
+  std::array<const Layout*, 2> after_half_{};
   const Layout* among_experts_ = nullptr;
   const Layout* after_receive_ = nullptr;
   std::vector<Stage> stages_;

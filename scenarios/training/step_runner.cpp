@@ -72,12 +72,12 @@ class StepRunner {
       if (among_experts != nullptr) {
         co_await take_part(experts_, *among_experts, StepPart::expert);
       }
-      if (plan_.before_half() != nullptr) {
-        co_await take_part(tensor_, *plan_.before_half(), StepPart::tensor);
+      if (plan_.before_half(half) != nullptr) {
+        co_await take_part(tensor_, *plan_.before_half(half), StepPart::tensor);
       }
       co_await comm_.compute(plan_.times(is_backward).at(half));
-      if (plan_.after_half() != nullptr) {
-        co_await take_part(tensor_, *plan_.after_half(), StepPart::tensor);
+      if (plan_.after_half(half) != nullptr) {
+        co_await take_part(tensor_, *plan_.after_half(half), StepPart::tensor);
       }
       if (among_experts != nullptr) {
         co_await take_part(experts_, *among_experts, StepPart::expert);

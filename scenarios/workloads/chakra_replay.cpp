@@ -37,7 +37,7 @@ WorkloadRequirements ChakraReplay::load(FileCache& files, const std::filesystem:
 }
 
 void ChakraReplay::prepare(const Job& job, double compute_scale, std::optional<double> flops) {
-  const std::optional<Gpu>& gpu = job.machine.cluster_of(job.first).node.gpu;
+  const std::optional<Gpu> gpu = counts_flops() ? common_gpu(job) : std::nullopt;
   if (counts_flops() && !flops && !gpu) {
     throw InputError(R"(the trace counts flops and the machine has no GPUs, so give a rank's "flops")");
   }

@@ -14,6 +14,7 @@ class CollectiveCall {
   /// Checks the keys against the job, and lays out the buffers. Throws InputError.
   void prepare(const Job& job);
 
+  const std::string& operation() const { return operation_; }
   bool is_nonblocking() const { return nonblocking_; }
   bool involves(int rank) const { return groups_.is_whole() || !groups_.of(rank).empty(); }
 

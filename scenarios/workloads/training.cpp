@@ -56,7 +56,7 @@ class Training final : public Workload {
     if (settings_.gradient_bytes == 3) {
       throw InputError("gradient_bytes is 2 or 4");
     }
-    gpu_ = job.machine.cluster_of(job.first).node.gpu;
+    gpu_ = common_gpu(job);
     plan_.emplace(model_.shape(), settings_, job.ranks, gpu_ ? &*gpu_ : nullptr);
   }
 
@@ -82,11 +82,14 @@ class Training final : public Workload {
                                       .bubble_us = mean_of(StepPart::bubble),
                                       .tokens_per_second = plan_->tokens() / result.time_us * 1e6,
                                       .memory = Bytes(std::llround(std::min(plan_->memory(), 1e18)))});
+    double& at_end = settings_.pipeline > 1 ? step.bubble_us : step.data_us;
     for (const Time finished : outcome.finished) {
-      step.bubble_us += (result.time_us - finished.microseconds()) / ranks;
+      at_end += (result.time_us - finished.microseconds()) / ranks;
     }
     step.compute_us =
         result.time_us - step.tensor_us - step.expert_us - step.pipeline_us - step.data_us - step.bubble_us;
+    result.communication_share =
+        (step.tensor_us + step.expert_us + step.pipeline_us + step.data_us) / result.time_us;
     if (!settings_.flops && !settings_.layer_forward) {
       result.notes.push_back(
           fmt::format("a GPU is assumed to compute at {:.0f} Tflop/s, half of its peak, in any layout; the "

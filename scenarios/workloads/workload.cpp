@@ -1,6 +1,7 @@
 #include "scenarios/workloads/workload.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "scenarios/format/limits.hpp"
 #include "scenarios/format/variants.hpp"
@@ -26,6 +27,10 @@ constexpr auto types = std::to_array<Variant<Workload>>({
     {"halo", make_halo, "An exchange with neighbours, by send and receive or by one-sided operations"},
     {"one-sided", make_one_sided,
      "The one-sided benchmarks of OSU and IMB; the time is that of an operation"},
+    {"stencil", make_stencil,
+     "An application that updates an array, and exchanges halos with its neighbours"},
+    {"fft", make_fft, "A Fourier transform of an array, by slabs or pencils"},
+    {"wavefront", make_wavefront, "Sweeps through an array, as in neutron transport"},
     {"program", make_program,
      "A small application of your own: computation, messages, collectives and loops"},
     {"trace", make_trace, "A recorded program in OTF2, Chakra or SimGrid's format, or a schedule in GOAL"},
@@ -49,6 +54,27 @@ Parameter size_parameter(Bytes& size, std::string help) {
 
 Parameter tests_parameter(int& tests) {
   return value("tests", tests, "Test calls, evenly spread over the computation", {{0, 1'000'000}});
+}
+
+Bytes checked_message(double size) {
+  if (size > static_cast<double>(largest_message.count())) {
+    throw InputError(
+        fmt::format("a message would have {:.3g} B, which is past the limit of {}", size, largest_message));
+  }
+  return Bytes(std::llround(size));
+}
+
+std::optional<Gpu> common_gpu(const Job& job) {
+  const auto speed_at = [&job](int rank) {
+    const std::optional<Gpu>& gpu = job.machine.cluster_of(job.first + rank).node.gpu;
+    return gpu ? gpu->flops : 0;
+  };
+  for (int rank = 1; job.machine.site_count() > 1 && rank < job.ranks; ++rank) {
+    if (speed_at(rank) != speed_at(0)) {
+      throw InputError("the sites have different GPUs, and computation is timed for only one kind");
+    }
+  }
+  return job.machine.cluster_of(job.first).node.gpu;
 }
 
 void check_rank(std::string_view key, int rank, const Job& job) {

@@ -114,11 +114,18 @@ std::unique_ptr<Workload> make_one_sided();
 std::unique_ptr<Workload> make_program();
 std::unique_ptr<Workload> make_trace();
 std::unique_ptr<Workload> make_training();
+std::unique_ptr<Workload> make_stencil();
+std::unique_ptr<Workload> make_fft();
+std::unique_ptr<Workload> make_wavefront();
 
 // Helpers for writing a workload.
 
 Parameter size_parameter(Bytes& size, std::string help = "Each message's size");
 Parameter tests_parameter(int& tests);
+/// So many bytes. Throws InputError past the limit of a message.
+Bytes checked_message(double size);
+/// The GPU of all the job's ranks, if they have one. Throws InputError if they differ in speed.
+std::optional<Gpu> common_gpu(const Job& job);
 /// Throws InputError unless `rank` is one of the job's.
 void check_rank(std::string_view key, int rank, const Job& job);
 void check_ranks_at_least(std::string_view what, std::int64_t needed, const Job& job);

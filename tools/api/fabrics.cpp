@@ -22,7 +22,8 @@ std::vector<std::pair<std::size_t, NamedCells>> distinct_machines(const Scenario
   for (std::size_t point = 0; point < scenarios.size(); ++point) {
     NamedCells keys = scenarios.parameters(point);
     std::erase_if(keys, [](const auto& key) {
-      return !key.first.starts_with("machine") && !key.first.starts_with("background");
+      return key.first != "design" && !key.first.starts_with("machine") &&
+             !key.first.starts_with("background");
     });
     std::vector<std::string> values(keys.size());
     std::ranges::transform(keys, values.begin(), [](const auto& key) { return key.second.exact(); });
@@ -31,6 +32,21 @@ std::vector<std::pair<std::size_t, NamedCells>> distinct_machines(const Scenario
     }
   }
   return machines;
+}
+
+void note_slow_cables(const Site& site, std::vector<SlowCable> cables, std::vector<std::string>& notes) {
+  constexpr std::size_t most_named = 20;
+  std::ranges::stable_sort(cables, {}, &SlowCable::speed);
+  for (const SlowCable& slow : std::span(cables).first(std::min(cables.size(), most_named))) {
+    notes.push_back(fmt::format(
+        "the cable from {} to {} is slower than its peers: it has {}{:.3g}% of their rate",
+        quote(site.qualified(slow.from)), quote(site.qualified(slow.to)),
+        slow.rate.unlimited() ? "" : fmt::format("{:.4g} Gb/s, ", slow.rate.bytes_per_second() * 8e-9),
+        100 * slow.speed));
+  }
+  if (cables.size() > most_named) {
+    notes.push_back(fmt::format("{} more cables are slower than their peers", cables.size() - most_named));
+  }
 }
 
 void describe_sites(const MachineSettings& machine, const NamedCells& parameters, FabricSurvey& survey) {
@@ -48,7 +64,8 @@ void describe_sites(const MachineSettings& machine, const NamedCells& parameters
     survey.fabrics.push_back(
         {parameters, site.name, fabric.wiring().nodes(), fabric.rails(),
          machine.sites.empty() ? machine.aggregation_nodes : machine.sites[index++].aggregation_nodes,
-         summary});
+         summary, slow_cables(fabric, usual_rate(site))});
+    note_slow_cables(site, survey.fabrics.back().slow_cables, survey.notes);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "scenarios/format/scenario_set.hpp"
 #include "topologies/analysis/analysis.hpp"
+#include "topologies/analysis/slow_cables.hpp"
 
 namespace hopcast {
 
@@ -16,6 +17,7 @@ struct FabricDescription {
   /// How many an ibnetdiscover dump shows.
   int aggregation_nodes;
   FabricSummary summary;
+  std::vector<SlowCable> slow_cables;
 };
 
 struct FabricSurvey {

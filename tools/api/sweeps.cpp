@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scenarios/results/calibration_record.hpp"
+#include "scenarios/sweeps/confounders.hpp"
 #include "sim/process/file_guard.hpp"
 #include "sim/units/text.hpp"
 
@@ -11,6 +12,7 @@ namespace hopcast {
 SweepResult::SweepResult(const ScenarioSet& scenarios, std::vector<Row> all_rows, ExtraColumns columns,
                          std::vector<std::string> sweep_notes)
     : rows(std::move(all_rows)), extras(columns), notes(std::move(sweep_notes)) {
+  std::ranges::move(confounder_notes(scenarios), std::back_inserter(notes));
   for (const Row& row : rows) {
     std::ranges::copy_if(row.notes, std::back_inserter(notes),
                          [this](const std::string& note) { return notes.empty() || notes.back() != note; });

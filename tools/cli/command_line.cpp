@@ -145,6 +145,9 @@ class CommandLine {
                     [this](Format format) { return merge_command(logs_.files, run_, format); });
     merge.add_option("FILE", logs_.files, "Journals, or the output files beside them")->required();
     add_baseline_flag(merge, run_.sweep);
+    for (CLI::App* command : {&run, &merge}) {
+      command->add_flag("--wide", run_.is_wide, "Show every column in a table, also those that never vary");
+    }
     add_report(merge);
 
     add_run_options(add_command(

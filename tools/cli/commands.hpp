@@ -12,6 +12,7 @@ struct RunOptions {
   SweepOptions sweep;
   TimelineOptions timeline;
   bool makes_report = false;
+  bool is_wide = false;
 };
 
 // The commands that are more than one call of the application library.

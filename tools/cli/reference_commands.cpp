@@ -27,15 +27,31 @@ Table provenance_table(const Preset& preset) {
   return table;
 }
 
+/// Keys that have the same choices share one list.
 std::string grouped(const Table& choices) {
-  std::string text;
+  std::vector<std::pair<std::vector<std::string>, std::string>> lists;
   for (auto first = choices.begin(); first != choices.end();) {
     const std::string key = first->front().second.exact();
     Table group;
     for (; first != choices.end() && first->front().second.exact() == key; ++first) {
-      group.push_back({{key, {"  " + (*first)[1].second.exact()}}, {"", (*first)[2].second}});
+      const NamedCells line{{"", {"  " + (*first)[1].second.exact()}}, {"", (*first)[2].second}};
+      if (std::ranges::none_of(group, [&line](const NamedCells& each) {
+            return each[0].second.value == line[0].second.value;
+          })) {
+        group.push_back(line);
+      }
     }
-    text += (text.empty() ? "" : "\n") + as_text(group);
+    const std::string list = as_text(group);
+    const auto same = std::ranges::find(lists, list, [](const auto& each) { return each.second; });
+    std::vector<std::string>& keys =
+        (same == lists.end() ? lists.emplace_back(std::vector<std::string>(), list) : *same).first;
+    if (std::ranges::count(keys, key) == 0) {
+      keys.push_back(key);
+    }
+  }
+  std::string text;
+  for (const auto& [keys, list] : lists) {
+    text += fmt::format("{}{}{}", text.empty() ? "" : "\n", fmt::join(keys, ", "), list);
   }
   return text;
 }
@@ -66,7 +82,8 @@ CommandOutput list_command(const std::string& topic, Format format) {
   topics.emplace_back("algorithms");
   Table table;
   for (const KeyReference& key : scenario_reference()) {
-    if (key.choices.empty() || key.key == "workload.algorithm") {  // algorithms are listed by operation
+    if (key.choices.empty() || key.key == "workload.algorithm" ||
+        key.key == "workload.steps.algorithm") {  // algorithms are listed by operation
       continue;
     }
     topics.push_back(topic_of(key.key));

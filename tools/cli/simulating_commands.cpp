@@ -36,13 +36,13 @@ CommandOutput run_command(const ScenarioSet& scenarios, const RunOptions& option
   }
   SweepResult sweep = run_sweep(scenarios, std::move(own), options.threads);
   sweep.notes.insert(sweep.notes.begin(), notes.begin(), notes.end());
-  return present(scenarios, sweep, options.makes_report, format);
+  return present(scenarios, sweep, options.makes_report, format, options.is_wide);
 }
 
 CommandOutput merge_command(const std::vector<std::string>& files, const RunOptions& options, Format format) {
   const auto [scenarios, sweep] = merge_sweeps(files, options.sweep.baseline);
   check_format(sweep.extras, !options.sweep.baseline.empty(), format);
-  return present(scenarios, sweep, options.makes_report, format);
+  return present(scenarios, sweep, options.makes_report, format, options.is_wide);
 }
 
 CommandOutput explain_command(const ScenarioSet& scenarios, int threads, const TimelineOptions& timeline,

@@ -28,7 +28,7 @@ void add_sweep_flags(CLI::App& app, SweepOptions& options) {
   std::ranges::transform(detail_tables, std::back_inserter(subjects), &DetailTable::subject);
   app.add_option_function<Texts>(
          "--by", take_details,
-         "Also give results for each link, rank or flow, or the deepest queues over time")
+         "Also give results for each link, rank, flow or step, or the deepest queues over time")
       ->transform(CLI::IsMember(subjects, CLI::ignore_case))
       ->delimiter(',')
       ->allow_extra_args(false);

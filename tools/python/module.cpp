@@ -93,10 +93,10 @@ void bind_scenarios(py::module_& module) {
 }
 
 struct SweepRequest {
-  SweepRequest(int jobs, bool has_report, std::vector<KeyValue> baseline, std::array<bool, 5> extras)
+  SweepRequest(int jobs, bool has_report, std::vector<KeyValue> baseline, std::array<bool, 6> extras)
       : threads(jobs),
         makes_report(has_report),
-        sweep{.extras = {extras[0], extras[1], extras[2], extras[3], extras[4]},
+        sweep{.extras = {extras[0], extras[1], extras[2], extras[3], extras[4], extras[5]},
               .baseline = std::move(baseline)} {}
 
   SweepOptions options_for(const ScenarioSet& scenarios) const {
@@ -113,7 +113,7 @@ struct SweepRequest {
 
 void bind_sweeps(py::module_& module) {
   py::class_<SweepRequest>(module, "RunOptions")
-      .def(py::init<int, bool, std::vector<KeyValue>, std::array<bool, 5>>());
+      .def(py::init<int, bool, std::vector<KeyValue>, std::array<bool, 6>>());
   module.def("run", [](const ScenarioSet& scenarios, SweepRequest options, std::optional<int> threads) {
     options.sweep.is_strict = true;
     const auto work = [&] {

@@ -47,7 +47,7 @@ function axis(title, unit, values, mayBeLogarithmic = true) {
     const precision = unit === 'bytes' ? 0 : undefined;
     return {
       ...plain,
-      ticks: {...plain.ticks, precision, autoSkip: false, maxTicksLimit: 7},
+      ticks: {...plain.ticks, precision, autoSkip: false, maxTicksLimit: innerWidth < 680 ? 4 : 7},
       type: 'linear',
       suggestedMax: values.length > 0 ? high : undefined,
       beginAtZero: true
@@ -107,9 +107,45 @@ function intervalOf(row, column) {
 
 const endsOf = points => points.flatMap(point => [point.low, point.high]).filter(end => end !== undefined);
 
-/** `describe` makes the tooltip of an item. */
-function addChart(parent, {type = 'scatter', title, height, data, options, describe}) {
-  const frame = add(parent, 'div', '', 'chart');
+/** About how many characters fit in a part of a chart's width. */
+const charactersIn = (chart, part) => Math.max(Math.floor(chart.width * part / 7.5), 8);
+
+/** On white, since a canvas is transparent. */
+function imageOf(canvas) {
+  const copy = Object.assign(document.createElement('canvas'), {width: canvas.width, height: canvas.height});
+  const context = copy.getContext('2d');
+  context.fillStyle = '#fff';
+  context.fillRect(0, 0, copy.width, copy.height);
+  context.drawImage(canvas, 0, 0);
+  return copy.toDataURL();
+}
+
+/** A curve that lies under an earlier one is drawn wider. Returns the labels of each set of such curves. */
+function widenCoinciding(datasets) {
+  const isAt = (a, b) => a.x === b.x && Math.abs(a.y - b.y) <= 0.01 * Math.abs(a.y);
+  const sets = [];
+  datasets.forEach((dataset, index) => {
+    const covers = datasets.slice(0, index).filter(
+        other => other.data.filter((point, place) => dataset.data[place] && isAt(point, dataset.data[place]))
+                     .length > Math.min(dataset.data.length / 2, 2));
+    if (covers.length > 0) {
+      dataset.borderWidth += 3 * Math.min(covers.length, 3);
+      dataset.pointBorderWidth = 0;
+      dataset.pointRadius += 2.5 * Math.min(covers.length, 3);
+      const own = sets.find(each => each.includes(covers[0].label)) ?? sets[sets.push([covers[0].label]) - 1];
+      own.push(dataset.label);
+    }
+  });
+  return sets;
+}
+
+/**
+ * `describe` makes the tooltip of an item. `hidden` holds the labels of the series that the reader has
+ * hidden.
+ */
+function addChart(parent, {type = 'scatter', title, height, data, options, describe, hidden = new Set()}) {
+  const figure = add(parent, 'figure');
+  const frame = add(figure, 'div', '', 'chart');
   frame.style.height = `${height}px`;
   const canvas = add(frame, 'canvas');
   canvas.setAttribute('role', 'img');
@@ -118,8 +154,19 @@ function addChart(parent, {type = 'scatter', title, height, data, options, descr
   const legend = {
     display: named > 1 && named <= 24,
     labels: {usePointStyle: true, boxHeight: 7, filter: item => item.text},
+    onClick(event, item, own) {
+      hidden.delete(item.text) || hidden.add(item.text);
+      Chart.defaults.plugins.legend.onClick.call(this, event, item, own);
+    },
   };
-  const plugins = {legend, tooltip: {callbacks: {label: describe}}};
+  data.datasets.forEach(dataset => dataset.hidden = legend.display && hidden.has(dataset.label));
+  const inLines = (text, chart) => wrapped(text, charactersIn(chart, 0.5));
+  const callbacks = {
+    label: item => inLines(describe(item), item.chart),
+    title: ([item]) => item && type === 'bar' ? inLines(item.label, item.chart) : '',
+  };
+  const plugins = {legend, tooltip: {callbacks, filter: item => !item.dataset.isGuide}};
+  addSaveButton(figure, `${title}.png`, () => imageOf(canvas));
   return new Chart(canvas, {
     type,
     data,
@@ -129,21 +176,36 @@ function addChart(parent, {type = 'scatter', title, height, data, options, descr
 }
 
 /** Each of `series` has a `label`, a value for each of the `labels`, and perhaps their `intervals`. */
-function addBars(parent, {title, unit, labels, series, stacked = false, max}) {
-  const short = labels.map(label => label.length > 70 ? `${label.slice(0, 69)}…` : label);
+function addBars(parent, {title, unit, labels, series, stacked = false, max, hidden, leastHeight = 0}) {
+  // Chart.js gives the labels at most half of the width.
+  const linesOf = (label, width) => wrapped(label, Math.max(Math.floor(0.42 * width / 7.5), 8));
+  const lines =
+      Math.max(...labels.map(label => linesOf(label, Math.min(parent.clientWidth || 1000, 700)).length));
   const datasets = series.map((each, index) => ({backgroundColor: colourOf(index), ...each}));
   const suggestedMax =
       endsOf(series.flatMap(each => each.intervals ?? [])).reduce((a, b) => Math.max(a, b), 0);
   addChart(parent, {
     type: 'bar',
     title,
-    height: 100 + labels.length * (stacked ? 30 : 8 + 14 * series.length),
-    data: {labels: short, datasets},
+    hidden,
+    height: Math.max(
+        100 + labels.length * Math.max(stacked ? 30 : 8 + 14 * series.length, 17 * lines + 4), leastHeight),
+    data: {labels, datasets},
     options: {
       indexAxis: 'y',
       scales: {
         x: {...axis(title, unit, [], false), stacked, max, suggestedMax},
-        y: {stacked, grid: {display: false}}
+        y: {
+          stacked,
+          grid: {display: false},
+          ticks: {
+            autoSkip: false,
+            callback(index) {
+              const own = linesOf(labels[index], this.chart.width);
+              return own.length > 1 ? own : own[0];
+            },
+          },
+        },
       },
     },
     describe: item => `${item.dataset.label ?? title}: ${units[unit](item.raw)}`,
@@ -152,11 +214,14 @@ function addBars(parent, {title, unit, labels, series, stacked = false, max}) {
 
 function addLinkLoads(parent, links) {
   const nameOf = link => `${link.from} → ${link.to}${link.rail === undefined ? '' : `, rail ${link.rail}`}`;
+  const namesakes = groupBy(links, nameOf);
+  const labelOf = link =>
+      nameOf(link) + (namesakes.get(nameOf(link)).length > 1 ? `, cable ${link.cable}` : '');
   addBars(parent, {
     title: 'share of the run in which the link is busy',
     unit: 'percent',
     max: 1,
-    labels: links.map(link => `${nameOf(link)} (${units.bytes(link.bytes)})`),
+    labels: links.map(link => `${labelOf(link)} (${units.bytes(link.bytes)})`),
     series: [{data: links.map(link => link.utilisation)}],
   });
 }

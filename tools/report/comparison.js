@@ -29,12 +29,12 @@ function addParityChart(parent, points) {
 }
 
 function guideLine(data) {
-  return {data, showLine: true, borderColor: '#5b6575', borderWidth: 1, pointRadius: 0, pointHitRadius: -1};
+  return {data, isGuide: true, showLine: true, borderColor: '#5b6575', borderWidth: 1, pointRadius: 0};
 }
 
 /** The curves of one series, and their residuals below. */
 function addSeriesPanel(parent, title, points) {
-  const panel = add(parent, 'div', '', 'chart');
+  const panel = add(parent, 'div', '', 'together');
   add(panel, 'h3', title);
   const sized = points.filter(point => point.size_bytes > 0);
   const shown = (sized.length > 0 ? sized : points).sort((a, b) => a.size_bytes - b.size_bytes);
@@ -65,9 +65,30 @@ function addSeriesPanel(parent, title, points) {
     options: {scales: {x: sizeAxis, y: aligned(axis('residual', 'change', [], false))}},
     describe: describeComparison,
   });
+  if (shown.length < points.length) {
+    const [point] = points.filter(each => each.size_bytes === 0);
+    add(panel, 'p',
+        `0 B has no place on this axis: measured ${units.us(point.measured_us)}, predicted ${
+            units.us(point.predicted_us)}.`,
+        'quiet');
+  }
 }
 
-function addComparison(page, title, {summary, by_benchmark, by_distance, points, verdicts}) {
+/** Makes a function that takes the folder which all of a report's logs share out of a text. */
+function shortenerOf({points = [], calibration}) {
+  const files = [...new Set([...points, ...(calibration?.points ?? [])].map(point => point.file ?? ''))];
+  let folder = files[0]?.replace(/[^/]*$/, '') ?? '';
+  while (!files.every(file => file.startsWith(folder))) {
+    folder = folder.replace(/[^/]*\/$/, '');
+  }
+  return text => folder.length > 1 ? text.replaceAll(folder, '') : text;
+}
+
+const byShape = (a, b) => a.nodes - b.nodes || a.ranks_per_node - b.ranks_per_node;
+
+function addComparison(page, title, data) {
+  const {summary, by_benchmark, by_nodes, by_distance, verdicts} = data;
+  const points = [...data.points].sort(byShape);
   const section = addSection(page, title);
   add(section, 'p',
       `Over ${summary.points} points the median error is ${
@@ -81,11 +102,19 @@ function addComparison(page, title, {summary, by_benchmark, by_distance, points,
             units.percent(summary.coverage)} of the points. ` +
             `Their median high over low is ${summary.median_width.toFixed(2)}.`);
   }
-  (verdicts ?? '')
+  shortenerOf(data)(verdicts ?? '')
       .split('\n')
       .filter(Boolean)
       .forEach(line => add(section, 'p', line[0].toUpperCase() + line.slice(1)));
-  addTable(section, [...by_benchmark, ...(by_distance ?? [])]);
+  const shapes = by_nodes.length > 1 ? [...by_nodes].sort((a, b) => inNaturalOrder(a.group, b.group)) : [];
+  addTable(section, [...by_benchmark, ...shapes, ...(by_distance ?? [])]);
+  add(section, 'h3', 'The worst points');
+  const worst = [...points].sort((a, b) => b.error - a.error).slice(0, 5);
+  addTable(
+      section,
+      worst.map(
+          ({series, size_bytes, measured_us, predicted_us, deviation}) =>
+              ({series, size_bytes, measured_us, predicted_us, deviation})));
   addParityChart(section, points);
   const benchmarks = [...groupBy(points, point => point.benchmark)];
   const first = Math.max(benchmarks.findIndex(([, own]) => own.some(point => point.size_bytes > 0)), 0);
@@ -107,10 +136,13 @@ function showCalibration(page, data) {
 
 function showValidation(page, data) {
   addComparison(page, 'Predicted against measured', data);
+  const shorten = shortenerOf(data);
   addTable(
       addSection(page, 'Points'),
-      data.points.map(
-          ({series, error, time_us, verdict, ...columns}) => ({...columns, 'the cluster is': verdict})));
+      [...data.points].sort(byShape).map(
+          ({series, error, time_us, verdict, file, ...columns}) =>
+              ({...columns, 'the cluster is': verdict, file: shorten(file)})),
+      {keys: 4});
   if (data.calibration) {
     showCalibration(page, data.calibration);
   }
@@ -128,6 +160,6 @@ function showReplay(page, {summary, calls, ranks}) {
           ['measured', 'predicted'].map(label => ({label, data: rows.map(row => row[`${label}_us`])}));
       addBars(section, {title: 'time', unit: 'us', labels: rows.map(row => String(row[key])), series});
     }
-    addTable(section, rows, column => column.endsWith('error') ? 'change' : unitOf(column));
+    addTable(section, rows, {unitOfColumn: column => column.endsWith('error') ? 'change' : unitOf(column)});
   }
 }

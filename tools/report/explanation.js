@@ -19,32 +19,37 @@ function addCriticalPaths(parent, results) {
   });
 }
 
+function addCauses(parent, result) {
+  add(parent, 'p', `The time is ${units.us(result.time_us)}.`, 'answer');
+  result.findings.forEach(finding => add(parent, 'p', finding, 'answer'));
+  if (result.cables.length > 0) {
+    add(parent, 'h3', 'The cables that add most to the critical path');
+    addTable(parent, result.cables, {keys: 2});
+  }
+  add(parent, 'h3', `The critical path, which ends at rank ${result.rank}`);
+  addTable(parent, result.parts.filter(part => part.time_us > 0));
+  if (result.timeline.lanes.length > 0) {
+    addTimeline(parent, result.timeline);
+  }
+}
+
 function addExplanation(parent, result) {
-  add(parent, 'p', `The time is ${units.us(result.time_us)}. Its critical path ends at rank ${result.rank}.`);
-  const parts = Object.entries(result.critical_path).filter(([, time]) => time > 0);
-  addTable(
-      parent,
-      parts.map(([cause, time_us]) => ({part: headingOf(cause), time_us, share: time_us / result.time_us})));
+  addCauses(parent, result);
   if (result.links.length === 0) {
     return;
   }
   add(parent, 'h3', 'The sensitivity to the network');
-  addTable(
-      parent,
-      Object.entries(result.sensitivity).map(([parameter, {slope, elasticity, rough}]) => ({
-                                               parameter,
-                                               counts: (parameter === 'G' ? units.bytes(slope) :
-                                                                            `${slope.toFixed(1)} times`) +
-                                                   (rough ? ' (rough)' : ''),
-                                               '1% more of it costs': `${elasticity.toFixed(3)}%`,
-                                             })));
+  addTable(parent, result.slopes, {sorts: false});
   for (const [name, latency] of Object.entries(result)) {
     const [, percent] = name.match(/^latency_for_(\d+)_percent_us$/) ?? [];
     if (percent) {
       add(parent, 'p', `Up to ${units.us(latency)} more latency costs at most ${percent}%.`);
     }
   }
-  add(parent, 'h3', 'The busiest links');
+  add(parent, 'h3', 'The load on the network, with all jobs');
+  if (result.picture.length > 0) {
+    addFabricPicture(parent, result.picture);
+  }
   addLinkLoads(parent, result.links);
   if (result.packets) {
     add(parent, 'h3', 'The flows and their packets');

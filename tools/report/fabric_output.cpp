@@ -24,7 +24,8 @@ NamedCells fabric_row(const FabricDescription& fabric) {
                          {"diameter", count(summary.diameter)},
                          {"oversubscription",
                           {summary.oversubscription, fmt::format("{:.3g}", summary.oversubscription)}},
-                         {"partitions", count(summary.partitions)}});
+                         {"partitions", count(summary.partitions)},
+                         {"slow_links", if_any(std::ssize(fabric.slow_cables))}});
   return row;
 }
 

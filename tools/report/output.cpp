@@ -33,8 +33,8 @@ std::string proof_line(const Result& verified) {
 }
 
 CommandOutput present(const ScenarioSet& scenarios, const SweepResult& sweep, bool makes_report,
-                      Format format) {
-  return {.text = render_rows(sweep.rows, sweep.extras, format),
+                      Format format, bool is_wide) {
+  return {.text = render_rows(sweep.rows, sweep.extras, format, is_wide),
           .notes = sweep.notes,
           .failure = sweep.error,
           .status = sweep.failure == Failure::deadlock ? ExitStatus::deadlock : ExitStatus::bad_input,

@@ -37,8 +37,9 @@ SweepOptions with_report_and_progress(SweepOptions options, const ScenarioSet& s
 /// The line that says what `verify` has proved at one point.
 std::string proof_line(const Result& verified);
 
+/// Unless it `is_wide`, a table for people has only the columns that vary and fit a terminal.
 CommandOutput present(const ScenarioSet& scenarios, const SweepResult& sweep, bool makes_report,
-                      Format format);
+                      Format format, bool is_wide = true);
 CommandOutput present(const ScenarioSet& scenarios, const std::vector<Explanation>& explanations,
                       Format format);
 CommandOutput present(const TuningResult& tuning, Format format);

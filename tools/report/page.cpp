@@ -44,8 +44,8 @@ std::string report_page(std::string_view data, const std::vector<std::string>& n
       .append(R"(<script id="data" type="application/json">)")
       .append(without_angle_brackets(dump_json(all)))
       .append("</script>\n");
-  for (const char* script : {"chart.min.js", "units.js", "elements.js", "charts.js", "sweep.js",
-                             "comparison.js", "explanation.js", "report.js"}) {
+  for (const char* script : {"chart.min.js", "units.js", "elements.js", "charts.js", "pictures.js",
+                             "designs.js", "sweep.js", "comparison.js", "explanation.js", "report.js"}) {
     page.append("<script>\n").append(embedded(script)).append("</script>\n");
   }
   return page + "</html>\n";

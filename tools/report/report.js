@@ -9,15 +9,11 @@ function showReport(page, data) {
     replay: ['Validation of a replay', showReplay],
     explain: ['Explanation', showExplanation],
   }[data.kind];
-  document.title = [title, data.name].filter(Boolean).join(': ');
+  document.title = data.title || [title, data.name].filter(Boolean).join(': ');
   add(page, 'h1', document.title);
   add(page, 'p', `Simulated by Hopcast ${data.release}`, 'quiet');
-  if (data.notes.length > 0) {
-    const list = add(data.notes.length > 5 ? add(page, 'details') : page, 'ul', '', 'quiet');
-    data.notes.forEach(note => add(list, 'li', note));
-    if (list.parentNode !== page) {
-      add(list.parentNode, 'summary', `${data.notes.length} notes`);
-    }
+  if (data.kind !== 'run') {
+    addNotes(page, data.notes.map(shortenerOf(data)));
   }
   show(page, data);
   add(addSection(page, data.rows || data.results || data.calls ? 'The scenario' : 'The machine'), 'pre',
@@ -26,6 +22,12 @@ function showReport(page, data) {
   add(notice, 'summary', 'The charts are drawn by Chart.js; its licence');
   add(notice, 'pre', data.licence);
 }
+
+// A chart keeps its size on the screen unless it is told to fit the paper.
+addEventListener('beforeprint', () => document.body.classList.add('on-paper'));
+addEventListener('afterprint', () => document.body.classList.remove('on-paper'));
+['beforeprint', 'afterprint'].forEach(
+    event => addEventListener(event, () => Object.values(Chart.instances).forEach(chart => chart.resize())));
 
 Chart.defaults.font.size = 13;
 Chart.defaults.color = '#3c4554';

@@ -1,8 +1,11 @@
 #include "tools/report/rows.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
+
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -35,6 +38,46 @@ Table main_table(const std::vector<Row>& rows, Format format) {
     table.push_back(line_of(row, names, row.columns));
   }
   return table;
+}
+
+/// Leaves out the results that are the same in all rows, and then the less needed ones until the table fits a
+/// terminal.
+std::string narrow_text(Table table, std::size_t swept_keys) {
+  constexpr std::size_t terminal = 120;
+  constexpr std::array least_needed{
+      "wasted_rtrs",         "control_messages", "messages",    "bytes", "steps",    "tuning",
+      "time_min_us",         "time_max_us",      "time_p99_us", "algbw", "striping", "algorithm",
+      "communication_share", "memory_bytes"};
+  constexpr std::array always_shown{"time_us", "time_low_us", "time_high_us",  "speedup",
+                                    "error",   "fallback",    "fits_in_memory"};
+  std::vector<std::string> hidden;
+  const auto hide = [&](std::size_t column) {
+    if (std::ranges::any_of(
+            table, [column](const NamedCells& line) { return line[column].second.value.index() != 0; })) {
+      hidden.push_back(table.front()[column].first);
+    }
+    std::ranges::for_each(table, [column](NamedCells& line) { line[column].second = {}; });
+  };
+  const NamedCells first = table.front();
+  for (std::size_t column = swept_keys; table.size() > 1 && column < first.size(); ++column) {
+    const auto is_same = [&](const NamedCells& line) {
+      return line[column].second.shown() == first[column].second.shown();
+    };
+    if (std::ranges::count(always_shown, first[column].first) == 0 && std::ranges::all_of(table, is_same)) {
+      hide(column);
+    }
+  }
+  std::string text = as_text(table);
+  for (const char* name : least_needed) {
+    const std::size_t column = std::ranges::find(first, name, &NamedCells::value_type::first) - first.begin();
+    if (column < first.size() &&
+        std::ranges::any_of(
+            pieces_of(text, '\n'), [](std::string_view line) { return line.size() > terminal; })) {
+      hide(column);
+      text = as_text(table);
+    }
+  }
+  return hidden.empty() ? text : fmt::format("{}--wide adds {}.\n", text, fmt::join(hidden, ", "));
 }
 
 Table detail_table(const std::vector<Row>& rows, Table Row::* detail, bool shows_failures) {
@@ -85,11 +128,17 @@ std::vector<std::string> column_names(const std::vector<Row>& rows, Format forma
                                        {"speedup_low", "speedup"},
                                        {"speedup_high", "speedup_low"},
                                        {"verdict", "speedup_high"},
-                                       {"algbw", "verdict"},
+                                       {"communication_share", "verdict"},
+                                       {"cost", "communication_share"},
+                                       {"algbw", "cost"},
                                        {"busbw", "algbw"}}) {
       std::erase(names, name);
       names.insert(std::ranges::find(names, before) + 1, name);
     }
+  }
+  for (const auto& [key, label] :
+       rows.empty() || format == Format::table ? NamedCells() : rows.front().parameters) {
+    names.insert(names.end(), {key + "_us", key + "_MBps"});
   }
   std::erase_if(names, [&used](const std::string& name) { return !used.contains(name); });
   return names;
@@ -105,14 +154,14 @@ Json json_row(const Row& row, ExtraColumns extras) {
     json["notes"] = row.notes;
   }
   for (const DetailTable& table : detail_tables) {
-    if (extras.*table.is_wanted && !(row.*table.lines).empty()) {
+    if ((extras.*table.is_wanted || table.lines == &Row::by_step) && !(row.*table.lines).empty()) {
       json[table.key] = as_json(row.*table.lines);
     }
   }
   return json;
 }
 
-std::string render_rows(const std::vector<Row>& rows, ExtraColumns extras, Format format) {
+std::string render_rows(const std::vector<Row>& rows, ExtraColumns extras, Format format, bool is_wide) {
   if (format == Format::json) {
     Json document{{"version", 1}, {"results", Json::array()}};
     for (const Row& row : rows) {
@@ -129,7 +178,9 @@ std::string render_rows(const std::vector<Row>& rows, ExtraColumns extras, Forma
     return as_csv(wanted != detail_tables.end() ? detail_table(rows, wanted->lines, true)
                                                 : main_table(rows, format));
   }
-  std::string text = as_text(main_table(rows, format));
+  std::string text = is_wide ? as_text(main_table(rows, format))
+                             : narrow_text(main_table(rows, format), rows.front().parameters.size());
+  extras.steps = extras.steps || rows.size() == 1;
   for (const DetailTable& detail : detail_tables) {
     const Table table = extras.*detail.is_wanted ? detail_table(rows, detail.lines, false) : Table();
     text += table.empty() ? "" : "\n" + as_text(table);

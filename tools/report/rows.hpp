@@ -12,6 +12,7 @@ std::vector<std::string> column_names(const std::vector<Row>& rows, Format forma
 Json json_row(const Row& row, ExtraColumns extras);
 
 /// The results of `run`.
-std::string render_rows(const std::vector<Row>& rows, ExtraColumns extras, Format format);
+std::string render_rows(const std::vector<Row>& rows, ExtraColumns extras, Format format,
+                        bool is_wide = true);
 
 }  // namespace hopcast

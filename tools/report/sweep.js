@@ -26,7 +26,9 @@ class Dimension {
 }
 
 class SweepView {
-  constructor({keys, columns, rows}) {
+  constructor({keys, columns, rows, currency}) {
+    this.currency = currency;
+    this.hidden = new Set();
     this.columns = [...columns, 'error'];
     this.keys = keys;
     this.rows = rows;
@@ -37,11 +39,14 @@ class SweepView {
     this.size = find(/^workload\.size$/);
     this.scale = find(/^machine\.nodes$/) ?? find(/^machine\.ranks_per_node$/);
     this.algorithm = find(/^workload\.algorithm$|^mpi\.algorithms/);
+    this.design = find(/^design$/);
+    this.workload = find(/^workload$/);
     this.across = this.size ?? this.dimensions.findLast(each => each.positions) ?? this.dimensions.at(-1);
     const others = this.dimensions.filter(each => each !== this.across);
     this.series = others.includes(this.algorithm) ? this.algorithm : others.at(-1);
     this.measures = [
-      'time_us', 'speedup', 'bandwidth_MBps', 'overlap', 'hidden', 'communication_us', 'time_p99_us'
+      'time_us', 'speedup', 'bandwidth_MBps', 'overlap', 'hidden', 'communication_us', 'communication_share',
+      'time_p99_us', 'busbw', 'tokens_per_s'
     ].filter(name => this.timed.some(row => typeof row[name] === 'number'));
     this.measure = 'time_us';
     for (const dimension of this.dimensions) {
@@ -49,32 +54,94 @@ class SweepView {
     }
   }
 
-  show(page) {
+  /** `drawNotes` fills a section, where there are designs. */
+  show(page, drawNotes) {
     const failed = this.rows.length - this.timed.length;
     if (failed > 0) {
       add(page, 'p', `${failed} of ${this.rows.length} points failed; the table has their errors.`,
           'warning');
     }
     const parts = [
-      [this.across && this.timed.length > 0, 'Predictions', this.drawCurves],
+      [this.design && this.timed.length > 0, 'The answer', this.drawDesigns],
+      [this.timed.some(row => row.by_step), 'Where the time goes', this.drawSteps],
+      [this.design, 'What is assumed', drawNotes],
+      [
+        this.timed.length > 0 && this.dimensions.some(each => !this.design || !this.isNamed(each)),
+        'Predictions', this.drawCurves
+      ],
       [this.algorithm && this.timed.length > 0, 'The best algorithm', this.drawWinners],
-      [this.timed.some(row => row.links), 'The busiest links', this.drawLinks],
+      [this.timed.some(row => row.links), 'The load on the network', this.drawLinks],
       [this.timed.some(row => row.queues), 'The deepest queues', this.drawQueues],
     ].filter(([applies]) => applies);
     this.parts = parts.map(([, title, draw]) => ({body: add(addSection(page, title), 'div'), draw}));
     this.redraw();
-    addTable(addSection(page, 'Results'), this.rows.map(({point, ...row}) => {
-      const labels =
-          this.keys.map(key => [key.key, key.labels[Math.floor(point / key.stride) % key.labels.length]]);
-      return Object.fromEntries([...labels, ...this.columns.map(name => [name, row[name]])]);
-    }));
+    const lines = this.rows.map(({point, ...row}) => {
+      const ofKeys = list =>
+          this.keys.map(key => [key.key, key[list][Math.floor(point / key.stride) % key.labels.length]]);
+      const order = Object.fromEntries(ofKeys('positions'));
+      return {
+        ...Object.fromEntries([...ofKeys('labels'), ...this.columns.map(name => [name, row[name]])]),
+        order
+      };
+    });
+    addTable(addSection(page, 'Results'), lines, {keys: Math.max(this.keys.length, 1)});
+  }
+
+  isNamed(dimension) {
+    return dimension === this.design || dimension === this.workload;
+  }
+
+  drawDesigns(body, controls) {
+    const {design, workload} = this;
+    const labelIn = (dimension, row) => dimension?.labels[dimension.indexIn(row)] ?? '';
+    const rows = this.slice(controls, [design, workload]).map(row => ({
+                                                                ...row,
+                                                                design: labelIn(design, row),
+                                                                workload: labelIn(workload, row),
+                                                                colour: design.indexIn(row)
+                                                              }));
+    addDesigns(body, rows, this.currency);
+  }
+
+  drawSteps(body, controls) {
+    const free = this.design ? [this.design, this.workload].filter(Boolean) :
+                               [this.workload ?? this.across].filter(Boolean);
+    const mostBars = 60;
+    const rows = this.slice(controls, free).filter(row => row.by_step).slice(0, mostBars);
+    const labelOf =
+        row => [...free].reverse().map(each => each.labels[each.indexIn(row)]).join(' on ') || 'the run';
+    if (this.design && this.workload) {
+      rows.sort((a, b) => this.workload.indexIn(a) - this.workload.indexIn(b));
+    }
+    const steps = [...new Set(rows.flatMap(row => row.by_step.map(each => each.step)))];
+    const shareOf = (row, step) =>
+        row.by_step.reduce((sum, each) => sum + (each.step === step ? each.share : 0), 0);
+    const series = steps.map(
+        (label, index) =>
+            ({label, data: rows.map(row => shareOf(row, label)), backgroundColor: colourOf(index + 5)}));
+    if (rows.length > 0) {
+      addBars(body, {
+        title: 'share of the ranks\' time',
+        unit: 'percent',
+        max: 1,
+        stacked: true,
+        labels: rows.map(labelOf),
+        series
+      });
+    }
   }
 
   redraw() {
     const scrolled = window.scrollY;
+    const titleOf = select => select.parentNode.firstChild.textContent;
+    const focused = document.activeElement;
     for (const {body, draw} of this.parts) {
+      const title = focused.tagName === 'SELECT' && body.contains(focused) ? titleOf(focused) : null;
       clear(body);
       draw.call(this, body, add(body, 'div', '', 'controls'));
+      [...body.querySelectorAll('select')].find(select => titleOf(select) === title)?.focus({
+        preventScroll: true
+      });
     }
     window.scrollTo(0, scrolled);
   }
@@ -123,7 +190,7 @@ class SweepView {
                                 intervals: inOrder(own).map(row => intervalOf(row, measure)),
                                 backgroundColor: colourOf(index),
                               }));
-      addBars(body, {title, unit, labels: across.labels, series: bars});
+      addBars(body, {title, unit, labels: across.labels, series: bars, hidden: this.hidden});
       return;
     }
     // A size of zero has no place on a logarithmic axis, and is no reason to give that up.
@@ -138,6 +205,7 @@ class SweepView {
                                   pointRadius: own.length > 60 ? 1 : 3,
                                   ...lineStyle(index),
                                 }));
+    const coinciding = widenCoinciding(datasets);
     const points = datasets.flatMap(dataset => dataset.data);
     const scales = {
       x: axis(across.keys[0].key, across.unit, points.map(point => point.x)),
@@ -148,7 +216,9 @@ class SweepView {
                                           raw.row.algorithm === dataset.label ? '' : raw.row.algorithm]
                                              .filter(Boolean)
                                              .join(', ');
-    addChart(body, {title, height: 400, data: {datasets}, options: {scales}, describe});
+    addChart(body, {title, height: 400, data: {datasets}, options: {scales}, describe, hidden: this.hidden});
+    coinciding.forEach(
+        labels => add(body, 'p', `The curves of ${inWords(labels)} coincide, at least in part.`, 'quiet'));
     if (skipsZero) {
       add(body, 'p', 'The size 0 B is in the table only.', 'quiet');
     }
@@ -163,7 +233,9 @@ class SweepView {
     const cells = groupBy(
         this.slice(controls, [algorithm, down, along]),
         row => [down?.indexIn(row), along?.indexIn(row)].join());
-    const table = add(add(body, 'div', '', 'scrolls'), 'table', '', 'map');
+    const frame = add(body, 'div', '', 'scrolls');
+    const table = add(frame, 'table', '', 'map');
+    keepKeysInView(frame, 1);
     const head = add(add(table, 'thead'), 'tr');
     add(head, 'th', [down?.name, along?.name].filter(Boolean).join(' \\ '));
     const indicesOf = dimension => dimension ? [...dimension.labels.keys()] : [undefined];
@@ -207,6 +279,9 @@ class SweepView {
 
   drawLinks(body, controls) {
     const [row] = this.slice(controls, []);
+    if (row?.picture) {
+      addFabricPicture(body, row.picture);
+    }
     if (row?.links) {
       addLinkLoads(body, row.links);
     } else {
@@ -225,5 +300,12 @@ class SweepView {
 }
 
 function showSweep(page, data) {
-  new SweepView(data).show(page);
+  const view = new SweepView(data);
+  if (!view.design) {
+    addNotes(page, data.notes);
+  }
+  view.show(
+      page,
+      body => addNotes(
+          body, data.notes.length > 0 ? data.notes : ['Nothing beyond the scenario below.'], Infinity));
 }

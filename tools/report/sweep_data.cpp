@@ -45,19 +45,23 @@ Json position_of(const Cell& label, ValueType type) {
   }
 }
 
-/// The points that the intervals cannot tell from the fastest of their algorithms.
-std::set<std::size_t> close_to_best(const ScenarioSet& scenarios, const std::vector<Row>& rows) {
+bool is_algorithm(const std::string& key) {
+  return key == "workload.algorithm" || key.starts_with("mpi.algorithms");
+}
+bool is_design(const std::string& key) { return key == "design"; }
+
+/// The points that the intervals cannot tell from the fastest of those that differ only in the `compared`
+/// key.
+std::set<std::size_t> close_to_best(const ScenarioSet& scenarios, const std::vector<Row>& rows,
+                                    bool (*compared)(const std::string&)) {
   const std::vector<SweptKey> keys = scenarios.swept_keys();
-  const auto algorithm = std::ranges::find_if(keys, [](const SweptKey& swept) {
-    return swept.labels.size() > 1 &&
-           (swept.key == "workload.algorithm" || swept.key.starts_with("mpi.algorithms"));
-  });
+  const auto varied = std::ranges::find_if(
+      keys, [compared](const SweptKey& swept) { return swept.labels.size() > 1 && compared(swept.key); });
   std::map<std::size_t, std::vector<const Row*>> rivals;
   for (const Row& row : rows) {
     const bool fell_back = std::ranges::count(row.columns, "fallback", &NamedCells::value_type::first) > 0;
-    if (algorithm != keys.end() && row.uncertainty && !fell_back) {
-      rivals[row.point - row.point / algorithm->stride % algorithm->labels.size() * algorithm->stride]
-          .push_back(&row);
+    if (varied != keys.end() && row.uncertainty && (compared == is_design || !fell_back)) {
+      rivals[row.point - row.point / varied->stride % varied->labels.size() * varied->stride].push_back(&row);
     }
   }
   std::set<std::size_t> close;
@@ -65,7 +69,8 @@ std::set<std::size_t> close_to_best(const ScenarioSet& scenarios, const std::vec
     const Row& best = *std::ranges::min(group, {}, &Row::time_us);
     for (const Row* row : group) {
       // "default" is no rival of the algorithm that it stands for.
-      const bool is_same = row->uncertainty->call == best.uncertainty->call;
+      const bool is_same =
+          row == &best || (compared == is_algorithm && row->uncertainty->call == best.uncertainty->call);
       if (!is_same && !speedup_of(*row, best).value_or(Speedup()).is_distinguishable()) {
         close.insert(row->point);
       }
@@ -88,6 +93,8 @@ std::string sweep_data(const ScenarioSet& scenarios, const std::vector<Row>& row
   const std::size_t links = links_for_report(scenarios);
   Json data{
       {"kind", "run"}, {"scenario", scenarios.merged()}, {"keys", Json::array()}, {"rows", Json::array()}};
+  data["title"] = Json::parse(scenarios.given("title"));
+  data["currency"] = Json::parse(scenarios.given("prices.currency"));
   data["columns"] = column_names(rows, Format::table);
   for (const SweptKey& swept : scenarios.swept_keys()) {
     Json& key = data["keys"].emplace_back(
@@ -97,7 +104,8 @@ std::string sweep_data(const ScenarioSet& scenarios, const std::vector<Row>& row
       key["positions"].push_back(position_of(label, swept.type));
     }
   }
-  const std::set<std::size_t> close = close_to_best(scenarios, rows);
+  const std::set<std::size_t> close = close_to_best(scenarios, rows, is_algorithm);
+  const std::set<std::size_t> close_designs = close_to_best(scenarios, rows, is_design);
   for (const Row& row : rows) {
     Json& json = data["rows"].emplace_back(json_row(row, {}));
     json.erase("parameters");
@@ -105,6 +113,12 @@ std::string sweep_data(const ScenarioSet& scenarios, const std::vector<Row>& row
     json["point"] = row.point;
     if (close.contains(row.point)) {
       json["is_close_to_best"] = true;
+    }
+    if (close_designs.contains(row.point)) {
+      json["is_close_to_best_design"] = true;
+    }
+    if (!row.picture.empty()) {
+      json["picture"] = as_json(row.picture);
     }
     for (const NamedCells& link : std::span(row.links).first(std::min(row.links.size(), links))) {
       json["links"].push_back(as_json(link));

@@ -13,8 +13,10 @@ const units = {
   '': value => Number.isInteger(value) ? value.toLocaleString('en-US') : String(Number(value.toPrecision(4))),
   bytes: value => scaled(value, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']),
   us: value => scaled(value * 1e3, 1000, ['ns', 'µs', 'ms', 's']),
+  brief: value => scaled(value * 1e3, 1000, ['ns', 'µs', 'ms', 's'], 3),
   rate: value => scaled(value * 8, 1000, ['b/s', 'kb/s', 'Mb/s', 'Gb/s', 'Tb/s']),
   MBps: value => scaled(value * 1e6, 1000, ['B/s', 'kB/s', 'MB/s', 'GB/s', 'TB/s']),
+  Gbps: value => units.rate(value * 1e6),
   percent: value => `${Number((100 * value).toFixed(1))}%`,
   change: value => `${value > 0 ? '+' : ''}${units.percent(value)}`,
   deviation: value => {
@@ -28,10 +30,11 @@ const units = {
 function unitOf(column) {
   const patterns = {
     us: /_us$/,
+    Gbps: /^rate_MBps$/,
     MBps: /_MBps$/,
     bytes: /bytes$/,
     deviation: /^(bias|deviation)$/,
-    percent: /(error|coverage|spread|utilisation|share)$/,
+    percent: /(error|coverage|spread|utilisation|share|of_peers)$/,
   };
   return Object.keys(patterns).find(unit => patterns[unit].test(column)) ?? '';
 }

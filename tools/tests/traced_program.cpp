@@ -137,12 +137,27 @@ class Program {
 
   // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know the calls that begin these requests
   void unrecorded() {
-    const int is_periodic = 1;
-    MPI_Comm ring = MPI_COMM_NULL;
-    MPI_Cart_create(world_, 1, &size_, &is_periodic, 0, &ring);
-    MPI_Neighbor_allgather(out(), 8, MPI_BYTE, in(), 8, MPI_BYTE, ring);
+    MPI_Comm copy = MPI_COMM_NULL;
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ineighbor_allgather(out(), 8, MPI_BYTE, in(), 8, MPI_BYTE, ring, &request);
+    MPI_Comm_idup(world_, &copy, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+
+  /// On a line with two ends, and on a directed ring.
+  void neighbours() {
+    const int is_periodic = 0;
+    MPI_Comm line = MPI_COMM_NULL;
+    MPI_Cart_create(world_, 1, &size_, &is_periodic, 0, &line);
+    const std::array sent{100, 2000};
+    const std::array received{2000, 100};
+    const std::array places{0, 2000};
+    MPI_Neighbor_alltoallv(out(), sent.data(), places.data(), MPI_BYTE, in(), received.data(), places.data(),
+                           MPI_BYTE, line);
+    const int weight = 1;
+    MPI_Comm ring = MPI_COMM_NULL;
+    MPI_Dist_graph_create_adjacent(world_, 1, &last_, &weight, 1, &next_, &weight, MPI_INFO_NULL, 0, &ring);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ineighbor_allgather(out(), 30000, MPI_BYTE, in(), 30000, MPI_BYTE, ring, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
 
@@ -241,6 +256,8 @@ int main(int count, char** arguments) {
     program.windows();
   } else if (part == "unrecorded") {
     program.unrecorded();
+  } else if (part == "neighbours") {
+    program.neighbours();
   } else if (part == "buffered") {
     program.buffered();
   } else if (part == "probes") {

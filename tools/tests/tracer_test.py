@@ -25,9 +25,9 @@ class TracerTest(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
 
-    def trace(self, part, status=0):
+    def trace(self, part, status=0, program=PROGRAM):
         done = self.call("mpirun", "-n", RANKS, "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
-                         "-x", f"LD_PRELOAD={BUILD}/lib/libhopcast-trace.so", PROGRAM, part, status=status)
+                         "-x", f"LD_PRELOAD={BUILD}/lib/libhopcast-trace.so", program, part, status=status)
         if status == 0:
             printed = self.call("otf2-print", "--warnings-as-errors", "-A", "hopcast-trace/traces.otf2")
             self.assertEqual(printed.stderr, "")
@@ -76,9 +76,21 @@ class TracerTest(unittest.TestCase):
 
     def test_a_call_that_is_not_recorded_is_listed_and_refused(self):
         listed = self.trace("unrecorded")
-        for call in ("MPI_Neighbor_allgather", "MPI_Ineighbor_allgather", "MPI_Wait"):
+        for call in ("MPI_Comm_idup", "MPI_Wait"):
             self.assertIn(f"not recorded: {call} ({RANKS} calls)", listed)
-        self.assertRegex(self.hopcast("run", status=2), 'rank 0, event .*"MPI_Neighbor_allgather" cannot be replayed')
+        self.assertRegex(self.hopcast("run", status=2), 'rank 0, event .*"MPI_Comm_idup" cannot be replayed')
+
+    def test_neighbourhood_collectives_are_their_messages(self):
+        self.assertNotIn("not recorded", self.trace("neighbours"))
+        result = self.hopcast("run", "mpi.algorithms.allreduce=recursive-doubling")["results"][0]
+        making_communicators = 2 * RANKS * 2 * 4
+        self.assertEqual(result["bytes"], (RANKS - 1) * 2100 + RANKS * 30_000 + making_communicators)
+
+    def test_a_fortran_program_is_recorded(self):
+        self.call("mpifort", Path(__file__).resolve().parent / "traced_program.f90", "-o", "ring")
+        self.assertNotIn("not recorded", self.trace("", program="./ring"))
+        result = self.hopcast("run", "mpi.algorithms.allreduce=recursive-doubling")["results"][0]
+        self.assertEqual(result["bytes"], RANKS * (800 + 2 * 80))
 
     def test_a_probe_waits_for_its_message(self):
         self.trace("probes")

@@ -34,8 +34,8 @@ std::string_view name_of(MPI_Op op) {
 
 /// Any other type passes for the widest integer that divides it.
 std::string_view name_of(MPI_Datatype type) {
-  if (type == MPI_FLOAT || type == MPI_DOUBLE) {
-    return type == MPI_FLOAT ? "float" : "double";
+  if (type == MPI_FLOAT || type == MPI_DOUBLE || type == MPI_REAL || type == MPI_DOUBLE_PRECISION) {
+    return bytes_of(1, type) == 4 ? "float" : "double";
   }
   for (const auto& [size, name] : {std::pair(8, "int64"), {4, "int32"}, {2, "int16"}}) {
     if (bytes_of(1, type) % size == 0) {

@@ -38,22 +38,6 @@ int receive(Call& call, std::optional<OTF2_CommRef> comm, MPI_Status*& status, c
   return result;
 }
 
-void activate(const Call& call, Pending& pending) {
-  pending.id = ++call->last_id;
-  if (pending.kind == Pending::Kind::nothing) {
-    return;
-  }
-  if (pending.kind == Pending::Kind::receive) {
-    call.write(OTF2_EvtWriter_MpiIrecvRequest, pending.id);
-    return;
-  }
-  if (pending.mode) {
-    call.write_number(*pending.mode, 1);
-  }
-  call.write(OTF2_EvtWriter_MpiIsend, pending.peer, pending.communicator, pending.tag, pending.bytes,
-             pending.id);
-}
-
 int post(OTF2_RegionRef region, Pending::Kind kind, const Envelope& to, const MPI_Request* request, Life life,
          const auto& pass_on) {
   Call call(region);
@@ -68,7 +52,7 @@ int post(OTF2_RegionRef region, Pending::Kind kind, const Envelope& to, const MP
       pending.mode = life == Life::persistent_buffered ? Parameter::buffered : Parameter::synchronous;
     }
     if (life == Life::once) {
-      activate(call, pending);
+      call.begin(pending);
     }
   }
   return result;
@@ -87,7 +71,7 @@ int start(OTF2_RegionRef region, std::span<const MPI_Request> requests, const au
   const int result = call.returned(pass_on());  // which may change the handles
   for (std::size_t index = 0; index < requests.size(); ++index) {
     if (started[index].is_persistent) {
-      activate(call, call->requests.emplace(requests[index], started[index])->second);
+      call.begin(call->requests.emplace(requests[index], started[index])->second);
     }
   }
   return result;
@@ -288,7 +272,7 @@ HOPCAST_WRAP(MPI_Imrecv, POINT2POINT)(void* buffer, int count, MPI_Datatype type
   const int result = call.returned(PMPI_Imrecv(buffer, count, type, message, request));
   if (call) {
     const Pending::Kind kind = comm ? Pending::Kind::receive : Pending::Kind::nothing;
-    activate(call, call->requests.emplace(*request, Pending{kind, comm.value_or(0)})->second);
+    call.begin(call->requests.emplace(*request, Pending{kind, comm.value_or(0)})->second);
   }
   return result;
 }

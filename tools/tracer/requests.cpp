@@ -69,7 +69,9 @@ class Completion {
   void write_end(const Pending& pending, const MPI_Status& status) {
     const CollectiveEnd& collective = pending.collective;
     int is_cancelled = 0;
-    if (pending.kind == Pending::Kind::collective) {
+    if (pending.kind == Pending::Kind::neighbours) {
+      call_.end_parts(pending);
+    } else if (pending.kind == Pending::Kind::collective) {
       call_.write(OTF2_EvtWriter_NonBlockingCollectiveComplete, collective.operation, pending.communicator,
                   collective.root, collective.sent, collective.received, pending.id);
     } else if (PMPI_Test_cancelled(&status, &is_cancelled) == MPI_SUCCESS && is_cancelled != 0) {

@@ -15,21 +15,6 @@ thread_local int depth = 0;
 
 void say(const std::string& text) { std::cerr << "hopcast-trace: " + text + "\n"; }
 
-/// Open MPI's Fortran bindings call PMPI themselves.
-struct Farewell {
-  Farewell() { Tracer::get(); }
-  Farewell(const Farewell&) = delete;
-  Farewell& operator=(const Farewell&) = delete;
-  ~Farewell() {
-    int has_used_mpi = 0;
-    PMPI_Initialized(&has_used_mpi);
-    if (has_used_mpi != 0 && Tracer::get().folder.empty()) {
-      std::cerr
-          << "hopcast-trace: nothing was recorded: the program does not call MPI through its C interface\n";
-    }
-  }
-} const farewell;
-
 }  // namespace
 
 Tracer& Tracer::get() {
@@ -176,6 +161,31 @@ void Call::write_word(Parameter parameter, std::string_view word) const {
   const std::vector<std::string>& words = tracer_.definitions.words;
   write(OTF2_EvtWriter_ParameterString, static_cast<OTF2_ParameterRef>(parameter),
         static_cast<OTF2_StringRef>(std::ranges::find(words, word) - words.begin()));
+}
+
+void Call::begin(Pending& pending) const {
+  pending.id = ++tracer_.last_id;
+  if (pending.kind == Pending::Kind::nothing) {
+    return;
+  }
+  if (pending.kind == Pending::Kind::receive) {
+    write(OTF2_EvtWriter_MpiIrecvRequest, pending.id);
+    return;
+  }
+  if (pending.mode) {
+    write_number(*pending.mode, 1);
+  }
+  write(OTF2_EvtWriter_MpiIsend, pending.peer, pending.communicator, pending.tag, pending.bytes, pending.id);
+}
+
+void Call::end_parts(const Pending& whole) const {
+  for (const Pending& part : whole.parts) {
+    if (part.kind == Pending::Kind::send) {
+      write(OTF2_EvtWriter_MpiIsendComplete, part.id);
+    } else {
+      write(OTF2_EvtWriter_MpiIrecv, part.peer, part.communicator, part.tag, part.bytes, part.id);
+    }
+  }
 }
 
 void Call::miss() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dlfcn.h>
+
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -34,7 +36,13 @@ struct CollectiveEnd {
 
 /// An operation that has a request.
 struct Pending {
-  enum class Kind : std::uint8_t { send, receive, collective, nothing };  // the last with MPI_PROC_NULL
+  enum class Kind : std::uint8_t {
+    send,
+    receive,
+    collective,
+    neighbours,
+    nothing
+  };  // the last with MPI_PROC_NULL
 
   Kind kind = Kind::send;
   OTF2_CommRef communicator = 0;
@@ -49,6 +57,8 @@ struct Pending {
   std::optional<Parameter> mode;
 
   CollectiveEnd collective{};
+  /// The messages of a neighbourhood collective.
+  std::vector<Pending> parts;
 };
 
 /// All that one process knows. MPI's functions give it no other place than a global.
@@ -113,6 +123,11 @@ class Call {
   /// One of the words that `Tracer::start` defines.
   void write_word(Parameter parameter, std::string_view word) const;
 
+  /// Numbers a send or a receive, and writes its start.
+  void begin(Pending& pending) const;
+  /// Writes the end of each message of a neighbourhood collective.
+  void end_parts(const Pending& whole) const;
+
   /// MPI has returned that. What the tracer does from here on counts as the program's time.
   int returned(int result);
   /// It communicates in a way that is not recorded.
@@ -137,8 +152,16 @@ std::uint64_t bytes_in(const MPI_Status& status);
 }  // namespace hopcast::tracer
 
 /// Begins the wrapper of an MPI function, and defines its region.
+///
+/// Open MPI's Fortran bindings call PMPI themselves, so the wrapper takes that name too. From here on in the
+/// file, the name is a pointer to the library's own function. Elsewhere our own calls of it pass through,
+/// unrecorded.
+// NOLINTBEGIN(bugprone-macro-parentheses): these are names
 #define HOPCAST_WRAP(name, role)                                                                        \
   const OTF2_RegionRef name##_region = hopcast::tracer::Tracer::define(#name, OTF2_REGION_ROLE_##role); \
+  const auto P##name = reinterpret_cast<decltype(&::name)>(dlsym(RTLD_NEXT, "P" #name));                \
+  asm(".globl P" #name "\n.type P" #name ", %function\n.set P" #name ", " #name);                       \
   extern "C" __attribute__((visibility("default"))) int name
+// NOLINTEND(bugprone-macro-parentheses)
 /// Takes the brackets off a list.
 #define HOPCAST_UNPACK(...) __VA_ARGS__

@@ -18,47 +18,6 @@ namespace hopcast::tracer {
 // NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
-HOPCAST_UNRECORDED(MPI_Neighbor_allgather,
-    (const void* in, int count, MPI_Datatype type, void* out, int its_count, MPI_Datatype its_type, MPI_Comm
-     comm),
-    (in, count, type, out, its_count, its_type, comm))
-HOPCAST_UNRECORDED(MPI_Ineighbor_allgather,
-    (const void* in, int count, MPI_Datatype type, void* out, int its_count, MPI_Datatype its_type, MPI_Comm
-     comm, MPI_Request* request),
-    (in, count, type, out, its_count, its_type, comm, request))
-HOPCAST_UNRECORDED(MPI_Neighbor_allgatherv,
-    (const void* in, int count, MPI_Datatype type, void* out, const int* counts, const int* places,
-     MPI_Datatype its_type, MPI_Comm comm),
-    (in, count, type, out, counts, places, its_type, comm))
-HOPCAST_UNRECORDED(MPI_Ineighbor_allgatherv,
-    (const void* in, int count, MPI_Datatype type, void* out, const int* counts, const int* places,
-     MPI_Datatype its_type, MPI_Comm comm, MPI_Request* request),
-    (in, count, type, out, counts, places, its_type, comm, request))
-HOPCAST_UNRECORDED(MPI_Neighbor_alltoall,
-    (const void* in, int count, MPI_Datatype type, void* out, int its_count, MPI_Datatype its_type, MPI_Comm
-     comm),
-    (in, count, type, out, its_count, its_type, comm))
-HOPCAST_UNRECORDED(MPI_Ineighbor_alltoall,
-    (const void* in, int count, MPI_Datatype type, void* out, int its_count, MPI_Datatype its_type, MPI_Comm
-     comm, MPI_Request* request),
-    (in, count, type, out, its_count, its_type, comm, request))
-HOPCAST_UNRECORDED(MPI_Neighbor_alltoallv,
-    (const void* in, const int* counts, const int* places, MPI_Datatype type, void* out, const int*
-     its_counts, const int* its_places, MPI_Datatype its_type, MPI_Comm comm),
-    (in, counts, places, type, out, its_counts, its_places, its_type, comm))
-HOPCAST_UNRECORDED(MPI_Ineighbor_alltoallv,
-    (const void* in, const int* counts, const int* places, MPI_Datatype type, void* out, const int*
-     its_counts, const int* its_places, MPI_Datatype its_type, MPI_Comm comm, MPI_Request* request),
-    (in, counts, places, type, out, its_counts, its_places, its_type, comm, request))
-HOPCAST_UNRECORDED(MPI_Neighbor_alltoallw,
-    (const void* in, const int* counts, const MPI_Aint* places, const MPI_Datatype* types, void* out, const
-     int* its_counts, const MPI_Aint* its_places, const MPI_Datatype* its_types, MPI_Comm comm),
-    (in, counts, places, types, out, its_counts, its_places, its_types, comm))
-HOPCAST_UNRECORDED(MPI_Ineighbor_alltoallw,
-    (const void* in, const int* counts, const MPI_Aint* places, const MPI_Datatype* types, void* out, const
-     int* its_counts, const MPI_Aint* its_places, const MPI_Datatype* its_types, MPI_Comm comm, MPI_Request*
-     request),
-    (in, counts, places, types, out, its_counts, its_places, its_types, comm, request))
 HOPCAST_UNRECORDED(MPI_Rput,
     (const void* buffer, int count, MPI_Datatype type, int target, MPI_Aint place, int its_count,
      MPI_Datatype its_type, MPI_Win window, MPI_Request* request),

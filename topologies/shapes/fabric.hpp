@@ -40,6 +40,12 @@ class Fabric {
   /// Visits each cable of each plane, in the order of their ids.
   void for_each_cable(const std::function<void(CableId id, int plane, const Cable&)>& visit) const;
   double speed(CableId cable) const;
+  /// A copy in which a cable that works is so many times as fast.
+  Fabric with_faster(CableId cable, double factor) const {
+    Fabric copy = *this;
+    copy.speeds_[cable] = speed(cable) * factor;
+    return copy;
+  }
   bool has_faults() const { return !speeds_.empty(); }
   /// The plane's graph; null for a regular plane in which no cable is down.
   const SwitchGraph* graph(int plane) const { return graphs_[plane].get(); }

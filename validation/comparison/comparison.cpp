@@ -99,7 +99,15 @@ Comparison compare(const Setup& setup, std::span<const Measurement> measurements
     throw InputError(fmt::format("nothing is left to compare: {}", fmt::join(comparison.notes, "; ")));
   }
   add_spreads(comparison.points);
-  setup.bare();  // a fault of the machine is no measurement's
+  const std::optional<Gpu> gpu =
+      setup.bare().machine.model.node.gpu;  // a fault of the machine is no measurement's
+  if (const auto other = std::ranges::find_if(
+          measurements,
+          [&gpu](const Measurement& m) { return gpu && m.is_of_nccl() && m.keys.at("gpu") != gpu->type; });
+      other != measurements.end()) {
+    comparison.notes.push_back(fmt::format("{} is from GPUs of the type {}, but the machine has {}",
+                                           other->file, other->keys.at("gpu"), gpu->type));
+  }
 
   std::map<Experiment, std::vector<Point*>> by_experiment;
   for (Point& point : comparison.points) {

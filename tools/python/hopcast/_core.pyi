@@ -29,7 +29,7 @@ class ScenarioSet:
 
 class RunOptions:
     def __init__(self, threads: int, makes_report: bool, baseline: list[tuple[str, str]],
-                 extra_columns: tuple[bool, bool, bool, bool, bool], /) -> None: ...
+                 extra_columns: tuple[bool, bool, bool, bool, bool, bool], /) -> None: ...
 
 
 class Sweep:

@@ -20,7 +20,7 @@ _TASKS = 1024
 class _Wanted(NamedTuple):
     """What a row holds."""
 
-    extras: tuple[bool, bool, bool, bool, bool]
+    extras: tuple[bool, bool, bool, bool, bool, bool]
     makes_report: bool
 
     def options(self, jobs: int | None = 1, baseline: Keys | None = None) -> _core.RunOptions:
@@ -29,9 +29,9 @@ class _Wanted(NamedTuple):
 
 def _wanted(by: str | Iterable[str], counts: bool, report: File | None) -> _Wanted:
     details = {by} if isinstance(by, str) else set(by)
-    if unknown := details - {"link", "rank", "flow", "queue"}:
-        raise InputError(f'by takes "link", "rank", "flow" and "queue", not {unknown.pop()!r}')
-    extras = ("link" in details, "rank" in details, counts, "flow" in details, "queue" in details)
+    if unknown := details - {"link", "rank", "flow", "queue", "step"}:
+        raise InputError(f'by takes "link", "rank", "flow", "queue" and "step", not {unknown.pop()!r}')
+    extras = ("link" in details, "rank" in details, counts, "flow" in details, "queue" in details, "step" in details)
     return _Wanted(extras, report is not None)
 
 
