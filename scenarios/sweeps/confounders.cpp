@@ -4,6 +4,7 @@
 
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/scenario.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -36,7 +37,7 @@ std::vector<std::string> confounder_notes(const ScenarioSet& scenarios) {
     for (std::size_t index = 0; index < swept.labels.size(); ++index) {
       for (const auto& [key, value] : software_at(scenarios, index * swept.stride)) {
         users[key][value].push_back(swept.key == "machine" ? fmt::format("machine {}", index + 1)
-                                                           : swept.labels[index].shown());
+                                                           : quote(swept.labels[index].shown()));
       }
     }
     for (const auto& [key, by_value] : users) {

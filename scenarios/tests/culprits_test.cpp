@@ -14,10 +14,10 @@ TEST(Culprits, ASlowCableAddsWhatItsRepairSaves) {
     const Settings machine{{"engine", engine},
                            {"machine.nodes", "4"},
                            {"machine.link.rate", "100Gb/s"},
-                           {"machine.faults", R"({"from": "node1", "speed": 0.25})"}};
+                           {"machine.faults", R"({"from": "node2", "speed": 0.25})"}};
     const std::vector<CostlyCable> cables = explain(scenario_of(long_ping_pong, machine)).at(0).cables;
     ASSERT_FALSE(cables.empty()) << engine;
-    EXPECT_EQ(cables[0].name.from, "node1");
+    EXPECT_EQ(cables[0].name.from, "node2");
     EXPECT_EQ(cables[0].speed, 0.25);
     EXPECT_EQ(cables[0].rate, parse_rate("25Gb/s"));
     EXPECT_NEAR(cables[0].added_us, 2400, 50) << engine;
@@ -35,11 +35,11 @@ TEST(Culprits, AnIdleHealthyRouteHasNone) {
 TEST(Culprits, ASharedUplinkIsNamedWithEachJobsBytes) {
   // Two leaves have one uplink each, and another job streams over them in the same direction.
   const Settings machine{
-      {"machine.topology", R"({"type": "fat-tree", "radix": 3, "oversubscription": 2})"},
-      {"machine.nodes", "4"},
-      {"machine.hosts", "node0,node2"},
+      {"machine.topology", R"({"type": "fat-tree", "radix": 4, "oversubscription": 3})"},
+      {"machine.nodes", "6"},
+      {"machine.hosts", "node0,node3"},
       {"background",
-       R"({"workload": {"type": "stream", "size": "100MB", "window": 1}, "hosts": "node1,node3"})"}};
+       R"({"workload": {"type": "stream", "size": "100MB", "window": 1}, "hosts": "node1,node4"})"}};
   const CostlyCable first =
       explain(scenario_of(R"({"type": "stream", "size": "10MB", "window": 1})", machine)).at(0).cables.at(0);
   EXPECT_THAT(first.name.to, testing::StartsWith("spine"));

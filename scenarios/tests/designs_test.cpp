@@ -60,8 +60,7 @@ TEST_F(Designs, ServeAsABaseline) {
 TEST_F(Designs, ANoteSaysWhatElseChanges) {
   ScenarioSet set = load();
   EXPECT_THAT(confounder_notes(set),
-              ElementsAre(HasSubstr("mpi.library changes along with the hardware: it is mpich in As-is, Near "
-                                    "2.0; openmpi-4.1 in far")));
+              ElementsAre(HasSubstr(R"(mpich in "As-is", "Near 2.0"; openmpi-4.1 in "far")")));
   set.set("mpi.library", "mpich");
   EXPECT_THAT(confounder_notes(set), testing::IsEmpty());
 }

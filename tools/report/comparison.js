@@ -109,7 +109,8 @@ function addComparison(page, title, data) {
   const shapes = by_nodes.length > 1 ? [...by_nodes].sort((a, b) => inNaturalOrder(a.group, b.group)) : [];
   addTable(section, [...by_benchmark, ...shapes, ...(by_distance ?? [])]);
   add(section, 'h3', 'The worst points');
-  const worst = [...points].sort((a, b) => b.error - a.error).slice(0, 5);
+  const factorOf = point => Math.abs(Math.log1p(point.deviation));
+  const worst = [...points].sort((a, b) => factorOf(b) - factorOf(a)).slice(0, 5);
   addTable(
       section,
       worst.map(

@@ -10,18 +10,31 @@ const inWords = names => new Intl.ListFormat('en').format(names);
 
 /** `rows` are of one workload, each with its `design`. */
 function answerFor(workload, rows, money) {
+  const nameOf = row => `“${row.design}”`;
   const [best, ...others] = [...rows].sort((a, b) => a.time_us - b.time_us);
   const close = others.filter(row => row.is_close_to_best_design || row.time_us < 1.005 * best.time_us);
   const slower = others.filter(row => !close.includes(row));
-  const priced = [best, ...close].filter(row => row.cost !== undefined);
-  const cheapest = priced.sort((a, b) => a.cost - b.cost)[0];
-  return [
-    `${workload ? `For ${workload}, ` : ''}${best.design} is the fastest, at ${units.brief(best.time_us)}.`,
-    close.length > 0 && `The prediction cannot tell it from ${inWords(close.map(row => row.design))}.`,
-    priced.length > 1 && `Of these, ${cheapest.design} costs least: ${money(cheapest.cost)}.`,
-    ...slower.map(row => `${row.design} takes ${(row.time_us / best.time_us).toFixed(2)} times as long.`),
-  ].filter(Boolean)
-      .join(' ');
+  const near = [best, ...others].filter(
+      row => row.cost !== undefined && (close.includes(row) || row.time_us <= 1.05 * best.time_us));
+  const [cheapest] = near.sort((a, b) => a.cost - b.cost);
+  const sentences = [
+    `${workload ? `For ${workload}, ` : ''}${nameOf(best)} is the fastest, at ${units.brief(best.time_us)}.`,
+    close.length > 0 && `The prediction cannot tell it from ${inWords(close.map(nameOf))}.`,
+    ...slower.map(row => `${nameOf(row)} takes ${(row.time_us / best.time_us).toFixed(2)} times as long.`),
+    near.length > 1 &&
+        `Of the designs that are about as fast, ${nameOf(cheapest)} costs least: ${money(cheapest.cost)}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+/** The notes as sentences, without those that only list fewer things than another. */
+function assumptionsIn(notes) {
+  const words = notes.map(note => note.split(/[ ,;]+/));
+  const isWithin = (own, other) => own.length < other.length && own.every(word => other.includes(word));
+  const kept = notes.filter((_, index) => !words.some(other => isWithin(words[index], other)));
+  const sentences =
+      kept.map(note => `${note.replace(/^[a-z]+ /, word => word[0].toUpperCase() + word.slice(1))}.`);
+  return sentences.length > 0 ? sentences : ['Nothing beyond the scenario below.'];
 }
 
 function addTimeAgainstCost(parent, rows, money) {

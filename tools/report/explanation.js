@@ -64,12 +64,14 @@ function addExplanation(parent, result) {
 
 function showExplanation(page, {results}) {
   const mostBars = 100;
-  const overview = addSection(page, 'Where the time goes');
-  addCriticalPaths(overview, results.slice(0, mostBars));
-  if (results.length > mostBars) {
-    add(overview, 'p', `These are the first ${mostBars} of ${results.length} points.`, 'quiet');
+  if (results.length > 1) {
+    const overview = addSection(page, 'Where the time goes');
+    addCriticalPaths(overview, results.slice(0, mostBars));
+    if (results.length > mostBars) {
+      add(overview, 'p', `These are the first ${mostBars} of ${results.length} points.`, 'quiet');
+    }
   }
-  const section = addSection(page, 'In detail');
+  const section = addSection(page, 'What the time comes from');
   const controls = add(section, 'div', '', 'controls');
   const body = add(section, 'div');
   const showPoint = index => {

@@ -112,9 +112,9 @@ const char* meaning_of(Cause cause) {
   constexpr std::array<const char*, cause_names.size()> meanings{
       "The program's own work",
       "The library's work on a core or a NIC",
-      "The time of a message's first byte on its way",
+      "The time of messages and acknowledgements on their way",
       "Sending bytes, as fast as the route would alone",
-      "Waiting behind other messages, or for a window",
+      "Waiting behind other messages",
       "A message has arrived, and waits until its rank next calls MPI",
       "A rank has started late"};
   return meanings.at(static_cast<std::size_t>(cause));

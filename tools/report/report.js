@@ -17,7 +17,7 @@ function showReport(page, data) {
   }
   show(page, data);
   add(addSection(page, data.rows || data.results || data.calls ? 'The scenario' : 'The machine'), 'pre',
-      data.scenario);
+      data.scenario.replace(/(file": ")\/[^"]*\//g, '$1'));
   const notice = add(page, 'details');
   add(notice, 'summary', 'The charts are drawn by Chart.js; its licence');
   add(notice, 'pre', data.licence);

@@ -304,8 +304,5 @@ function showSweep(page, data) {
   if (!view.design) {
     addNotes(page, data.notes);
   }
-  view.show(
-      page,
-      body => addNotes(
-          body, data.notes.length > 0 ? data.notes : ['Nothing beyond the scenario below.'], Infinity));
+  view.show(page, body => addNotes(body, assumptionsIn(data.notes), Infinity));
 }

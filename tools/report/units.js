@@ -41,5 +41,6 @@ function unitOf(column) {
 
 /** Values carry their unit, so the heading drops it. */
 function headingOf(column) {
-  return column.includes('.') ? column : column.replace(/_(us|MBps)$/, '').replaceAll('_', ' ');
+  return column.includes('.') ? column :
+                                column.replace(/_(us|MBps)$|(?<=^size)_bytes$/, '').replaceAll('_', ' ');
 }

@@ -16,11 +16,28 @@ class CommandLineTest : public testing::Test {
     "workload": {"type": "ping-pong"}, "sweep": {"workload.size": [1, "1K"]}})");
 };
 
-TEST_F(CommandLineTest, TheTableHasUnits) {
+TEST_F(CommandLineTest, TheTableHasUnitsAndLeavesOutWhatNeverVaries) {
   EXPECT_EQ(hopcast_with({"run", scenario}).out,
+            "workload.size      time  bytes\n"
+            "          1 B  1.300 us    2 B\n"
+            "        1 KiB  2.323 us  2 KiB\n"
+            "--wide adds messages.\n");
+  EXPECT_EQ(hopcast_with({"run", scenario, "--wide"}).out,
             "workload.size      time  messages  bytes\n"
             "          1 B  1.300 us         2    2 B\n"
             "        1 KiB  2.323 us         2  2 KiB\n");
+}
+
+TEST_F(CommandLineTest, SweptTimesAndRatesAlsoComeAsNumbers) {
+  const std::string csv = hopcast_with({"run", scenario, "--format", "csv", "--sweep", "machine.loggp.L=2ms",
+                                        "--sweep", "machine.link.rate=8Gb/s"})
+                              .out;
+  EXPECT_THAT(csv, AllOf(HasSubstr(",machine.loggp.L_us,machine.link.rate_MBps\n"),
+                         testing::EndsWith(",2000,1000\n")));
+}
+
+TEST_F(CommandLineTest, ListsChoicesOnceForAllKeysThatHaveThem) {
+  EXPECT_THAT(hopcast_with({"list"}).out, HasSubstr("\nmachine.preset, machine.sites.preset\n"));
 }
 
 TEST_F(CommandLineTest, CsvAndJsonHaveExactNumbers) {

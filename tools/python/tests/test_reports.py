@@ -4,16 +4,20 @@ import json
 import math
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from pytest import approx
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 import hopcast
 from support import LOGGP, PING_PONG, STUDY, collective, command, ping_pong_us, write
+
+EXAMPLES = Path(__file__).resolve().parents[3] / "scenarios/examples"
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +36,23 @@ def browser():
 @pytest.fixture
 def page(tmp_path, browser):
     """The report's file. No script may fail, and nothing may be loaded from elsewhere."""
+    resize(browser, 1200)
     yield tmp_path / "report.html"
     assert browser.get_log("browser") == []
+
+
+def resize(browser, width):
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                            {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+
+
+def menu(browser, title):
+    return browser.find_element(By.XPATH, f"//label[text()='{title}']/select")
+
+
+def rows_under(browser, heading):
+    lines = browser.find_elements(By.XPATH, f"(//*[text()='{heading}']/following::tbody)[1]/tr")
+    return [[cell.get_attribute("textContent") for cell in line.find_elements(By.TAG_NAME, "td")] for line in lines]
 
 
 def show(browser, page):
@@ -60,7 +79,7 @@ def test_curves_are_log_log_with_units_and_follow_the_controls(browser, page):
     assert {"1 B", "1 KiB"} <= set(curves["x"]) and "10 µs" in curves["y"]
     assert curves["series"][0] == approx([time + 1 for time in times])
     assert links["y"][0].startswith("node") and links["y"][0].endswith("(64 KiB)")
-    Select(browser.find_element(By.XPATH, "//label[text()='machine.loggp.L']/select")).select_by_index(0)
+    Select(menu(browser, "machine.loggp.L")).select_by_index(0)
     assert charts(browser)[0]["series"][0] == approx(times)
 
 
@@ -138,3 +157,87 @@ def test_packets_show_their_queues_in_the_reports_and_the_timeline(browser, page
     command("run", write(tmp_path / "a.json", scenario), "--timeline", tmp_path / "timeline.json")
     events = json.loads((tmp_path / "timeline.json").read_text())["traceEvents"]
     assert max(event["args"]["bytes"] for event in events if event["ph"] == "C") == depth
+
+
+def test_designs_get_the_answer_first_with_their_costs_and_assumptions(browser, page):
+    slow = {"loggp": LOGGP | {"L": "100us"}, "prices": {"switch": 1000}, "mpi": {"library": "openmpi-4.1"}}
+    scenario = {"title": "<b>Ours</b>", "machine": {"nodes": 8, "loggp": LOGGP},
+                "prices": {"switch": 5000, "nic": 100, "currency": "EUR"}, "designs": {"Fast": {}, "<i>Slow": slow},
+                "workloads": {"heat": {"type": "stencil", "cells": [64, 64, 64]},
+                              "FFT": {"type": "fft", "cells": [64, 64, 64]}}}
+    hopcast.sweep(scenario, report=page)
+    text = show(browser, page)
+    assert browser.title == "<b>Ours</b>" and browser.find_elements(By.CSS_SELECTOR, "b, i") == []
+    assert browser.find_element(By.TAG_NAME, "h2").text == "The answer"
+    assert "For heat, “Fast” is the fastest" in text and "mpi.library changes along with the hardware" in text
+    assert [row[:2] for row in rows_under(browser, "The answer")] == [["Fast", "5,800 EUR"], ["<i>Slow", "1,800 EUR"]]
+    assert [chart["title"] for chart in charts(browser)].count("time against cost") == 2
+    saved = browser.execute_script("""
+        const urls = [];
+        HTMLAnchorElement.prototype.click = function() { urls.push(this.href); };
+        document.querySelectorAll('.save').forEach(button => button.click());
+        return urls.map(url => url.slice(0, 14))""")
+    assert set(saved) == {"data:image/png", "data:image/svg"}
+
+
+def test_explain_names_the_cable_and_draws_the_fabric_and_the_path(browser, page):
+    command("explain", EXAMPLES / "slow-cable.json", "--report", page)
+    text = show(browser, page)
+    assert 'The cable from "node03" to "leaf1" has 25%' in text and "The latency between two nodes" in text
+    assert str(EXAMPLES) not in text
+    titles = [each.get_attribute("textContent") for each in browser.find_elements(By.CSS_SELECTOR, "svg path title")]
+    assert "the critical path" in titles and len(titles) == 1 + 12 + 3 * 2
+
+
+def test_a_menu_keeps_its_chart_the_focus_and_the_hidden_curves(browser, page):
+    hopcast.sweep(PING_PONG, {"machine.loggp.L": ["1us", "9us"], "seed": [1, 2], "workload.size": [1, 64]}, report=page)
+    browser.get("about:blank")
+    assert "The curves of 1 and 2 coincide" in show(browser, page)
+    first_chart = "Chart.getChart(document.querySelector('canvas'))"
+    browser.execute_script(f"const {{legend}} = {first_chart};"
+                           "legend.options.onClick(null, legend.legendItems[0], legend)")
+    menu(browser, "machine.loggp.L").send_keys("1")
+    assert browser.switch_to.active_element == menu(browser, "machine.loggp.L")
+    assert browser.execute_script(f"return [0, 1].map(index => {first_chart}.isDatasetVisible(index))") == [False, True]
+    browser.back()
+    browser.forward()
+    latency = int(Select(menu(browser, "machine.loggp.L")).first_selected_option.text[0])
+    assert charts(browser)[0]["series"][1][0] == approx(latency + 0.4)
+
+
+def test_a_narrow_page_keeps_its_labels_and_its_key_columns(browser, page):
+    over = {"workload.size": [16, "1MiB"], "machine.nodes": [2, 4, 8, 16, 32], "seed": list(range(30))}
+    hopcast.sweep(collective("allreduce", 2), over | {"workload.algorithm": ["ring", "recursive-doubling"]}, report=page)
+    resize(browser, 400)
+    show(browser, page)
+    Select(menu(browser, "a series for each")).select_by_visible_text("seed")
+    assert len(charts(browser)[0]["series"]) == 30
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 400
+    overhang, first_column = browser.execute_async_script("""
+        const bars = Chart.getChart([...document.querySelectorAll('canvas')].at(-1)).scales.y;
+        const frame = [...document.querySelectorAll('.scrolls')].at(-1);
+        frame.scrollLeft = 1000;
+        setTimeout(() => arguments[0]([bars._labelSizes.widest.width - bars.width,
+                                       frame.querySelector('td').getBoundingClientRect().left]), 100)""")
+    assert overhang <= 0 <= first_column
+
+
+def test_validation_names_its_worst_points_sorts_and_survives_hovering(browser, page, tmp_path):
+    (tmp_path / "m.csv").write_text("benchmark,nodes,ranks_per_node,size_bytes,time_us\n" + "".join(
+        f"ping-pong,{nodes},1,{size},{time}\n" for nodes, size, time in [(10, 8, 1.3), (2, 0, 1.3), (2, 64, 130)]))
+    hopcast.validate(tmp_path / "m.csv", against={"machine": {"loggp": LOGGP}}, report=page)
+    text = show(browser, page)
+    assert "0 B has no place on this axis" in text and str(tmp_path) not in text
+    assert rows_under(browser, "The worst points")[0][1] == "64 B"
+    assert [row[1] for row in rows_under(browser, "Points")] == ["2", "2", "10"]
+    heading = browser.find_element(By.XPATH, "//h2[text()='Points']/following::button[text()='size']")
+    heading.click()
+    heading.click()
+    assert [row[3] for row in rows_under(browser, "Points")] == ["64 B", "8 B", "0 B"]
+    canvas = browser.find_element(By.TAG_NAME, "canvas")
+    browser.execute_script("arguments[0].scrollIntoView()", canvas)
+    x, y = browser.execute_script("""
+        const chart = Chart.getChart(arguments[0]);
+        const end = chart.getDatasetMeta(chart.data.datasets.length - 1).data[0];
+        return [end.x - chart.width / 2, end.y - chart.height / 2]""", canvas)
+    ActionChains(browser, duration=0).move_to_element(canvas).move_by_offset(round(x) + 1, round(y) - 1).pause(0.2).perform()
