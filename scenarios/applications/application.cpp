@@ -38,8 +38,9 @@ void Application::choose_grid(int ranks, std::size_t divided) {
   for (auto prime = primes.rbegin(); prime != primes.rend(); ++prime) {
     std::size_t longest = 0;
     for (std::size_t axis = 1; axis < divided; ++axis) {
-      longest =
-          scaled_[axis] * grid_.extents[longest] >= scaled_[longest] * grid_.extents[axis] ? axis : longest;
+      longest = room_along(axis) * grid_.extents[longest] >= room_along(longest) * grid_.extents[axis]
+                    ? axis
+                    : longest;
     }
     grid_.extents[longest] *= *prime;
   }
@@ -47,10 +48,11 @@ void Application::choose_grid(int ranks, std::size_t divided) {
 
 void Application::divide(const Job& job, std::size_t divided) {
   const double growth =
-      std::pow(1.0 * job.ranks / weak_from_.value_or(job.ranks), 1.0 / static_cast<double>(dimensions()));
-  std::ranges::transform(cells_, std::back_inserter(scaled_), [growth](int extent) {
-    return std::max<std::int64_t>(std::llround(extent * growth), 1);
-  });
+      std::pow(1.0 * job.ranks / weak_from_.value_or(job.ranks), 1.0 / static_cast<double>(growing_axes()));
+  for (const int extent : cells_) {
+    scaled_.push_back(
+        scaled_.size() < growing_axes() ? std::max<std::int64_t>(std::llround(extent * growth), 1) : extent);
+  }
   if (std::ranges::max(scaled_) > std::numeric_limits<int>::max()) {
     throw InputError("under weak_from an extent would be past the limit of 2^31");
   }
@@ -61,7 +63,7 @@ void Application::divide(const Job& job, std::size_t divided) {
   }
   grid_.settle(job.ranks);
   for (std::size_t axis = 0; axis < divided; ++axis) {
-    if (grid_.extents[axis] > scaled_[axis]) {
+    if (grid_.extents[axis] > room_along(axis)) {
       throw InputError(fmt::format("{} cells are too few for a grid of {} ranks", fmt::join(scaled_, " x "),
                                    fmt::join(grid_.extents, " x ")));
     }

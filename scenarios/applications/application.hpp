@@ -17,6 +17,10 @@ class Application : public IndependentWorkload {
   Parameters problem_parameters(std::string_view work);
   /// Scales the problem to the job, and divides its first `divided` axes among the ranks. Throws InputError.
   void divide(const Job& job, std::size_t divided);
+  /// How many of the first axes grow under weak scaling.
+  virtual std::size_t growing_axes() const { return dimensions(); }
+  /// The most ranks that can divide an axis.
+  virtual std::int64_t room_along(std::size_t axis) const { return extent(axis); }
   /// Uses `usual` unless the user has given a time for a cell.
   void assume_time_per_cell(Time usual);
   /// Throws InputError if the ranks would make too many calls, at so many in each iteration.

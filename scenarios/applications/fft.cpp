@@ -38,12 +38,7 @@ class Fft final : public Application {
     cells_ /= job.ranks;
     bool is_even = true;
     for (std::size_t axis = divided; axis-- > 0;) {
-      // These ranks give up this axis, and divide the one that has just been transformed.
       const int ranks = grid_.extents[axis];
-      if (ranks > extent(axis + 1)) {
-        throw InputError(fmt::format("{} ranks cannot divide the {} cells along {}", ranks, extent(axis + 1),
-                                     RankGrid::axes[axis + 1]));
-      }
       is_even = is_even && extent(axis) % ranks == 0 && extent(axis + 1) % ranks == 0;
       const std::string_view along = RankGrid::axes.substr(axis, 1);
       transposes_.push_back(
@@ -79,6 +74,11 @@ class Fft final : public Application {
     Layout alltoall;
     int account;
   };
+
+  /// In a transpose, the ranks that give up an axis divide the next, which has just been transformed.
+  std::int64_t room_along(std::size_t axis) const override {
+    return std::min(extent(axis), extent(axis + 1));
+  }
 
   std::optional<Decomposition> decomposition_;
   /// Of each rank.

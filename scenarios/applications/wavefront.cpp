@@ -47,6 +47,8 @@ class Wavefront final : public Application {
  private:
   using Heading = std::array<int, 2>;
 
+  std::size_t growing_axes() const override { return 2; }
+
   Task pass_faces(const Communicator& comm, const Heading& heading, double planes, bool sends) const {
     const Time start = comm.now();
     for (std::size_t axis = 0; axis < heading.size(); ++axis) {

@@ -42,6 +42,8 @@ class Document {
  private:
   void add_object(Json layer, const std::string& name, const std::filesystem::path& folder);
   void add_named_layers(const NamedLayers& kind, const Json& block, const std::filesystem::path& folder);
+  /// For a named layer, beside the values that all such share.
+  void settle_calibration(const Document& shared);
   /// A later value also replaces that of each design or workload.
   void override_named_layers(const std::string& key, const Json& value);
   /// Keeps only the named ones. False if `column` has no named layers, or `names` are none.

@@ -52,6 +52,7 @@ void Document::add_named_layers(const NamedLayers& kind, const Json& block,
           R"({} has a sweep or names of its own; move them out, or give it "sweep": null)", place));
     }
     own.values_.erase("title");
+    in_context(place, [&] { own.settle_calibration(*this); });
     axis.labels.push_back({name});
     axis.values.push_back(std::move(own.values_));
     axis.chosen.push_back(std::move(own.chosen_));
@@ -61,6 +62,32 @@ void Document::add_named_layers(const NamedLayers& kind, const Json& block,
   const bool follows_designs =
       !axes_.empty() && axes_.front().is_layers && axes_.front().key == named_layers.front().column;
   axes_.insert(axes_.begin() + (follows_designs ? 1 : 0), std::move(axis));
+}
+
+/// A calibration writes every key, also those that it has not measured. Like a preset, it gives way to what
+/// the user has chosen for all designs.
+void Document::settle_calibration(const Document& shared) {
+  const bool is_calibrated = values_.contains("calibration");
+  const bool is_from_file = is_calibrated && !files_.empty();
+  if (shared.values_.contains("calibration") &&
+      (is_from_file || (!is_calibrated && values_.contains(Json::json_pointer("/machine/preset"))))) {
+    throw InputError(
+        "it is another machine, but the scenario already extends a calibrated one; name that file as one of "
+        "the designs");
+  }
+  if (is_from_file) {
+    Json over = Json::object();
+    for (const auto& [key, value] : shared.chosen_.items()) {
+      if (values_.contains(key)) {
+        over[key] = value;
+      }
+    }
+    if (over.contains("machine") && over["machine"].is_object()) {
+      over["machine"].erase("preset");
+    }
+    overlay(values_, over);
+    overlay(values_, chosen_);
+  }
 }
 
 void Document::override_named_layers(const std::string& key, const Json& value) {

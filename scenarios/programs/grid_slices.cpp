@@ -10,7 +10,7 @@ GridSlices::GridSlices(RankGrid grid, std::string_view along) : grid_(std::move(
     const std::size_t axis = RankGrid::axes.find(letter);
     if (axis < grid_.extents.size()) {
       size *= std::exchange(is_along_.at(axis), true) ? 1 : grid_.extents[axis];
-    } else if (letter != ' ' && letter != ',') {
+    } else if ((letter != ' ' && letter != ',') || along.find_first_not_of(" ,") == std::string_view::npos) {
       throw InputError(fmt::format("along is {}, but the axes of workload.grid are {}", quote(along),
                                    quote(RankGrid::axes.substr(0, grid_.extents.size()))));
     }

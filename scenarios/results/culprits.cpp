@@ -9,6 +9,7 @@ namespace hopcast {
 namespace {
 
 constexpr std::size_t most_costly_cables = 10;
+constexpr std::size_t most_slow_cables = 40;
 constexpr std::size_t most_cables_tried = 5;
 /// A smaller part of the time is no cause worth naming.
 constexpr double least_cable_share = 0.002;
@@ -25,6 +26,9 @@ class CableFinder {
       }
     }
   }
+
+  /// Each with its rate over that of its peers.
+  const std::map<CableId, double>& slow() const { return slow_; }
 
   CostlyCable describe(CableId cable) const {
     const std::array link{forward(cable)};
@@ -80,14 +84,22 @@ std::vector<CostlyCable> costly_cables(const Scenario& scenario, const Outcome& 
   for (const PathHop& hop : path) {
     added[cable_of(hop.link)] += hop.added.microseconds();
   }
-  std::vector<std::pair<CableId, double>> ranked(added.begin(), added.end());
-  std::erase_if(ranked, [time_us](const auto& each) { return each.second < least_cable_share * time_us; });
-  std::ranges::stable_sort(ranked, std::greater(), &std::pair<CableId, double>::second);
-  ranked.resize(std::min(ranked.size(), most_costly_cables));
-
+  std::erase_if(added, [time_us](const auto& each) { return each.second < least_cable_share * time_us; });
+  // A slow cable off the path may be the next to hold the job up.
   const CableFinder finder(scenario.machine.model);
+  for (const auto& [cable, speed] : finder.slow()) {
+    if (bytes_on(outcome.path_record, cable, scenario.background.size() + 1).front() > Bytes()) {
+      added.try_emplace(cable);
+    }
+  }
+  std::vector<std::pair<CableId, double>> ranked(added.begin(), added.end());
+  std::ranges::stable_sort(ranked, std::greater(), &std::pair<CableId, double>::second);
+
   std::vector<CostlyCable> cables;
   for (const auto& [cable, added_us] : ranked) {
+    if (cables.size() >= (finder.slow().contains(cable) ? most_slow_cables : most_costly_cables)) {
+      continue;
+    }
     CostlyCable& own = cables.emplace_back(finder.describe(cable));
     own.added_us = added_us;
     own.bytes_by_job = bytes_on(outcome.path_record, cable, scenario.background.size() + 1);
@@ -101,6 +113,18 @@ std::vector<CostlyCable> costly_cables(const Scenario& scenario, const Outcome& 
     own.gain_if_doubled_us = gain_at(2);
   }
   return cables;
+}
+
+std::optional<double> time_if_all_repaired(const Scenario& scenario, std::span<const CostlyCable> cables) {
+  if (std::ranges::count_if(cables, [](const CostlyCable& each) { return each.speed.has_value(); }) < 2) {
+    return std::nullopt;
+  }
+  const CableFinder finder(scenario.machine.model);
+  Scenario repaired = scenario;
+  for (const CostlyCable& each : cables) {
+    finder.speed_up(repaired.machine.model, each.cable, 1 / each.speed.value_or(1));
+  }
+  return simulate_job(repaired).result.time_us;
 }
 
 std::vector<LimitingWindow> limiting_windows(const Scenario& scenario, double time_us) {

@@ -34,9 +34,11 @@ struct LimitingWindow {
   double time_if_opened_us = 0;
 };
 
-/// Up to ten cables, by the time that they add to `path`. `time_us` is that of the run.
+/// The cables that add most to `path`, and the slow ones that the job uses. `time_us` is that of the run.
 std::vector<CostlyCable> costly_cables(const Scenario& scenario, const Outcome& outcome,
                                        std::span<const PathHop> path, double time_us);
+/// Nothing unless several of the cables are slow.
+std::optional<double> time_if_all_repaired(const Scenario& scenario, std::span<const CostlyCable> cables);
 std::vector<LimitingWindow> limiting_windows(const Scenario& scenario, double time_us);
 
 }  // namespace hopcast

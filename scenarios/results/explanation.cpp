@@ -166,6 +166,7 @@ Explanation explain_point(const Scenario& scenario, const std::optional<Timeline
   for (CostlyCable& cable : explanation.cables) {
     cable.added_us *= result.time_us / result.path->length_us;
   }
+  explanation.time_if_all_repaired_us = time_if_all_repaired(scenario, explanation.cables);
   explanation.windows = limiting_windows(scenario, result.time_us);
   const SensitivityAnalysis analysis(scenario, result.time_us);
   explanation.sensitivities = {analysis.of(latency), analysis.of(overhead), analysis.of(gap_per_byte)};

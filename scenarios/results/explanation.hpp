@@ -31,6 +31,7 @@ struct Explanation {
   std::vector<CostlyCable> cables;
   std::vector<LimitingWindow> windows;
   PathPicture picture;
+  std::optional<double> time_if_all_repaired_us;
 };
 
 /// Explains each point. Sensitivities and tolerances come from about twenty runs with a parameter changed.

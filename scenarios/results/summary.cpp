@@ -200,6 +200,9 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
   }
   if (scenario.prices) {
     result.cost = PartCounts::of(scenario.machine.model).cost(*scenario.prices);
+    if (std::min({scenario.prices->of_switch, scenario.prices->of_cable, scenario.prices->of_nic}) == 0) {
+      result.notes.emplace_back("a cost leaves out the switches, cables or NICs for which prices has none");
+    }
   }
   if (!outcome.paths.empty()) {
     result.path = critical_path(outcome, end_of_path(outcome, slowest, result.time_us), result.time_us);

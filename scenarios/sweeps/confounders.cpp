@@ -11,13 +11,15 @@ namespace {
 
 constexpr std::size_t most_machines_compared = 32;
 
-/// The library and the routing of a point, by key; nothing if the point is refused, which its row says.
+/// The library, the routing and the currency of a point, by key; nothing if the point is refused, which its
+/// row says.
 std::map<std::string, std::string> software_at(const ScenarioSet& scenarios, std::size_t point) {
   try {
     Scenario scenario = scenarios.machine(point);
     const Json machine = write_parameter(declare_scenario(scenario))["machine"];
     return {{"mpi.library", scenario.library},
-            {"machine.routing", plain_text(machine.value("routing", Json("static")))}};
+            {"machine.routing", plain_text(machine.value("routing", Json("static")))},
+            {"prices.currency", scenario.prices ? quote(scenario.prices->currency) : "not given"}};
   } catch (const InputError&) {
     return {};
   }

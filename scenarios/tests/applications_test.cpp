@@ -61,6 +61,7 @@ TEST(Fft, SlabsMoveTheArrayOnceAndPencilsTwice) {
   const Result pencils = result_of(fft, direct);
   EXPECT_EQ(pencils.messages, 2 * 16 * 3);
   EXPECT_EQ(pencils.bytes, array * 2 * 3 / 4);
+  EXPECT_NO_THROW(result_of(R"({"type": "fft", "cells": [64, 64, 2]})", on_ranks(16)));
   // 5 N log2 N flops at 5 Gflop/s.
   EXPECT_NEAR(time_in_step(pencils, "compute"), 32768 * 15 / 16 / 1e3, 1e-3);
   EXPECT_THAT(refusal([&] { result_of(fft, on_ranks(64) + Settings{{"workload.decomposition", "slabs"}}); }),

@@ -26,6 +26,16 @@ TEST(Culprits, ASlowCableAddsWhatItsRepairSaves) {
   }
 }
 
+TEST(Culprits, SlowCablesThatHideEachOtherAreRepairedTogether) {
+  const Settings machine{
+      {"machine.nodes", "6"},
+      {"machine.link.rate", "100Gb/s"},
+      {"machine.faults", R"([{"from": "node0", "speed": 0.25}, {"from": "node3", "speed": 0.25}])"}};
+  const Explanation explanation = explain(scenario_of(long_ping_pong, machine)).at(0);
+  EXPECT_EQ(explanation.cables.size(), 2);
+  EXPECT_NEAR(explanation.time_if_all_repaired_us.value(), 800, 20);
+}
+
 TEST(Culprits, AnIdleHealthyRouteHasNone) {
   const Explanation explanation = explain(scenario_of(long_ping_pong)).at(0);
   EXPECT_TRUE(explanation.cables.empty());

@@ -48,7 +48,8 @@ def chakra(scale: int) -> Json:
         node = 1
         while trace.tell() < scale * 10 ** 8:
             before = varint(node - 1) if node > 1 else b""
-            body = b"\x08" + varint(node) + b"\x2a" + varint(len(before)) + before + (kernel if node % 100 else allreduce)
+            work = kernel if node % 100 else allreduce
+            body = b"\x08" + varint(node) + b"\x2a" + varint(len(before)) + before + work
             trace.write(varint(len(body)) + body)
             node += 1
     return {"machine": {"preset": "dgx-h100", "nodes": 1, "ranks_per_node": 2},

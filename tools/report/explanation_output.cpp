@@ -90,6 +90,14 @@ Table cables_table(const Explanation& explanation) {
 std::vector<std::string> findings_of(const Explanation& explanation) {
   const double time_us = explanation.result.time_us;
   std::vector<std::string> findings;
+  if (const std::optional<double>& repaired = explanation.time_if_all_repaired_us) {
+    findings.push_back(
+        fmt::format("The job uses {} cables that are slower than their peers. If all were repaired, the time "
+                    "would be {}.",
+                    std::ranges::count_if(explanation.cables,
+                                          [](const CostlyCable& each) { return each.speed.has_value(); }),
+                    readable_time(*repaired)));
+  }
   for (const CostlyCable& cable : explanation.cables) {
     if (cable.gain_if_repaired_us > 0.01 * time_us) {
       findings.push_back(fmt::format(

@@ -48,8 +48,8 @@ std::string narrow_text(Table table, std::size_t swept_keys) {
       "wasted_rtrs",         "control_messages", "messages",    "bytes", "steps",    "tuning",
       "time_min_us",         "time_max_us",      "time_p99_us", "algbw", "striping", "algorithm",
       "communication_share", "memory_bytes"};
-  constexpr std::array always_shown{"time_us", "time_low_us", "time_high_us",  "speedup",
-                                    "error",   "fallback",    "fits_in_memory"};
+  constexpr std::array always_shown{"time_us", "cost",  "time_low_us", "time_high_us",
+                                    "speedup", "error", "fallback",    "fits_in_memory"};
   std::vector<std::string> hidden;
   const auto hide = [&](std::size_t column) {
     if (std::ranges::any_of(

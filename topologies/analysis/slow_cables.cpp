@@ -51,13 +51,15 @@ std::vector<SlowCable> slow_cables(const Fabric& fabric, Rate usual_rate) {
       return;
     }
     // An older switch is slow on all its ports, and that is no fault. So the slower end's peers count.
+    const double in_fabric = commonest(peers_at(cable, anywhere));
     std::optional<double> usual;
     for (const int at : switches_of(cable)) {
       if (const Tally& peers = peers_at(cable, at); has_several(peers)) {
-        usual = std::min(usual.value_or(commonest(peers)), commonest(peers));
+        const double here = std::max(commonest(peers), std::min(peers.rbegin()->first, in_fabric));
+        usual = std::min(usual.value_or(here), here);
       }
     }
-    if (const double speed = own / usual.value_or(commonest(peers_at(cable, anywhere))); speed < 0.99) {
+    if (const double speed = own / usual.value_or(in_fabric); speed < 0.99) {
       slow.push_back({id, cable.at_node ? wiring.node_name(cable.from) : wiring.switch_name(cable.from),
                       wiring.switch_name(cable.to), speed,
                       cable.rate.value_or(usual_rate).scaled(fabric.speed(id))});

@@ -4,7 +4,7 @@
 
 namespace hopcast {
 
-/// A cable that works, but more slowly than most of its peers: the cables of its kind at its switches.
+/// A cable that works, but more slowly than its peers: the cables of its kind at its switches.
 struct SlowCable {
   CableId id;
   std::string from;

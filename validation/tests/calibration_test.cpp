@@ -54,6 +54,29 @@ TEST(Calibration, RecoversAKnownMachineThroughNoise) {
   }
 }
 
+TEST(Calibration, ItsFileAsADesignKeepsWhatAllDesignsShare) {
+  const ScratchFolder folder;
+  folder.write("ours.json", calibrate({}, std::vector{measured("ping-pong", word, 2),
+                                                      measured("ping-pong", mebibytes(1), 100)})
+                                .text);
+  const ScenarioSet set = ScenarioSet::load(folder.write("a.json", R"({
+    "machine": {"preset": "efa", "nodes": 16, "topology": {"type": "fat-tree", "radix": 8}}, "mpi": {"library": "mvapich"},
+    "designs": {"ours": "ours.json", "other": {"extends": "ours.json", "mpi": {"library": "mpich"}}},
+    "workload": {"type": "ping-pong", "peer": 1}})"));
+  const ScenarioSet resolved = ScenarioSet::parse(set.resolved());
+  for (const ScenarioSet* each : {&set, &resolved}) {
+    EXPECT_EQ(each->scenario(0).machine.model.fabric->wiring().switches(), 6);
+    EXPECT_EQ(each->scenario(0).library, "mvapich");
+    EXPECT_EQ(each->scenario(1).library, "mpich");
+    EXPECT_NEAR(run(*each).at(0).time_us, 2, 0.1);
+  }
+  EXPECT_THAT(refusal([&] {
+                ScenarioSet::load(folder.write(
+                    "b.json", R"({"extends": "ours.json", "designs": {"new": {"preset": "efa"}}})"));
+              }),
+              HasSubstr("name that file as one of the designs"));
+}
+
 TEST(Calibration, RecoversOverheadsThatOverlapFromAnExchange) {
   hopcast::Setup machine = with_eager_limit(kibibytes(64));
   machine.set("machine.transport", "tcp");

@@ -206,8 +206,9 @@ def test_a_menu_keeps_its_chart_the_focus_and_the_hidden_curves(browser, page):
 
 
 def test_a_narrow_page_keeps_its_labels_and_its_key_columns(browser, page):
-    over = {"workload.size": [16, "1MiB"], "machine.nodes": [2, 4, 8, 16, 32], "seed": list(range(30))}
-    hopcast.sweep(collective("allreduce", 2), over | {"workload.algorithm": ["ring", "recursive-doubling"]}, report=page)
+    over = {"workload.size": [16, "1MiB"], "machine.nodes": [2, 4, 8, 16, 32], "seed": list(range(30)),
+            "workload.algorithm": ["ring", "recursive-doubling"]}
+    hopcast.sweep(collective("allreduce", 2), over, report=page)
     resize(browser, 400)
     show(browser, page)
     Select(menu(browser, "a series for each")).select_by_visible_text("seed")
@@ -240,4 +241,5 @@ def test_validation_names_its_worst_points_sorts_and_survives_hovering(browser, 
         const chart = Chart.getChart(arguments[0]);
         const end = chart.getDatasetMeta(chart.data.datasets.length - 1).data[0];
         return [end.x - chart.width / 2, end.y - chart.height / 2]""", canvas)
-    ActionChains(browser, duration=0).move_to_element(canvas).move_by_offset(round(x) + 1, round(y) - 1).pause(0.2).perform()
+    pointer = ActionChains(browser, duration=0).move_to_element(canvas)
+    pointer.move_by_offset(round(x) + 1, round(y) - 1).pause(0.2).perform()
