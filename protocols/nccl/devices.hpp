@@ -54,12 +54,12 @@ class NcclDevices {
   }
 
   /// For the checker: memory that nothing else uses.
-  Slice reserve(Bytes size) {
-    constexpr auto in_library = static_cast<Buffer>(65534);
-    return {in_library, std::exchange(reserved_, reserved_ + size), size};
-  }
+  Slice reserve(Bytes size) { return {in_library, std::exchange(reserved_, reserved_ + size), size}; }
 
  private:
+  /// No collective's buffer has so high a number.
+  static constexpr auto in_library = static_cast<Buffer>(65534);
+
   struct Launch {
     Time called = Time::max();
     Time launched;

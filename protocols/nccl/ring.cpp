@@ -43,52 +43,77 @@ void start_line(const NcclKernel::Work& work) {
   work.start(pipeline, std::move(stage));
 }
 
-/// A reduce-scatter, an allgather, or one after the other. In each step a rank passes on what it has just
-/// received.
+/// The data of a reduce-scatter, an allgather, or one after the other. In each turn a rank passes on what it
+/// has just received.
+class RingTurns {
+ public:
+  explicit RingTurns(const NcclKernel::Work& work)
+      : work_(work),
+        call_(work.call()),
+        ranks_(work.topology().ranks()),
+        reduces_(call_.operation != Collective::allgather),
+        is_allreduce_(call_.operation == Collective::allreduce),
+        whole_(reduces_ ? call_.in : call_.out),
+        in_lane_(Blocks::even(work.share_of(call_.in).size, ranks_, work.lane().element)) {}
+
+  int last() const { return is_allreduce_ ? 2 * (ranks_ - 1) : ranks_ - 1; }
+  /// The rank whose block is handled.
+  int owner(const RingPlace& place, int turn) const { return place.behind(reduces_ ? turn + 1 : turn); }
+  /// The lane's share of a rank's block, in the buffer that has them all.
+  Slice block_of(int rank) const {
+    return is_allreduce_ ? in_lane_.of(work_.share_of(whole_), rank)
+                         : work_.share_of(call_.blocks.of(whole_, rank));
+  }
+
+  /// A step for a part of the owner's block, without its connections.
+  NcclStep step(int turn, int owner, const Slice& data) const {
+    // The same bytes in a buffer that has all blocks, or only the owner's.
+    const auto in = [&](const Slice& buffer) {
+      const bool has_all = is_allreduce_ || &buffer == &whole_;
+      return buffer.sub(data.offset - whole_.offset - (has_all ? Bytes() : call_.blocks.offset(owner)),
+                        data.size);
+    };
+    const bool has_source = reduces_ ? turn < ranks_ : turn == 0;
+    const bool has_result = !reduces_ || turn >= ranks_ - 1;
+    return {.source = has_source ? std::optional(in(call_.in)) : std::nullopt,
+            .result = has_result ? std::optional(in(call_.out)) : std::nullopt,
+            .size = data.size};
+  }
+
+ private:
+  const NcclKernel::Work& work_;
+  const Call& call_;
+  int ranks_;
+  bool reduces_;
+  bool is_allreduce_;
+  const Slice& whole_;
+  Blocks in_lane_;
+};
+
 Task go_round(NcclKernel::Work work) {
   const RingPlace place(work);
-  const Call& call = work.call();
-  const int ranks = work.topology().ranks();
-  const bool reduces = call.operation != Collective::allgather;
-  const bool is_allreduce = call.operation == Collective::allreduce;
-  const int last = is_allreduce ? 2 * (ranks - 1) : ranks - 1;
-  const Bytes element = work.lane().element;
-  // The lane's share of a rank's block in a buffer that has them all.
-  const auto block_of = [&, in_lane = Blocks::even(work.share_of(call.in).size, ranks, element)](
-                            const Slice& buffer, int rank) {
-    return is_allreduce ? in_lane.of(work.share_of(buffer), rank)
-                        : work.share_of(call.blocks.of(buffer, rank));
-  };
-  const Slice& whole = reduces ? call.in : call.out;
-  const NcclLoops loops(work, block_of(whole, 0).size, last);
+  const RingTurns turns(work);
+  const NcclLoops loops(work, turns.block_of(0).size, turns.last());
   // Simple sends a chunk in two slices, each of two slots, unless it is short.
   const bool is_simple = work.lane().protocol == NcclProtocol::simple;
-  const int slices = is_simple && block_of(whole, 0).size > kibibytes(32) * work.lane().channels ? 2 : 1;
+  const int slices = is_simple && turns.block_of(0).size > kibibytes(32) * work.lane().channels ? 2 : 1;
   work.lane().window = is_simple ? nccl_slots / 2 : nccl_slots;
 
   const std::array previous{work.from(place.behind(1), NcclKernel::Role::up)};
   const std::array next{work.to(place.behind(-1), NcclKernel::Role::up)};
   ThreadBlock block(work.lane(), work.member());
   for (std::int64_t loop = 0; loop < loops.count(); ++loop) {
-    for (int turn = 0; turn <= last; ++turn) {
-      const int owner = place.behind(reduces ? turn + 1 : turn);
-      const bool has_source = reduces ? turn < ranks : turn == 0;
-      const bool has_result = !reduces || turn >= ranks - 1;
-      const Slice of_owner = loops.of(block_of(whole, owner), loop);
+    for (int turn = 0; turn <= turns.last(); ++turn) {
+      const int owner = turns.owner(place, turn);
+      const Slice of_owner = loops.of(turns.block_of(owner), loop);
       for (int slice = 0; slice < slices; ++slice) {
-        const Slice data = slices == 1 ? of_owner : parts_of(of_owner, slice, slice + 1, slices, element);
-        // The same bytes in another buffer, which has all blocks or only the owner's.
-        const auto in = [&](const Slice& buffer) {
-          const bool has_all = is_allreduce || &buffer == &whole;
-          return buffer.sub(data.offset - whole.offset - (has_all ? Bytes() : call.blocks.offset(owner)),
-                            data.size);
-        };
-        co_await block.run({.from = std::span(previous).first(turn > 0 ? 1 : 0),
-                            .source = has_source ? std::optional(in(call.in)) : std::nullopt,
-                            .result = has_result ? std::optional(in(call.out)) : std::nullopt,
-                            .to = std::span(next).first(turn < last ? 1 : 0),
-                            .size = data.size,
-                            .chunks = loops.chunks_in(loop)});
+        NcclStep step = turns.step(
+            turn, owner,
+            slices == 1 ? of_owner : parts_of(of_owner, slice, slice + 1, slices, work.lane().element));
+        step.from = std::span(previous).first(turn > 0 ? 1 : 0);
+        step.to = std::span(next).first(turn < turns.last() ? 1 : 0);
+        step.chunks = loops.chunks_in(loop);
+        co_await block.run(step);
       }
     }
   }

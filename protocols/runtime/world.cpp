@@ -256,8 +256,7 @@ void World::gather_outcome() {
   std::vector<__int128_t> in_steps;
   totals_.for_each([&](const Totals& totals) {
     in_steps.resize(std::max(in_steps.size(), totals.in_steps.size()));
-    std::transform(totals.in_steps.begin(), totals.in_steps.end(), in_steps.begin(), in_steps.begin(),
-                   std::plus());
+    std::ranges::transform(totals.in_steps, in_steps, in_steps.begin(), std::plus());
     outcome_.messages += totals.messages;
     outcome_.bytes += totals.bytes;
     outcome_.longest = std::max(outcome_.longest, totals.longest);

@@ -35,14 +35,15 @@ void Application::choose_grid(int ranks, std::size_t divided) {
     }
   }
   grid_.extents.assign(divided, 1);
-  for (auto prime = primes.rbegin(); prime != primes.rend(); ++prime) {
+  std::ranges::reverse(primes);
+  for (const int prime : primes) {
     std::size_t longest = 0;
     for (std::size_t axis = 1; axis < divided; ++axis) {
       longest = room_along(axis) * grid_.extents[longest] >= room_along(longest) * grid_.extents[axis]
                     ? axis
                     : longest;
     }
-    grid_.extents[longest] *= *prime;
+    grid_.extents[longest] *= prime;
   }
 }
 

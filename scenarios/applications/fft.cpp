@@ -67,6 +67,12 @@ class Fft final : public Application {
     }
   }
 
+ protected:
+  /// In a transpose, the ranks that give up an axis divide the next, which has just been transformed.
+  std::int64_t room_along(std::size_t axis) const override {
+    return std::min(extent(axis), extent(axis + 1));
+  }
+
  private:
   enum class Decomposition : std::uint8_t { slabs, pencils };
   struct Transpose {
@@ -74,11 +80,6 @@ class Fft final : public Application {
     Layout alltoall;
     int account;
   };
-
-  /// In a transpose, the ranks that give up an axis divide the next, which has just been transformed.
-  std::int64_t room_along(std::size_t axis) const override {
-    return std::min(extent(axis), extent(axis + 1));
-  }
 
   std::optional<Decomposition> decomposition_;
   /// Of each rank.

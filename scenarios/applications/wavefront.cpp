@@ -44,10 +44,11 @@ class Wavefront final : public Application {
     }
   }
 
+ protected:
+  std::size_t growing_axes() const override { return 2; }
+
  private:
   using Heading = std::array<int, 2>;
-
-  std::size_t growing_axes() const override { return 2; }
 
   Task pass_faces(const Communicator& comm, const Heading& heading, double planes, bool sends) const {
     const Time start = comm.now();

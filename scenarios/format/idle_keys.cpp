@@ -3,6 +3,13 @@
 #include <fmt/format.h>
 
 namespace hopcast {
+namespace {
+
+bool has_own_proxy_costs(const Scenario& scenario) {
+  return scenario.mpi.nccl && !scenario.machine.model.has(Transport::tcp);
+}
+
+}  // namespace
 
 void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_view key)>& chosen) {
   const Machine& machine = scenario.machine.model;
@@ -25,7 +32,7 @@ void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_vie
            "mpi.rendezvous", "mpi.progress", "mpi.striping", "mpi.corrections", "mpi.match_time",
            "machine.node.shared_memory", "machine.node.memory_bandwidth", "machine.node.copy",
            "machine.node.reduce", "machine.node.registration"});
-  idle_if(mpi.nccl && !machine.has(Transport::tcp), "NCCL's proxies have their own costs",
+  idle_if(has_own_proxy_costs(scenario), "NCCL's proxies have their own costs",
           {"machine.loggp.o", "machine.loggp.O"});
   idle_if(machine.rails == 1, "the machine has one rail", {"machine.topology.rail_optimised"});
   idle_if(true, "links are shared packet by packet", {"machine.chunk"});

@@ -102,7 +102,7 @@ std::string Preset::doubt_about(const std::string& key) const {
 }
 
 Json with_preset(const Json& given) {
-  const Json document = with_implied_keys(given);
+  Json document = with_implied_keys(given);
   const Json machine = document.value("machine", Json());
   if (!machine.contains("preset") || machine["preset"].is_null()) {
     return document;

@@ -63,7 +63,7 @@ TEST(Fft, SlabsMoveTheArrayOnceAndPencilsTwice) {
   EXPECT_EQ(pencils.bytes, array * 2 * 3 / 4);
   EXPECT_NO_THROW(result_of(R"({"type": "fft", "cells": [64, 64, 2]})", on_ranks(16)));
   // 5 N log2 N flops at 5 Gflop/s.
-  EXPECT_NEAR(time_in_step(pencils, "compute"), 32768 * 15 / 16 / 1e3, 1e-3);
+  EXPECT_NEAR(time_in_step(pencils, "compute"), 32768.0 * 15 / 16 / 1e3, 1e-3);
   EXPECT_THAT(refusal([&] { result_of(fft, on_ranks(64) + Settings{{"workload.decomposition", "slabs"}}); }),
               HasSubstr("too few"));
 }

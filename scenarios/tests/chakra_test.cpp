@@ -100,8 +100,8 @@ TEST_F(Chakra, SendsMeetTheirReceives) {
 TEST_F(Chakra, AGzippedTraceGivesTheSameTime) {
   const std::vector rank{gpu_kernel(1, 100, 7), gpu_allreduce(2, {1})};
   const double plain = replay({rank, rank}).time_us;
-  ASSERT_EQ(std::system(("gzip " + folder_.path("step.*.et")).c_str()),
-            0);  // NOLINT(cert-env33-c, concurrency-mt-unsafe)
+  const std::string command = "gzip " + folder_.path("step.*.et");
+  ASSERT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor): the usual tool
   EXPECT_EQ(replay_on(folder_.path("step.1.et.gz"), 2).time_us, plain);
   std::filesystem::resize_file(folder_.path("step.0.et.gz"),
                                std::filesystem::file_size(folder_.path("step.0.et.gz")) - 4);

@@ -63,7 +63,7 @@ class ChakraAttributes {
 
   std::optional<std::int64_t> count(std::string_view name, std::int64_t most) const {
     const std::optional<double> value = number(name);
-    if (value && !(*value >= 0 && *value <= static_cast<double>(most))) {
+    if (value && (std::isnan(*value) || *value < 0 || *value > static_cast<double>(most))) {
       throw InputError(fmt::format("its {} is {}, which is not from 0 to {}", name, *value, most));
     }
     return value ? std::optional(std::llround(*value)) : std::nullopt;

@@ -28,6 +28,17 @@ std::optional<RankFile> rank_file_named(const std::filesystem::path& path) {
   return RankFile{parts[1], parts[2].matched ? std::optional(std::stoi(parts[2])) : std::nullopt};
 }
 
+std::vector<std::filesystem::path> in_rank_order(const std::map<int, std::filesystem::path>& by_rank) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& [rank, file] : by_rank) {
+    if (rank != std::ssize(files) && by_rank.size() > 1) {
+      throw InputError(fmt::format("there is {}, but no such file for rank {}", file.string(), files.size()));
+    }
+    files.push_back(file);
+  }
+  return files;
+}
+
 }  // namespace
 
 std::vector<std::filesystem::path> chakra_files(const std::filesystem::path& path) {
@@ -55,14 +66,7 @@ std::vector<std::filesystem::path> chakra_files(const std::filesystem::path& pat
       by_rank[*own->rank] = folder / entry.path().filename();
     }
   }
-  std::vector<fs::path> files;
-  for (const auto& [rank, file] : by_rank) {
-    if (rank != std::ssize(files) && by_rank.size() > 1) {
-      throw InputError(fmt::format("there is {}, but no such file for rank {}", file.string(), files.size()));
-    }
-    files.push_back(file);
-  }
-  return files;
+  return in_rank_order(by_rank);
 }
 
 std::optional<std::filesystem::path> chakra_groups_beside(const std::filesystem::path& path) {

@@ -38,7 +38,7 @@ class StepPlan {
  public:
   /// Each rank is in one group of a kind: of `size` ranks, which lie `stride` apart.
   struct Groups {
-    Groups(int ranks, int size, int stride);
+    Groups(int ranks, int group_size, int group_stride);
 
     Communicator of(const Communicator& comm) const;
 
@@ -67,7 +67,7 @@ class StepPlan {
   using LayerTimes = std::array<Time, 2>;
 
   /// `gpu` may be null if the settings give a rate. Throws InputError.
-  StepPlan(const Transformer& model, const TrainingSettings& settings, int ranks, const Gpu* gpu);
+  StepPlan(const Transformer& shape, const TrainingSettings& given, int ranks, const Gpu* gpu);
   StepPlan(const StepPlan&) = delete;
   StepPlan& operator=(const StepPlan&) = delete;
   ~StepPlan() = default;

@@ -24,6 +24,7 @@ constexpr auto known_models = std::to_array<KnownModel>({
 
 Parameters TransformerKeys::parameters() {
   std::vector<Choice> models;
+  models.reserve(known_models.size());
   for (const auto& [name, shape] : known_models) {
     models.push_back({std::string(name), fmt::format("{} layers of width {}", shape.layers, shape.hidden)});
   }

@@ -11,8 +11,8 @@ using Tally = std::map<double, int>;
 
 /// Of two that are as common, the higher.
 double commonest(const Tally& tally) {
-  return std::max_element(tally.rbegin(), tally.rend(),
-                          [](const auto& a, const auto& b) { return a.second < b.second; })
+  return std::ranges::max_element(tally, {},
+                                  [](const auto& each) { return std::pair(each.second, each.first); })
       ->first;
 }
 

@@ -174,22 +174,25 @@ std::string describe(const Rule& rule) {
                      rule.size_below ? fmt::format(" to {}", *rule.size_below - Bytes(1)) : "");
 }
 
+/// Whether the key means nothing on this machine.
+bool is_moot(const CalibrationState& state, const std::string& key, const std::string& value) {
+  if (key.ends_with("multicast_efficiency") || key.ends_with("nvls")) {
+    return state.model.node.gpu->multicast_efficiency == 0;
+  }
+  const bool is_optional =
+      key == "mpi.nonblocking_eager_limit" || key == "machine.node.cores" || key.ends_with("allows_ll128");
+  return (key == "mpi.striping" && state.rails == 1) ||
+         (key.ends_with("cross_socket_loggp") && state.model.node.sockets == 1) ||
+         (is_optional && value.empty());
+}
+
 std::vector<ParameterEstimate> estimates_of_costs(const CalibrationState& state, const Json& file) {
   std::vector<ParameterEstimate> estimates;
   using Remedies = std::span<const std::pair<const char*, const char*>>;
   for (const auto& [name, remedy] : state.model.mpi.nccl ? Remedies(nccl_remedies) : Remedies(remedies)) {
     const std::string key = name;
-    if ((key.ends_with("multicast_efficiency") || key.ends_with("nvls")) &&
-        state.model.node.gpu->multicast_efficiency == 0) {
-      continue;
-    }
-    if ((key == "mpi.striping" && state.rails == 1) ||
-        (key.ends_with("cross_socket_loggp") && state.model.node.sockets == 1)) {
-      continue;
-    }
     const std::string value = shown(file, split_path(key));
-    if (value.empty() && (key == "mpi.nonblocking_eager_limit" || key == "machine.node.cores" ||
-                          key.ends_with("allows_ll128"))) {
+    if (is_moot(state, key, value)) {
       continue;
     }
     const Basis own = was_measured(state, key) ? Basis::fitted : Basis::assumed;
