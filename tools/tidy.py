@@ -59,7 +59,7 @@ def tasks_of(build: Path) -> Iterator[list[Job]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         flags = tuple(word for word in words[1:words.index("-o")] if word != "-Werror")
-        if "-Wall" not in flags:  # generated, or frozen at a release
+        if "-Wall" not in flags or "-w" in flags:  # generated, or frozen at a release
             continue
         sources = [Path(entry["file"])]
         if sources[0].parent.name == "Unity":

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scenarios/results/packet_tables.hpp"
+#include "sim/units/text.hpp"
 #include "sim/units/units.hpp"
 #include "tools/report/output.hpp"
 
