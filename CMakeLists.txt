@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(hopcast VERSION 0.1.0 LANGUAGES CXX # pyproject.toml has the version too
+project(hopcast VERSION 0.2.0 LANGUAGES CXX # pyproject.toml and the conda recipe have the version too
         DESCRIPTION "A discrete-event simulator of HPC networks and MPI protocols")
 
 option(HOPCAST_TESTS "Build the tests and the microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(HOPCAST_MPI "Build the programs that need MPI" OFF)
 option(HOPCAST_PYTHON "Build the Python module" OFF)
+option(HOPCAST_SIMGRID "Build the simgrid engine, with SimGrid 3.32" ON)
+option(HOPCAST_OTF2 "Read traces in OTF2" ON)
 option(HOPCAST_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(HOPCAST_UNITY "Compile sources in batches, which is faster unless you change one file" ON)
 option(HOPCAST_FUZZ "Build the fuzzer, with Clang" OFF)
@@ -19,6 +21,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+if(HOPCAST_TESTS AND NOT (HOPCAST_SIMGRID AND HOPCAST_OTF2))
+  message(FATAL_ERROR "The tests need SimGrid and OTF2; add -DHOPCAST_TESTS=OFF")
+endif()
 
 include(GNUInstallDirs)
 include(tools/cmake/libraries.cmake)

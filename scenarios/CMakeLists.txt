@@ -11,11 +11,19 @@ foreach(folder presets libraries uncertainty)
   file(CONFIGURE OUTPUT generated/${folder}.inc CONTENT "@table@" @ONLY)
 endforeach()
 
+if(HOPCAST_OTF2)
+  set(optional PRIVATE otf2::otf2 WITHOUT without_otf2)
+else()
+  set(optional WITHOUT /otf2_)
+endif()
+
 hopcast_layer(scenarios
   BATCHES format+machine workloads+programs+training+applications traces sweeps+tuning+results uncertainty
   PUBLIC hopcast::protocols nlohmann_json::nlohmann_json
-  PRIVATE otf2::otf2 protobuf::libprotobuf-lite ZLIB::ZLIB
-  HEADERS Boost::headers)
+  PRIVATE protobuf::libprotobuf-lite ZLIB::ZLIB
+  HEADERS Boost::headers
+  ${optional})
+hopcast_lint_only(without-otf2 traces/without_otf2.cpp hopcast::scenarios)
 target_include_directories(hopcast_scenarios PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # What protoc writes is held to none of our warnings.

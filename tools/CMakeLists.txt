@@ -30,7 +30,9 @@ if(HOPCAST_MPI)
   set_target_properties(hopcast-measure PROPERTIES CXX_STANDARD 17) # as on a login node
 
   hopcast_program(hopcast-testbed-plan "testbed/main.cpp;testbed/plan.cpp" hopcast::tools Boost::headers)
+endif()
 
+if(HOPCAST_MPI AND HOPCAST_OTF2)
   set(tracer archive collectives communicators messages neighbours requests tracer unrecorded windows)
   list(TRANSFORM tracer REPLACE .+ "tracer/\\0.cpp")
   add_library(hopcast-trace SHARED ${tracer})
@@ -44,10 +46,8 @@ endif()
 if(HOPCAST_FUZZ)
   hopcast_program(hopcast-fuzz "fuzz/main.cpp;fuzz/parsers.cpp" hopcast::tools -fsanitize=fuzzer)
   target_compile_options(hopcast-fuzz PRIVATE -fsanitize=fuzzer-no-link)
-elseif(HOPCAST_TESTS) # so that the lint sees it
-  add_library(hopcast-fuzz OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
-  target_link_libraries(hopcast-fuzz PRIVATE hopcast::tools)
-  hopcast_own(hopcast-fuzz)
+else()
+  hopcast_lint_only(hopcast-fuzz fuzz/main.cpp hopcast::tools)
 endif()
 
 if(HOPCAST_PYTHON)

@@ -3,5 +3,4 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 hopcast_layer(validation
   BATCHES readers+comparison calibration+uncertainty
   PUBLIC hopcast::scenarios
-  PRIVATE csv::csv
-  HEADERS Eigen3::Eigen)
+  HEADERS Boost::headers Eigen3::Eigen)

@@ -1,6 +1,7 @@
 #include "protocols/checker/symbolic_memory.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hopcast {
 namespace {

@@ -100,7 +100,7 @@ constexpr auto table = std::to_array<Line>({
   {barrier, "node-aware", node_aware, "Within each node, among the leaders, then a bcast", {}, two_levels},
   {barrier, "wide-area", wide_area, "Within each site, then every site signals every other", {}, sites, {.spans_sites = true}},
   {barrier, "in-network", in_network, "The switches combine the arrivals", {}, switches},
-  {barrier, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
+  {barrier, "hybrid", hybrid, "Switches, hosts or both, whichever is fastest", {}, a_plan},
 
   {bcast, "binomial", binomial_bcast, "A binomial tree, largest subtree first", segmented, {}, {.has_nearest_first = true}},
   {bcast, "linear", linear_bcast, "The root sends to all at once"},
@@ -119,7 +119,7 @@ constexpr auto table = std::to_array<Line>({
   {bcast, "wide-area", wide_area, "The root sends to each other site, then within the sites", {}, sites, {.spans_sites = true}},
   {bcast, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites, {.spans_sites = true}},
   {bcast, "in-network", in_network, "Up the switches' tree, and down to all", {}, switches},
-  {bcast, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
+  {bcast, "hybrid", hybrid, "Switches, hosts or both, whichever is fastest", {}, a_plan},
   {bcast, "ring", nullptr, "A pipeline along each of NCCL's rings", {}, nccl, {.is_nccls = true}},
 
   {reduce, "binomial", knomial_reduce, "A binomial tree", segmented},
@@ -137,7 +137,7 @@ constexpr auto table = std::to_array<Line>({
   {reduce, "wide-area", wide_area, "Within each site, then each sends to the root", {}, sites, {.spans_sites = true}},
   {reduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites, {.spans_sites = true}},
   {reduce, "in-network", in_network, "The switches reduce", {}, switches},
-  {reduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
+  {reduce, "hybrid", hybrid, "Switches, hosts or both, whichever is fastest", {}, a_plan},
   {reduce, "ring", nullptr, "A pipeline along each of NCCL's rings", {}, nccl, {.is_nccls = true}},
 
   {allreduce, "recursive-doubling", recursive_doubling_allreduce, "log2 P exchanges of the whole vector"},
@@ -155,7 +155,7 @@ constexpr auto table = std::to_array<Line>({
   {allreduce, "wide-area", wide_area, "A reduce in each site, an exchange among all sites, a bcast", {}, sites, {.spans_sites = true}},
   {allreduce, "segmented-wide-area", wide_area, "wide-area in segments, which other sites relay", segmented_by_size, sites, {.spans_sites = true}},
   {allreduce, "in-network", in_network, "The switches reduce, and return the result to all", {}, switches},
-  {allreduce, "hybrid", hybrid, "Switches, hosts or both, as a cost model advises", {}, a_plan},
+  {allreduce, "hybrid", hybrid, "Switches, hosts or both, whichever is fastest", {}, a_plan},
   {allreduce, "tree", nullptr, "A chain in each node, and two binary trees over the nodes", {}, nccl, {.is_nccls = true}},
   {allreduce, "nvls", nullptr, "The GPUs' switch reduces and multicasts; between nodes, the network's switches", {}, nccl, {.is_nccls = true}},
   {allreduce, "nvls-tree", nullptr, "nvls in each node, and two binary trees over the nodes", {}, nccl, {.is_nccls = true}},

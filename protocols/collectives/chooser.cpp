@@ -1,6 +1,7 @@
 #include "protocols/collectives/chooser.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "protocols/collectives/hierarchy.hpp"
 #include "protocols/nccl/nccl.hpp"

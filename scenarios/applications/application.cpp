@@ -1,5 +1,7 @@
 #include "scenarios/applications/application.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "scenarios/format/limits.hpp"

@@ -1,5 +1,6 @@
 #include "scenarios/format/binding.hpp"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "sim/units/text.hpp"

@@ -1,6 +1,7 @@
 #include "scenarios/format/idle_keys.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hopcast {
 namespace {

@@ -1,5 +1,7 @@
 #include "scenarios/format/parameter.hpp"
 
+#include <fmt/ranges.h>
+
 #include "sim/units/text.hpp"
 
 namespace hopcast {

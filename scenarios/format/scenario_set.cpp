@@ -1,5 +1,7 @@
 #include "scenarios/format/scenario_set.hpp"
 
+#include <fmt/ranges.h>
+
 #include "scenarios/format/binding.hpp"
 #include "scenarios/format/document.hpp"
 #include "scenarios/format/idle_keys.hpp"

@@ -1,5 +1,7 @@
 #include "scenarios/machine/cluster_builder.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <set>
 

@@ -1,5 +1,7 @@
 #include "scenarios/machine/mpi_parameters.hpp"
 
+#include <fmt/ranges.h>
+
 #include "scenarios/format/json.hpp"
 #include "scenarios/format/limits.hpp"
 

@@ -1,5 +1,7 @@
 #include "scenarios/machine/placement.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 #include <numeric>
 #include <ranges>

@@ -1,5 +1,7 @@
 #include "scenarios/programs/peers.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <numeric>
 

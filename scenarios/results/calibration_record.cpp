@@ -1,6 +1,7 @@
 #include "scenarios/results/calibration_record.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

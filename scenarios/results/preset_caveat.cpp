@@ -1,6 +1,7 @@
 #include "scenarios/results/preset_caveat.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/machine/presets.hpp"
 #include "scenarios/results/machine_use.hpp"

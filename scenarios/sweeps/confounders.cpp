@@ -1,5 +1,6 @@
 #include "scenarios/sweeps/confounders.hpp"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/binding.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "scenarios/tests/support.hpp"
 
 namespace hopcast {

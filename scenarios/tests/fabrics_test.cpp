@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "protocols/runtime/deadlock.hpp"
 #include "scenarios/machine/presets.hpp"
 #include "scenarios/tests/support.hpp"

@@ -1,5 +1,6 @@
 #include "scenarios/machine/presets.hpp"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/binding.hpp"

@@ -1,6 +1,7 @@
 #include "scenarios/traces/chakra_order.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,7 @@
 #include "scenarios/tuning/grid.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <bit>

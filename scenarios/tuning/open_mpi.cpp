@@ -5,6 +5,7 @@
 #include "scenarios/tuning/open_mpi.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,7 @@
 #include "scenarios/tuning/tuner.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <map>

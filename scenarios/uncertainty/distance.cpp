@@ -1,5 +1,7 @@
 #include "scenarios/uncertainty/distance.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 namespace hopcast {

@@ -1,5 +1,7 @@
 #include "scenarios/workloads/groups.hpp"
 
+#include <fmt/ranges.h>
+
 #include "protocols/collectives/collective.hpp"
 #include "scenarios/format/limits.hpp"
 #include "topologies/importers/host_list.hpp"

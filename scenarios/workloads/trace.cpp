@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "protocols/runtime/deadlock.hpp"
 #include "scenarios/traces/connection_matrix.hpp"
 #include "scenarios/traces/goal_reader.hpp"

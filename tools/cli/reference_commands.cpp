@@ -1,4 +1,6 @@
 
+#include <fmt/ranges.h>
+
 #include "scenarios/format/schema.hpp"
 #include "scenarios/machine/presets.hpp"
 #include "sim/units/text.hpp"

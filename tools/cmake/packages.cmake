@@ -27,7 +27,10 @@ set(layers sim topologies models protocols scenarios validation tools)
 
 install(TARGETS hopcast)
 if(HOPCAST_MPI)
-  install(TARGETS hopcast-measure hopcast-trace)
+  install(TARGETS hopcast-measure)
+endif()
+if(TARGET hopcast-trace)
+  install(TARGETS hopcast-trace)
 endif()
 list(TRANSFORM layers PREPEND hopcast_ OUTPUT_VARIABLE libraries)
 install(TARGETS ${libraries} hopcast_all EXPORT hopcast-targets)
@@ -43,11 +46,20 @@ foreach(header IN LISTS headers)
 endforeach()
 install(DIRECTORY ${HOPCAST_EXTENDED_DIR}/ DESTINATION ${include})
 write_basic_package_version_file(hopcast-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES tools/cmake/hopcast-config.cmake tools/cmake/libraries.cmake
+configure_file(tools/cmake/hopcast-config.cmake package/hopcast-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/hopcast-config.cmake tools/cmake/libraries.cmake
               ${PROJECT_BINARY_DIR}/hopcast-config-version.cmake DESTINATION ${config})
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 hopcast_install_data(${CMAKE_INSTALL_DATADIR}/hopcast ${CMAKE_INSTALL_DOCDIR}/licenses Unspecified)
+
+set(HOPCAST_PYTHON_DIR "" CACHE STRING "The folder of packages, such as site-packages, in which to install Python's")
+if(HOPCAST_PYTHON AND HOPCAST_PYTHON_DIR)
+  set(package ${HOPCAST_PYTHON_DIR}/hopcast)
+  install(TARGETS hopcast_core DESTINATION ${package})
+  install(DIRECTORY tools/python/hopcast/ DESTINATION ${package} PATTERN __pycache__ EXCLUDE)
+  hopcast_install_data(${package} ${package}/licenses Unspecified)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
@@ -59,7 +71,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # For programs that link the library.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-      "cmake, pkg-config, libfmt-dev, nlohmann-json3-dev, libgraphviz-dev, libsimgrid-dev, libcsv-dev, libotf2-trace-dev, \
+      "cmake, pkg-config, libfmt-dev, nlohmann-json3-dev, libgraphviz-dev, libsimgrid-dev, libotf2-trace-dev, \
 libprotobuf-dev, zlib1g-dev")
   include(CPack)
 endif()

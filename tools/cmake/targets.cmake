@@ -28,12 +28,16 @@ endfunction()
 # hopcast_layer(NAME BATCHES room+room... [PUBLIC libraries] [PRIVATE libraries] [HEADERS libraries]) makes
 # hopcast::NAME of the sources in those rooms, and NAME_tests of those in tests/. The rooms of one batch are compiled
 # as one file. HEADERS are private libraries with nothing to link, which an installed Hopcast does not need.
+# WITHOUT is a regular expression for sources to leave out.
 function(hopcast_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BATCHES;PUBLIC;PRIVATE;HEADERS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "BATCHES;PUBLIC;PRIVATE;HEADERS")
   foreach(batch IN LISTS arg_BATCHES)
     string(REPLACE "+" ";" patterns ${batch})
     list(TRANSFORM patterns APPEND /*.cpp)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+    if(arg_WITHOUT)
+      list(FILTER files EXCLUDE REGEX ${arg_WITHOUT})
+    endif()
     set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${batch})
     list(APPEND arg_SOURCES ${files})
   endforeach()
@@ -68,6 +72,15 @@ function(hopcast_layer name)
     target_compile_options(${name}_tests PRIVATE -O0) # builds three times as fast
     hopcast_own(${name}_tests)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+  endif()
+endfunction()
+
+# hopcast_lint_only(NAME SOURCE libraries...) shows the lint a source that this build leaves out.
+function(hopcast_lint_only name source)
+  if(HOPCAST_TESTS)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    hopcast_own(${name})
   endif()
 endfunction()
 

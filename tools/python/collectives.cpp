@@ -4,6 +4,7 @@
 #include "tools/python/collectives.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <pybind11/stl.h>
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 # The page's scripts and style, and Chart.js with its licence, are built into the library.
 
-find_file(HOPCAST_CHARTJS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+find_file(HOPCAST_CHARTJS chart.min.js PATHS /usr/share/javascript/chart.js
           DOC "Chart.js 3, as one script")
 file(GLOB own CONFIGURE_DEPENDS *.js *.css)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${own} ${HOPCAST_CHARTJS})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${own})
 
 set(table "")
 function(embed name text)
@@ -15,7 +15,13 @@ foreach(file IN LISTS own)
   file(READ ${file} text)
   embed(${name} "${text}")
 endforeach()
-file(READ ${HOPCAST_CHARTJS} text)
+set(text "")
+if(HOPCAST_CHARTJS)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${HOPCAST_CHARTJS})
+  file(READ ${HOPCAST_CHARTJS} text)
+else()
+  message(WARNING "Without Chart.js 3 in HOPCAST_CHARTJS, reports have charts only if the user supplies it")
+endif()
 embed(chart.min.js "${text}")
 set(text "Chart.js is under the MIT licence.")
 if(HOPCAST_NOTICE_chartjs)

@@ -1,6 +1,8 @@
 // Axes and charts, drawn by Chart.js.
 'use strict';
 
+const hasCharts = typeof Chart === 'function';
+
 // Okabe and Ito's colours, which colour-blind readers tell apart, and then three more.
 const colours = [
   '#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#56b4e9', '#444444', '#7a4fc9', '#8c6d1f', '#a3b400'
@@ -144,6 +146,10 @@ function widenCoinciding(datasets) {
  * hidden.
  */
 function addChart(parent, {type = 'scatter', title, height, data, options, describe, hidden = new Set()}) {
+  if (!hasCharts) {
+    add(parent, 'p', `The chart of ${title} needs Chart.js.`, 'quiet');
+    return;
+  }
   const figure = add(parent, 'figure');
   const frame = add(figure, 'div', '', 'chart');
   frame.style.height = `${height}px`;
@@ -167,7 +173,7 @@ function addChart(parent, {type = 'scatter', title, height, data, options, descr
   };
   const plugins = {legend, tooltip: {callbacks, filter: item => !item.dataset.isGuide}};
   addSaveButton(figure, `${title}.png`, () => imageOf(canvas));
-  return new Chart(canvas, {
+  new Chart(canvas, {
     type,
     data,
     options: {animation: false, maintainAspectRatio: false, plugins, ...options},

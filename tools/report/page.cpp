@@ -2,10 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstdlib>
 #include <map>
 
 #include "scenarios/format/json.hpp"
 #include "sim/process/version.hpp"
+#include "sim/units/text.hpp"
 
 namespace hopcast {
 namespace {
@@ -15,6 +17,13 @@ std::string_view embedded(const std::string& name) {
 #include "report.inc"
   };
   return files.at(name);
+}
+
+/// Conda and Spack have no Chart.js to build in, so the user can name a copy.
+std::string chart_library() {
+  const char* file = std::getenv("HOPCAST_CHARTJS");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+  return file != nullptr && *file != '\0' ? read_text_file(file, mebibytes(4))
+                                          : std::string(embedded("chart.min.js"));
 }
 
 /// No text in it can then end the element that holds it, or open a comment there.
@@ -43,9 +52,11 @@ std::string report_page(std::string_view data, const std::vector<std::string>& n
       .append("</style>\n<main></main>\n<noscript>This report needs JavaScript.</noscript>\n")
       .append(R"(<script id="data" type="application/json">)")
       .append(without_angle_brackets(dump_json(all)))
-      .append("</script>\n");
-  for (const char* script : {"chart.min.js", "units.js", "elements.js", "charts.js", "pictures.js",
-                             "designs.js", "sweep.js", "comparison.js", "explanation.js", "report.js"}) {
+      .append("</script>\n<script>\n")
+      .append(chart_library())
+      .append("\n</script>\n");
+  for (const char* script : {"units.js", "elements.js", "charts.js", "pictures.js", "designs.js", "sweep.js",
+                             "comparison.js", "explanation.js", "report.js"}) {
     page.append("<script>\n").append(embedded(script)).append("</script>\n");
   }
   return page + "</html>\n";

@@ -1,6 +1,7 @@
 #include "topologies/analysis/drawing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

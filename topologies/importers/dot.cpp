@@ -1,6 +1,7 @@
 // What the vertices and edges of a graph mean as a fabric.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -100,7 +100,8 @@ std::string graph_alone(std::string_view text, std::vector<std::string>& notes) 
 }  // namespace
 
 DotGraph parse_dot(std::string_view text, std::vector<std::string>& notes) {
-  std::string source = graph_alone(text, notes);
+  // Without this line, older versions of Graphviz go on counting from the file before.
+  std::string source = "#line 1\n" + graph_alone(text, notes);
   // Graphviz's parser and its error handler are global.
   static std::mutex mutex;
   static std::string complaint;
@@ -120,7 +121,6 @@ DotGraph parse_dot(std::string_view text, std::vector<std::string>& notes) {
   };
   Agdisc_t discipline = AgDefaultDisc;
   discipline.id = &ids;
-  agreadline(1);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fmemopen(source.data(), source.size(), "r"),
                                                              std::fclose);
   const auto read_next = [&] {

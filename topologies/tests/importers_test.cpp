@@ -1,5 +1,7 @@
 #include "topologies/importers/importers.hpp"
 
+#include <fmt/ranges.h>
+
 #include "sim/tests/support.hpp"
 #include "sim/units/text.hpp"
 #include "topologies/analysis/analysis.hpp"

@@ -1,6 +1,7 @@
 #include "validation/calibration/calibration.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/machine/mpi_parameters.hpp"
 #include "sim/units/error.hpp"

@@ -1,6 +1,7 @@
 #include "validation/calibration/machine_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "scenarios/format/binding.hpp"

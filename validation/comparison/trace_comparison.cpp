@@ -1,6 +1,7 @@
 #include "validation/comparison/trace_comparison.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

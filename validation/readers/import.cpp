@@ -1,6 +1,7 @@
 #include "validation/readers/import.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,7 @@
 #include "validation/readers/measurement.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

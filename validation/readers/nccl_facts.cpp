@@ -1,6 +1,7 @@
 #include "validation/readers/nccl_facts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "protocols/nccl/tuning.hpp"
 #include "sim/units/error.hpp"

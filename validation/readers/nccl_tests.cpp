@@ -1,6 +1,7 @@
 // NVIDIA's nccl-tests. The time is that of the out-of-place call, by default as the mean over ranks.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,11 +1,10 @@
 #include "validation/readers/spreadsheet.hpp"
 
-#include <csv.h>
+#include <boost/spirit/home/x3.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
-#include <memory>
 #include <regex>
 
 #include "sim/units/error.hpp"
@@ -20,31 +19,42 @@ using Row = Spreadsheet::Row;
 
 std::string cleaned(std::string field) { return std::string(trim(as_displayed(std::move(field)))); }
 
-/// Rows until the text ends, and whether it ends outside quotes.
+/// Rows until the text ends, and whether it ends outside quotes. As in RFC 4180, except that spaces may
+/// surround the quotes, and that a quote which does not end its field is part of it.
 std::pair<std::vector<Row>, bool> parse(std::string_view text, char separator) {
+  namespace x3 = boost::spirit::x3;
+  const auto quote_mark = x3::lit('"');
+  const auto field_end = x3::lit(separator) | x3::eol | x3::eoi;
+  const auto opening = *x3::lit(' ') >> quote_mark;
+  const auto closing = quote_mark >> *x3::lit(' ') >> &field_end;
+  const auto quoted = *((quote_mark >> x3::char_('"')) | (x3::char_ - closing));
+
   std::vector<Row> rows{{1}};
-  const auto on_field = [](void* field, std::size_t size, void* all) {
-    static_cast<std::vector<Row>*>(all)->back().fields.push_back(
-        size == 0 ? "" : cleaned({static_cast<const char*>(field), size}));
-  };
-  const auto on_row = [](int /*terminator*/, void* all) {
-    auto& so_far = *static_cast<std::vector<Row>*>(all);
-    so_far.back().fields.shrink_to_fit();
-    so_far.push_back({});
-  };
-  csv_parser parser{};
-  csv_init(&parser, CSV_STRICT_FINI);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
-  for (int line = 1; !text.empty(); ++line) {
-    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
-    rows.back().line = rows.back().fields.empty() ? line : rows.back().line;
-    csv_parse(&parser, text.data(), length, on_field, on_row, &rows);
-    text.remove_prefix(length);
+  int line = 1;
+  for (const char *at = text.begin(), *end = text.end(); at != end;) {
+    const char* const start = at;
+    const char* inside = at;
+    std::string field;
+    if (!x3::parse(inside, end, opening)) {
+      x3::parse(at, end, *(x3::char_ - field_end), field);
+    } else if (x3::parse(inside, end, quoted, field) && x3::parse(inside, end, closing)) {
+      at = inside;
+    } else {
+      return {std::move(rows), false};
+    }
+    rows.back().fields.push_back(cleaned(std::move(field)));
+    const bool goes_on = x3::parse(at, end, x3::lit(separator));
+    if (goes_on && at == end) {
+      rows.back().fields.emplace_back();
+    }
+    const bool has_ended = !goes_on && x3::parse(at, end, x3::eol);
+    line += static_cast<int>(std::count(start, at, '\n'));
+    if (has_ended) {
+      rows.back().fields.shrink_to_fit();
+      rows.push_back({line});
+    }
   }
-  const bool closed = csv_fini(&parser, on_field, on_row, &rows) == 0 || parser.quoted == 0;
-  return {std::move(rows), closed};
+  return {std::move(rows), true};
 }
 
 /// The decimal mark that a number proves, or zero: "1,234" proves none.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <random>
 
 #include "scenarios/tests/support.hpp"

@@ -1,4 +1,4 @@
-// Carries out a plan. The design is Hopcast's own; see docs/in-network.md.
+// Carries out a plan. The design is Hopcast's own; see docs/model/in-network.md.
 
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/hybrid/planner.hpp"
@@ -154,8 +154,9 @@ Task on_hosts(const Communicator& comm, const Call& call, const Plan& plan) {
   const auto rest = [&plan](const Slice& buffer) {
     return buffer.size == Bytes() ? buffer : buffer.sub(plan.by_switches, buffer.size - plan.by_switches);
   };
-  return perform_as(comm, call.step(call.operation, rest(call.in), rest(call.out), {}, call.root),
-                    plan.hosts);
+  Call step = call.step(call.operation, rest(call.in), rest(call.out), {}, call.root);
+  step.by_library = true;  // or a user's rule for hybrid could lead back here
+  return perform_as(comm, step, plan.hosts);
 }
 
 Task on_both(Communicator comm, Call call, const Plan& plan) {

@@ -17,7 +17,7 @@ struct Plan {
   int segments = 1;
   /// A guest divides each segment into this many pieces.
   int pieces = 1;
-  /// The hosts' algorithm for the rest of the vector; empty if there is no rest.
+  /// The plain algorithm for the rest of the vector; empty if there is no rest.
   std::string_view hosts;
   /// The algorithms within the nodes, if the plan is for the nodes' leaders.
   std::optional<LevelSteps> levels;

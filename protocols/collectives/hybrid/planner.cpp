@@ -1,6 +1,7 @@
 #include "protocols/collectives/hybrid/planner.hpp"
 
 #include "protocols/collectives/hierarchy.hpp"
+#include "protocols/collectives/hybrid/autotuner.hpp"
 
 namespace hopcast {
 namespace {
@@ -44,7 +45,8 @@ void add_guest_pairs(const Coverage& cover, const Group& group, int pieces,
 std::vector<Planner::Sibling*> Planner::add_siblings(const Communicator& comm) {
   const Machine& machine = services_.hardware.machine;
   const std::array alone{&comm.context()};
-  Contention& contention = contentions_.emplace_back();
+  Split& split = splits_.emplace_back();
+  Contention& contention = split.contention;
   std::vector<Sibling*> added;
   for (const Context* context :
        comm.context().siblings.empty() ? std::span<const Context* const>(alone) : comm.context().siblings) {
@@ -54,8 +56,9 @@ std::vector<Planner::Sibling*> Planner::add_siblings(const Communicator& comm) {
       continue;
     }
     Sibling& sibling =
-        siblings_.emplace_back(Sibling{&contention, context, nodes.leaders ? &*nodes.leaders : context});
+        siblings_.emplace_back(Sibling{&split, context, nodes.leaders ? &*nodes.leaders : context});
     by_context_[sibling.whole] = by_context_[sibling.leaders] = added.emplace_back(&sibling);
+    split.groups.push_back(context->group);
     contention.on_all_ranks.add(sibling.whole->group);
     contention.among_leaders.add(sibling.leaders->group);
     std::ranges::for_each(nodes.parts,
@@ -94,7 +97,7 @@ void Planner::reserve_trees(const Communicator& comm, const CostModel& costs) {
       add_guest_pairs(sibling->cover, sibling->leaders->group, sibling->cover.partners(), divided);
     }
   }
-  Contention& contention = contentions_.back();
+  Contention& contention = splits_.back().contention;
   const std::optional<Streaming>& streaming =
       services_.hardware.machine.cluster_of(comm.member(0)).in_network->streaming;
   contention.turns =
@@ -106,15 +109,30 @@ void Planner::reserve_trees(const Communicator& comm, const CostModel& costs) {
   }
 }
 
+std::string_view Planner::overruling(Split& split, const CallKey& key, const Call& call) {
+  if (imposed_ || services_.hardware.machine.ranks() > most_autotuned_ranks) {
+    return imposed_.value_or("");
+  }
+  const auto [entry, is_new] = split.winners.try_emplace(key);
+  if (is_new) {
+    entry->second = autotune(services_, split.groups, call);
+  }
+  return entry->second;
+}
+
 const Plan& Planner::plan(const Communicator& comm, const Call& call) {
   const CostModel costs(services_, comm.member(comm.rank()));
   if (!by_context_.contains(&comm.context())) {
     reserve_trees(comm, costs);
   }
   Sibling& sibling = *by_context_.at(&comm.context());
-  const auto [entry, is_new] = sibling.plans.try_emplace({call.operation, call.total(), call.element});
+  const CallKey key{call.operation, call.total(), call.element};
+  const auto [entry, is_new] = sibling.plans.try_emplace(key);
   if (!is_new) {
     return entry->second;
+  }
+  if (const std::string_view algorithm = overruling(*sibling.split, key, call); !algorithm.empty()) {
+    return entry->second = {.hosts = algorithm, .text = std::string(algorithm)};
   }
   const Machine& machine = services_.hardware.machine;
   const InNetwork& model = *machine.cluster_of(comm.member(0)).in_network;
@@ -125,8 +143,9 @@ const Plan& Planner::plan(const Communicator& comm, const Call& call) {
   const std::deque<Context>& nodes = sibling.whole->hierarchy(machine).parts;
   const auto fullest =
       std::ranges::max_element(nodes, {}, [](const Context& node) { return node.group.size(); });
-  entry->second = best_plan({call, costs, model, *sibling.contention, sibling.cover, sibling.whole->group,
-                             sibling.leaders->group, nodes.empty() ? nullptr : &fullest->group, may_stream});
+  entry->second =
+      best_plan({call, costs, model, sibling.split->contention, sibling.cover, sibling.whole->group,
+                 sibling.leaders->group, nodes.empty() ? nullptr : &fullest->group, may_stream});
   if (keeps && may_stream && entry->second.mode == Mode::streaming) {
     Aggregators::keep_streams(*trees);
   }

@@ -13,23 +13,39 @@ class Planner {
   /// Every rank gets the same plan, also among the nodes' leaders. The switches must support the call.
   const Plan& plan(const Communicator& comm, const Call& call);
 
+  /// For a trial run: every plan is this algorithm, or the cost model's if the name is empty.
+  void impose(std::string_view algorithm) { imposed_ = algorithm; }
+
  private:
+  /// A call's operation, size and element size.
+  using CallKey = std::tuple<Collective, Bytes, Bytes>;
+
+  /// The communicators that run a collective at the same time.
+  struct Split {
+    Contention contention;
+    std::vector<Group> groups;
+    /// What `autotune` has found.
+    std::map<CallKey, std::string_view> winners;
+  };
   struct Sibling {
-    Contention* contention;
+    Split* split;
     const Context* whole;
     const Context* leaders;
     Coverage cover;
-    std::map<std::tuple<Collective, Bytes, Bytes>, Plan> plans;  // by operation, size and element size
+    std::map<CallKey, Plan> plans;
   };
 
   /// Adds each communicator of the same split that spans several nodes of this one's site.
   std::vector<Sibling*> add_siblings(const Communicator& comm);
   void find_coverage(Sibling& sibling);
   void reserve_trees(const Communicator& comm, const CostModel& costs);
+  /// The algorithm that takes the place of the cost model's plan; empty if none does.
+  std::string_view overruling(Split& split, const CallKey& key, const Call& call);
 
   Services& services_;
   SwitchOffload& offload_;
-  std::deque<Contention> contentions_;
+  std::optional<std::string_view> imposed_;
+  std::deque<Split> splits_;
   std::deque<Sibling> siblings_;
   std::unordered_map<const Context*, Sibling*> by_context_;
 };

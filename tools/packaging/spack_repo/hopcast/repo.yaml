@@ -1,0 +1,3 @@
+repo:
+  namespace: hopcast
+  api: v2.0
