@@ -1,5 +1,5 @@
 # The command, the C++ library and the Python package, from conda-forge's libraries alone. That channel has no SimGrid,
-# OTF2 or Chart.js; docs/how-to/install.md says what is missing without them.
+# OTF2 or Chart.js; docs/installing.md says what is missing without them.
 package:
   name: hopcast
   version: 0.2.0
