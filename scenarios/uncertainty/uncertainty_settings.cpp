@@ -47,7 +47,7 @@ Parameter declare_uncertainty(UncertaintySettings& settings) {
                           "How the interval is found")};
     for (const UnknownTraits& cost : uncertain_costs) {
       all.push_back(value(cost.name, settings.factors[cost.unknown],
-                          fmt::format("{} is known to within this factor; 1 is exact", cost.about),
+                          fmt::format("{}: the factor to which this is known; 1 is exact", cost.about),
                           {{1.0, 100.0}}));
     }
     for (const UnknownTraits& fact : uncertain_facts) {

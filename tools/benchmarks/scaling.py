@@ -1,15 +1,16 @@
 #!/usr/bin/env python3
-"""Times a job and one of ten times its size, to show that time and memory grow no faster than the work."""
+"""Times a job and one of ten times its size, under a cap on memory, to show that both grow as the work does."""
 
 import argparse
 import json
 import os
+import resource
 import tempfile
 from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 
-from peers import HERE, NOISE, PLAIN, Json, Run, absolute, at_distances, timed, write_goal
+from peers import HERE, NOISE, PLAIN, Json, Run, absolute, at_distances, on_h100, timed, write_goal
 
 
 def ranks(scale: int) -> Json:
@@ -95,6 +96,27 @@ def program(scale: int) -> Json:
     return {"machine": PLAIN | {"nodes": count}, "workload": {"type": "program", "steps": steps}}
 
 
+def on_hdr(nodes: int, workload: Json, **machine: object) -> Json:
+    return {"machine": {"preset": "infiniband-hdr", "nodes": nodes, "topology": {"type": "fat-tree"}} | machine,
+            "workload": workload}
+
+
+def allreduce_of(size: str, algorithm: str = "default") -> Json:
+    return {"type": "collective", "operation": "allreduce", "size": size, "algorithm": algorithm}
+
+
+def application(kind: str, scale: int) -> Json:
+    return on_hdr(64 * scale, {"type": kind, "cells": [512, 512, 512], "weak_from": 2048}, ranks_per_node=32)
+
+
+def repeated_logs(scale: int) -> Json:
+    logs = HERE.parents[1] / "scenarios/examples/logs"
+    for name in "osu_latency.log", "osu_bw.log":
+        Path(name).write_text((logs / name).read_text() * 100 * scale)
+    return {"machine": {"preset": "infiniband-hdr"}, "calibrate": [{"file": "osu_latency.log", "nodes": 2}],
+            "predict": [{"file": "osu_bw.log", "nodes": 2}]}
+
+
 # Each case has a command, and a scenario for each scale.
 CASES: dict[str, tuple[str, Callable[[int], Json]]] = {
     "ranks": ("run", ranks),
@@ -109,7 +131,21 @@ CASES: dict[str, tuple[str, Callable[[int], Json]]] = {
     "dot": ("run", dot),
     "dot-ecmp": ("run", lambda scale: dot(scale, "ecmp")),
     "dot-topology": ("topology", dot),
-    "program": ("run", program)}
+    "program": ("run", program),
+    "stencil": ("run", lambda scale: application("stencil", scale)),
+    "fft": ("run", lambda scale: application("fft", scale)),
+    "wavefront": ("run", lambda scale: application("wavefront", scale)),
+    "one-sided": ("run", lambda scale: on_hdr(1000 * scale, {"type": "halo", "sync": "pscw"})),
+    "sites": ("run", lambda scale: on_hdr(1024 * scale, allreduce_of("1MiB", "wide-area"), sites=4,
+                                          wan={"latency": "5ms", "bandwidth": "10Gb/s"})),
+    "hybrid": ("run", lambda scale: on_hdr(200 * scale, allreduce_of("1MiB", "hybrid"))),
+    "packets": ("run", lambda scale: on_hdr(256 * scale, {"type": "permutation", "size": "1MiB"})
+                | {"engine": "packet"}),
+    "nccl": ("run", lambda scale: on_h100(32 * scale, allreduce_of("1GiB"))),
+    "training": ("run", lambda scale: on_h100(16 * scale, {"type": "training", "model": "llama3-70b", "tensor": 8,
+                                                           "pipeline": 4, "batch": 64 * scale})),
+    "explain": ("explain", lambda scale: on_hdr(256 * scale, allreduce_of("64KiB", "recursive-doubling"))),
+    "validate": ("validate", repeated_logs)}
 
 
 def median_run(hopcast: Path, command: str, scenario: Json, repeats: int) -> Run:
@@ -123,10 +159,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hopcast", type=absolute, default=HERE.parents[1] / "build/bin/hopcast")
     parser.add_argument("--repeats", type=int, default=3, choices=range(1, 100), metavar="N")
+    parser.add_argument("--memory", type=int, default=4, metavar="GIB", help="the cap on each run's address space")
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; by default all")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"there is no case {min(unknown)}")
+    resource.setrlimit(resource.RLIMIT_AS, (arguments.memory << 30,) * 2)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in arguments.cases or CASES:
