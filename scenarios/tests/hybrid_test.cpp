@@ -21,7 +21,7 @@ std::string verified_plans(const char* operation) {
   set.sweep("workload.root", is_sanitized ? "7" : "0,7");
   set.sweep("workload.size", "12B,16000004B");
   set.sweep("machine.ranks_per_node", "1,2");
-  set.sweep("machine.placement", is_sanitized ? "random" : "block,random");
+  set.sweep("machine.placement", is_sanitized ? "random" : "block,random", "workload.root");
   std::string plans;
   for (const Result& result : verify(set)) {
     EXPECT_EQ(result.algorithm, "hybrid");
@@ -40,6 +40,16 @@ TEST(Hybrid, EveryKindOfPlanIsCorrect) {
   }
 }
 
+/// The last key of the sweep is the algorithm, with `hybrid` first.
+void expect_first_to_keep_up(const ScenarioSet& set, std::size_t algorithms) {
+  const std::vector<Result> results = run(set);
+  for (std::size_t point = 0; point < results.size(); point += algorithms) {
+    const double best =
+        std::ranges::min(std::span(results).subspan(point + 1, algorithms - 1), {}, &Result::time_us).time_us;
+    EXPECT_LE(results[point].time_us, 1.02 * best) << set.describe(point);
+  }
+}
+
 TEST(Hybrid, IsNeverFarBehindTheSwitchesOrTheHosts) {
   constexpr std::size_t algorithms = 6;
   ScenarioSet set = scenario_of(collective_json("allreduce", "hybrid"), hdr());
@@ -48,12 +58,32 @@ TEST(Hybrid, IsNeverFarBehindTheSwitchesOrTheHosts) {
   set.sweep("workload.grouping", "block,cyclic");
   set.sweep("workload.size", R"({"from": "8B", "to": "16MiB", "factor": 8})");
   set.sweep("workload.algorithm", "hybrid,in-network,default,ring,rabenseifner,recursive-doubling");
-  const std::vector<Result> results = run(set);
-  for (std::size_t point = 0; point < results.size(); point += algorithms) {
-    const double best =
-        std::ranges::min(std::span(results).subspan(point + 1, algorithms - 1), {}, &Result::time_us).time_us;
-    EXPECT_LE(results[point].time_us, 1.05 * best) << set.describe(point);
-  }
+  expect_first_to_keep_up(set, algorithms);
+}
+
+// On crowded nodes and a tapered tree, the cost model alone misjudges the hosts.
+TEST(Hybrid, KeepsUpWithItsPartsWhereTheFormulasAreRough) {
+  constexpr std::size_t algorithms = 5;
+  ScenarioSet set = scenario_of(collective_json("allreduce", "hybrid"),
+                                hdr() + Settings{{"machine.nodes", "12"},
+                                                 {"machine.ranks_per_node", "12"},
+                                                 {"machine.topology.radix", "6"},
+                                                 {"machine.topology.oversubscription", "2"},
+                                                 {"machine.in_network.coverage", "0.5"}});
+  set.sweep("workload.operation", "allreduce,reduce,bcast");
+  set.sweep("workload.groups", "1,4");
+  set.sweep("workload.size", is_sanitized ? "64KiB" : "1KiB,64KiB,4MiB");
+  set.sweep("workload.algorithm", "hybrid,in-network,default,node-aware,double-binary-tree");
+  expect_first_to_keep_up(set, algorithms);
+}
+
+TEST(Hybrid, RunsUnderARuleThatNamesIt) {
+  const Settings crowded =
+      hdr() + Settings{{"machine.ranks_per_node", "4"}, {"machine.in_network.coverage", "0"}};
+  const Settings ruled = {{"workload.algorithm", "null"},
+                          {"mpi.rules.allreduce", R"([{"algorithm": "hybrid"}])"}};
+  const std::string json = collective_json("allreduce", "hybrid", "1KiB");
+  EXPECT_EQ(time_of(json, crowded + ruled), time_of(json, crowded));
 }
 
 TEST(Hybrid, IsAFifthAheadWithScarceTreesAndWithPartialCoverage) {

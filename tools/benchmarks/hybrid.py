@@ -26,9 +26,9 @@ MACHINES: dict[str, dict[str, Any]] = {
 HOSTS = {
     "allreduce": ["default", "recursive-doubling", "rabenseifner", "ring", "reduce-bcast", "double-binary-tree",
                   "node-aware"],
-    "reduce": ["default"],
-    "bcast": ["default"],
-    "barrier": ["default"],
+    "reduce": ["default", "binomial", "rabenseifner", "node-aware"],
+    "bcast": ["default", "binomial", "scatter-allgather", "node-aware"],
+    "barrier": ["default", "dissemination", "node-aware"],
 }
 
 

@@ -1,4 +1,4 @@
-// Carries out a plan. The design is Hopcast's own; see docs/in-network.md.
+// Carries out a plan. The design is Hopcast's own; see docs/collectives.md.
 
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/hybrid/planner.hpp"

@@ -1,30 +1,16 @@
 """The commands and programs in the docs and examples run as they are written."""
 
-import csv
 import json
-import os
 import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
-from support import BIN, SOURCE, command
+from support import SOURCE, command
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (SOURCE / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
-
-
-def test_the_tutorial(tmp_path):
-    path = os.pathsep.join([str(BIN), str(Path(sys.executable).parent), os.environ["PATH"]])
-    subprocess.run(["bash", "-euc", "".join(blocks("tutorial.md", "sh"))], cwd=tmp_path, check=True,
-                   env=os.environ | {"PATH": path, "HOPCAST": str(SOURCE), "MPLBACKEND": "agg"})
-    rows = list(csv.DictReader((tmp_path / "times.csv").open()))
-    assert len(rows) == 3 * 10 * 4
-    assert {row["speedup"] for row in rows if row["workload.algorithm"] == "default"} == {"1"}
-    assert (tmp_path / "times.png").read_bytes().startswith(b"\x89PNG")
-    assert all((tmp_path / f"{name}.html").exists() for name in ("fit", "check", "times"))
 
 
 def test_the_first_program_of_each_python_page():

@@ -243,3 +243,12 @@ def test_validation_names_its_worst_points_sorts_and_survives_hovering(browser, 
         return [end.x - chart.width / 2, end.y - chart.height / 2]""", canvas)
     pointer = ActionChains(browser, duration=0).move_to_element(canvas)
     pointer.move_by_offset(round(x) + 1, round(y) - 1).pause(0.2).perform()
+
+
+def test_without_chart_js_a_report_keeps_its_tables_and_says_what_it_lacks(browser, page, tmp_path, monkeypatch):
+    (tmp_path / "empty.js").touch()
+    monkeypatch.setenv("HOPCAST_CHARTJS", str(tmp_path / "empty.js"))
+    for name, example, words in ("run", "allreduce.json", "rabenseifner"), ("explain", "slow-cable.json", "node03"):
+        command(name, EXAMPLES / example, "--report", page)
+        assert "HOPCAST_CHARTJS" in show(browser, page)
+        assert any(words in cell.get_attribute("textContent") for cell in browser.find_elements(By.TAG_NAME, "td"))
