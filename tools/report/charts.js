@@ -145,7 +145,8 @@ function widenCoinciding(datasets) {
  * `describe` makes the tooltip of an item. `hidden` holds the labels of the series that the reader has
  * hidden.
  */
-function addChart(parent, {type = 'scatter', title, height, data, options, describe, hidden = new Set()}) {
+function addChart(
+    parent, {type = 'scatter', title, height, data, options, describe, hidden = new Set(), legendTitle}) {
   if (!hasCharts) {
     add(parent, 'p', `The chart of ${title} needs Chart.js.`, 'quiet');
     return;
@@ -159,6 +160,7 @@ function addChart(parent, {type = 'scatter', title, height, data, options, descr
   const named = data.datasets.filter(dataset => dataset.label).length;
   const legend = {
     display: named > 1 && named <= 24,
+    title: {display: Boolean(legendTitle), text: legendTitle},
     labels: {usePointStyle: true, boxHeight: 7, filter: item => item.text},
     onClick(event, item, own) {
       hidden.delete(item.text) || hidden.add(item.text);
@@ -182,7 +184,8 @@ function addChart(parent, {type = 'scatter', title, height, data, options, descr
 }
 
 /** Each of `series` has a `label`, a value for each of the `labels`, and perhaps their `intervals`. */
-function addBars(parent, {title, unit, labels, series, stacked = false, max, hidden, leastHeight = 0}) {
+function addBars(
+    parent, {title, unit, labels, series, stacked = false, max, hidden, leastHeight = 0, legendTitle}) {
   // Chart.js gives the labels at most half of the width.
   const linesOf = (label, width) => wrapped(label, Math.max(Math.floor(0.42 * width / 7.5), 8));
   const lines =
@@ -194,6 +197,7 @@ function addBars(parent, {title, unit, labels, series, stacked = false, max, hid
     type: 'bar',
     title,
     hidden,
+    legendTitle,
     height: Math.max(
         100 + labels.length * Math.max(stacked ? 30 : 8 + 14 * series.length, 17 * lines + 4), leastHeight),
     data: {labels, datasets},

@@ -179,6 +179,7 @@ class SweepView {
     const rows = this.slice(controls, [across, series]).filter(row => typeof row[measure] === 'number');
     const groups = [...groupBy(rows, row => series?.indexIn(row) ?? 0)];
     const [title, unit] = [headingOf(measure), unitOf(measure)];
+    const legendTitle = series?.positions && series.name;  // a number does not say what it counts
     if (endsOf(rows.map(row => intervalOf(row, measure))).length > 0) {
       add(body, 'p', `${across.positions ? 'Bands' : 'Whiskers'} are 80% intervals.`, 'quiet');
     }
@@ -190,7 +191,7 @@ class SweepView {
                                 intervals: inOrder(own).map(row => intervalOf(row, measure)),
                                 backgroundColor: colourOf(index),
                               }));
-      addBars(body, {title, unit, labels: across.labels, series: bars, hidden: this.hidden});
+      addBars(body, {title, unit, labels: across.labels, series: bars, hidden: this.hidden, legendTitle});
       return;
     }
     // A size of zero has no place on a logarithmic axis, and is no reason to give that up.
@@ -216,7 +217,15 @@ class SweepView {
                                           raw.row.algorithm === dataset.label ? '' : raw.row.algorithm]
                                              .filter(Boolean)
                                              .join(', ');
-    addChart(body, {title, height: 400, data: {datasets}, options: {scales}, describe, hidden: this.hidden});
+    addChart(body, {
+      title,
+      height: 400,
+      data: {datasets},
+      options: {scales},
+      describe,
+      hidden: this.hidden,
+      legendTitle
+    });
     coinciding.forEach(
         labels => add(body, 'p', `The curves of ${inWords(labels)} coincide, at least in part.`, 'quiet'));
     if (skipsZero) {
