@@ -34,7 +34,7 @@ def test_every_page_can_be_searched_and_is_in_the_index_and_the_menu(site):
 def test_every_link_leads_to_its_file_and_heading(site):
     broken = []
     for page in [SOURCE / "README.md", *PAGES]:
-        for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        for file, heading in re.findall(r"\]\((?!http)([^)# ]*)#?([^) ]*)\)", page.read_text()):
             target = page.parent / file if file else page
             built = (site / os.path.relpath(target, SOURCE / "docs")).with_suffix(".html")
             if not target.exists() or (heading and f'id="{heading}"' not in built.read_text()):
