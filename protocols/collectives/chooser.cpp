@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "protocols/collectives/hierarchy.hpp"
+#include "protocols/collectives/stand_in.hpp"
 #include "protocols/nccl/nccl.hpp"
 #include "protocols/runtime/world.hpp"
 #include "sim/units/error.hpp"
@@ -277,7 +278,9 @@ const Chooser::Decision& Chooser::choose(const CallProperties& properties, const
   return memo->decision;
 }
 
-Task perform(const Communicator& comm, Call call, const AlgorithmRequest& request) {
+namespace {
+
+Task choose_and_run(const Communicator& comm, Call call, const AlgorithmRequest& request, bool stands_in) {
   World& world = comm.world();
   AlgorithmRequest own = request;
   own.library = call.by_library = request.library || call.by_library;
@@ -300,7 +303,21 @@ Task perform(const Communicator& comm, Call call, const AlgorithmRequest& reques
   const auto run = [&] {
     return decision.algorithm->run(decision.copies > 0 ? comm.with_copies(decision.copies) : comm, call);
   };
-  return decision.host_work == 1 ? run() : with_host_work(comm, decision.host_work, run());
+  const double host_work = stands_in && comm.blocks()
+                               ? host_work_of(world.services().settings.collectives.corrections, properties,
+                                              decision.algorithm->name)
+                               : decision.host_work;
+  return host_work == 1 ? run() : with_host_work(comm, host_work, run());
+}
+
+}  // namespace
+
+Task perform(const Communicator& comm, Call call, const AlgorithmRequest& request) {
+  return choose_and_run(comm, call, request, false);
+}
+
+Task perform_as_stand_in(const Communicator& comm, const Call& step, const AlgorithmRequest& request) {
+  return choose_and_run(comm, step, request, true);
 }
 
 }  // namespace hopcast

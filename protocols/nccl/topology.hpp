@@ -49,7 +49,6 @@ class NcclTopology {
   int node_count() const { return static_cast<int>(nodes_.size()); }
   const Node& node(int index) const { return nodes_[index]; }
   Place place_of(int rank) const { return places_[rank]; }
-  bool has_equal_nodes() const { return fewest_local_ * node_count() == ranks(); }
 
   NcclGraph graph(NcclAlgorithm algorithm) const;
   /// A ring's or a tree's; several take each path of the graph.

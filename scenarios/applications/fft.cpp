@@ -19,7 +19,7 @@ class Fft final : public Application {
     members.push_back(
         choice("decomposition", decomposition_,
                {{"slabs", "One axis is divided, and all ranks transpose once"},
-                {"pencils", "Two axes are divided, and the grid's rows and then its columns transpose"}},
+                {"pencils", "Two axes are divided, and the grid's columns and then its rows transpose"}},
                "By default pencils in three dimensions, and slabs in two"));
     return members;
   }

@@ -21,7 +21,8 @@ Parameters link_parameters(Wire& link, PacketSettings& packets) {
       value("lanes", packets.lanes, "For the packet engine: the virtual lanes that keep routes from deadlock",
             {{1, PacketSettings().lanes}}),
       value("node_latency", packets.node_cable_latency,
-            "For the packet engine: the part of L on each node's cable; by default half of switch_latency"),
+            "For the packet engine: the part of L on each node's cable; by default half of switch_latency, "
+            "but at most a quarter of L"),
   };
 }
 

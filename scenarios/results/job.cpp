@@ -83,7 +83,7 @@ Iterations iterations_after(const Outcome& first, const ChosenWorkload& work, bo
     iterations.timed = has_neighbours ? 128 : 2;
   }
   // Pairs that never synchronise drift apart until they use both directions of the link. We assume that they
-  // have, so half of them start one message late.
+  // have, so half of them start a quarter of a round trip late.
   const auto pairs = std::ranges::count_if(first.finished, [](Time time) { return time > Time(); }) / 2;
   if (work.method == Method::loop && work.workload->times_latency() && pairs > 1) {
     iterations.first_late = static_cast<int>(pairs / 2);

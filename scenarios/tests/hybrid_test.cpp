@@ -86,6 +86,31 @@ TEST(Hybrid, RunsUnderARuleThatNamesIt) {
   EXPECT_EQ(time_of(json, crowded + ruled), time_of(json, crowded));
 }
 
+TEST(Hybrid, KeepsUpAsANonblockingCallAndInOverlappingGroups) {
+  const Settings crowded = hdr() + Settings{{"machine.nodes", "8"}, {"machine.ranks_per_node", "4"}};
+  for (const Settings& call :
+       {Settings{{"workload.nonblocking", "true"}, {"machine.in_network.coverage", "0"}},
+        Settings{{"workload.grouping", "null"},
+                 {"workload.root", "2"},
+                 {"workload.subgroups", R"([{"ranks": "0-7"}, {"ranks": "4-31"}, {"ranks": [9, 3, 0]}])"}}}) {
+    ScenarioSet set = scenario_of(collective_json("bcast", "hybrid"), crowded + call);
+    set.sweep("workload.size", "64KiB,1MiB");
+    set.sweep("workload.algorithm", "hybrid,in-network,default");
+    expect_first_to_keep_up(set, 3);
+  }
+}
+
+TEST(Hybrid, GainsNothingByEscapingACorrection) {
+  const Settings plain = hdr() + Settings{{"machine.nodes", "8"}, {"machine.in_network.coverage", "0"}};
+  const Result first = run(scenario_of(collective_json("allreduce", "hybrid", "1MiB"), plain)).front();
+  const Settings corrected = {
+      {"mpi.corrections", R"([{"operation": "allreduce", "algorithm": "rabenseifner", "ranks": "own-nodes",
+                               "host_work": 1.01}])"}};
+  ASSERT_THAT(first.steps.value_or(""), HasSubstr("rabenseifner"));
+  EXPECT_EQ(time_of(collective_json("allreduce", "hybrid", "1MiB"), plain + corrected),
+            time_of(collective_json("allreduce", "rabenseifner", "1MiB"), plain + corrected));
+}
+
 TEST(Hybrid, IsAFifthAheadWithScarceTreesAndWithPartialCoverage) {
   for (const Settings& scarce :
        {Settings{{"workload.groups", "8"}, {"machine.nodes", "128"}, {"machine.topology.radix", "32"}},

@@ -3,8 +3,9 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
-# From version 22 on, only protobuf's own file names the libraries that it needs. Debian's older version has none.
-find_package(Protobuf CONFIG QUIET)
+# From version 22 on, only protobuf's own file names the libraries that it needs. Debian's older version has none,
+# and must not give way to that of a conda environment which is merely on the PATH.
+find_package(Protobuf CONFIG QUIET NO_SYSTEM_ENVIRONMENT_PATH)
 if(NOT Protobuf_FOUND)
   find_package(Protobuf REQUIRED)
 endif()

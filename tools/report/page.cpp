@@ -7,6 +7,7 @@
 
 #include "scenarios/format/json.hpp"
 #include "sim/process/version.hpp"
+#include "sim/units/error.hpp"
 #include "sim/units/text.hpp"
 
 namespace hopcast {
@@ -22,8 +23,10 @@ std::string_view embedded(const std::string& name) {
 /// Conda and Spack have no Chart.js to build in, so the user can name a copy.
 std::string chart_library() {
   const char* file = std::getenv("HOPCAST_CHARTJS");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
-  return file != nullptr && *file != '\0' ? read_text_file(file, mebibytes(4))
-                                          : std::string(embedded("chart.min.js"));
+  if (file == nullptr || *file == '\0') {
+    return std::string(embedded("chart.min.js"));
+  }
+  return in_context("HOPCAST_CHARTJS", [file] { return read_text_file(file, mebibytes(4)); });
 }
 
 /// No text in it can then end the element that holds it, or open a comment there.

@@ -16,7 +16,7 @@ constexpr double largest_change = 1.2;
 /// Where the hosts' work is below this share of a time, the error has other causes too, and is partly left.
 constexpr double least_share = 0.4;
 
-/// A library that had an algorithm would use it where it is faster than its choice by more than this.
+/// A library is taken to choose well, so its other algorithms are at least this much slower than its choice.
 constexpr double rival_margin = 0.1;
 constexpr double largest_handicap = 2.3;
 

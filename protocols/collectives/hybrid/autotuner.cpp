@@ -9,6 +9,8 @@ namespace {
 
 /// An algorithm displaces the best so far only if it takes at most this share of its time.
 constexpr double winning_share = 0.99;
+constexpr int most_autotuned_ranks = 1024;
+constexpr Bytes most_autotuned_volume = mebibytes(4096);
 
 /// The same collective on several groups at once.
 class TrialRun {
@@ -17,7 +19,8 @@ class TrialRun {
       : machine_(services.hardware.machine),
         settings_(services.settings),
         groups_(groups),
-        memberships_(machine_.ranks()) {
+        memberships_(machine_.ranks()),
+        is_nonblocking_(call.nonblocking) {
     machine_.engine = EngineKind::native;
     machine_.noise = {};
     for (const Group& group : groups) {
@@ -61,10 +64,16 @@ class TrialRun {
   }
 
   Task run_rank(Communicator comm) {
+    const std::vector<int>& own = memberships_[comm.rank()];
     std::vector<Request> requests;
-    for (const int group : memberships_[comm.rank()]) {
-      const auto slot = static_cast<int>(requests.size());
-      requests.push_back(comm.start(run_collective(comm.split(groups_, group), layouts_[group], slot)));
+    for (const int index : own) {
+      const Communicator group = comm.split(groups_, index);
+      if (is_nonblocking_ || own.size() > 1) {
+        const auto slot = static_cast<int>(requests.size());
+        co_await start_collective(group, layouts_[index], requests.emplace_back(), slot, is_nonblocking_);
+      } else {
+        co_await run_collective(group, layouts_[index]);
+      }
     }
     co_await comm.wait_all(requests);
     --running_;
@@ -75,6 +84,7 @@ class TrialRun {
   std::span<const Group> groups_;
   std::vector<std::vector<int>> memberships_;  // by rank
   std::vector<Layout> layouts_;                // by group
+  bool is_nonblocking_;
   int running_ = 0;
 };
 
@@ -93,6 +103,10 @@ std::vector<std::string_view> rivals_of_the_plan(Collective operation, bool shar
 }
 
 }  // namespace
+
+bool is_worth_autotuning(const Machine& machine, const Call& call) {
+  return machine.ranks() <= most_autotuned_ranks && call.total() <= most_autotuned_volume / machine.ranks();
+}
 
 std::string_view autotune(const Services& services, std::span<const Group> groups, const Call& call) {
   const Machine& machine = services.hardware.machine;

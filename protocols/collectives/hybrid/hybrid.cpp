@@ -3,6 +3,7 @@
 #include "protocols/collectives/catalogue.hpp"
 #include "protocols/collectives/hybrid/planner.hpp"
 #include "protocols/collectives/levels.hpp"
+#include "protocols/collectives/stand_in.hpp"
 #include "protocols/runtime/world.hpp"
 
 namespace hopcast {
@@ -154,9 +155,12 @@ Task on_hosts(const Communicator& comm, const Call& call, const Plan& plan) {
   const auto rest = [&plan](const Slice& buffer) {
     return buffer.size == Bytes() ? buffer : buffer.sub(plan.by_switches, buffer.size - plan.by_switches);
   };
-  Call step = call.step(call.operation, rest(call.in), rest(call.out), {}, call.root);
-  step.by_library = true;  // or a user's rule for hybrid could lead back here
-  return perform_as(comm, step, plan.hosts);
+  const Call step = call.step(call.operation, rest(call.in), rest(call.out), {}, call.root);
+  // The library chooses the steps, since a user's rule for hybrid could lead back here.
+  const AlgorithmRequest request{
+      plan.hosts == "default" ? nullptr : &find_algorithm(call.operation, plan.hosts), true};
+  return plan.cover == nullptr && !call.is_step ? perform_as_stand_in(comm, step, request)
+                                                : perform(comm, step, request);
 }
 
 Task on_both(Communicator comm, Call call, const Plan& plan) {

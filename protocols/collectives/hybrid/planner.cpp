@@ -109,12 +109,15 @@ void Planner::reserve_trees(const Communicator& comm, const CostModel& costs) {
   }
 }
 
-std::string_view Planner::overruling(Split& split, const CallKey& key, const Call& call) {
-  if (imposed_ || services_.hardware.machine.ranks() > most_autotuned_ranks) {
-    return imposed_.value_or("");
+std::string_view Planner::overruling(Split& split, const CallKey& key, const Call& call,
+                                     bool are_trees_taken) {
+  if (imposed_) {
+    return *imposed_;
   }
   const auto [entry, is_new] = split.winners.try_emplace(key);
-  if (is_new) {
+  if (is_new && !are_trees_taken && autotuned_ < most_autotuned_calls &&
+      is_worth_autotuning(services_.hardware.machine, call)) {
+    ++autotuned_;
     entry->second = autotune(services_, split.groups, call);
   }
   return entry->second;
@@ -126,20 +129,22 @@ const Plan& Planner::plan(const Communicator& comm, const Call& call) {
     reserve_trees(comm, costs);
   }
   Sibling& sibling = *by_context_.at(&comm.context());
-  const CallKey key{call.operation, call.total(), call.element};
+  const CallKey key{call.operation, call.total(), call.element, call.nonblocking};
   const auto [entry, is_new] = sibling.plans.try_emplace(key);
   if (!is_new) {
     return entry->second;
-  }
-  if (const std::string_view algorithm = overruling(*sibling.split, key, call); !algorithm.empty()) {
-    return entry->second = {.hosts = algorithm, .text = std::string(algorithm)};
   }
   const Machine& machine = services_.hardware.machine;
   const InNetwork& model = *machine.cluster_of(comm.member(0)).in_network;
   TreeGroup* trees = sibling.cover.trees;
   const bool keeps = model.streaming && model.streaming->lock == TreeLock::keep;
-  const bool may_stream =
-      model.streaming && trees != nullptr && !(keeps && services_.hardware.aggregators.busy_switch(*trees));
+  const bool are_trees_taken =
+      keeps && trees != nullptr && services_.hardware.aggregators.busy_switch(*trees);
+  if (const std::string_view algorithm = overruling(*sibling.split, key, call, are_trees_taken);
+      !algorithm.empty()) {
+    return entry->second = {.hosts = algorithm, .text = std::string(algorithm)};
+  }
+  const bool may_stream = model.streaming && trees != nullptr && !are_trees_taken;
   const std::deque<Context>& nodes = sibling.whole->hierarchy(machine).parts;
   const auto fullest =
       std::ranges::max_element(nodes, {}, [](const Context& node) { return node.group.size(); });

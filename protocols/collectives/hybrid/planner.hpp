@@ -17,8 +17,8 @@ class Planner {
   void impose(std::string_view algorithm) { imposed_ = algorithm; }
 
  private:
-  /// A call's operation, size and element size.
-  using CallKey = std::tuple<Collective, Bytes, Bytes>;
+  /// A call's operation, size and element size, and whether it is non-blocking.
+  using CallKey = std::tuple<Collective, Bytes, Bytes, bool>;
 
   /// The communicators that run a collective at the same time.
   struct Split {
@@ -39,12 +39,14 @@ class Planner {
   std::vector<Sibling*> add_siblings(const Communicator& comm);
   void find_coverage(Sibling& sibling);
   void reserve_trees(const Communicator& comm, const CostModel& costs);
-  /// The algorithm that takes the place of the cost model's plan; empty if none does.
-  std::string_view overruling(Split& split, const CallKey& key, const Call& call);
+  /// The algorithm that takes the place of the cost model's plan; empty if none does. A trial run
+  /// has the switches to itself, so none is made if `are_trees_taken`.
+  std::string_view overruling(Split& split, const CallKey& key, const Call& call, bool are_trees_taken);
 
   Services& services_;
   SwitchOffload& offload_;
   std::optional<std::string_view> imposed_;
+  int autotuned_ = 0;
   std::deque<Split> splits_;
   std::deque<Sibling> siblings_;
   std::unordered_map<const Context*, Sibling*> by_context_;

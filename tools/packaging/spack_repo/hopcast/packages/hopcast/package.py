@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spack.package import depends_on, extends, requires, variant, version  # type: ignore[import]
+from spack.package import conflicts, depends_on, extends, requires, variant, version  # type: ignore[import]
 from spack_repo.builtin.build_systems.cmake import CMakePackage  # type: ignore[import]
 
 
@@ -19,6 +19,7 @@ class Hopcast(CMakePackage):  # type: ignore[misc]
     variant("simgrid", default=False, description="Build the simgrid engine")
 
     requires("platform=linux")
+    conflicts("%gcc@:11", msg="Hopcast needs C++20 as GCC 12 has it")
 
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
