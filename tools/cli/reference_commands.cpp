@@ -29,31 +29,44 @@ Table provenance_table(const Preset& preset) {
   return table;
 }
 
-/// Keys that have the same choices share one list.
-std::string grouped(const Table& choices) {
-  std::vector<std::pair<std::vector<std::string>, std::string>> lists;
-  for (auto first = choices.begin(); first != choices.end();) {
-    const std::string key = first->front().second.exact();
-    Table group;
-    for (; first != choices.end() && first->front().second.exact() == key; ++first) {
-      const NamedCells line{{"", {"  " + (*first)[1].second.exact()}}, {"", (*first)[2].second}};
-      if (std::ranges::none_of(group, [&line](const NamedCells& each) {
-            return each[0].second.value == line[0].second.value;
-          })) {
-        group.push_back(line);
-      }
+/// The same names, and the same descriptions where both have one.
+bool same_choices(const std::vector<Choice>& one, const std::vector<Choice>& other) {
+  return std::ranges::equal(one, other, [](const Choice& left, const Choice& right) {
+    return left.name == right.name && (left.help == right.help || left.help.empty() || right.help.empty());
+  });
+}
+
+/// Keys that have the same choices share one list. A key with several lists names the types of each.
+std::string grouped(const std::vector<KeyReference>& keys) {
+  struct List {
+    std::vector<std::string> headings;
+    std::vector<Choice> choices;
+  };
+  std::vector<List> lists;
+  for (const KeyReference& key : keys) {
+    auto list = std::ranges::find_if(
+        lists, [&key](const List& each) { return same_choices(each.choices, key.choices); });
+    if (list == lists.end()) {
+      list = lists.insert(list, {{}, key.choices});
+    } else if (!key.choices.front().help.empty()) {
+      list->choices = key.choices;
     }
-    const std::string list = as_text(group);
-    const auto same = std::ranges::find(lists, list, [](const auto& each) { return each.second; });
-    std::vector<std::string>& keys =
-        (same == lists.end() ? lists.emplace_back(std::vector<std::string>(), list) : *same).first;
-    if (std::ranges::count(keys, key) == 0) {
-      keys.push_back(key);
+    const bool varies = std::ranges::any_of(keys, [&key](const KeyReference& other) {
+      return other.key == key.key && !same_choices(other.choices, key.choices);
+    });
+    const std::string heading =
+        varies ? fmt::format("{} ({})", key.key, fmt::join(key.types, ", ")) : key.key;
+    if (std::ranges::count(list->headings, heading) == 0) {
+      list->headings.push_back(heading);
     }
   }
   std::string text;
-  for (const auto& [keys, list] : lists) {
-    text += fmt::format("{}{}{}", text.empty() ? "" : "\n", fmt::join(keys, ", "), list);
+  for (const auto& [headings, choices] : lists) {
+    Table table;
+    for (const Choice& option : choices) {
+      table.push_back({{"", {"  " + option.name}}, {"", {option.help}}});
+    }
+    text += fmt::format("{}{}{}", text.empty() ? "" : "\n", fmt::join(headings, ", "), as_text(table));
   }
   return text;
 }
@@ -82,6 +95,7 @@ CommandOutput list_command(const std::string& topic, Format format) {
     topics.push_back(preset.name);
   }
   topics.emplace_back("algorithms");
+  std::vector<KeyReference> listed;
   Table table;
   for (const KeyReference& key : scenario_reference()) {
     if (key.choices.empty() || key.key == "workload.algorithm" ||
@@ -93,6 +107,7 @@ CommandOutput list_command(const std::string& topic, Format format) {
         key.key.starts_with("mpi.algorithms.") && lower_case(topic).find("algorithm") != std::string::npos;
     if (topic.empty() || same_name(topic, key.key) || are_algorithms ||
         same_name(topic_of(lower_case(topic)), topics.back())) {
+      listed.push_back(key);
       for (const Choice& option : key.choices) {
         table.push_back({{"key", {key.key}}, {"name", {option.name}}, {"description", {option.help}}});
       }
@@ -102,7 +117,7 @@ CommandOutput list_command(const std::string& topic, Format format) {
     throw InputError(
         fmt::format("there is no list of {}; the nearest is \"{}\"", quote(topic), nearest(topic, topics)));
   }
-  return {format == Format::table ? grouped(table) : render(table, format, "choices")};
+  return {format == Format::table ? grouped(listed) : render(table, format, "choices")};
 }
 
 CommandOutput schema_command(Format format) {

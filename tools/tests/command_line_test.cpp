@@ -126,6 +126,13 @@ TEST(CommandLine, DescribesItself) {
   EXPECT_THAT(hopcast_with({"list", "infiniband-edr"}).out, HasSubstr("fitted"));
 }
 
+TEST(CommandLine, ListsTheCollectivesOnceAndApartFromLocalOperations) {
+  const std::string text = hopcast_with({"list", "operations"}).out;
+  EXPECT_THAT(text, testing::ContainsRegex("\n  reduce +size is the vector\n"));
+  EXPECT_THAT(text, HasSubstr("workload.operation (local)\n"));
+  EXPECT_EQ(text.find("\n  alltoallv"), text.rfind("\n  alltoallv"));
+}
+
 TEST(CommandLine, NamesItsFlagsAndLeavesTheUsersTextAlone) {
   EXPECT_THAT(hopcast_with({"validate", "absent.log"}).err, HasSubstr("logs and --against with"));
   EXPECT_THAT(hopcast_with({"run", "`nodes`.json"}).err, HasSubstr("`nodes`.json"));
