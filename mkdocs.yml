@@ -33,6 +33,7 @@ nav:
       - gpus.md
       - intervals.md
       - accuracy.md
+      - testbed.md
       - published.md
       - performance.md
       - limits.md

@@ -28,6 +28,10 @@ void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_vie
     return std::ranges::all_of(machine.all_sites(), holds);
   };
 
+  if (!scenario.machine.preset.empty() && chosen("machine.loggp.L") && chosen("machine.loggp.G")) {
+    scenario.notes.push_back(fmt::format(
+        "machine.loggp replaces the latency and the bandwidth of the preset {}", scenario.machine.preset));
+  }
   idle_if(mpi.nccl.has_value(), "NCCL runs on the GPUs",
           {"mpi.eager_limit", "mpi.shared_memory_eager_limit", "mpi.nonblocking_eager_limit",
            "mpi.rendezvous", "mpi.progress", "mpi.striping", "mpi.corrections", "mpi.match_time",

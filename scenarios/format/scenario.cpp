@@ -108,6 +108,23 @@ void note_surprises(Scenario& scenario, const WorkloadRequirements& needs) {
           "machine.node.shared_memory is not given, so the ranks of a node talk through its NIC");
 }
 
+/// Notes a node of the timed job that is also among the named hosts of the job with the given ranks.
+void note_shared_host(Scenario& scenario, std::size_t index, RankId first, int ranks) {
+  const Machine& machine = scenario.machine.model;
+  std::vector<bool> is_timed(machine.nodes);
+  for (RankId rank = 0; rank < scenario.ranks; ++rank) {
+    is_timed[machine.node_of(rank)] = true;
+  }
+  for (RankId rank = first; rank < first + ranks; ++rank) {
+    if (is_timed[machine.node_of(rank)]) {
+      scenario.notes.push_back(fmt::format(
+          "background[{}].hosts has {}, which the timed job also runs on, so the two share its NICs", index,
+          quote(machine.node_name(machine.node_of(rank)))));
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 WorkloadRequirements resolve_machine(Scenario& scenario, FileCache& files) {
@@ -165,6 +182,9 @@ void resolve(Scenario& scenario, FileCache& files, std::optional<int> ranks) {
       job.ranks = counts[index + 1];
       job.work.workload->prepare({first, job.ranks, machine, scenario.mpi});
     });
+    if (!job.tenancy.hosts.empty()) {
+      note_shared_host(scenario, index, first, job.ranks);
+    }
     first += job.ranks;
   }
   note_surprises(scenario, needs);

@@ -41,12 +41,11 @@ std::optional<double> shape_capacity(const TopologySettings& topology) {
 
 /// A switch is a crossbar, on which no two flows with different ends meet. Real ones of this size are rare.
 void note_crossbar(std::int64_t nodes, std::string_view remedy, Notes& notes) {
-  constexpr int most_ports = 64;
-  if (nodes > most_ports) {
+  if (nodes > most_ports_of_common_switch) {
     notes.push_back(
         fmt::format("{} nodes share one switch, but common switches have at most {} ports, so a real fabric "
                     "has more hops and may be congested; {}",
-                    nodes, most_ports, remedy));
+                    nodes, most_ports_of_common_switch, remedy));
   }
 }
 

@@ -23,6 +23,9 @@ enum class TopologyType : std::uint8_t {
   hypercube
 };
 
+/// A larger single switch stands in for a fabric that the user has not described.
+inline constexpr int most_ports_of_common_switch = 64;
+
 struct TopologySettings {
   TopologyType type = TopologyType::single_switch;
   FatTreeShape fat_tree;

@@ -139,6 +139,20 @@ int end_of_path(const Outcome& outcome, int slowest, double time_us) {
              : slowest;
 }
 
+void add_cost(const MachineSettings& machine, const PartPrices& prices, Result& result) {
+  if (machine.sites.empty() && machine.topology.type == TopologyType::single_switch &&
+      machine.model.nodes > most_ports_of_common_switch) {
+    result.notes.emplace_back(
+        "a machine with so many nodes on one switch has no cost, since it would count too few switches and "
+        "cables; set machine.topology");
+    return;
+  }
+  result.cost = PartCounts::of(machine.model).cost(prices);
+  if (std::min({prices.of_switch, prices.of_cable, prices.of_nic}) == 0) {
+    result.notes.emplace_back("a cost leaves out the switches, cables or NICs for which prices has none");
+  }
+}
+
 }  // namespace
 
 Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
@@ -199,10 +213,7 @@ Result result_of(const Scenario& scenario, const WorkloadOutcome& measured) {
     result.communication_share = result.profile->mean_communication() / result.time_us;
   }
   if (scenario.prices) {
-    result.cost = PartCounts::of(scenario.machine.model).cost(*scenario.prices);
-    if (std::min({scenario.prices->of_switch, scenario.prices->of_cable, scenario.prices->of_nic}) == 0) {
-      result.notes.emplace_back("a cost leaves out the switches, cables or NICs for which prices has none");
-    }
+    add_cost(scenario.machine, *scenario.prices, result);
   }
   if (!outcome.paths.empty()) {
     result.path = critical_path(outcome, end_of_path(outcome, slowest, result.time_us), result.time_us);

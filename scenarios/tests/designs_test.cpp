@@ -83,5 +83,15 @@ TEST(Prices, CountEverySwitchCableAndNic) {
   EXPECT_EQ(result_of(R"({"type": "ping-pong"})", machine).cost, 12'321'608);
 }
 
+TEST(Prices, AreWithheldFromAFabricThatIsNotDescribed) {
+  const auto on = [](const char* nodes) {
+    return result_of(R"({"type": "ping-pong"})",
+                     {{"machine.nodes", nodes}, {"prices", R"({"switch": 1000, "cable": 10, "nic": 1})"}});
+  };
+  EXPECT_EQ(on("64").cost, 1000 + 64 * 11);
+  EXPECT_EQ(on("65").cost, std::nullopt);
+  EXPECT_THAT(on("65").notes, testing::Contains(testing::HasSubstr("has no cost")));
+}
+
 }  // namespace
 }  // namespace hopcast

@@ -99,6 +99,27 @@ TEST(Faults, APartitionIsAnErrorOnlyForAJobThatSpansIt) {
   EXPECT_EQ(time_of(R"({"type": "dissemination"})", settings), 3 * eager_time(Bytes(8)));
 }
 
+TEST(Background, ANamedHostOfTheTimedJobGetsANote) {
+  const auto notes = [](const std::string& hosts) {
+    const std::string job = R"([{"workload": {"type": "ping-pong"}, "hosts": ")" + hosts + R"("}])";
+    return result_of(R"({"type": "ping-pong"})",
+                     {{"machine.nodes", "4"}, {"machine.hosts", "node[0-1]"}, {"background", job}})
+        .notes;
+  };
+  EXPECT_THAT(notes("node[1-2]"), testing::Contains(HasSubstr(R"(background[0].hosts has "node1")")));
+  EXPECT_THAT(notes("node[2-3]"), testing::Each(testing::Not(HasSubstr("background"))));
+}
+
+TEST(Presets, SayWhenTheUsersCostsReplaceTheirs) {
+  const auto notes = [](const std::string& loggp) {
+    const std::string text = R"({"machine": {"preset": "infiniband-hdr", "loggp": )" + loggp +
+                             R"(}, "workload": {"type": "ping-pong"}})";
+    return ScenarioSet::parse(text).scenario(0).notes;
+  };
+  EXPECT_THAT(notes(R"({"L": "1us", "G": "1ns/B"})"), testing::Contains(HasSubstr("replaces the latency")));
+  EXPECT_THAT(notes(R"({"L": "1us"})"), testing::Each(testing::Not(HasSubstr("replaces the latency"))));
+}
+
 TEST(Background, SlowsTheJobOnlyWhereItSharesLinks) {
   const auto with = [](const std::string& keys) {
     return result_of(

@@ -62,7 +62,7 @@ inline constexpr auto unknown_traits = std::to_array<UnknownTraits>({
   {Unknown::topology,      "topology",      "Whether the fabric is tapered",             Scope::fabric,  "machine.topology"},
   {Unknown::placement,     "placement",     "Whether the job's nodes are neighbours",    Scope::fabric,  "machine.placement"},
   {Unknown::model,         "model",         "The model's error this far from the measurements"},
-  {Unknown::algorithm,     "algorithm",     "The part of that error that is this algorithm's own", Scope::none, "", 1, false, true},
+  {Unknown::algorithm,     "algorithm",     "The model's error that is peculiar to this algorithm", Scope::none, "", 1, false, true},
   {Unknown::misfit,        "misfit",        "The fit's error on the nearest measurements",    Scope::none, "", 1, false, true},
 });
 // clang-format on

@@ -9,7 +9,8 @@
 namespace hopcast {
 namespace {
 
-constexpr const char* both_flags = "give `nodes` and `ranks_per_node` (in a study, nodes and ranks_per_node)";
+constexpr const char* both_flags =
+    "give `nodes` and `ranks_per_node` (for one file, or in a study, nodes and ranks_per_node)";
 
 struct JobShape {
   int nodes;
