@@ -110,16 +110,6 @@ TEST(Background, ANamedHostOfTheTimedJobGetsANote) {
   EXPECT_THAT(notes("node[2-3]"), testing::Each(testing::Not(HasSubstr("background"))));
 }
 
-TEST(Presets, SayWhenTheUsersCostsReplaceTheirs) {
-  const auto notes = [](const std::string& loggp) {
-    const std::string text = R"({"machine": {"preset": "infiniband-hdr", "loggp": )" + loggp +
-                             R"(}, "workload": {"type": "ping-pong"}})";
-    return ScenarioSet::parse(text).scenario(0).notes;
-  };
-  EXPECT_THAT(notes(R"({"L": "1us", "G": "1ns/B"})"), testing::Contains(HasSubstr("replaces the latency")));
-  EXPECT_THAT(notes(R"({"L": "1us"})"), testing::Each(testing::Not(HasSubstr("replaces the latency"))));
-}
-
 TEST(Background, SlowsTheJobOnlyWhereItSharesLinks) {
   const auto with = [](const std::string& keys) {
     return result_of(

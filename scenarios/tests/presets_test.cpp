@@ -102,7 +102,9 @@ TEST(Presets, ARunNamesTheBorrowedValuesThatItRestsOn) {
   EXPECT_EQ(notes("infiniband-edr", {}), "");
   EXPECT_THAT(notes("infiniband-ndr", {}), HasSubstr("machine.loggp (borrowed from infiniband-edr)"));
   EXPECT_THAT(notes("efa", {}), HasSubstr("machine.loggp (assumed)"));
-  EXPECT_EQ(notes("efa", {{"machine.loggp", loggp_json}}), "");
+  EXPECT_EQ(notes("efa", {{"machine.loggp", loggp_json}}),
+            "machine.loggp replaces the latency and the bandwidth of the preset efa");
+  EXPECT_EQ(notes("infiniband-edr", {{"machine.loggp.L", "1us"}}), "");
 }
 
 }  // namespace
