@@ -10,6 +10,13 @@ bool has_own_proxy_costs(const Scenario& scenario) {
   return scenario.mpi.nccl && !scenario.machine.model.has(Transport::tcp);
 }
 
+void note_replaced_preset(Scenario& scenario, const std::function<bool(std::string_view key)>& chosen) {
+  if (!scenario.machine.preset.empty() && chosen("machine.loggp.L") && chosen("machine.loggp.G")) {
+    scenario.notes.push_back(fmt::format(
+        "machine.loggp replaces the latency and the bandwidth of the preset {}", scenario.machine.preset));
+  }
+}
+
 }  // namespace
 
 void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_view key)>& chosen) {
@@ -28,10 +35,7 @@ void note_idle_keys(Scenario& scenario, const std::function<bool(std::string_vie
     return std::ranges::all_of(machine.all_sites(), holds);
   };
 
-  if (!scenario.machine.preset.empty() && chosen("machine.loggp.L") && chosen("machine.loggp.G")) {
-    scenario.notes.push_back(fmt::format(
-        "machine.loggp replaces the latency and the bandwidth of the preset {}", scenario.machine.preset));
-  }
+  note_replaced_preset(scenario, chosen);
   idle_if(mpi.nccl.has_value(), "NCCL runs on the GPUs",
           {"mpi.eager_limit", "mpi.shared_memory_eager_limit", "mpi.nonblocking_eager_limit",
            "mpi.rendezvous", "mpi.progress", "mpi.striping", "mpi.corrections", "mpi.match_time",
