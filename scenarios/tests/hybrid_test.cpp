@@ -21,7 +21,7 @@ std::string verified_plans(const char* operation) {
   set.sweep("workload.root", is_sanitized ? "7" : "0,7");
   set.sweep("workload.size", "12B,16000004B");
   set.sweep("machine.ranks_per_node", "1,2");
-  set.sweep("machine.placement", is_sanitized ? "random" : "block,random", "workload.root");
+  set.sweep("machine.placement", is_sanitized ? "random" : "block,random");
   std::string plans;
   for (const Result& result : verify(set)) {
     EXPECT_EQ(result.algorithm, "hybrid");
