@@ -133,6 +133,32 @@ def test_validation_and_calibration_show_both_times_and_the_residuals(browser, p
     assert len(charts(browser)) == 3
 
 
+def test_a_replay_shows_its_totals_its_calls_and_its_ranks(browser, page, tmp_path):
+    trace = {"type": "trace", "file": str(STUDY.parent / "testbed/lammps")}
+    command("validate", write(tmp_path / "a.json", {"machine": {"loggp": LOGGP}, "workload": trace}), "--report", page)
+    assert "Validation of a replay" in show(browser, page)
+    assert len(charts(browser)) == 3
+    totals = {name: times for name, *times, _ in rows_under(browser, "Predicted against measured")}
+    measured, predicted = totals["computation"]
+    assert measured == predicted  # a replay copies it from the trace
+    assert "MPI_Allreduce" in [row[0] for row in rows_under(browser, "By call")]
+    assert [row[0] for row in rows_under(browser, "By rank")] == [str(rank) for rank in range(8)]
+
+
+def test_each_of_many_series_is_drawn_in_a_style_of_its_own(browser, page):
+    algorithms = ["binomial", "linear", "pipeline", "chain", "binary-tree", "split-binary-tree", "knomial",
+                  "double-binary-tree", "scatter-allgather", "scatter-ring-allgather"]
+    rows = hopcast.sweep(collective("bcast", 8), {"workload.size": "1K:64K:x4", "workload.algorithm": algorithms},
+                         report=page)
+    show(browser, page)
+    drawn = [time for series in charts(browser)[0]["series"] for time in series]
+    assert sorted(drawn) == approx(sorted(row["time_us"] for row in rows))
+    styles = browser.execute_script("""
+        return Chart.getChart(document.querySelector('canvas')).data.datasets.map(
+            set => JSON.stringify([set.borderColor, set.pointStyle, set.borderDash]))""")
+    assert len(set(styles)) == len(algorithms)
+
+
 @pytest.mark.parametrize("verb", ["run", "explain"])
 def test_names_stay_text(browser, page, tmp_path, verb):
     name = "</script><!--<img src=x onerror=alert(1)>&amp;"
