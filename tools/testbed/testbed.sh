@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds a scenario's network in namespaces of its own, and runs an MPI program on it. docs/development.md says how.
+# Builds a scenario's network in namespaces of its own, and runs an MPI program on it. docs/testbed.md says how.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 bin=${HOPCAST_BUILD:-$here/../../build}/bin

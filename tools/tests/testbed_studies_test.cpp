@@ -1,5 +1,5 @@
 // The errors of the predictions against real MPI on the testbed. A change for the worse fails here; after one
-// for the better, lower the limit, and correct docs/accuracy.md.
+// for the better, lower the limit, and correct docs/testbed.md.
 
 #include <nlohmann/json.hpp>
 
